@@ -1,0 +1,58 @@
+# The compiler settings that every target shares, and the rule that keeps layers pointing one way.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+# A fused multiply-add rounds differently, and traces must be the same on every CPU.
+add_compile_options(-ffp-contract=off -ffunction-sections -fdata-sections)
+if(FABULA_SANITIZE)
+  add_compile_options(-fsanitize=${FABULA_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${FABULA_SANITIZE})
+endif()
+
+function(fabula_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+                                           $<$<BOOL:${FABULA_WERROR}>:-Werror>)
+endfunction()
+
+function(fabula_add_folders)
+  foreach(folder IN LISTS ARGN)
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+      add_subdirectory(${folder})
+    endif()
+  endforeach()
+endfunction()
+
+# fabula_layer(NAME [HOT] [USES target...] [PRIVATE target...]) makes the current folder the library fabula_NAME.
+#
+# Headers are included by their path from the project's root, but the root is on no include path: each layer offers a
+# link to its own folder alone, so including a layer that isn't in USES fails to compile.
+# HOT layers are optimised in every build type, since the tests push millions of steps through them.
+function(fabula_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "HOT" "" "USES;PRIVATE")
+  set(target fabula_${name})
+  file(RELATIVE_PATH folder "${Fabula_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
+  set(view "${Fabula_BINARY_DIR}/layers/${name}")
+  cmake_path(GET folder PARENT_PATH parent)
+  file(MAKE_DIRECTORY "${view}/${parent}")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${view}/${folder}" SYMBOLIC)
+
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  if(NOT sources)
+    add_library(${target} INTERFACE)
+    target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${view}>")
+    target_link_libraries(${target} INTERFACE ${layer_USES})
+    return()
+  endif()
+  add_library(${target} STATIC ${sources})
+  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${view}>")
+  target_link_libraries(${target} PUBLIC ${layer_USES} PRIVATE ${layer_PRIVATE})
+  fabula_warnings(${target})
+  if(layer_HOT AND NOT FABULA_SANITIZE)
+    target_compile_options(${target} PRIVATE -O2)
+  endif()
+endfunction()

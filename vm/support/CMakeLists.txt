@@ -1,0 +1,1 @@
+fabula_layer(support HOT USES fmt::fmt)
