@@ -1,0 +1,1 @@
+fabula_layer(project USES fabula_syntax)

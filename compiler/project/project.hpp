@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "compiler/project/manifest.hpp"
+#include "compiler/source/diagnostic.hpp"
+#include "compiler/source/source.hpp"
+
+namespace fabula {
+
+/// Everything that one game is compiled from.
+struct Project {
+  /// The scripts, manifests and data files.
+  SourceSet sources;
+  /// In load order, each once.
+  std::vector<SourceId> scripts;
+  manifest::Manifest manifest;
+  /// The path of the `.fbc`, if that is what was named. Then there is nothing else.
+  std::string modulePath;
+  /// What is wrong with the call itself, such as a missing PATH or no sources. Mistakes in files are diagnostics.
+  std::string usageError;
+};
+
+/// Each path is a source file, a folder, a `fabula.json` (which stands for its folder) or one `.fbc`.
+Project loadProject(std::span<const std::string> paths, Diagnostics& diagnostics);
+
+struct MemoryFile {
+  std::string path;
+  std::string bytes;
+};
+
+/// As if `files` were one folder, but with the scripts in the order given unless its `fabula.json` lists them.
+Project loadProject(std::span<const MemoryFile> files, Diagnostics& diagnostics);
+
+/// The files under `folder` with this extension (".play") in any letter case, in byte order, without hidden entries.
+std::vector<std::string> findFiles(const std::string& folder, std::string_view extension, std::string& failure);
+
+}  // namespace fabula

@@ -1,0 +1,1 @@
+fabula_layer(syntax USES fabula_source)

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/source/diagnostic.hpp"
+#include "compiler/source/source.hpp"
+#include "compiler/syntax/ast.hpp"
+
+namespace fabula {
+
+/// By the extension, in any letter case.
+std::optional<Language> languageOfPath(std::string_view path);
+
+/// Always gives a tree, in which whatever was reported is marked.
+ast::File parseFile(const SourceFile& source, Language language, Diagnostics& diagnostics);
+
+/// Parses in parallel, each file in the language of its path. Trees and diagnostics come in the order of `files`.
+std::vector<ast::File> parseFiles(const SourceSet& sources, std::span<const SourceId> files, Diagnostics& diagnostics);
+
+/// An expression that stands alone, with the arrays that it lies in.
+struct ParsedExpression {
+  ast::File file;
+  ast::ExprId root;
+};
+
+/// Parses all of `span` as one expression. Gives nothing after reporting an error.
+std::optional<ParsedExpression> parseExpression(const SourceSet& sources, Span span, Language language,
+                                                Diagnostics& diagnostics);
+
+/// Parses `Receiver.Message(arguments)` in the adventure language; the parentheses are optional. The root is a Call of
+/// a Member. Here, as in any adventure expression that stands alone, a name may be a spawned entity's, such as `Ant#2`.
+std::optional<ParsedExpression> parseSend(const SourceSet& sources, Span span, Diagnostics& diagnostics);
+
+/// One token a line, with its place and kind.
+std::string dumpTokens(const SourceFile& source, Language language, Diagnostics& diagnostics);
+std::string dumpAst(const ast::File& file, const SourceSet& sources);
+
+}  // namespace fabula
