@@ -1,0 +1,1 @@
+fabula_layer(bytecode USES fabula_support)

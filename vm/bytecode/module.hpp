@@ -1,0 +1,93 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vm/bytecode/classes.hpp"
+#include "vm/bytecode/function.hpp"
+#include "vm/bytecode/maps.hpp"
+#include "vm/bytecode/production.hpp"
+#include "vm/bytecode/rea.hpp"
+#include "vm/bytecode/story.hpp"
+#include "vm/bytecode/types.hpp"
+
+namespace fabula {
+
+struct ModuleFile {
+  std::string path;
+  std::string text;      ///< As the compiler read it: UTF-8 with LF. Tools quote it; nothing runs from it.
+  bool library = false;  ///< What it declares is hidden by the game's namesakes.
+  FABULA_FIELDS(path, text, library)
+};
+
+/// An event that an action or a handler takes, or that a literal names. Others may be fired and waited for all the
+/// same.
+struct Event {
+  std::string name;
+  FunctionId action;
+  MessageId message;  ///< Parameterless.
+  FABULA_FIELDS(name, action, message)
+};
+
+/// A compiled game: plain data, in source order, with all that is needed to check an expression against it.
+struct Module {
+  std::vector<ModuleFile> files;
+  Types types = basicTypes();
+  std::vector<std::string> texts;
+  Table<FunctionId, Function> functions;
+  Table<GlobalId, Variable> globals;  ///< End to end.
+  std::vector<GlobalId> initialized;  ///< Those with an initializer, each after those that it needs.
+  std::vector<Event> events;
+  Table<MessageId, Message> messages;
+  Table<ClassId, Class> classes;
+
+  Table<VerbId, Verb> verbs;
+  Table<RoomId, Room> rooms;
+  Table<ThingId, Thing> things;
+  ThingId player;
+  RoomId startRoom;
+  Table<ScriptId, Script> scripts;
+  Table<ConditionId, Condition> conditions;
+  std::optional<Production> production;
+
+  Table<ReaTypeId, ReaType> reaTypes;
+  Table<ReaActionId, ReaAction> reaActions;
+  std::vector<ReaRule> reaRules;
+  std::vector<ReaSeed> reaWorld;
+
+  std::vector<GridMap> maps;
+  WorldSettings world;
+  std::vector<Binding> renames;
+
+  FABULA_FIELDS(files, types, texts, functions, globals, initialized, events, messages, classes, verbs, rooms, things,
+                player, startRoom, scripts, conditions, production, reaTypes, reaActions, reaRules, reaWorld, maps,
+                world, renames)
+};
+
+/// Whether `child` is `ancestor` or expands it.
+bool expands(const Module& module, ClassId child, ClassId ancestor);
+
+/// Whether a slot of the type `from` may be copied as it is to one of `to`: the same type, an entity of a subclass, or
+/// an array of such.
+bool isAssignable(const Module& module, TypeId from, TypeId to);
+
+/// The scalar type of each slot of these variables, or of these parameters.
+std::vector<TypeId> slotTypes(const Module& module, const std::vector<Variable>& variables);
+std::vector<TypeId> slotTypes(const Module& module, const std::vector<TypeId>& parameters);
+
+/// As the language spells it: `int` or `integer`, `array of Guard`, `List Ref Player`.
+std::string typeName(const Module& module, TypeId type, Language language = Language::Carl);
+
+/// `twice`, `Guard.Greet`, `Guard.Patrol.loop`.
+std::string qualifiedName(const Module& module, const Function& function);
+
+/// `file:line:column`.
+std::string describe(const Module& module, Location location);
+
+/// The line's text without its end, or nothing if the module lacks it.
+std::string_view sourceLine(const Module& module, Location location);
+
+std::string_view sourceText(const Module& module, const Statement& statement);
+
+}  // namespace fabula

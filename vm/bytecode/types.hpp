@@ -1,0 +1,79 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vm/bytecode/ids.hpp"
+
+namespace fabula {
+
+/// A value is a run of untagged 64-bit slots. A point is two reals and a record is its members end to end; every other
+/// kind is a scalar of one slot. All-zero slots are a valid value of any type: zero, false, empty or none.
+enum class TypeKind : u8 {
+  Void,
+  Int,
+  Real,
+  Bool,
+  String,  ///< Counted.
+  Point,
+  Thing,      ///< ThingId + 1.
+  Room,       ///< RoomId + 1.
+  Direction,  ///< An index into kDirections.
+  Entity,     ///< A handle. `of` is the ClassId, or kNone for any class.
+  Nothing,    ///< The checker's type for `none`. No slot has it.
+  Error,      ///< The checker's type for what it has reported. No slot has it.
+  Enum,       ///< The member's ordinal.
+  Record,
+  Array,      ///< Counted, and copied on write. `of` is the element's TypeId.
+  ReaEntity,  ///< A handle. `of` is the ReaTypeId.
+  Reference,  ///< Counted: a `var` argument. `of` is the TypeId of what it refers to. Only registers have it.
+};
+
+/// Every module's table of types starts with these.
+inline constexpr TypeId kVoid{0}, kInt{1}, kReal{2}, kBool{3}, kString{4}, kPoint{5}, kThing{6}, kRoom{7},
+    kDirection{8}, kEntity{9}, kNothing{10}, kError{11}, kPointArray{12}, kEntityArray{13};
+
+inline constexpr std::array<std::string_view, 8> kDirections = {"Front",     "Back",       "Left",     "Right",
+                                                                "FrontLeft", "FrontRight", "BackLeft", "BackRight"};
+
+/// The most slots that one record may have.
+inline constexpr u32 kMaxRecordSlots = 1024;
+
+struct Member {
+  std::string name;
+  TypeId type;  ///< None for an enum's.
+  FABULA_FIELDS(name, type)
+};
+
+struct Type {
+  TypeKind kind = TypeKind::Void;
+  u32 of = kNone;
+  std::string name;             ///< An enum's or record's.
+  std::vector<Member> members;  ///< Likewise.
+  ClassId owner;                ///< The class that declares it, if any.
+  Location location;
+  FABULA_FIELDS(kind, of, name, members, owner, location)
+
+  /// The scalar type of each slot. Not stored: `layOut` derives it.
+  std::vector<TypeId> slots;
+
+  bool isCounted() const { return kind == TypeKind::String || kind == TypeKind::Array || kind == TypeKind::Reference; }
+};
+
+using Types = Table<TypeId, Type>;
+
+/// kVoid to kEntityArray, laid out.
+Types basicTypes();
+
+/// Finds or adds the Entity, Array, ReaEntity or Reference type. Linear in the number of types, so callers cache it.
+TypeId internType(Types& types, TypeKind kind, u32 of);
+
+/// Fills in `slots` where they are missing. Returns a record that holds itself, is empty, is too large or too deep, or
+/// has a member without slots; else none.
+TypeId layOut(Types& types);
+
+inline u32 slotCount(const Types& types, TypeId type) { return static_cast<u32>(types[type].slots.size()); }
+
+}  // namespace fabula

@@ -1,0 +1,12 @@
+#pragma once
+
+/// Lists a struct's stored members once, in their stored order. `row.fields(visit)` calls `visit(member...)`.
+#define FABULA_FIELDS(...)           \
+  template <class Visit>             \
+  void fields(Visit&& visit) {       \
+    visit(__VA_ARGS__);              \
+  }                                  \
+  template <class Visit>             \
+  void fields(Visit&& visit) const { \
+    visit(__VA_ARGS__);              \
+  }
