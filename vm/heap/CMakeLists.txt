@@ -1,0 +1,1 @@
+fabula_layer(heap HOT USES fabula_bytecode)

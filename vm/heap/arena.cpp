@@ -1,0 +1,126 @@
+#include "vm/heap/arena.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+namespace fabula {
+namespace {
+
+// Sizes are 32 bits wide, in bytes for strings.
+constexpr u64 kHighestLimit = (u64{1} << 32) - 4096;
+constexpr u64 kMebibyte = 1 << 20;
+
+// realloc can move a large buffer without copying it, or holding two at once.
+Slot* resized(Slot* data, u64 slots) {
+  void* moved = std::realloc(data, slots * sizeof(Slot));
+  if (moved == nullptr) throw ScriptError("the machine has no more memory for scripts");
+  return static_cast<Slot*>(moved);
+}
+
+}  // namespace
+
+Arena::Arena() : data_(resized(nullptr, 64)), capacity_(64) { std::fill_n(data_, kReserved, 0); }
+Arena::Arena(const Arena& other) { *this = other; }
+Arena::Arena(Arena&& other) noexcept { *this = std::move(other); }
+Arena::~Arena() { std::free(data_); }
+
+Arena& Arena::operator=(const Arena& other) {
+  if (this == &other) return *this;
+  if (capacity_ < other.top_) {
+    data_ = resized(data_, other.top_);
+    capacity_ = other.top_;
+  }
+  std::memcpy(data_, other.data_, other.extentBytes());
+  top_ = other.top_;
+  used_ = other.used_;
+  limit_ = other.limit_;
+  freeSmall_ = other.freeSmall_;
+  gaps_ = other.gaps_;
+  gapsBySize_ = other.gapsBySize_;
+  return *this;
+}
+
+Arena& Arena::operator=(Arena&& other) noexcept {
+  std::swap(data_, other.data_);
+  std::swap(capacity_, other.capacity_);
+  std::swap(top_, other.top_);
+  std::swap(used_, other.used_);
+  std::swap(limit_, other.limit_);
+  freeSmall_.swap(other.freeSmall_);
+  gaps_.swap(other.gaps_);
+  gapsBySize_.swap(other.gapsBySize_);
+  return *this;
+}
+
+void Arena::setLimit(u64 bytes) { limit_ = std::min(bytes, kHighestLimit); }
+
+void Arena::refuse() const {
+  const std::string size =
+      limit_ % kMebibyte == 0 ? fmt::format("{} MiB", limit_ / kMebibyte) : fmt::format("{} bytes", limit_);
+  throw ScriptError(fmt::format("the scripts need more than their limit of {} of memory", size));
+}
+
+void Arena::raiseTop(u64 top) {
+  // Gaps don't count as used, but they can't be allowed to grow without bound either.
+  const u64 most = 3 * limit_ / sizeof(Slot) + 1024;
+  if (top > most) refuse();
+  if (top > capacity_) {
+    const u64 capacity = std::min(most, std::max(top, capacity_ + capacity_ / 2));
+    data_ = resized(data_, capacity);
+    capacity_ = capacity;
+  }
+  top_ = static_cast<u32>(top);
+}
+
+u32 Arena::allocateFresh(u64 size) {
+  if (size > kHighestLimit || !fits(size * sizeof(Slot))) refuse();
+  u32 block = top_;
+  if (const auto fit = gapsBySize_.lower_bound({static_cast<u32>(size), 0}); fit != gapsBySize_.end()) {
+    const u32 rest = fit->first - static_cast<u32>(size);
+    block = fit->second;
+    forgetGap(gaps_.find(block));
+    if (rest > 0) freeLarge(block + static_cast<u32>(size), rest);
+  } else {
+    raiseTop(top_ + size);
+  }
+  used_ += size * sizeof(Slot);
+  return block;
+}
+
+bool Arena::extend(u32 block, u32 size, u64 newSize) {
+  if (size <= kLargestSmall || block + size != top_ || !fits((newSize - size) * sizeof(Slot))) return false;
+  raiseTop(block + newSize);
+  used_ += (newSize - size) * sizeof(Slot);
+  return true;
+}
+
+void Arena::forgetGap(std::map<u32, u32>::iterator gap) {
+  gapsBySize_.erase({gap->second, gap->first});
+  gaps_.erase(gap);
+}
+
+void Arena::freeLarge(u32 block, u32 size) {
+  if (const auto after = gaps_.find(block + size); after != gaps_.end()) {
+    size += after->second;
+    forgetGap(after);
+  }
+  if (auto before = gaps_.lower_bound(block); before != gaps_.begin()) {
+    --before;
+    if (before->first + before->second == block) {
+      block = before->first;
+      size += before->second;
+      forgetGap(before);
+    }
+  }
+  if (block + size == top_) {
+    top_ = block;
+  } else {
+    gaps_.emplace(block, size);
+    gapsBySize_.emplace(size, block);
+  }
+}
+
+}  // namespace fabula

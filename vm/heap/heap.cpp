@@ -1,0 +1,138 @@
+#include "vm/heap/heap.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace fabula {
+namespace {
+
+u64 slotsForBytes(u64 bytes) { return (bytes + sizeof(Slot) - 1) / sizeof(Slot); }
+
+}  // namespace
+
+bool Heap::holdsCounted(TypeId element) const {
+  return std::ranges::any_of((*types_)[element].slots, [&](TypeId scalar) { return isCounted(scalar); });
+}
+
+void Heap::retainAll(const Slot* slots, std::span<const TypeId> types) {
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    if (isCounted(types[i])) retain(slots[i]);
+  }
+}
+
+void Heap::releaseAll(const Slot* slots, std::span<const TypeId> types) {
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    if (isCounted(types[i])) release(slots[i]);
+  }
+}
+
+// A record may hold an array of its own type to any depth, so the dying are chained through their counts.
+void Heap::destroy(Slot object) {
+  while (object != 0) {
+    const Header dying = header(object);
+    u32 next = dying.count;
+    if (dying.element && holdsCounted(dying.element)) {
+      const Slot* slot = slots(object);
+      for (u32 i = 0; i < dying.size; ++i) {
+        for (const TypeId scalar : (*types_)[dying.element].slots) {
+          const Slot inner = *slot++;
+          if (!isCounted(scalar) || inner == 0 || --header(inner).count != 0) continue;
+          header(inner).count = next;
+          next = static_cast<u32>(inner);
+        }
+      }
+    }
+    arena_.free(static_cast<u32>(object), dying.block);
+    object = next;
+  }
+}
+
+Slot Heap::makeRaw(u64 size, u64 slots) {
+  const u64 block = Arena::blockSize(slots + kHeaderSlots);
+  const Slot object = arena_.allocate(block);
+  header(object) = {static_cast<u32>(size), 1, static_cast<u32>(block), TypeId()};
+  return object;
+}
+
+Slot Heap::makeString(std::string_view text) {
+  if (text.empty()) return 0;
+  const Slot string = makeRaw(text.size(), slotsForBytes(text.size()));
+  std::memcpy(bytes(string), text.data(), text.size());
+  return string;
+}
+
+Slot Heap::join(Slot left, Slot right) {
+  const u64 first = size(left), second = size(right);
+  if (first == 0 || second == 0) return retain(first == 0 ? right : left);
+  const Slot string = makeRaw(first + second, slotsForBytes(first + second));
+  std::memcpy(bytes(string), bytes(left), first);
+  std::memcpy(bytes(string) + first, bytes(right), second);
+  return string;
+}
+
+// Leaves room to grow, where the limit allows, so that appending one at a time stays linear.
+Slot Heap::regrow(Slot object, u64 usedSlots, u64 wantedSlots) {
+  const Header old = header(object);
+  if (wantedSlots + kHeaderSlots <= old.block) return object;
+  u64 block = Arena::blockSize(std::max(wantedSlots, usedSlots + usedSlots / 2) + kHeaderSlots);
+  if (!arena_.fits(block * sizeof(Slot))) block = Arena::blockSize(wantedSlots + kHeaderSlots);
+  if (!arena_.extend(static_cast<u32>(object), old.block, block)) {
+    const Slot moved = arena_.allocate(block);
+    std::memcpy(arena_.data() + moved, arena_.data() + object, (usedSlots + kHeaderSlots) * sizeof(Slot));
+    arena_.free(static_cast<u32>(object), old.block);
+    object = moved;
+  }
+  header(object).block = static_cast<u32>(block);
+  return object;
+}
+
+Slot Heap::lengthen(Slot string, u64 more) {
+  if (more == 0) return string;
+  const u64 old = size(string);
+  if (header(string).count == 1) {
+    string = regrow(string, slotsForBytes(old), slotsForBytes(old + more));
+    header(string).size = static_cast<u32>(old + more);
+    return string;
+  }
+  const Slot longer = makeRaw(old + more, slotsForBytes(old + more));
+  std::memcpy(bytes(longer), bytes(string), old);
+  release(string);
+  return longer;
+}
+
+Slot Heap::copy(Slot array) {
+  const Header old = header(array);
+  const std::vector<TypeId>& layout = (*types_)[old.element].slots;
+  const u64 total = u64{old.size} * layout.size();
+  const Slot twin = makeRaw(old.size, total);
+  header(twin).element = old.element;
+  std::memcpy(slots(twin), slots(array), total * sizeof(Slot));
+  if (holdsCounted(old.element)) {
+    for (u64 at = 0; at < total; at += layout.size()) retainAll(slots(twin) + at, layout);
+  }
+  release(array);
+  return twin;
+}
+
+Slot Heap::resize(Slot array, TypeId element, u64 size) {
+  if (size == 0) {
+    release(array);
+    return 0;
+  }
+  const std::vector<TypeId>& layout = (*types_)[element].slots;
+  if (size > kNone || !arena_.fits((size - std::min<u64>(size, this->size(array))) * layout.size() * sizeof(Slot))) {
+    arena_.refuse();
+  }
+  const u64 wanted = size * layout.size(), used = u64{this->size(array)} * layout.size();
+  array = array == 0 ? makeRaw(0, wanted) : regrow(unshare(array), used, wanted);
+  if (wanted > used) {
+    std::memset(slots(array) + used, 0, (wanted - used) * sizeof(Slot));
+  } else if (holdsCounted(element)) {
+    for (u64 at = wanted; at < used; at += layout.size()) releaseAll(slots(array) + at, layout);
+  }
+  header(array).size = static_cast<u32>(size);
+  header(array).element = element;
+  return array;
+}
+
+}  // namespace fabula

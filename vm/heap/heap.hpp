@@ -1,0 +1,85 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "vm/bytecode/types.hpp"
+#include "vm/heap/arena.hpp"
+
+namespace fabula {
+
+/// Strings, arrays and references: counted, and copied on write. A slot holds an object's offset in the arena, and zero
+/// is the empty one, which isn't counted. Whatever makes or changes an object may move the arena, so views and pointers
+/// don't outlive such a call, and none may be passed to one.
+///
+/// The calls that change an object take over the caller's count of it, and return the object to keep in its place.
+class Heap {
+ public:
+  struct [[gnu::may_alias]] Header {
+    u32 size;        ///< Bytes of a string, elements of an array, slots of a reference.
+    u32 count;       ///< Slots that hold it.
+    u32 block;       ///< Its block's size in slots, the header included.
+    TypeId element;  ///< An array's; none for anything else.
+  };
+  static constexpr u32 kHeaderSlots = 2;
+
+  Heap() = default;
+  explicit Heap(const Types& types) : types_(&types) {}
+
+  Arena& arena() { return arena_; }
+  const Arena& arena() const { return arena_; }
+
+  Header& header(Slot object) { return *reinterpret_cast<Header*>(arena_.data() + object); }
+  const Header& header(Slot object) const { return *reinterpret_cast<const Header*>(arena_.data() + object); }
+  u32 size(Slot object) const { return header(object).size; }
+  Slot* slots(Slot object) { return arena_.data() + object + kHeaderSlots; }
+  const Slot* slots(Slot object) const { return arena_.data() + object + kHeaderSlots; }
+  std::string_view text(Slot string) const { return {reinterpret_cast<const char*>(slots(string)), size(string)}; }
+
+  Slot retain(Slot object) {
+    if (object != 0) ++header(object).count;
+    return object;
+  }
+  void release(Slot object) {
+    if (object != 0 && --header(object).count == 0) destroy(object);
+  }
+
+  bool isCounted(TypeId scalar) const { return (*types_)[scalar].isCounted(); }
+  /// For slots of these scalar types, whichever of them are counted.
+  void retainAll(const Slot* slots, std::span<const TypeId> types);
+  void releaseAll(const Slot* slots, std::span<const TypeId> types);
+
+  /// Copies a slot of any scalar type over another.
+  void assign(Slot& target, Slot value, TypeId scalar) {
+    if (isCounted(scalar)) {
+      retain(value);
+      release(target);
+    }
+    target = value;
+  }
+
+  /// An object without counted slots, with the count 1 and its contents unset.
+  Slot makeRaw(u64 size, u64 slots);
+  Slot makeString(std::string_view text);
+  /// Takes over neither.
+  Slot join(Slot left, Slot right);
+  /// Makes a string so many bytes longer, in place if nothing else holds it. The new bytes are unset.
+  Slot lengthen(Slot string, u64 more);
+  char* bytes(Slot string) { return reinterpret_cast<char*>(slots(string)); }
+
+  /// An array that nothing else holds, and that may therefore be written.
+  Slot unshare(Slot array) { return array == 0 || header(array).count == 1 ? array : copy(array); }
+  /// Unshares too. New elements are zero. `resize(0, element, n)` makes an array.
+  Slot resize(Slot array, TypeId element, u64 size);
+
+ private:
+  void destroy(Slot object);
+  Slot copy(Slot array);
+  Slot regrow(Slot object, u64 usedSlots, u64 wantedSlots);
+  bool holdsCounted(TypeId element) const;
+
+  Arena arena_;
+  const Types* types_ = nullptr;
+};
+
+}  // namespace fabula
