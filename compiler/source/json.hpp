@@ -49,7 +49,7 @@ struct JsonDocument {
 /// Gives nothing after reporting a syntax error. A repeated key is reported too. The file must outlive the result.
 std::optional<JsonDocument> parseJson(const SourceFile& file, Diagnostics& diagnostics);
 
-/// Reads values of an expected kind. Any other is reported, with its key, as `manifest` and gives nothing.
+/// Reads values of an expected kind. Any other is reported, with its key, as `type-mismatch` and gives nothing.
 class JsonReader {
  public:
   explicit JsonReader(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}

@@ -14,6 +14,10 @@ std::string foldCase(std::string_view name);
 bool equalIgnoringCase(std::string_view a, std::string_view b);
 /// The author's text in single quotes, fit for a message: clipped if long, with control characters escaped.
 std::string quoted(std::string_view text);
+// Without these, argument-dependent lookup would prefer std::quoted.
+inline std::string quoted(const std::string& text) { return quoted(std::string_view(text)); }
+inline std::string quoted(std::string& text) { return quoted(std::string_view(text)); }
+inline std::string quoted(const char* text) { return quoted(std::string_view(text)); }
 
 /// Finds, among the names shown to it, the one that a misspelt name most likely meant. The first wins a tie.
 class NearestName {
