@@ -1,0 +1,1 @@
+fabula_layer(analysis USES fabula_bytecode)

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <vector>
+
+#include "vm/bytecode/control.hpp"
+#include "vm/bytecode/module.hpp"
+
+/// How control and values move through one verified function.
+namespace fabula {
+
+/// The instructions that can run after the one at `at`. A Fork leads to each of its branches and to its `next`, a Break
+/// to that `next`, and an Offer to its option as well as onwards, so that a Choose only leads onwards.
+std::vector<u32> successors(const Function& function, u32 at);
+
+/// Whether the function can be suspended at this instruction: a wait, a latent call, a Fork, a Run or a Choose.
+bool isWaitPoint(const Module& module, const Instruction& instruction);
+
+struct RegisterUse {
+  std::vector<u32> reads;
+  /// Each gets a whole new value, after all reads. Changing an array in a register reads and writes the register.
+  std::vector<u32> writes;
+  /// A Refer hands these out, so any later call may read or write them. They are among the reads too.
+  std::vector<u32> referred;
+};
+
+/// Fills `use` anew, which saves allocating in a loop.
+void findRegisterUse(const Module& module, const Function& function, const Instruction& instruction, RegisterUse& use);
+RegisterUse registerUse(const Module& module, const Function& function, u32 at);
+
+struct Block {
+  u32 begin = 0, end = 0;
+  std::vector<u32> successors, predecessors;  ///< Blocks.
+};
+
+struct FlowGraph {
+  explicit FlowGraph(const Function& function);
+
+  std::vector<Block> blocks;  ///< In the code's order.
+  std::vector<u32> blockOf;   ///< For each instruction.
+};
+
+/// Which registers hold a value that may yet be read. One that a Refer has handed out is live wherever its reference
+/// is. Takes time and memory in proportion to the code and to how many blocks each register is live in.
+class Liveness {
+ public:
+  Liveness(const Module& module, const Function& function);
+
+  /// In rising order. Each takes time in proportion to the instruction's block.
+  std::vector<u32> before(u32 at) const;
+  std::vector<u32> after(u32 at) const;
+  /// What a frame that is suspended at `at` must keep: live after it, and not written by it. The references that a
+  /// suspended call was given keep what they refer to.
+  std::vector<u32> across(u32 at) const;
+
+ private:
+  void spread(u32 reg, const std::vector<u32>& readers, const std::vector<u32>& writers);
+  std::vector<u32> liveAt(u32 block, u32 position) const;
+  std::vector<u32> withReferents(std::vector<u32> live, std::vector<u32> references) const;
+
+  const Module& module_;
+  const Function& function_;
+  FlowGraph graph_;
+  std::vector<std::vector<u32>> liveOut_;
+  std::vector<std::vector<u32>> referents_;  ///< For a reference register: the registers that it may have come from.
+  std::vector<u32> writtenMark_, inMark_;    ///< For each block, the last register that `spread` found so.
+};
+
+}  // namespace fabula

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "vm/bytecode/module.hpp"
+#include "vm/support/checksum.hpp"
+
+namespace fabula {
+
+/// As in PNG, the magic shows a transfer that changed line ends or cut the eighth bit.
+inline constexpr FileFormat kModuleFormat{.magic = "\211FBC\r\n\032\n", .noun = "module", .version = 1};
+
+/// The bytes of a `.fbc`. Equal modules give equal bytes, on every machine.
+std::string writeModule(const Module& module);
+
+/// Reads and verifies. Throws FormatError.
+Module readModule(std::string_view file);
+
+}  // namespace fabula

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "vm/support/bytes.hpp"
+
+namespace fabula {
+
+/// The CRC-32 of zlib and PNG.
+u32 crc32(std::string_view bytes);
+
+/// A kind of file that is stored in an envelope.
+struct FileFormat {
+  std::string_view magic;  ///< Eight bytes.
+  std::string_view noun;   ///< For messages: "module".
+  u32 version = 1;         ///< What is written, and the newest that is read.
+};
+
+/// The magic, then in little-endian order the version (4 bytes), the payload's length (8), the payload's CRC (4) and
+/// the CRC of those 24 bytes (4). This never changes, so that any release can tell a newer file from a damaged one.
+inline constexpr std::size_t kEnvelopeSize = 28;
+
+std::string seal(const FileFormat& format, std::string_view payload);
+
+struct Unsealed {
+  u32 version = 0;
+  std::string_view payload;  ///< Part of the file's bytes.
+};
+
+/// Throws FormatError.
+Unsealed unseal(const FileFormat& format, std::string_view file);
+
+}  // namespace fabula
