@@ -1,0 +1,1 @@
+fabula_unit_tests(stage fabula_stage)

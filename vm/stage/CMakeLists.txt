@@ -1,0 +1,1 @@
+fabula_layer(stage HOT USES fabula_bytecode PRIVATE Threads::Threads)
