@@ -1,0 +1,1 @@
+fabula_layer(events HOT USES fabula_heap fabula_economy fabula_stage)

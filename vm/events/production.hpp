@@ -1,0 +1,20 @@
+#pragma once
+
+#include "vm/bytecode/builtins.hpp"
+#include "vm/events/runtime.hpp"
+
+/// Scenes, sprites, overlays and sounds.
+namespace fabula {
+
+/// Null without a production, or without scenes.
+const Scene* currentScene(const Runtime& runtime);
+
+/// Of the sprites with this name, the current scene's, or else the first. Null if there is none.
+const Program::SpriteInfo* findSprite(const Runtime& runtime, std::string_view name);
+
+bool isVisible(const State& state, const Program::SpriteInfo& sprite);
+
+/// CARL's built-ins that name a resource. False for any other.
+bool callProductionBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result);
+
+}  // namespace fabula

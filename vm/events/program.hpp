@@ -1,0 +1,72 @@
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "vm/events/state.hpp"
+#include "vm/stage/floor.hpp"
+
+namespace fabula {
+
+/// A verified module with the indexes that running it needs. Immutable, and shared by all of a game's machines.
+struct Program {
+  template <class Row>
+  using ByName = std::unordered_map<std::string, Row, TextHash, std::equal_to<>>;
+
+  struct FunctionInfo {
+    u32 parameterSlots = 0;
+    std::vector<u32> counted;  ///< The registers that hold counted objects.
+  };
+  struct ClassInfo {
+    std::vector<TypeId> slots;
+    std::vector<ClassId> children;
+    bool native = false;  ///< It or an ancestor.
+  };
+  struct MessageInfo {
+    std::vector<TypeId> slots;
+    bool counted = false;
+    std::vector<ClassId> listeners;  ///< The classes that react to it, in any state.
+  };
+  struct EventInfo {
+    u32 index = kNone;  ///< In Module::events.
+    FunctionId action;
+    MessageId message;
+    std::vector<TriggerRef> triggers;
+  };
+  struct VerbInfo {
+    std::map<ThingId, std::vector<TriggerRef>> byFirstObject;  ///< Without the fallbacks.
+    std::vector<TriggerRef> fallbacks;                         ///< The fewest stars first.
+    bool takesTwo = false;
+  };
+  struct RoomInfo {
+    Floor floor;
+    std::vector<TriggerRef> enter, leave;
+  };
+  struct SpriteInfo {
+    const Scene* scene;
+    const Sprite* sprite;
+    std::string key;  ///< In ProductionState.
+  };
+
+  explicit Program(Module verified);
+  Program(const Program&) = delete;
+
+  const Trigger& trigger(TriggerRef ref) const { return module.scripts[ref.script].triggers[ref.trigger]; }
+
+  const Module module;
+  const EconomyPlan economy;
+  Heap heap;                ///< What every machine's heap starts as.
+  std::vector<Slot> texts;  ///< The module's, in that heap.
+  std::vector<TypeId> globalSlots;
+  Table<FunctionId, FunctionInfo> functions;
+  Table<ClassId, ClassInfo> classes;
+  Table<MessageId, MessageInfo> messages;
+  Table<VerbId, VerbInfo> verbs;
+  Table<RoomId, RoomInfo> rooms;
+  ByName<EventInfo> events;
+  ByName<MessageId> parameterlessMessages;  ///< By their names in lower case, for events that no literal names.
+  ByName<ThingId> things;
+  ByName<std::vector<SpriteInfo>> sprites;
+};
+
+}  // namespace fabula

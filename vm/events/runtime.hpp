@@ -1,0 +1,104 @@
+#pragma once
+
+#include "vm/events/host.hpp"
+#include "vm/events/program.hpp"
+#include "vm/events/state.hpp"
+
+namespace fabula {
+
+struct Runtime;
+
+/// Runs instructions. No script frame is ever on the C++ stack: an engine works on Work::frames, and leaves to
+/// `perform` whatever it doesn't do itself.
+///
+/// Whenever an engine calls `perform` or `leaveActivation`, throws, or returns, the frames have their plain `function`,
+/// `pc` and `base`. What the instruction names is in its plain registers, as is all that is live across an instruction
+/// that can run other code or wait, or across a call that can reach a wait or a `goto`; counted objects are held by
+/// plain registers alone. After those two calls any frame may be on top, or none, and the stack and the arena may have
+/// moved.
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  /// Goes on from the top frame until no frame is left or `pauseRequested` is set. It may return sooner, and must when
+  /// the top frame is abandoned. Throws ScriptError.
+  virtual void run(Runtime& runtime) = 0;
+};
+
+enum class Status : u8 { Idle, Paused, Failed, Quit };
+
+/// Memory that speeds up a layer's work, and that can be dropped at any time: not part of the state.
+struct Cache {
+  virtual ~Cache() = default;
+};
+
+/// One running game, and all that the functions of this layer need to move it on.
+struct Runtime {
+  Runtime(const Program& program, Host& host, const Options& options);
+
+  const Program& program;
+  const Module& module;
+  Host* host;
+  Options options;
+  State state;
+  Economy economy;
+  std::unique_ptr<Cache> worldCache;
+  Observer* observer = nullptr;
+  bool stepping = false;
+  bool pauseRequested = false;
+  u64 pauseAtStep = ~u64{0};  ///< Pauses once the total of steps has passed it.
+
+  const Function& function(FunctionId id) const {
+    return module.functions.has(id) ? module.functions[id]
+                                    : state.work.snippets[id.index - module.functions.size()]->function;
+  }
+  Slot* registers(const Frame& frame) { return state.work.stack.data() + frame.base; }
+
+  /// Null if it is gone.
+  Entity* find(Slot handle) {
+    Entity& entity = state.entities.rows[static_cast<u32>(handle)];
+    return entity.generation == handle >> 32 ? &entity : nullptr;
+  }
+  Slot* fieldsOf(const Entity& entity) { return state.heap.arena().data() + entity.fields; }
+  Slot handleOf(u32 row) const { return Slot{state.entities.rows[row].generation} << 32 | row; }
+
+  void countStep() {
+    if (--state.steps.fuel < 0) refuel();
+  }
+  /// Fails past the limit, asks for a pause past `pauseAtStep`, and sets the fuel to what is left before either.
+  void refuel();
+  /// The limit on steps starts afresh: time has moved, or the host has given an input.
+  void beginInstant();
+
+  bool traces(Options::Trace level) const { return options.trace >= level; }
+  void emit(std::string_view effect, std::vector<Value> arguments) {
+    host->effect({state.now, effect, std::move(arguments)});
+  }
+};
+
+/// The state before the start: constant first values in place, and nothing run.
+State initialState(const Program& program, const Options& options);
+
+/// Puts the start on the agenda.
+void start(Runtime& runtime, std::span<const ReaSeed> moreEntities);
+
+/// Works until the goal is reached.
+Status run(Runtime& runtime, Engine& engine);
+
+/// Does the next piece of work while no frame is left. False once the goal is reached.
+bool schedule(Runtime& runtime);
+
+/// When a timer, or a frame in which something can happen, is next due.
+std::optional<Micros> nextInstant(const Runtime& runtime);
+
+/// Runs the top frame's instruction, whose `pc` is already past it: any but jumps, arithmetic, comparisons of numbers,
+/// moves, constants, Return, and calls of functions with code.
+void perform(Runtime& runtime, const Instruction& instruction);
+
+/// The error with the place and the stack at which the frames now stand.
+Failure describeFailure(const Runtime& runtime, std::string message);
+
+/// `file:line:column: error: message`, the source line, and the stack: of a deep one, the first and last 20 calls.
+std::string formatFailure(const Module& module, const Failure& failure);
+
+}  // namespace fabula

@@ -1,0 +1,245 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <unordered_map>
+
+#include "vm/bytecode/module.hpp"
+#include "vm/economy/economy.hpp"
+#include "vm/events/rank_set.hpp"
+#include "vm/events/task.hpp"
+#include "vm/heap/heap.hpp"
+#include "vm/support/text.hpp"
+
+namespace fabula {
+
+/// A handle is `generation << 32 | index`. Row 0 never lives, so the handle 0 is none.
+struct Entity {
+  enum class Phase : u8 {
+    Gone,
+    Fresh,     ///< Hasn't entered a state yet.
+    Entering,  ///< `init` runs or waits.
+    Looping,
+    Leaving,  ///< `exit` runs, for a switch.
+    Dying,    ///< `exit` runs, for `destroy`.
+  };
+  u32 generation = 1;  ///< Grows when it is removed, so that old handles no longer fit.
+  u32 fields = 0;      ///< Their offset in the heap's arena.
+  ClassId type;
+  u32 state = kNone, previousState = kNone;
+  Phase phase = Phase::Gone;
+  TaskId task;                 ///< Its state code, while that waits.
+  u32 running = kNone;         ///< The activation of its state code, while that runs.
+  u32 rank = 0;                ///< Its place in Entities::order.
+  u32 previous = 0, next = 0;  ///< Among the live ones of exactly its class.
+};
+
+/// A WalkTo under way. It starts afresh from where the walker is whenever a script changes Position or Speed.
+struct EntityWalk {
+  TaskId task;
+  Point from, to;
+  Point last;  ///< The Position that the walk last wrote.
+  Micros began = 0;
+  double speed = 0;
+};
+
+struct Entities {
+  struct OfClass {
+    u32 first = 0, last = 0;
+    u64 spawned = 0;  ///< The number after the newest `#`.
+  };
+  std::vector<Entity> rows{1};
+  std::vector<u32> unused;
+  std::vector<u32> order;  ///< Rows in creation order, with 0 where one has gone.
+  u32 gone = 0;            ///< How many such zeros there are.
+  RankSet awake;           ///< Those who have something to do in their next turn.
+  Table<ClassId, OfClass> classes;
+  u32 turn = 0, turnEnd = 0;  ///< The ranks whose turn is still to come in this frame.
+  std::map<Slot, EntityWalk> walks;
+};
+
+struct Timer {
+  Micros due = 0;
+  u64 order = 0;
+  TaskId task;  ///< Or else the trigger of a script.
+  ScriptId script;
+  u32 trigger = 0;
+  bool operator<(const Timer& other) const { return due != other.due ? due < other.due : order < other.order; }
+};
+
+struct Tasks {
+  Table<TaskId, Task> rows;
+  std::vector<TaskId> unused;
+  Table<ScriptId, TaskId> runs;                                                ///< Each script's root, while it runs.
+  std::unordered_map<std::string, TaskId, TextHash, std::equal_to<>> waiters;  ///< By event. Never iterated.
+  std::set<TaskId> askers;                                                     ///< Those in GetPlayerInput.
+  std::map<u64, TaskId> requests;
+  std::vector<TaskId> choices;  ///< The open ones, the newest last.
+  std::set<Timer> timers;
+  u64 nextOrder = 1;   ///< For timers and requests.
+  u32 foreground = 0;  ///< Timers that settling waits for.
+  u32 cutscenes = 0;
+};
+
+struct ThingState {
+  RoomId room;
+  Point position;  ///< Out of date while it walks: see positionOf.
+  TaskId walk;
+  bool hidden = false;
+  bool held = false;
+  u8 direction = 0;
+};
+
+struct Stage {
+  RoomId room;
+  Table<ThingId, ThingState> things;
+  std::map<ThingId, std::string> animations;
+  VerbId verb;  ///< The sentence so far.
+  ThingId object;
+  bool taken = false;              ///< A trigger took a start of it.
+  Table<ConditionId, u8> reached;  ///< Which endings have been traced.
+  bool over = false;               ///< A final one has.
+};
+
+/// Holds only what differs from the production's declarations. A sprite's key is its name, or `scene/name` where an
+/// earlier scene has one of that name.
+struct ProductionState {
+  std::optional<std::string> scene;
+  std::map<std::string, bool, std::less<>> visible;
+  std::map<std::string, Point, std::less<>> positions;
+  std::map<std::string, std::string, std::less<>> images;
+  std::map<std::string, std::string, std::less<>> texts;
+  std::set<std::string, std::less<>> overlays;  ///< Those shown.
+  std::set<std::string, std::less<>> loops;     ///< Sounds.
+};
+
+/// Frames that the scheduler started together, and what follows when the outermost returns.
+struct Activation {
+  enum class Kind : u8 { Plain, WithResult, Script, Constructor, Init, Loop, Exit, Gateway, Snippet, Abandoned };
+  Kind kind = Kind::Plain;
+  u32 firstFrame = 0;
+  u32 origin = 0;  ///< The frame from which references to registers count: its first, except in a snippet.
+  u32 detail = 0;  ///< Script: the TaskId. Exit: the state to enter.
+  Slot entity = 0;
+  Slot sender = 0;
+};
+
+/// Work that the scheduler has yet to do before it takes the next event.
+struct Job {
+  enum class Kind : u8 {
+    InitializeGlobals,  ///< From `index` on.
+    CreateEntities,
+    Construct,  ///< The entity `handle`.
+    QueueStart,
+    FirstInit,     ///< Of the entity `handle`.
+    Resume,        ///< The task `index`, if its generation is still `handle`.
+    Started,       ///< Likewise: all branches of its fork have begun.
+    TestTriggers,  ///< See Triggering.
+    RunAction,     ///< The function `index`.
+    Broadcast,     ///< The message `index`.
+    Deliver,       ///< The message `index`, to the entity `handle`.
+    Object,        ///< The player's next input is the thing `index`, which finishes the sentence.
+    Conditions,    ///< From `index` on; `handle` is 1 when that one's result is in.
+    Turns,
+    Economy,  ///< `handle` is 1 when a rule's result is in.
+  };
+  Kind kind;
+  u32 index = 0;
+  Slot handle = 0;
+};
+
+struct TriggerRef {
+  ScriptId script;
+  u32 trigger = 0;
+};
+
+/// An input, event or timer on its way through the guards.
+struct Triggering {
+  std::vector<TriggerRef> candidates;  ///< In source order, then the fallbacks.
+  u32 next = 0;
+  u32 firstFallback = kNone;
+  bool testing = false;  ///< The guard of `next` has run.
+  bool sentence = false;
+  bool background = false;
+  Nouns nouns;
+  std::vector<ScriptId> starts;
+  std::vector<TaskId> woken;
+};
+
+/// What is under way within one instant. At rest, all of it is empty or spent, and no save holds it.
+struct Work {
+  std::vector<Slot> stack;  ///< The frames' registers. Longer than they need.
+  std::vector<Frame> frames;
+  std::vector<Activation> activations;
+  std::vector<Job> agenda;      ///< The last is next.
+  std::vector<Job> afterDrain;  ///< Likewise, each when the queue has drained.
+  /// Entries end to end: `id << 8 | QueueEntry`, then an event's name, or a message's target, sender and arguments.
+  std::vector<Slot> queue;
+  std::size_t queueHead = 0;
+  std::vector<Slot> delivery;  ///< The target and arguments of the message that a gateway decides on.
+  MessageId delivered;
+  std::vector<Slot> result;  ///< Of the last WithResult activation; its reader releases it.
+  TypeId resultType{0};
+  Triggering triggering;
+  std::vector<std::shared_ptr<const Snippet>> snippets;  ///< Their FunctionIds go on from the module's.
+  bool changed = false;                                  ///< Something ran since the endings were last tested.
+  bool frameDue = false;                                 ///< This instant's frame is still to come.
+  u64 deliveries = 0;                                    ///< At this instant.
+  std::array<Slot, 16> recent{};                         ///< The heads of the latest queue entries, to name a cycle.
+};
+
+enum class QueueEntry : u8 { Event, Message, Enter, Leave };
+
+/// How far `run` goes.
+struct Goal {
+  enum class Kind : u8 { Drain, Settle, Until };
+  Kind kind = Kind::Drain;
+  Micros until = 0;  ///< For Settle, when it gives up.
+};
+
+/// A countdown, so that counting a step is one decrement.
+struct Steps {
+  i64 fuel = 0;
+  u64 fuelEnd = 0;  ///< The total at which the fuel is used up.
+  u64 instantStart = 0;
+  u64 total() const { return fuelEnd - static_cast<u64>(fuel); }
+};
+
+struct Failure {
+  struct Call {
+    std::string routine;
+    Location location;
+  };
+  std::string message;
+  Location location;
+  std::vector<Call> stack;  ///< Innermost first.
+  ConditionId never;        ///< If that is what held.
+};
+
+/// The whole running game, as plain data. A copy is a checkpoint, good at any pause, for machines of the same Game.
+struct State {
+  Heap heap;
+  std::vector<Slot> globals;
+  Entities entities;
+  Tasks tasks;
+  Stage stage;
+  ProductionState production;
+  EconomyState economy;
+  std::map<std::string, std::shared_ptr<const GridMap>, std::less<>> generatedMaps;
+  Micros now = 0;
+  u64 random = 0;
+  std::deque<i64> rolls;
+  std::deque<Value> answers;
+
+  Work work;
+  Goal goal;
+  Steps steps;
+  bool started = false;
+  bool quit = false;
+  std::optional<Failure> failure;  ///< The frames stay as they were, for a debugger.
+};
+
+}  // namespace fabula

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "vm/bytecode/ids.hpp"
+#include "vm/heap/slot.hpp"
+#include "vm/support/value.hpp"
+
+namespace fabula {
+
+using TaskId = Id<struct TaskTag>;
+using Nouns = std::array<ThingId, 2>;
+
+struct Frame {
+  /// Its entity has left the state that this code belongs to: it ends when control comes back to it.
+  static constexpr u32 kAbandoned = 0;
+
+  FunctionId function;
+  u32 pc = 0;          ///< The next instruction: the one before it is the one that runs, calls or waits.
+  u32 base = 0;        ///< Where its registers start.
+  u32 resume = kNone;  ///< kAbandoned, or an engine's own note of `pc`, or kNone.
+};
+
+struct Option {
+  std::string text;
+  u32 pc = 0;
+};
+
+/// What a task waits for.
+enum class Wait : u8 {
+  Unused,     ///< On the free list.
+  Nothing,    ///< It runs, or is about to.
+  Branches,   ///< Its Fork or Run to complete.
+  Lingering,  ///< Only its children to end: it is a script's run, or a Fork or Run that has completed or never will.
+  Event,
+  Delay,
+  Line,
+  Walk,
+  Choice,
+  Seconds,
+  Turn,
+  Answer,
+  EntityWalk,
+  Native,
+};
+
+/// Code that waits: a token on a place.
+///
+/// A script's run is a tree of tasks. The root lingers; a task that forks becomes the parent of its branches; when the
+/// fork completes while some of them go on, it stays behind, lingering, and a new sibling runs what follows. A script's
+/// task holds no registers. An entity's task is alone, and holds its frames.
+struct Task {
+  Wait wait = Wait::Unused;
+  bool background = false;
+  u32 generation = 0;  ///< Grows whenever jobs that name it become void.
+  FunctionId function;
+  u32 pc = 0;  ///< After the instruction that waits; 0 in a root. For an entity's task, its innermost frame's.
+
+  ScriptId script;
+  Nouns nouns;
+  TaskId parent, firstChild, lastChild, previous, next;
+  u32 branch = 0;  ///< Which of its parent's it belongs to.
+  u32 depth = 0;
+  u32 pending = 0;        ///< Branches that have neither completed nor been interrupted.
+  u32 winner = kNone;     ///< The first that completed.
+  bool failed = false;    ///< One was interrupted.
+  bool starting = false;  ///< Some haven't begun.
+
+  Slot entity = 0;
+  bool done = false;          ///< The wait is over: it goes on in its entity's next turn.
+  std::vector<Frame> frames;  ///< Outermost first; their bases count from the start of `slots`.
+  std::vector<Slot> slots;
+
+  bool timed = false;  ///< It has a timer, at `due`.
+  Micros began = 0, due = 0;
+  u64 order = 0;
+  std::string event;
+  TaskId previousWaiter, nextWaiter;
+  ThingId thing;            ///< Who speaks or walks.
+  std::vector<Point> path;  ///< From where a thing's walk began.
+  Slot walker = 0;          ///< The entity that WalkTo moves.
+  std::vector<Option> options;
+  u64 request = 0;               ///< Set while the host is to end the wait.
+  FunctionId native;             ///< The latent native that was called.
+  std::vector<Value> arguments;  ///< Of the line, walk or native call, to ask a host again after a load.
+  std::vector<Value> outcome;    ///< The result that the host gave, if it did.
+};
+
+}  // namespace fabula

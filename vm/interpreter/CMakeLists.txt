@@ -1,0 +1,1 @@
+fabula_layer(interpreter HOT USES fabula_events)

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "vm/events/runtime.hpp"
+
+namespace fabula {
+
+/// A verified module, made ready to run. Immutable: machines on any threads may share it.
+class Game {
+ public:
+  /// Throws ScriptError if the module's parts don't fit together.
+  explicit Game(Module verified);
+  ~Game();
+
+  const Module& module() const { return program_.module; }
+  const Program& program() const { return program_; }
+  std::unique_ptr<Engine> makeFastEngine() const;
+
+ private:
+  Program program_;
+};
+
+/// Why an input wasn't taken, for the player to read; nothing if it was. A refused input changes nothing.
+using Refusal = std::optional<std::string>;
+
+/// One play of a game. An input only queues its work: give it while `atRest`, set a goal, and `run`.
+class Machine {
+ public:
+  Machine(std::shared_ptr<const Game> game, Host& host, const Options& options = {});
+  ~Machine();
+
+  /// `moreEntities` are a world file's.
+  void start(std::span<const ReaSeed> moreEntities = {});
+  /// A whole sentence, as `do` gives it. `second` may be none.
+  Refusal sentence(VerbId verb, ThingId first, ThingId second = {});
+  Refusal clickVerb(VerbId verb);
+  Refusal clickThing(ThingId thing);
+  /// A sprite or a hotspot.
+  Refusal clickSprite(std::string_view name);
+  Refusal key(std::string_view name);
+  /// An option's number or a part of its text while a choice is open; else it is queued.
+  Refusal answer(const Value& answer);
+  void fire(std::string_view event);
+  /// May come before the start.
+  void roll(i64 result);
+  /// `target` is an entity's name, or a class's for all of its entities.
+  Refusal send(std::string_view target, MessageId message, std::span<const Value> arguments);
+  /// A routine that doesn't wait. Once `run` is Idle, `takeResult` has what it gave.
+  Refusal call(FunctionId function, std::span<const Value> arguments);
+  Value takeResult();
+  /// Ends a line, walk or latent call that the host had taken.
+  Refusal finish(u64 request, const Value& result = {});
+
+  /// The goal: an empty queue, without moving time.
+  void drain();
+  /// The goal: no line, walk or delay pending outside the background.
+  void settle();
+  /// The goal: so much later, with all that is due by then.
+  void advance(Micros duration);
+  /// After Paused it goes on with the same goal. After Failed or Quit it does nothing.
+  Status run();
+
+  struct Evaluation {
+    Value value;
+    std::optional<Failure> failure;  ///< The game is unharmed by it.
+  };
+  /// Runs a snippet at once, at rest or at any pause, even inside an Observer's call. No observer sees it, and its
+  /// steps don't count. `frame` is the index in Work::frames of the frame that it was compiled for; its registers are
+  /// written back.
+  Evaluation evaluate(std::shared_ptr<const Snippet> snippet, u32 frame = kNone);
+
+  /// While stepping, the plain interpreter runs everything and the observer sees each statement.
+  void observe(Observer* observer, bool stepping);
+  /// `run` returns Paused soon after so many more steps, with frames that either engine can go on from.
+  void pauseAfter(u64 steps);
+
+  /// Nothing runs and nothing is queued.
+  bool atRest() const;
+  Micros now() const { return runtime_.state.now; }
+  const std::optional<Failure>& failure() const { return runtime_.state.failure; }
+  /// Why the player can't say a sentence now.
+  Refusal whyNoSentence() const;
+  /// Why the player can't name this thing now.
+  Refusal whyOutOfReach(ThingId thing) const;
+  /// Of the choice that `answer` would answer.
+  std::span<const Option> options() const;
+
+  /// Copy it for a checkpoint.
+  const State& state() const { return runtime_.state; }
+  void restore(const State& checkpoint);
+  void restore(State&& checkpoint);
+
+  const std::shared_ptr<const Game>& game() const { return game_; }
+  const Module& module() const { return runtime_.module; }
+  /// For the functions of vm/events.
+  Runtime& runtime() { return runtime_; }
+  const Runtime& runtime() const { return runtime_; }
+
+ private:
+  std::shared_ptr<const Game> game_;
+  Runtime runtime_;
+  std::unique_ptr<Engine> plain_, fast_;
+};
+
+}  // namespace fabula
