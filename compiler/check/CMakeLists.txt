@@ -1,0 +1,1 @@
+fabula_layer(check USES fabula_ir fabula_project)

@@ -1,0 +1,157 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "compiler/check/names.hpp"
+#include "compiler/ir/ir.hpp"
+#include "compiler/source/diagnostic.hpp"
+#include "compiler/source/names.hpp"
+#include "compiler/syntax/ast.hpp"
+#include "vm/support/text.hpp"
+
+namespace fabula::check {
+
+/// Who is asking for a name.
+struct Viewpoint {
+  bool ignoreCase = false;
+  bool library = false;  ///< A library sees only its own names. A game sees its own, and behind them the libraries'.
+};
+
+/// A class's own members. The inherited ones are its parent's.
+struct ClassNames {
+  NameTable members;                 ///< Fields, methods, and constants, which are Globals.
+  NameTable states;                  ///< Rows of Class::states.
+  std::map<u32, NameTable> inState;  ///< The variables and constants of each state.
+  bool broken = false;               ///< It may have any member.
+};
+
+/// What all checking shares: the module so far, its names, and where mistakes are reported.
+///
+/// It either builds a Program from syntax trees, or looks at a finished Module so that snippets can be checked against
+/// it. Whatever adds declarations is for the first use alone.
+class Context {
+ public:
+  Context(ir::Program& program, std::span<const ast::File> files, const SourceSet& sources, Diagnostics& diagnostics);
+  explicit Context(const Module& module);
+
+  /// Sends what the next snippet reports, and the texts that it adds, to these.
+  void beginSnippet(const SourceSet& sources, Diagnostics& diagnostics, std::vector<std::string>& texts);
+  bool isSnippet() const { return program_ == nullptr; }
+
+  const Module& module() const { return module_; }
+  Module& edit() { return program_->module; }
+  ir::Program& program() { return *program_; }
+  /// In load order, the libraries first.
+  std::span<const ast::File> files() const { return files_; }
+  const SourceSet& sources() const { return *sources_; }
+  Diagnostics& diagnostics() { return *diagnostics_; }
+  Diagnostic& report(Code code, Span span, std::string message);
+
+  /// Adds the span's file to the module if need be.
+  Location locate(Span span);
+  bool isLibrary(SourceId source) const;
+  bool isLibrary(Location location) const;
+  Viewpoint viewpoint(const ast::File& file) const;
+
+  // ---- Names
+
+  /// False after reporting `duplicate-name`; the first declaration keeps the name.
+  bool declare(Space space, const ast::File& file, ast::Name name, Symbol symbol);
+  bool declare(Space space, const ast::File& file, ast::Name name, u32 index) {
+    return declare(space, file, name, Symbol{.index = index});
+  }
+  bool declare(NameTable& table, NameTable::Entry entry);
+  NameTable& table(Space space, bool library) { return tables_[library][static_cast<u8>(space)]; }
+
+  /// Reports nothing.
+  NameTable::Match find(Space space, std::string_view name, Viewpoint from = {}) const;
+  /// The row's index, or kNone after reporting "there is no room called 'x'" with the nearest name, or an ambiguity.
+  u32 resolve(Space space, const ast::File& file, ast::Name name);
+  /// False after reporting that the name might mean either of two.
+  bool isUnambiguous(NameTable::Match match, std::string_view written, Span span);
+
+  /// Whether text that couldn't be read may have declared the name.
+  bool isDoubtful(std::string_view name) const;
+  /// Reports `unknown-name` unless the name is doubtful, in which case the result goes nowhere. `candidates` shows the
+  /// names that may have been meant, and isn't called in a flood of errors.
+  Diagnostic& reportUnknown(std::string_view name, Span span, std::string message,
+                            const std::function<void(NearestName&)>& candidates);
+  void showNames(Space space, Viewpoint from, NearestName& nearest);
+  void showNames(const NameTable& table, NearestName& nearest);
+
+  ClassNames& namesOf(ClassId id) { return classNames_[id]; }
+  /// A field, method or constant, inherited or not.
+  NameTable::Match findMember(ClassId id, std::string_view name, bool ignoreCase) const;
+  NameTable::Match findState(ClassId id, std::string_view name, bool ignoreCase) const;
+  /// The variables of the state as this class has it.
+  const NameTable* stateNames(ClassId id, u32 state) const;
+  bool mayHaveAnyMember(ClassId id) const;
+
+  // ---- Types
+
+  /// Each gives kError for kError. So does `arrayOf` for an array type that a snippet's module lacks.
+  TypeId arrayOf(TypeId element);
+  TypeId referenceTo(TypeId type);
+  TypeId entityType(ClassId id);
+  TypeId reaEntityType(ReaTypeId id);
+  TypeKind kindOf(TypeId type) const { return module_.types[type].kind; }
+  /// An array's element, or what a reference refers to.
+  TypeId innerType(TypeId type) const { return TypeId(module_.types[type].of); }
+  /// A CARL or Scriptarin type. kError after reporting.
+  TypeId resolveType(const ast::File& file, ast::TypeId id);
+  /// With its article, for messages: "an int", "a Guard", "an array of string".
+  std::string describe(TypeId type, Language language) const;
+
+  // ---- The module's other tables
+
+  /// The index in Module::texts.
+  u32 internText(std::string_view text);
+  std::string_view text(u32 index) const;
+  /// With an empty body. Sets its location from `name`.
+  FunctionId addFunction(Function function, Span name);
+  /// Likewise. Slots are given out last of all.
+  GlobalId addGlobal(Variable variable, Span name);
+  /// Enters an event that a literal names into Module::events. Triggers and FIRE rules are entered without this.
+  void nameEvent(std::string_view name);
+
+  /// Routines whose signatures couldn't be read, and records and REA entity types that may have more fields.
+  std::unordered_set<u32> brokenFunctions, brokenTypes;
+  /// The declared operators. Their functions are named as they are written.
+  std::vector<FunctionId> operators;
+  std::vector<std::string> namedEvents;
+  /// For a snippet: the type of an REA entity that only the running game knows by name, or none.
+  std::function<ReaTypeId(std::string_view)> runningEntityType;
+
+ private:
+  void indexModule();
+  void indexClass(ClassId id);
+  TypeId intern(TypeKind kind, u32 of);
+
+  const Module& module_;
+  ir::Program* program_ = nullptr;
+  std::span<const ast::File> files_;
+  const SourceSet* sources_ = nullptr;
+  Diagnostics* diagnostics_ = nullptr;
+  std::vector<std::string>* snippetTexts_ = nullptr;
+
+  std::array<std::array<NameTable, kSpaces>, 2> tables_;
+  Table<ClassId, ClassNames> classNames_;
+  std::unordered_map<u64, TypeId> derivedTypes_;
+  std::unordered_map<std::string, u32, TextHash, std::equal_to<>> texts_;
+  std::unordered_set<std::string, TextHash, std::equal_to<>> doubtful_, events_;
+  bool anyNameIsDoubtful_ = false;
+  std::vector<u32> moduleFiles_;  ///< For each source.
+  std::size_t namesShown_ = 0;
+  Diagnostic discarded_;
+
+  friend class Declarations;
+};
+
+}  // namespace fabula::check

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "compiler/source/span.hpp"
+
+namespace fabula::check {
+
+/// Each is one set of names across the whole game.
+enum class Space : u8 {
+  Value,  ///< Globals, constants, routines and the members of enums.
+  Type,   ///< Enums and records.
+  Class,
+  Message,
+  Verb,
+  Room,
+  Thing,
+  Script,
+  Ending,  ///< And `never`s.
+  ReaType,
+  ReaAction,
+  ReaEntity,  ///< Named in WORLD. The index is the ReaTypeId.
+};
+inline constexpr std::size_t kSpaces = 12;
+
+struct Symbol {
+  /// Says what `index` is among values and a class's members. In every other space it is a Row of that space's table.
+  enum class Kind : u8 { Row, Global, Function, EnumMember, Field, Method };
+
+  Kind kind = Kind::Row;
+  u32 index = kNone;
+  u32 ordinal = 0;  ///< Of an EnumMember, whose index is its TypeId.
+};
+
+/// One set of names, to be searched exactly or without regard to letter case.
+class NameTable {
+ public:
+  struct Entry {
+    std::string name;
+    Symbol symbol;
+    Span span;  ///< Nowhere if it was read from a module.
+    bool caseless = false;
+  };
+  /// With a `rival`, several names differ from the wanted one in letter case alone.
+  struct Match {
+    const Entry* entry = nullptr;
+    const Entry* rival = nullptr;
+
+    explicit operator bool() const { return entry != nullptr; }
+    const Symbol* operator->() const { return &entry->symbol; }
+  };
+
+  NameTable() = default;
+  NameTable(NameTable&&) = default;
+  NameTable& operator=(NameTable&&) = default;
+
+  /// Adds the name, or else gives the earlier one that it clashes with: the same spelling or, if both are caseless,
+  /// the same but for letter case.
+  const Entry* add(Entry entry);
+  /// The exact spelling wins.
+  Match find(std::string_view name, bool ignoreCase) const;
+  const std::deque<Entry>& entries() const { return entries_; }
+
+ private:
+  const Match* findFolded(std::string_view name) const;
+
+  std::deque<Entry> entries_;
+  std::unordered_map<std::string_view, const Entry*> exact_;
+  /// Filled on demand, since most games never need it for most names.
+  mutable std::unordered_map<std::string, Match> folded_;
+  mutable std::size_t foldedCount_ = 0;
+};
+
+}  // namespace fabula::check

@@ -1,0 +1,1 @@
+fabula_layer(ir USES fabula_source fabula_bytecode)
