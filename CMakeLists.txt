@@ -16,7 +16,7 @@ find_package(fmt 9 REQUIRED)
 
 add_subdirectory(vm)
 if(NOT FABULA_RUNTIME_ONLY)
-  fabula_add_folders(grammar compiler cli)
+  fabula_add_folders(grammar compiler cli bench)
   if(FABULA_TESTS)
     enable_testing()
     add_subdirectory(tests)
