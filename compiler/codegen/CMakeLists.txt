@@ -1,0 +1,1 @@
+fabula_layer(codegen USES fabula_ir)

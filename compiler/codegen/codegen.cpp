@@ -1,0 +1,56 @@
+#include "compiler/codegen/codegen.hpp"
+
+#include "compiler/codegen/generator.hpp"
+#include "vm/support/graph.hpp"
+
+namespace fabula {
+namespace {
+
+Table<FunctionId, codegen::Holds> findHolds(const ir::Program& program) {
+  const std::size_t count = program.bodies.size();
+  std::vector<bool> choices(count), eventWaits(count);
+  Edges runners(count);
+  for (const Script& script : program.module.scripts) {
+    const ir::Body& body = program.bodies[script.body];
+    for (const ir::Stmt& stmt : body.stmts) {
+      if (stmt.kind == ir::StmtKind::Choose) choices[script.body.index] = true;
+      if (stmt.kind == ir::StmtKind::Run) runners[stmt.index].push_back(script.body.index);
+    }
+    for (const ir::Expr& expr : body.exprs) {
+      if (expr.kind == ir::ExprKind::Builtin && expr.builtin() == Builtin::WaitEvent)
+        eventWaits[script.body.index] = true;
+    }
+  }
+  spread(runners, choices);
+  spread(runners, eventWaits);
+  Table<FunctionId, codegen::Holds> holds;
+  for (std::size_t index = 0; index < count; ++index) holds.add({choices[index], eventWaits[index]});
+  return holds;
+}
+
+}  // namespace
+
+void generateCode(ir::Program& program, const SourceSet& sources) {
+  Module& module = program.module;
+  const Table<FunctionId, codegen::Holds> holds = findHolds(program);
+  Table<SourceId, u32> files(sources.size(), kNone);
+  for (u32 file = 0; file < program.sources.size(); ++file) files[program.sources[file]] = file;
+
+  for (const FunctionId id : module.functions.ids()) {
+    const ir::Body body = std::move(program.bodies[id]);
+    const bool written = body.file && files[body.file] != kNone;
+    codegen::Generator generator(
+        {module, body, written ? &sources[body.file] : nullptr, written ? files[body.file] : kNone, &holds},
+        module.functions[id]);
+    generator.generate();
+    for (const auto& [variable, statement] : generator.hiddenVariables())
+      module.globals[variable].statement = statement;
+  }
+}
+
+void generateSnippet(const Module& module, const ir::Body& body, FunctionId frame, Snippet& snippet) {
+  if (frame) snippet.function.registers = module.functions[frame].registers;
+  codegen::Generator({module, body}, snippet.function).generate();
+}
+
+}  // namespace fabula

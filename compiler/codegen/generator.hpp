@@ -1,0 +1,178 @@
+#pragma once
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "compiler/codegen/emitter.hpp"
+
+namespace fabula::codegen {
+
+/// What a script holds, by itself or in the scripts that it runs. The background follows from it.
+struct Holds {
+  bool choice = false;
+  bool eventWait = false;
+};
+
+/// Turns one body into code.
+class Generator : Emitter {
+ public:
+  struct Input {
+    const Module& module;
+    const ir::Body& body;
+    const SourceFile* source = nullptr;
+    u32 file = kNone;
+    const Table<FunctionId, Holds>* scripts = nullptr;
+  };
+
+  /// The function may have a frame's registers already.
+  Generator(const Input& input, Function& function);
+
+  void generate();
+  /// The hidden variables that the body uses, each with its statement.
+  const std::vector<std::pair<GlobalId, u32>>& hiddenVariables() const { return hidden_; }
+
+ private:
+  /// A place whose entity and indexes have been worked out.
+  struct Address {
+    Place::Root root = Place::Root::Register;
+    bool inEconomy = false;  ///< Instead, a slot of the REA entity `base`.
+    u32 base = 0;
+    u32 offset = 0;
+    std::vector<u32> steps;
+    TypeId type;
+    u32 native = kNone;  ///< The place of the whole native variable that it lies in.
+
+    bool isRegisters() const { return root == Place::Root::Register && !inEconomy && steps.empty(); }
+  };
+
+  struct Loop {
+    Label exit, next;
+    u32 fork = kNone;
+  };
+
+  struct OpenLocal {
+    ir::LocalId id;
+    u32 entry;  ///< In Function::locals, or kNone.
+  };
+
+  // ---- places.cpp
+
+  /// Whether evaluating it may change a local, which only a call that is given a reference can.
+  bool changesLocals(ir::ExprId id);
+  bool mentions(ir::ExprId id, ir::LocalId local) const;
+  bool hasAddress(ir::ExprId id) const;
+  /// With `keep`, it stays the same place whatever happens to the locals afterwards.
+  Address address(ir::ExprId id, bool keep = false);
+  Address variableAddress(const ir::Expr& expr, bool keep);
+  Address globalAddress(GlobalId id) const;
+  static Address elementAddress(u32 array, u32 index, TypeId element);
+  Registers registersOf(const Address& address) const;
+  u32 place(const Address& address, u32 slot, TypeId type);
+  u32 place(const Address& address) { return place(address, 0, address.type); }
+  void fetch(const Address& address);
+  void flush(const Address& address);
+  void load(const Registers& targets, const Address& address);
+  Registers load(const Address& address);
+  void store(const Address& address, const Registers& sources);
+
+  // ---- expressions.cpp
+
+  /// Registers that hold the value: a local's own, or temporaries. With `keep`, always temporaries.
+  Registers value(ir::ExprId id, bool keep = false);
+  u32 scalar(ir::ExprId id, bool keep = false) { return value(id, keep).front(); }
+  /// The values end to end. Each keeps what it was when its turn came.
+  Registers values(std::span<const ir::ExprId> ids);
+  /// A lone target is written last of all, so the expression may read it. Several must be unknown to it.
+  void evaluate(const Registers& targets, ir::ExprId id);
+  void unary(const Registers& targets, const ir::Expr& expr);
+  void conditional(const Registers& targets, const ir::Expr& expr);
+  void arrayLiteral(u32 target, const ir::Expr& expr);
+  void call(const Registers& targets, const ir::Expr& expr);
+  void query(const Registers& targets, const ir::Expr& expr);
+  void first(const Registers& targets, const ir::Expr& expr);
+  void sum(const Registers& targets, const ir::Expr& expr);
+  void narrow(u32 target, u32 entity, TypeId type);
+  Registers converted(Registers value, TypeId from, TypeId to);
+  u32 lengthOf(u32 array);
+  /// Starts a loop over an array, which `nextElement` closes. Gives the index's register and the loop's start.
+  std::pair<u32, u32> firstElement(u32 array, Label& exit);
+  void nextElement(std::pair<u32, u32> loop);
+
+  // ---- operators.cpp
+
+  /// The left operand after the first `count` links. With `inPlace`, `targets` also gathers what lies between.
+  void chain(const Registers& targets, const ir::Expr& expr, std::size_t count, bool inPlace = false);
+  void applyLink(const Registers& targets, const Registers& left, TypeId leftType, const ir::Link& link);
+  void operate(const Registers& targets, ir::Operation operation, const Registers& left, const Registers& right,
+               FunctionId function = {});
+  /// Compares two scalars. True if `target` gets the opposite of the answer.
+  bool compare(u32 target, ir::Operation operation, u32 left, u32 right);
+  void jumpOnComparison(bool truth, ir::Operation operation, const Registers& left, const Registers& right,
+                        Label& label);
+  void jumpIfAmong(const Registers& subject, std::span<const ir::ExprId> choices, Label& label);
+  void jumpIfIn(const Registers& subject, TypeId type, ir::ExprId collection, Label& label);
+  /// Jumps if the condition is `truth`, and else goes on with the next instruction.
+  void branch(ir::ExprId condition, bool truth, Label& label);
+  bool branchOnChain(const ir::Expr& expr, bool truth, Label& label);
+  /// Sets `target` to whether control came here by `label`.
+  void materialize(u32 target, Label& label);
+
+  // ---- statements.cpp
+
+  void statement(ir::StmtId id);
+  void simpleStatement(const ir::Stmt& stmt);
+  void statements(ir::List<ir::StmtId> list);
+  /// Gives the statement's index, or kNone if it gets no marker.
+  u32 mark(Statement::Kind kind, ir::Extent extent, bool implicit);
+  void markAgain(u32 index);
+  ir::Extent keyword(const ir::Stmt& stmt) const;
+  ir::Extent head(const ir::Stmt& stmt, ir::ExprId last) const;
+  void declare(const ir::Stmt& stmt);
+  void openLocal(ir::LocalId id, u32 first);
+  void closeLocals(std::size_t mark);
+  void assign(const ir::Stmt& stmt);
+  bool appendsInPlace(const ir::Stmt& stmt) const;
+  void changeArray(const ir::Stmt& stmt);
+  void send(const ir::Stmt& stmt);
+  void ifStatement(const ir::Stmt& stmt);
+  void caseStatement(const ir::Stmt& stmt);
+  Loop loopBody(ir::StmtId body);
+  void whileLoop(const ir::Stmt& stmt);
+  void repeatLoop(const ir::Stmt& stmt);
+  void forLoop(const ir::Stmt& stmt);
+  void step(u32 counter, bool upwards);
+  void forEachLoop(const ir::Stmt& stmt);
+  void waitUntil(const ir::Stmt& stmt);
+
+  // ---- controllers.cpp
+
+  void controller(const ir::Stmt& stmt);
+  u32 beginFork(Fork::Kind kind);
+  void endFork(u32 fork);
+  void parallel(const ir::Stmt& stmt, Fork::Kind kind);
+  void enclosed(const ir::Stmt& stmt, Fork::Kind kind);
+  void once(const ir::Stmt& stmt, u32 statement);
+  void cycle(const ir::Stmt& stmt, u32 statement);
+  void choose(const ir::Stmt& stmt);
+  void setHidden(GlobalId variable, u64 bits);
+  void skipIfSet(GlobalId flag, Label& label);
+
+  const Module& module_;
+  const ir::Body& body_;
+  const SourceFile* source_;
+  const Table<FunctionId, Holds>* scripts_;
+  Function& function_;
+
+  Table<ir::LocalId, u32> localRegisters_;
+  std::vector<OpenLocal> openLocals_;
+  std::unordered_map<u32, std::vector<u32>> spareLocals_;  ///< By type: the first registers of those out of scope.
+  std::vector<Loop> loops_;
+  std::vector<u32> referredNatives_;  ///< Places to flush once the call that has their references returns.
+  /// For each expression, once it is known. Empty in a body without references.
+  Table<ir::ExprId, std::optional<bool>> changesLocals_;
+  u32 choices_ = 0, eventWaits_ = 0;  ///< How many have been passed, with those in scripts that are run.
+  std::vector<std::pair<GlobalId, u32>> hidden_;
+};
+
+}  // namespace fabula::codegen

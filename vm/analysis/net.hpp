@@ -1,0 +1,108 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "vm/bytecode/module.hpp"
+
+namespace fabula {
+
+/// A place/transition net with arcs of weight one, derived from a module.
+struct Net {
+  /// What places and transitions share.
+  struct Node {
+    std::string label;
+    Location location;
+    std::string caption;  ///< What a picture writes on it, where the drawing says the rest.
+    u32 group = kNone;
+    /// It only keeps account of cancelled, interrupted and lingering branches, or nothing touches it.
+    bool detail = false;
+  };
+
+  struct Place : Node {
+    u32 tokens = 0;
+  };
+
+  struct Transition : Node {
+    enum class Kind : u8 {
+      Trigger,    ///< Starts a script, or spawns an entity.
+      Effect,     ///< Happens at once.
+      Wait,       ///< Fires when its line, walk, delay, event or sub-script is over. Until then the token is before it.
+      Guard,      ///< One outcome of a test.
+      Option,     ///< An answer.
+      Fork,       ///< Enters a controller.
+      Join,       ///< Leaves one, or the script.
+      Interrupt,  ///< A walk ends without completing.
+      Cancel,     ///< Takes a token out of what a `Race`, `break` or `return` cancels.
+    };
+    Kind kind = Kind::Effect;
+    /// Places. One that is read needs a token and keeps it: it has an arc each way.
+    std::vector<u32> inputs, outputs, reads;
+  };
+
+  /// A controller or an REA type, which a picture draws a frame around.
+  struct Group {
+    std::string label;
+    u32 parent = kNone;  ///< Comes before its children.
+  };
+
+  std::string name;
+  Language language = Language::Adventure;
+  Location location;
+  std::vector<Place> places;
+  std::vector<Transition> transitions;
+  std::vector<Group> groups;
+
+  /// Where the token of a script or routine is while it doesn't run.
+  u32 armed = kNone;
+  /// The first instruction of each statement and its place, in order.
+  std::vector<std::pair<u32, u32>> statements;
+  /// The place of an entity without a state, if there can be one.
+  u32 stateless = kNone;
+
+  /// The place of code that stands or waits at this instruction of the net's script or routine.
+  u32 placeAt(u32 pc) const;
+  /// The place of an entity of the net's class, given its index in Class::states or kNone.
+  u32 placeOfState(u32 state) const { return state == kNone ? stateless : state; }
+
+  u32 addPlace(Node node, u32 tokens = 0);
+  /// Leaves out places that are kNone, and repeats.
+  void addTransition(Node node, Transition::Kind kind, std::vector<u32> inputs, std::vector<u32> outputs,
+                     std::vector<u32> reads = {});
+};
+
+/// Derives the nets of one module, which must outlive it.
+class Nets {
+ public:
+  explicit Nets(const Module& module);
+
+  /// One run of the script. A script that it runs is one transition here, and has its own net.
+  Net ofScript(ScriptId script) const;
+  Net ofRoutine(FunctionId routine) const;
+  Net ofClass(ClassId id) const;
+  Net ofEconomy() const;
+  /// Those of the scripts, the CARL routines, the classes and the economy. A library's classes are left out unless
+  /// asked for.
+  std::vector<Net> all(bool libraries = false) const;
+
+  /// What a script's body can do to the run that it is part of, by itself or through `run`.
+  struct Traits {
+    bool walks = false;    ///< So it may end without completing.
+    bool lingers = false;  ///< An `Any` may leave a branch running.
+    bool isRun = false;    ///< By another script.
+  };
+
+ private:
+  const Module& module_;
+  Table<FunctionId, Traits> traits_;
+  std::vector<bool> calledOnOthers_;  ///< By function: some code calls this method of an entity other than `self`.
+};
+
+/// A statement's source on one line, without its last semicolon.
+std::string statementLabel(const Module& module, const Statement& statement);
+
+/// Whether the instruction starts an adventure walk, which may be interrupted.
+bool startsWalk(const Instruction& instruction);
+
+}  // namespace fabula
