@@ -1,1 +1,1 @@
-fabula_layer(syntax USES fabula_source fabula_bytecode)
+fabula_layer(syntax USES fabula_source fabula_bytecode PRIVATE fabula_grammar)

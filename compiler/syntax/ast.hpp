@@ -21,11 +21,11 @@ enum class Language : u8;
 /// its uses.
 namespace fabula::ast {
 
-using TextId = Id<struct TextTag>;
-using ExprId = Id<struct ExprTag>;
-using StmtId = Id<struct StmtTag>;
-using TypeId = Id<struct TypeTag>;
-using LocalId = Id<struct LocalTag>;
+using TextId = Id<struct SyntaxTextTag>;
+using ExprId = Id<struct SyntaxExprTag>;
+using StmtId = Id<struct SyntaxStmtTag>;
+using TypeId = Id<struct SyntaxTypeTag>;
+using LocalId = Id<struct SyntaxLocalTag>;
 
 /// A run of one of File's pools; `file[list]` gives its items.
 template <class Item>
@@ -156,13 +156,13 @@ enum class StmtKind : u8 {
   Declare,   // local; a `var` of several names gives several Declares in the same Block
   Evaluate,  // value: a Call or a Spawn; in Scriptarin also a Name or Member, called without parentheses. Every
              // adventure effect, `run` included, is a Call
-  Assign,   // target := value, with op None, Add or Subtract; `++` and `--` have an Int 1 as their value
-  If,       // arms, then otherwise (may be none); a whole `else if` chain is one If
-  While,    // while value do body
-  Repeat,   // repeat body until value; body is a Block
-  For,      // for target := value to limit do body; op is Add, or Subtract for `downto`; target is a Name
-  ForEach,  // for target in value do body; target is a Name
-  Case,     // case value of arms else otherwise (may be none)
+  Assign,    // target := value, with op None, Add or Subtract; `++` and `--` have an Int 1 as their value
+  If,        // arms, then otherwise (may be none); a whole `else if` chain is one If
+  While,     // while value do body
+  Repeat,    // repeat body until value; body is a Block
+  For,       // for target := value to limit do body; op is Add, or Subtract for `downto`; target is a Name
+  ForEach,   // for target in value do body; target is a Name
+  Case,      // case value of arms else otherwise (may be none)
   Break,
   Continue,
   Return,  // value (may be none)

@@ -1,9 +1,94 @@
 #include "compiler/syntax/parse.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
 #include "compiler/source/names.hpp"
-#include "vm/bytecode/ids.hpp"
+#include "compiler/source/parallel.hpp"
+#include "compiler/syntax/builder.hpp"
+#include "compiler/syntax/grammar.hpp"
+#include "compiler/syntax/recovery/recovery.hpp"
 
 namespace fabula {
+namespace {
+
+using syntax::Builder;
+using syntax::Entry;
+using syntax::Input;
+using syntax::Node;
+
+std::unique_ptr<Builder> newBuilder(const Input& input, ast::File& file, Diagnostics& diagnostics) {
+  switch (input.language) {
+    case Language::Adventure: return newAdventureBuilder(input, file, diagnostics);
+    case Language::Carl: return newCarlBuilder(input, file, diagnostics);
+    case Language::Scriptarin: return newScriptarinBuilder(input, file, diagnostics);
+    case Language::Rea: break;
+  }
+  return newReaBuilder(input, file, diagnostics);
+}
+
+/// One thread's way from text to tree.
+class Reader {
+ public:
+  ParsedExpression read(const SourceFile& source, Span span, Language language, Entry entry, Diagnostics& diagnostics) {
+    Diagnostics lexical;
+    Input input{source, language, lexical, {}, {}, !source.readable()};
+    tokenize(input, span.begin, span.end);
+
+    // Nearly every file is sound, so only one that fails is repaired, and then read again.
+    Diagnostics structural;
+    ParsedExpression result;
+    if (build(input, entry, lexical.hasErrors(), result, structural)) {
+      structural = Diagnostics();
+      repair(input, entry);
+      if (std::optional<u32> stop = build(input, entry, true, result, structural)) {
+        const syntax::Token& token = input.tokens[*stop];
+        if (!lexical.hasErrors())
+          structural.report(Code::Syntax, input.span(token), fmt::format("unexpected {}", quoted(input.text(token))));
+        result.file.incomplete = true;
+      }
+    }
+    result.file.damaged = lexical.hasErrors() || structural.hasErrors() || !source.readable();
+    diagnostics.merge(std::move(lexical));
+    diagnostics.merge(std::move(structural));
+    return result;
+  }
+
+ private:
+  /// Gives the index of the token at which the parser stopped, if it did.
+  std::optional<u32> build(Input& input, Entry entry, bool damaged, ParsedExpression& result,
+                           Diagnostics& diagnostics) {
+    result = {
+        {.source = input.source.id(), .language = input.language, .damaged = damaged, .incomplete = input.incomplete}};
+    std::unique_ptr<Builder> builder = newBuilder(input, result.file, diagnostics);
+    std::unique_ptr<syntax::Parser>& parser = parsers_[static_cast<u8>(input.language)];
+    if (!parser) parser = syntax::Grammar::of(input.language).newParser();
+    std::optional<u32> stop = parser->parse(input.tokens, entry, [&](const Node& node) {
+      if (entry == Entry::File) {
+        builder->build(node);
+      } else {
+        result.root = builder->expression(node);
+      }
+    });
+    builder->finish();
+    for (const syntax::Token& token : input.dropped) builder->doubt(token);
+    std::vector<ast::TextId>& doubtful = result.file.doubtful;
+    std::sort(doubtful.begin(), doubtful.end());
+    doubtful.erase(std::unique(doubtful.begin(), doubtful.end()), doubtful.end());
+    return stop;
+  }
+
+  std::array<std::unique_ptr<syntax::Parser>, 4> parsers_;
+};
+
+ast::File readFile(Reader& reader, const SourceFile& source, Language language, Diagnostics& diagnostics) {
+  Span all = source.span(0, static_cast<u32>(source.text().size()));
+  return reader.read(source, all, language, Entry::File, diagnostics).file;
+}
+
+}  // namespace
 
 std::optional<Language> languageOfPath(std::string_view path) {
   std::string extension = foldCase(path.substr(std::min(path.rfind('.'), path.size())));
@@ -12,6 +97,51 @@ std::optional<Language> languageOfPath(std::string_view path) {
   if (extension == ".scriptarin") return Language::Scriptarin;
   if (extension == ".rea") return Language::Rea;
   return std::nullopt;
+}
+
+ast::File parseFile(const SourceFile& source, Language language, Diagnostics& diagnostics) {
+  Reader reader;
+  return readFile(reader, source, language, diagnostics);
+}
+
+std::vector<ast::File> parseFiles(const SourceSet& sources, std::span<const SourceId> files, Diagnostics& diagnostics) {
+  // A thread costs more than it saves on less text than this.
+  constexpr std::size_t kBytesPerThread = 32 << 10;
+  std::size_t bytes = 0;
+  for (SourceId id : files) bytes += sources[id].text().size();
+  std::vector<Reader> readers(std::min({bytes / kBytesPerThread + 1, files.size(), availableThreads()}));
+  std::vector<ast::File> trees(files.size());
+  std::vector<Diagnostics> found(files.size());
+  forEachInParallel(files.size(), readers.size(), [&](std::size_t index, std::size_t thread) {
+    const SourceFile& source = sources[files[index]];
+    trees[index] =
+        readFile(readers[thread], source, languageOfPath(source.path()).value_or(Language::Adventure), found[index]);
+  });
+  for (Diagnostics& each : found) diagnostics.merge(std::move(each));
+  return trees;
+}
+
+std::optional<ParsedExpression> parseExpression(const SourceSet& sources, Span span, Language language,
+                                                Diagnostics& diagnostics) {
+  ParsedExpression result = Reader().read(sources[span.file], span, language, Entry::Expression, diagnostics);
+  if (result.file.damaged) return std::nullopt;
+  return result;
+}
+
+std::optional<ParsedExpression> parseSend(const SourceSet& sources, Span span, Diagnostics& diagnostics) {
+  std::optional<ParsedExpression> result = parseExpression(sources, span, Language::Adventure, diagnostics);
+  if (!result) return std::nullopt;
+  ast::File& file = result->file;
+  const ast::Expr root = file[result->root];
+  bool hasArguments = root.kind == ast::ExprKind::Call;
+  if ((hasArguments ? file[root.left] : root).kind != ast::ExprKind::Member) {
+    diagnostics.report(Code::Syntax, root.span, "'send' needs both a receiver and a message")
+        .suggest("write: send Receiver.Message(arguments)");
+    return std::nullopt;
+  }
+  if (!hasArguments)
+    result->root = file.exprs.add({.kind = ast::ExprKind::Call, .span = root.span, .left = result->root, .items = {}});
+  return result;
 }
 
 }  // namespace fabula

@@ -1,0 +1,287 @@
+#include <fmt/core.h>
+
+#include "compiler/source/names.hpp"
+#include "compiler/syntax/builder.hpp"
+
+namespace fabula::syntax {
+namespace {
+
+using namespace ast;
+
+constexpr std::pair<std::string_view, StmtKind> kControllers[] = {
+    {"Seq", StmtKind::Block},         {"Sequence", StmtKind::Block}, {"All", StmtKind::All},
+    {"Any", StmtKind::Any},           {"Race", StmtKind::Race},      {"Loop", StmtKind::Loop},
+    {"Cutscene", StmtKind::Cutscene}, {"Once", StmtKind::Once},      {"Cycle", StmtKind::Cycle},
+    {"Choose", StmtKind::Choose}};
+
+class AdventureBuilder final : public Builder {
+ public:
+  using Builder::Builder;
+
+  void finish() override {
+    if (pendingStatements_.empty()) return;
+    Span all = file_[pendingStatements_.front()].span.to(file_[pendingStatements_.back()].span);
+    file_.startup =
+        add(Stmt{.kind = StmtKind::Block, .span = all, .children = commit(file_.stmtPool, pendingStatements_, 0)});
+  }
+
+ private:
+  void declare(const Node& node) override {
+    Cursor cursor = children(node);
+    switch (node.rule) {
+      case Phrase::Verbs:
+        if (guessed(node)) return;
+        while (const Node* verb = cursor.next()) file_.verbs.push_back(declaredName(*verb));
+        return;
+      case Phrase::Item:
+        if (guessed(node)) return;
+        file_.items.push_back({declaredName(*cursor.next()), cursor.done() ? Name() : string(cursor.token())});
+        return;
+      case Phrase::StartRoom:
+        if (damaged(node)) return abandon(node);
+        return file_.startRooms.push_back(name(*cursor.next()));
+      case Phrase::Variable: return variable(node);
+      case Phrase::Goal: return goal(node);
+      case Phrase::Room: return room(node);
+      case Phrase::Script: return script(node);
+      default: return nestedStatement(node);
+    }
+  }
+
+  /// Whether recovery had to guess what kind of declaration this is. Then it is left out.
+  bool guessed(const Node& node) {
+    if (!firstToken(node).invented || !firstToken(node).damaged) return false;
+    abandon(node);
+    return true;
+  }
+
+  void variable(const Node& node) {
+    if (guessed(node)) return;
+    Cursor cursor = children(node);
+    Variable result{.name = declaredName(*cursor.next()), .broken = damaged(node)};
+    const Node& value = *cursor.next();
+    result.value = result.broken ? add(Expr{.span = span(value)}) : expression(value);
+    if (result.broken) abandon(node);
+    file_.globals.push_back(result);
+  }
+
+  void goal(const Node& node) {
+    Cursor cursor = children(node);
+    std::vector<Goal>& goals = cursor.token().kind == Tok::Ending ? file_.endings : file_.nevers;
+    Goal result{.name = name(cursor.node()), .span = span(node), .final = cursor.take(Tok::Final)};
+    const Node& condition = *cursor.next();
+    result.condition = damaged(node) ? add(Expr{.span = span(condition)}) : expression(condition);
+    goals.push_back(result);
+  }
+
+  Point position(const Node& node) {
+    Cursor cursor = children(node);
+    double x = number(*cursor.next());
+    return {x, number(*cursor.next())};
+  }
+
+  void room(const Node& node) {
+    Cursor cursor = children(node);
+    Room result{.name = declaredName(*cursor.next()), .span = span(node)};
+    if (cursor.kind() == Tok::String) result.description = string(cursor.token());
+    while (const Node* part = cursor.next()) {
+      if (part->rule == Phrase::Thing) {
+        if (!guessed(*part)) result.things.push_back(thing(*part));
+      } else if (!damaged(*part)) {
+        Polygon polygon{span(*part)};
+        for (Cursor corners = children(*part); const Node* corner = corners.next();)
+          polygon.corners.push_back(position(*corner));
+        (firstToken(*part).kind == Tok::Hole ? result.holes : result.walkable).push_back(std::move(polygon));
+      }
+    }
+    // With its floor in doubt, a room has none, so that no hole or point can be found to lie outside it.
+    if (damaged(node)) {
+      result.walkable.clear();
+      result.holes.clear();
+    }
+    file_.rooms.push_back(std::move(result));
+  }
+
+  Thing thing(const Node& node) {
+    Cursor cursor = children(node);
+    Tok word = cursor.token().kind;
+    Thing result{.kind = word == Tok::Player      ? ThingKind::Player
+                         : word == Tok::Character ? ThingKind::Character
+                                                  : ThingKind::Object,
+                 .name = declaredName(cursor.node()),
+                 .span = span(node)};
+    if (damaged(node)) return result;
+    TokenSet given;
+    while (const Node* next = cursor.next()) {
+      Tok kind = firstToken(*next).kind;
+      if (given.has(kind)) {
+        std::string what = kind == Tok::String ? "a description" : quoted(spelling(kind));
+        report(Code::Syntax, span(*next), fmt::format("{} is given {} twice", quoted(file_[result.name]), what))
+            .suggest("remove one of them")
+            .replace(span(*next), "");
+      }
+      given.add(kind);
+      property(*next, result);
+    }
+    return result;
+  }
+
+  void property(const Node& node, Thing& thing) {
+    Cursor cursor = children(node);
+    const Token& word = cursor.token();
+    if (word.kind == Tok::String) {
+      thing.description = string(word);
+    } else if (word.kind == Tok::Hidden) {
+      thing.hidden = true;
+    } else if (const Node& value = cursor.node(); word.kind == Tok::Speed) {
+      thing.speed = number(value);
+      thing.speedSpan = span(value);
+    } else {
+      (word.kind == Tok::At ? thing.at : thing.walkspot) = position(value);
+      (word.kind == Tok::At ? thing.atSpan : thing.walkspotSpan) = span(value);
+    }
+  }
+
+  void script(const Node& node) {
+    const u32 errors = errors_;
+    Cursor cursor = children(node);
+    Script result{.name = name(*cursor.next()), .span = span(node)};
+    std::vector<const Node*> triggers;
+    const Node* part = cursor.next();
+    for (; part->rule == Phrase::Trigger; part = cursor.next()) triggers.push_back(part);
+    if (damaged(node.firstToken, part->firstToken)) {
+      abandon({Phrase::Script, node.firstToken, part->firstToken});
+      result.triggers.push_back({.span = span(node.firstToken, part->firstToken)});
+    } else {
+      for (const Node* written : triggers) result.triggers.push_back(trigger(*written));
+    }
+    result.body = body(part);
+    result.damaged = mended(node) || errors_ > errors;
+    file_.scripts.push_back(std::move(result));
+  }
+
+  Trigger trigger(const Node& node) {
+    Cursor cursor = children(node);
+    Trigger result;
+    if (const Node* words = cursor.take(Phrase::Sentence)) {
+      result = sentence(*words);
+    } else if (cursor.take(Tok::Event)) {
+      result = {.kind = TriggerKind::Event, .name = string(cursor.token())};
+    } else if (cursor.take(Tok::Timer)) {
+      result = {.kind = TriggerKind::Timer, .milliseconds = number(cursor.node()), .repeat = cursor.take(Tok::Repeat)};
+    } else if (cursor.take(Tok::Start)) {
+      result.kind = TriggerKind::Start;
+    } else {
+      result.kind = cursor.token().kind == Tok::Enter ? TriggerKind::Enter : TriggerKind::Leave;
+      result.name = name(cursor.node());
+    }
+    result.span = span(node.firstToken, cursor.position());
+    if (const Node* guard = cursor.next()) result.guard = expression(*children(*guard).next());
+    return result;
+  }
+
+  Trigger sentence(const Node& node) {
+    Cursor cursor = children(node);
+    Trigger result{.kind = TriggerKind::Sentence, .name = name(cursor.node())};
+    while (!cursor.done()) {
+      if (cursor.take(Tok::Alone)) {
+        result.alone = true;
+      } else if (const Node* noun = cursor.take(Phrase::Name)) {
+        result.objects.push_back(name(*noun));
+      } else {
+        result.objects.push_back({.span = input_.span(cursor.token())});
+      }
+    }
+    return result;
+  }
+
+  void statement(const Node& node) override { pendingStatements_.push_back(convert(node)); }
+
+  StmtId convert(const Node& node) {
+    Cursor cursor = children(node);
+    if (node.rule == Phrase::Block) return group(StmtKind::Block, cursor, span(node));
+    if (node.rule == Phrase::IfStatement) return ifStatement(node);
+    if (node.rule == Phrase::Controller) return controller(node);
+    if (damaged(node)) return errorStatement(node);
+    if (node.rule == Phrase::Jump) {
+      return add(Stmt{.kind = cursor.kind() == Tok::Break ? StmtKind::Break : StmtKind::Return, .span = span(node)});
+    }
+    return add(Stmt{.kind = StmtKind::Evaluate, .span = span(node), .value = expression(node)});
+  }
+
+  /// Error for an unknown one, which is reported.
+  StmtKind controllerKind(const Node& word) {
+    if (damaged(word)) return StmtKind::Error;
+    std::string_view written = input_.text(firstToken(word));
+    for (auto [spelling, kind] : kControllers) {
+      if (equalIgnoringCase(spelling, written)) return kind;
+    }
+    NearestName nearest(written);
+    for (const auto& controller : kControllers) nearest.consider(controller.first);
+    nearest.consider("else");
+    nearest.consider("do");
+    report(Code::Syntax, span(word),
+           fmt::format("{} isn't a controller, so it can't stand before a block", quoted(written)))
+        .suggest("the controllers are Seq, All, Any, Race, Loop, Choose, Cutscene, Once and Cycle")
+        .didYouMean(nearest.best());
+    return StmtKind::Error;
+  }
+
+  StmtId controller(const Node& node) {
+    Cursor cursor = children(node);
+    const Node& word = cursor.node();
+    const Node& block = cursor.node();
+    Cursor items = children(block);
+    const StmtKind kind = controllerKind(word);
+    const std::string written = quoted(input_.text(firstToken(word)));
+    const bool empty = block.descendants == 0;
+    if (block.rule == Phrase::Choices) {
+      if (kind != StmtKind::Choose && kind != StmtKind::Error && !mended(block)) {
+        report(Code::Syntax, span(word), fmt::format("only 'Choose' can hold options, not {}", written))
+            .didYouMean("Choose");
+      }
+      return choose(items, span(node));
+    }
+    if (kind == StmtKind::Choose && empty) return choose(items, span(node));
+    if (kind == StmtKind::Choose) {
+      if (!mended(block)) {
+        report(Code::Syntax, span(*children(block).next()), fmt::format("{} holds only options", written))
+            .suggest("write each as: option \"Text\" do STATEMENT");
+      }
+      return errorStatement(node);
+    }
+    if (empty && (kind == StmtKind::Any || kind == StmtKind::Race)) {
+      if (!mended(block)) {
+        report(Code::Syntax, span(node), fmt::format("an empty {} could never complete", written))
+            .suggest("give it at least one statement, or remove it");
+      }
+      return errorStatement(node);
+    }
+    // Of all the controllers, a Loop allows the most within it.
+    return group(kind == StmtKind::Error ? StmtKind::Loop : kind, items, span(node));
+  }
+
+  StmtId choose(Cursor& options, Span whole) {
+    std::size_t from = pendingArms_.size();
+    while (const Node* option = options.next()) {
+      Cursor cursor = children(*option);
+      Arm arm{.text = expression(*cursor.next())};
+      arm.once = cursor.take(Tok::Once);
+      if (const Node* guard = cursor.take(Phrase::Guard)) arm.condition = expression(*children(*guard).next());
+      arm.once = cursor.take(Tok::Once) || arm.once;
+      arm.span = span(option->firstToken, cursor.position());
+      if (damaged(option->firstToken, cursor.position())) arm.text = add(Expr{.span = arm.span});
+      arm.body = body(cursor.next());
+      pendingArms_.push_back(arm);
+    }
+    return add(Stmt{.kind = StmtKind::Choose, .span = whole, .arms = commit(file_.armPool, pendingArms_, from)});
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Builder> newAdventureBuilder(const Input& input, File& file, Diagnostics& diagnostics) {
+  return std::make_unique<AdventureBuilder>(input, file, diagnostics);
+}
+
+}  // namespace fabula::syntax

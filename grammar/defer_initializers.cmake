@@ -1,0 +1,10 @@
+# Before 4.10, ANTLR's generated code unpacks its tables as the program starts. This moves that to a language's first use.
+file(GLOB files "${FOLDER}/*.cpp")
+foreach(file IN LISTS files)
+  file(READ "${file}" code)
+  if(code MATCHES "::Initializer [A-Za-z]+::_init;")
+    string(REGEX REPLACE "[A-Za-z]+::Initializer [A-Za-z]+::_init;" "" code "${code}")
+    string(REPLACE "  _interpreter = new " "  static Initializer once;\n  _interpreter = new " code "${code}")
+    file(WRITE "${file}" "${code}")
+  endif()
+endforeach()
