@@ -30,6 +30,8 @@ enum class Status : u8 { Idle, Paused, Failed, Quit };
 /// Memory that speeds up a layer's work, and that can be dropped at any time: not part of the state.
 struct Cache {
   virtual ~Cache() = default;
+  /// The entity in this row is new, or its Position is about to change or just has.
+  virtual void moved(u32 row) = 0;
 };
 
 /// One running game, and all that the functions of this layer need to move it on.
@@ -62,6 +64,11 @@ struct Runtime {
   Slot* fieldsOf(const Entity& entity) { return state.heap.arena().data() + entity.fields; }
   Slot handleOf(u32 row) const { return Slot{state.entities.rows[row].generation} << 32 | row; }
 
+  /// Whoever writes an entity's Position calls this.
+  void moved(Slot handle) {
+    if (worldCache) worldCache->moved(static_cast<u32>(handle));
+  }
+
   void countStep() {
     if (--state.steps.fuel < 0) refuel();
   }
@@ -76,8 +83,11 @@ struct Runtime {
   }
 };
 
-/// The state before the start: constant first values in place, and nothing run.
+/// The state before the start: things where they are declared, globals zero, and nothing run.
 State initialState(const Program& program, const Options& options);
+
+/// Gives the globals their constant first values.
+void assignFirstValues(Runtime& runtime);
 
 /// Puts the start on the agenda.
 void start(Runtime& runtime, std::span<const ReaSeed> moreEntities);

@@ -118,7 +118,19 @@ struct ProductionState {
 
 /// Frames that the scheduler started together, and what follows when the outermost returns.
 struct Activation {
-  enum class Kind : u8 { Plain, WithResult, Script, Constructor, Init, Loop, Exit, Gateway, Snippet, Abandoned };
+  enum class Kind : u8 {
+    Plain,
+    WithResult,
+    HostCall,
+    Script,
+    Constructor,
+    Init,
+    Loop,
+    Exit,
+    Gateway,
+    Snippet,
+    Abandoned
+  };
   Kind kind = Kind::Plain;
   u32 firstFrame = 0;
   u32 origin = 0;  ///< The frame from which references to registers count: its first, except in a snippet.
@@ -183,6 +195,7 @@ struct Work {
   MessageId delivered;
   std::vector<Slot> result;  ///< Of the last WithResult activation; its reader releases it.
   TypeId resultType{0};
+  Value returned;  ///< By the last HostCall.
   Triggering triggering;
   std::vector<std::shared_ptr<const Snippet>> snippets;  ///< Their FunctionIds go on from the module's.
   bool changed = false;                                  ///< Something ran since the endings were last tested.

@@ -1,0 +1,91 @@
+#include "vm/events/choices.hpp"
+
+#include <fmt/core.h>
+
+#include "vm/events/waits.hpp"
+
+namespace fabula {
+namespace {
+
+struct Pick {
+  u32 pc = 0;
+  std::optional<std::string> refusal;
+};
+
+Pick pickByText(const std::vector<Option>& options, const std::string& text) {
+  const auto matching = [&](auto&& matches) {
+    std::vector<u32> found;
+    for (const Option& option : options) {
+      if (matches(option.text)) found.push_back(option.pc);
+    }
+    return found;
+  };
+  std::vector<u32> found = matching([&](const std::string& whole) { return whole.find(text) != std::string::npos; });
+  // An option's whole text must be able to name it, even where another option holds that text too.
+  if (found.size() > 1 && matching([&](const std::string& whole) { return whole == text; }).size() == 1) {
+    found = matching([&](const std::string& whole) { return whole == text; });
+  }
+  if (found.size() == 1) return {found[0]};
+  if (found.empty()) return {0, fmt::format("no option on offer holds {}", jsonString(text))};
+  return {0, fmt::format("{} options on offer hold {}", found.size(), jsonString(text))};
+}
+
+Pick pick(const std::vector<Option>& options, const Value& answer) {
+  if (answer.kind == Value::Kind::String) return pickByText(options, answer.text);
+  if (answer.kind == Value::Kind::Int && answer.integer >= 1 && answer.integer <= std::ssize(options)) {
+    return {options[answer.integer - 1].pc};
+  }
+  return {0, fmt::format("{} is no option: those on offer go from 1 to {}", toText(answer), options.size())};
+}
+
+Task& runningScript(Runtime& runtime) {
+  const Activation& activation = runtime.state.work.activations.back();
+  if (activation.kind != Activation::Kind::Script) throw ScriptError("only a script can offer options");
+  return runtime.state.tasks.rows[TaskId(activation.detail)];
+}
+
+}  // namespace
+
+void offer(Runtime& runtime, std::string_view text, u32 pc) {
+  Task& task = runningScript(runtime);
+  std::vector<Option>& options = task.options;
+  // No compiled script passes an Offer twice before its Choose, but a module may say anything.
+  if (options.size() >= runtime.function(task.function).code.size()) throw ScriptError("too many options are on offer");
+  options.push_back({std::string(text), pc});
+}
+
+void choose(Runtime& runtime) {
+  Task& task = runningScript(runtime);
+  if (task.options.empty()) return;
+  if (runtime.traces(Options::Trace::Speech)) {
+    std::vector<Value> texts;
+    for (const Option& option : task.options) texts.push_back(Value::ofString(option.text));
+    runtime.emit("options", std::move(texts));
+  }
+  std::deque<Value>& answers = runtime.state.answers;
+  if (answers.empty()) return runtime.state.tasks.choices.push_back(suspend(runtime, Wait::Choice));
+
+  const Pick picked = pick(task.options, answers.front());
+  if (picked.refusal) throw ScriptError("the queued answer doesn't fit: " + *picked.refusal);
+  answers.pop_front();
+  const TaskId id = suspend(runtime, Wait::Choice);
+  task.pc = picked.pc;
+  endWait(runtime, id);
+}
+
+std::optional<std::string> answer(Runtime& runtime, const Value& value) {
+  Tasks& tasks = runtime.state.tasks;
+  if (tasks.choices.empty()) {
+    runtime.state.answers.push_back(value);
+    for (const TaskId asker : tasks.askers) endWait(runtime, asker);
+    return std::nullopt;
+  }
+  const TaskId id = tasks.choices.back();
+  const Pick picked = pick(tasks.rows[id].options, value);
+  if (picked.refusal) return picked.refusal;
+  tasks.rows[id].pc = picked.pc;
+  endWait(runtime, id);
+  return std::nullopt;
+}
+
+}  // namespace fabula

@@ -1,0 +1,324 @@
+#include "vm/events/entities.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "vm/events/frames.hpp"
+#include "vm/events/values.hpp"
+#include "vm/events/waits.hpp"
+
+namespace fabula {
+namespace {
+
+using Phase = Entity::Phase;
+
+const ClassState* stateOf(const Runtime& runtime, const Entity& entity) {
+  return entity.state == kNone ? nullptr : &runtime.module.classes[entity.type].states[entity.state];
+}
+
+std::vector<ClassId> withSubclasses(const Program& program, ClassId type) {
+  std::vector<ClassId> family{type};
+  for (std::size_t at = 0; at < family.size(); ++at) {
+    const std::vector<ClassId>& children = program.classes[family[at]].children;
+    family.insert(family.end(), children.begin(), children.end());
+  }
+  return family;
+}
+
+/// Drops the gaps in the creation order, once they are most of it.
+void closeRanks(Entities& entities) {
+  if (entities.gone < 64 || entities.gone < entities.order.size() / 2) return;
+  RankSet awake;
+  u32 kept = 0, turn = 0, turnEnd = 0;
+  for (u32 rank = 0; rank < entities.order.size(); ++rank) {
+    const u32 row = entities.order[rank];
+    if (row == 0) continue;
+    if (entities.awake.contains(rank)) awake.insert(kept);
+    turn += rank < entities.turn;
+    turnEnd += rank < entities.turnEnd;
+    entities.rows[row].rank = kept;
+    entities.order[kept++] = row;
+  }
+  entities.order.resize(kept);
+  entities.awake = std::move(awake);
+  entities.gone = 0;
+  entities.turn = turn;
+  entities.turnEnd = turnEnd;
+}
+
+void remove(Runtime& runtime, Slot handle) {
+  if (runtime.program.classes[runtime.find(handle)->type].native) runtime.host->nativeDestroyed(handle);
+  Entities& entities = runtime.state.entities;
+  Entity& entity = *runtime.find(handle);
+  if (const auto walk = entities.walks.find(handle); walk != entities.walks.end()) endWait(runtime, walk->second.task);
+
+  const std::vector<TypeId>& slots = runtime.program.classes[entity.type].slots;
+  Heap& heap = runtime.state.heap;
+  heap.releaseAll(runtime.fieldsOf(entity), slots);
+  heap.arena().free(entity.fields, static_cast<u32>(Arena::blockSize(slots.size())));
+  heap.arena().refund(sizeof(Entity));
+
+  Entities::OfClass& peers = entities.classes[entity.type];
+  (entity.previous != 0 ? entities.rows[entity.previous].next : peers.first) = entity.next;
+  (entity.next != 0 ? entities.rows[entity.next].previous : peers.last) = entity.previous;
+  entities.awake.erase(entity.rank);
+  entities.order[entity.rank] = 0;
+  ++entities.gone;
+  entity = {.generation = entity.generation + 1};
+  // A row whose generations have run out is never used again, so that no old handle can fit.
+  if (entity.generation != kNone) entities.unused.push_back(static_cast<u32>(handle));
+  closeRanks(entities);
+}
+
+void resetVariables(Runtime& runtime, const Entity& entity, const ClassState& state) {
+  const std::vector<TypeId>& types = runtime.program.classes[entity.type].slots;
+  for (u32 slot = state.firstSlot; slot < state.firstSlot + state.slotCount; ++slot) {
+    runtime.state.heap.assign(runtime.fieldsOf(entity)[slot], 0, types[slot]);
+  }
+}
+
+void enter(Runtime& runtime, Slot handle, u32 index) {
+  Entity& entity = *runtime.find(handle);
+  if (const ClassState* left = stateOf(runtime, entity)) resetVariables(runtime, entity, *left);
+  entity.previousState = entity.state;
+  entity.state = index;
+  entity.phase = Phase::Entering;
+  const ClassState* state = stateOf(runtime, entity);
+  if (runtime.traces(Options::Trace::Everything)) {
+    runtime.emit("state", {toValue(runtime, kEntity, &handle), Value::ofString(state != nullptr ? state->name : "")});
+  }
+  if (state != nullptr) resetVariables(runtime, entity, *state);
+  if (state != nullptr && state->init) {
+    activate(runtime, Activation::Kind::Init, state->init, handle);
+  } else {
+    finishInit(runtime, handle);
+  }
+  if (runtime.stepping && runtime.observer->stateEntered(handle, index)) runtime.pauseRequested = true;
+}
+
+/// Cancels its wait and runs its `exit`; `finishExit` follows.
+void leave(Runtime& runtime, Slot handle, Phase phase, u32 nextState) {
+  Entity& entity = *runtime.find(handle);
+  if (entity.task) dropEntityTask(runtime, entity.task);
+  entity.phase = phase;
+  const ClassState* state = stateOf(runtime, entity);
+  if (state == nullptr || !state->exit) return finishExit(runtime, handle, nextState);
+  activate(runtime, Activation::Kind::Exit, state->exit, handle);
+  runtime.state.work.activations.back().detail = nextState;
+}
+
+bool belongsTo(Runtime& runtime, const Frame& frame, Slot handle) {
+  return runtime.function(frame.function).owner && runtime.registers(frame)[0] == handle;
+}
+
+/// The lowest frame of the code that a `goto` stands in: the entity's own, and the plain routines between them.
+u32 firstOwnFrame(Runtime& runtime, Slot handle) {
+  const Work& work = runtime.state.work;
+  auto first = static_cast<u32>(work.frames.size() - 1);
+  for (u32 at = first; at-- > work.activations.back().firstFrame;) {
+    if (belongsTo(runtime, work.frames[at], handle)) {
+      first = at;
+    } else if (runtime.function(work.frames[at].function).owner) {
+      break;
+    }
+  }
+  return first;
+}
+
+/// State code that lies deeper, under another entity's method or a `spawn`, ends when control comes back to it.
+void abandonStateCode(Runtime& runtime, Entity& entity, Slot handle) {
+  Work& work = runtime.state.work;
+  const u32 index = std::exchange(entity.running, kNone);
+  const std::size_t end =
+      index + 1 < work.activations.size() ? work.activations[index + 1].firstFrame : work.frames.size();
+  work.activations[index].kind = Activation::Kind::Abandoned;
+  for (std::size_t at = work.activations[index].firstFrame; at < end; ++at) {
+    if (belongsTo(runtime, work.frames[at], handle)) work.frames[at].resume = Frame::kAbandoned;
+  }
+}
+
+}  // namespace
+
+std::string_view nameOf(const State& state, const Entity& entity) {
+  return state.heap.text(state.heap.arena().data()[entity.fields + kNameSlot]);
+}
+
+Slot entityNamed(const Runtime& runtime, std::string_view name) {
+  const Entities& entities = runtime.state.entities;
+  for (const u32 row : entities.order) {
+    if (row != 0 && nameOf(runtime.state, entities.rows[row]) == name) return runtime.handleOf(row);
+  }
+  return 0;
+}
+
+std::vector<Slot> entitiesOfExactly(const Runtime& runtime, std::span<const ClassId> types) {
+  const Entities& entities = runtime.state.entities;
+  std::vector<Slot> found;
+  for (const ClassId type : types) {
+    for (u32 row = entities.classes[type].first; row != 0; row = entities.rows[row].next) {
+      found.push_back(runtime.handleOf(row));
+    }
+  }
+  const auto rank = [&](Slot handle) { return entities.rows[static_cast<u32>(handle)].rank; };
+  if (!std::ranges::is_sorted(found, {}, rank)) std::ranges::sort(found, {}, rank);
+  return found;
+}
+
+std::vector<Slot> entitiesOf(const Runtime& runtime, ClassId type) {
+  return entitiesOfExactly(runtime, withSubclasses(runtime.program, type));
+}
+
+Slot firstOf(const Runtime& runtime, ClassId type) {
+  const Entities& entities = runtime.state.entities;
+  u32 best = entities.classes[type].first;
+  if (!runtime.program.classes[type].children.empty()) {
+    for (const ClassId kin : withSubclasses(runtime.program, type)) {
+      const u32 row = entities.classes[kin].first;
+      if (row != 0 && (best == 0 || entities.rows[row].rank < entities.rows[best].rank)) best = row;
+    }
+  }
+  return best == 0 ? 0 : runtime.handleOf(best);
+}
+
+Slot createEntity(Runtime& runtime, ClassId type, std::string_view name) {
+  Heap& heap = runtime.state.heap;
+  std::vector<Slot> values(runtime.program.classes[type].slots.size());
+  values[kSpeedSlot] = realSlot(100);
+  for (const Variable& variable : runtime.module.classes[type].variables) {
+    if (variable.initial.kind != Value::Kind::None) {
+      assignValue(runtime, variable.type, variable.initial, &values[variable.slot]);
+    }
+  }
+  heap.release(std::exchange(values[kNameSlot], heap.makeString(name)));
+  heap.arena().charge(sizeof(Entity));
+  const u32 fields = heap.arena().allocate(Arena::blockSize(values.size()));
+  std::ranges::copy(values, heap.arena().data() + fields);
+
+  Entities& entities = runtime.state.entities;
+  auto row = static_cast<u32>(entities.rows.size());
+  if (entities.unused.empty()) {
+    entities.rows.emplace_back();
+  } else {
+    row = entities.unused.back();
+    entities.unused.pop_back();
+  }
+  Entities::OfClass& peers = entities.classes[type];
+  entities.rows[row] = {.generation = entities.rows[row].generation,
+                        .fields = fields,
+                        .type = type,
+                        .phase = Phase::Fresh,
+                        .rank = static_cast<u32>(entities.order.size()),
+                        .previous = peers.last};
+  (peers.last != 0 ? entities.rows[peers.last].next : peers.first) = row;
+  peers.last = row;
+  entities.order.push_back(row);
+  const Slot handle = runtime.handleOf(row);
+  runtime.moved(handle);
+  if (runtime.program.classes[type].native) runtime.host->nativeCreated(handle);
+  return handle;
+}
+
+void spawn(Runtime& runtime, ClassId type, u32 target) {
+  runtime.countStep();
+  const Class& declared = runtime.module.classes[type];
+  const u64 number = ++runtime.state.entities.classes[type].spawned;
+  const Slot handle = createEntity(runtime, type, fmt::format("{}#{}", declared.name, number));
+  runtime.registers(runtime.state.work.frames.back())[target] = handle;
+  if (declared.constructor) {
+    activate(runtime, Activation::Kind::Constructor, declared.constructor, handle);
+  } else {
+    enterFirstState(runtime, handle);
+  }
+}
+
+void destroy(Runtime& runtime, Slot handle) {
+  Entity* entity = runtime.find(handle);
+  if (entity == nullptr || entity->phase == Phase::Dying) return;
+  if (entity->phase == Phase::Leaving) {  // Its `exit` is running already, and runs only once.
+    entity->phase = Phase::Dying;
+    return;
+  }
+  leave(runtime, handle, Phase::Dying, kNone);
+}
+
+void switchState(Runtime& runtime, u32 state) {
+  const Slot handle = runtime.registers(runtime.state.work.frames.back())[0];
+  Entity* entity = runtime.find(handle);
+  if (entity != nullptr && (entity->phase == Phase::Leaving || entity->phase == Phase::Dying)) {
+    throw ScriptError(fmt::format("{} can't switch states while its `exit` runs", nameOf(runtime.state, *entity)));
+  }
+  const Activation& outermost = runtime.state.work.activations.front();
+  if (outermost.kind == Activation::Kind::Gateway && outermost.entity == handle) {
+    throw ScriptError("an entity can't switch states while its gateway decides");
+  }
+  runtime.countStep();
+  const u32 first = firstOwnFrame(runtime, handle);
+  unwind(runtime, first);
+  if (entity == nullptr) return;
+  if (entity->running != kNone) abandonStateCode(runtime, *entity, handle);
+  leave(runtime, handle, Phase::Leaving, state);
+}
+
+void goBack(Runtime& runtime) {
+  const Entity* entity = runtime.find(runtime.registers(runtime.state.work.frames.back())[0]);
+  switchState(runtime, entity != nullptr ? entity->previousState : kNone);
+}
+
+void enterFirstState(Runtime& runtime, Slot handle) {
+  Entity* entity = runtime.find(handle);
+  if (entity == nullptr || entity->phase != Phase::Fresh) return;
+  const u32 first = runtime.module.classes[entity->type].firstState;
+  if (first == kNone) {
+    entity->phase = Phase::Looping;
+  } else {
+    enter(runtime, handle, first);
+  }
+}
+
+void finishInit(Runtime& runtime, Slot handle) {
+  Entity* entity = runtime.find(handle);
+  if (entity == nullptr) return;
+  entity->phase = Phase::Looping;
+  const ClassState* state = stateOf(runtime, *entity);
+  if (state != nullptr && state->loop) {
+    runtime.state.entities.awake.insert(entity->rank);
+  } else {
+    runtime.state.entities.awake.erase(entity->rank);
+  }
+}
+
+void finishExit(Runtime& runtime, Slot handle, u32 nextState) {
+  if (runtime.find(handle)->phase == Phase::Dying) {
+    remove(runtime, handle);
+  } else {
+    enter(runtime, handle, nextState);
+  }
+}
+
+void beginTurns(Runtime& runtime) {
+  Entities& entities = runtime.state.entities;
+  entities.turn = 0;
+  entities.turnEnd = static_cast<u32>(entities.order.size());
+}
+
+bool takeTurn(Runtime& runtime) {
+  Entities& entities = runtime.state.entities;
+  for (u32 rank = entities.awake.from(entities.turn); rank < entities.turnEnd; rank = entities.awake.from(rank + 1)) {
+    entities.turn = rank + 1;
+    const u32 row = entities.order[rank];
+    const Entity& entity = entities.rows[row];
+    const ClassState* state = stateOf(runtime, entity);
+    if (entity.task) {
+      if (resumeEntityTask(runtime, entity.task)) return true;
+    } else if (entity.phase == Phase::Looping && state != nullptr && state->loop) {
+      activate(runtime, Activation::Kind::Loop, state->loop, runtime.handleOf(row));
+      return true;
+    }
+    entities.awake.erase(rank);
+  }
+  entities.turn = entities.turnEnd = 0;
+  return false;
+}
+
+}  // namespace fabula

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "vm/events/runtime.hpp"
+
+/// Entities: their creation, states, turns and end.
+namespace fabula {
+
+inline const Entity* findEntity(const State& state, Slot handle) {
+  const Entity& entity = state.entities.rows[static_cast<u32>(handle)];
+  return entity.generation == handle >> 32 ? &entity : nullptr;
+}
+std::string_view nameOf(const State& state, const Entity& entity);
+
+/// The first in creation order, or none.
+Slot entityNamed(const Runtime& runtime, std::string_view name);
+/// The live entities of a class and its subclasses, in creation order.
+std::vector<Slot> entitiesOf(const Runtime& runtime, ClassId type);
+/// The live entities of exactly these classes, in creation order.
+std::vector<Slot> entitiesOfExactly(const Runtime& runtime, std::span<const ClassId> types);
+Slot firstOf(const Runtime& runtime, ClassId type);
+
+/// A Fresh entity, last in creation order, with its constant first values. Nothing of it has run.
+Slot createEntity(Runtime& runtime, ClassId type, std::string_view name);
+/// `spawn`: creates it, puts it in the top frame's register, and starts its constructor and first `init`.
+void spawn(Runtime& runtime, ClassId type, u32 target);
+void destroy(Runtime& runtime, Slot handle);
+/// `goto`, in the top frame's `self`.
+void switchState(Runtime& runtime, u32 state);
+void goBack(Runtime& runtime);
+
+/// What follows a constructor, an `init` and an `exit`.
+void enterFirstState(Runtime& runtime, Slot handle);
+void finishInit(Runtime& runtime, Slot handle);
+void finishExit(Runtime& runtime, Slot handle, u32 nextState);
+
+void beginTurns(Runtime& runtime);
+/// Starts the next turn of this frame that runs any code. False if none is left.
+bool takeTurn(Runtime& runtime);
+
+}  // namespace fabula

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "vm/events/runtime.hpp"
+
+/// The stack of frames and activations.
+namespace fabula {
+
+/// Makes the stack at least so long. Fails past the limit on memory.
+void growStack(Runtime& runtime, std::size_t slots);
+[[noreturn]] void failTooDeep(const Runtime& runtime);
+
+/// Puts a frame above the top one, and returns its registers, all zero.
+Slot* pushFrame(Runtime& runtime, FunctionId function);
+/// Releases the top frame's registers and removes it.
+void popFrame(Runtime& runtime);
+
+/// Starts an activation with one frame, and returns that frame's registers. An entity, if given, is put in the first.
+Slot* activate(Runtime& runtime, Activation::Kind kind, FunctionId function, Slot entity = 0);
+/// The top activation's first frame returns these registers: ends it, and starts whatever follows.
+void leaveActivation(Runtime& runtime, std::span<const u32> result);
+
+/// Ends the frames from `first` up, all in the top activation, without a result and with nothing following. If a caller
+/// is left, its call gives zero.
+void unwind(Runtime& runtime, u32 first);
+
+/// The top frame's last instruction gets its result. Takes over the counts.
+void deliverResult(Runtime& runtime, const Slot* result);
+/// Releases Work::result.
+void dropResult(Runtime& runtime);
+
+/// The entity whose code is running: the `self` of the innermost frame that has one, or none.
+Slot currentSelf(const Runtime& runtime);
+
+}  // namespace fabula

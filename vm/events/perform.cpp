@@ -1,0 +1,221 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "vm/events/builtins.hpp"
+#include "vm/events/choices.hpp"
+#include "vm/events/entities.hpp"
+#include "vm/events/frames.hpp"
+#include "vm/events/natives.hpp"
+#include "vm/events/places.hpp"
+#include "vm/events/queue.hpp"
+#include "vm/events/scripts.hpp"
+#include "vm/events/values.hpp"
+
+namespace fabula {
+namespace {
+
+/// The values of a list of registers, side by side and not counted.
+class Gathered {
+ public:
+  Gathered(const Slot* registers, std::span<const u32> list) : size_(list.size()) {
+    if (size_ > few_.size()) many_.resize(size_);
+    Slot* out = many_.empty() ? few_.data() : many_.data();
+    for (const u32 index : list) *out++ = registers[index];
+  }
+  const Slot* data() const { return many_.empty() ? few_.data() : many_.data(); }
+  std::span<const Slot> span() const { return {data(), size_}; }
+
+ private:
+  std::array<Slot, kMaxBuiltinArguments> few_{};
+  std::vector<Slot> many_;
+  std::size_t size_;
+};
+
+class Performer {
+ public:
+  Performer(Runtime& runtime, const Instruction& instruction)
+      : runtime_(runtime),
+        heap_(runtime.state.heap),
+        function_(runtime.function(runtime.state.work.frames.back().function)),
+        registers_(runtime.registers(runtime.state.work.frames.back())),
+        op_(instruction.op),
+        a_(instruction.a),
+        b_(instruction.b),
+        c_(instruction.c) {}
+
+  void perform() {
+    switch (op_) {
+      case Op::Text: return give(text(b_));
+      case Op::EqualString: return give(heap_.text(registers_[b_]) == heap_.text(registers_[c_]));
+      case Op::LessString: return give(heap_.text(registers_[b_]) < heap_.text(registers_[c_]));
+      case Op::EqualDeep: return give(equalDeep(runtime_, function_.registers[b_], registers_[b_], registers_[c_]));
+      case Op::Join: return join();
+      case Op::ToText: return give(toTextSlot(runtime_, TypeId(b_), gather(c_).data()));
+
+      case Op::Load: return copy(slotAt(b_, Access::Read).in(heap_));
+      case Op::Store: return store();
+      case Op::Length: return give(heap_.size(slotAt(b_, Access::Read).in(heap_)));
+      case Op::Resize: return resize();
+      case Op::Append: return append();
+      case Op::Refer: return give(refer(runtime_, function_.places[b_]));
+
+      case Op::Call: return callNative(runtime_, FunctionId(a_), gather(b_).span());
+      case Op::CallMethod: return callNative(runtime_, nativeMethod(), gather(b_).span());
+      case Op::Builtin: return builtin();
+
+      case Op::Spawn: return spawn(runtime_, ClassId(b_), a_);
+      case Op::Destroy: return destroy(runtime_, registers_[a_]);
+      case Op::Goto: return switchState(runtime_, a_);
+      case Op::GoBack: return goBack(runtime_);
+      case Op::Send: return sendToRegister();
+      case Op::SendToClass: return send(entitiesOf(runtime_, ClassId(b_)));
+      case Op::FirstOfClass: return give(firstOf(runtime_, ClassId(b_)));
+      case Op::AllOfClass: return allOfClass();
+      case Op::IsOfClass: return give(isOfClass(registers_[b_], ClassId(c_)));
+      case Op::Narrow: return narrow();
+      case Op::FetchNative: return syncNative(runtime_, function_.places[a_], true);
+      case Op::FlushNative: return syncNative(runtime_, function_.places[a_], false);
+
+      case Op::Fork: return fork(runtime_, function_.forks[a_]);
+      case Op::Run: return runSubscript(runtime_, FunctionId(a_));
+      case Op::EndBranch: return endBranch(runtime_);
+      case Op::Break: return breakOut(runtime_, &function_.forks[a_]);
+      case Op::LeaveScript: return breakOut(runtime_, nullptr);
+      case Op::Offer: return offer(runtime_, heap_.text(registers_[b_]), a_);
+      case Op::Choose: return choose(runtime_);
+
+      case Op::ReaLoad: return copy(runtime_.economy.load(registers_[b_], c_));
+      case Op::ReaStore: return runtime_.economy.store(registers_[a_], c_, registers_[b_]);
+      case Op::ReaCount: return give(runtime_.economy.count(ReaTypeId(b_)));
+      case Op::ReaSum: return give(runtime_.economy.sum(ReaTypeId(b_), c_));
+      case Op::ReaNamed: return reaNamed();
+      default: throw ScriptError(fmt::format("the instruction {} is an engine's to run", infoOf(op_).name));
+    }
+  }
+
+ private:
+  Gathered gather(u32 list) const { return {registers_, function_.list(list)}; }
+  SlotAt slotAt(u32 place, Access access) const { return locate(runtime_, function_.places[place], access); }
+  const Type& typeOf(u32 index) const { return runtime_.module.types[function_.registers[index]]; }
+  TypeId elementAt(u32 place) const { return TypeId(runtime_.module.types[function_.places[place].type].of); }
+
+  /// The result, whose count register `a` takes over.
+  void give(Slot value) {
+    if (typeOf(a_).isCounted()) heap_.release(registers_[a_]);
+    registers_[a_] = value;
+  }
+  void copy(Slot value) { heap_.assign(registers_[a_], value, function_.registers[a_]); }
+
+  Slot text(u32 index) {
+    const std::vector<Slot>& shared = runtime_.program.texts;
+    if (index < shared.size()) return heap_.retain(shared[index]);
+    const Work& work = runtime_.state.work;
+    const Snippet& snippet = *work.snippets[work.frames.back().function.index - runtime_.module.functions.size()];
+    return heap_.makeString(snippet.texts[index - shared.size()]);
+  }
+
+  void join() {
+    const Slot left = registers_[b_], right = registers_[c_];
+    if (a_ != b_ || left == right) return give(heap_.join(left, right));
+    const u32 before = heap_.size(left), more = heap_.size(right);
+    registers_[a_] = heap_.lengthen(left, more);
+    std::copy_n(heap_.bytes(right), more, heap_.bytes(registers_[a_]) + before);
+  }
+
+  // What is stored is counted first: if it is an array on the way to the slot, it is then copied, not put inside
+  // itself.
+  void store() {
+    const bool counted = typeOf(b_).isCounted();
+    const Slot value = counted ? heap_.retain(registers_[b_]) : registers_[b_];
+    const Slot old = std::exchange(slotAt(a_, Access::Write).in(heap_), value);
+    if (counted) heap_.release(old);
+  }
+
+  void resize() {
+    const i64 size = asInt(registers_[b_]);
+    if (size < 0) throw ScriptError(fmt::format("an array can't have the length {}", size));
+    const SlotAt holder = slotAt(a_, Access::Write);
+    const Slot array = heap_.resize(holder.in(heap_), elementAt(a_), static_cast<u64>(size));
+    holder.in(heap_) = array;
+  }
+
+  void append() {
+    const Gathered element = gather(b_);
+    const std::vector<TypeId>& layout = runtime_.module.types[elementAt(a_)].slots;
+    heap_.retainAll(element.data(), layout);
+    const SlotAt holder = slotAt(a_, Access::Write);
+    const u64 size = heap_.size(holder.in(heap_));
+    const Slot array = heap_.resize(holder.in(heap_), elementAt(a_), size + 1);
+    holder.in(heap_) = array;
+    std::copy_n(element.data(), layout.size(), heap_.slots(array) + size * layout.size());
+  }
+
+  FunctionId nativeMethod() const {
+    const Slot receiver = registers_[function_.list(b_)[0]];
+    const Entity* entity = runtime_.find(receiver);
+    if (entity == nullptr) failNoEntity(receiver);
+    return runtime_.module.classes[entity->type].methods[runtime_.module.functions[FunctionId(a_)].method];
+  }
+
+  void builtin() {
+    const auto id = static_cast<Builtin>(a_);
+    std::array<Slot, kMaxBuiltinResult> result{};
+    callBuiltin(runtime_, id, gather(b_).data(), result.data());
+    if (c_ != 0 && !infoOf(id).is(kWaits)) deliverResult(runtime_, result.data());
+  }
+
+  void send(std::span<const Slot> targets) {
+    const Gathered arguments = gather(c_);
+    const Slot sender = currentSelf(runtime_);
+    for (const Slot target : targets) {
+      if (runtime_.find(target) != nullptr) queueMessage(runtime_, MessageId(a_), target, sender, arguments.data());
+    }
+  }
+
+  void sendToRegister() {
+    const Slot target = registers_[b_];
+    send(typeOf(b_).kind == TypeKind::Array ? std::span<const Slot>(heap_.slots(target), heap_.size(target))
+                                            : std::span<const Slot>(&target, 1));
+  }
+
+  void allOfClass() {
+    const std::vector<Slot> found = entitiesOf(runtime_, ClassId(b_));
+    const Slot array = heap_.resize(0, TypeId(typeOf(a_).of), found.size());
+    std::ranges::copy(found, heap_.slots(array));
+    give(array);
+  }
+
+  bool isOfClass(Slot handle, ClassId type) const {
+    const Entity* entity = runtime_.find(handle);
+    return entity != nullptr && (!type || expands(runtime_.module, entity->type, type));
+  }
+
+  void narrow() {
+    const Entity* entity = runtime_.find(registers_[b_]);
+    if (entity != nullptr && !isOfClass(registers_[b_], ClassId(typeOf(a_).of))) {
+      throw ScriptError(fmt::format("{} is no {}", nameOf(runtime_.state, *entity),
+                                    typeName(runtime_.module, function_.registers[a_])));
+    }
+    give(registers_[b_]);
+  }
+
+  void reaNamed() {
+    const Slot name = text(b_);
+    give(runtime_.economy.named(heap_.text(name), ReaTypeId(typeOf(a_).of)));
+    heap_.release(name);
+  }
+
+  Runtime& runtime_;
+  Heap& heap_;
+  const Function& function_;
+  Slot* registers_;
+  Op op_;
+  u32 a_, b_, c_;
+};
+
+}  // namespace
+
+void perform(Runtime& runtime, const Instruction& instruction) { Performer(runtime, instruction).perform(); }
+
+}  // namespace fabula

@@ -1,0 +1,106 @@
+#include "vm/events/places.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace fabula {
+namespace {
+
+using Layout = ReferenceLayout;
+
+SlotAt rootSlot(Runtime& runtime, Place::Root root, Slot base, u64 offset, Access access) {
+  Work& work = runtime.state.work;
+  if (root == Place::Root::Global) return SlotAt(runtime.state.globals.data() + offset);
+  if (root == Place::Root::Register) {
+    return SlotAt(runtime.registers(work.frames[work.activations.back().origin + base]) + offset);
+  }
+  const Entity* entity = runtime.find(base);
+  if (entity == nullptr) failNoEntity(base);
+  if (access == Access::Write && offset - kPositionSlot < 2) runtime.moved(base);
+  return SlotAt(entity->fields + offset);
+}
+
+SlotAt element(Runtime& runtime, SlotAt holder, Slot index, u64 offset, Access access) {
+  Heap& heap = runtime.state.heap;
+  Slot array = holder.in(heap);
+  if (index >= heap.size(array)) failIndex(asInt(index), heap.size(array));
+  if (access == Access::Write) {
+    array = heap.unshare(array);
+    holder.in(heap) = array;
+  }
+  const u64 stride = slotCount(runtime.module.types, heap.header(array).element);
+  return SlotAt(array + Heap::kHeaderSlots + index * stride + offset);
+}
+
+/// `extra` is a slot within what it refers to.
+SlotAt follow(Runtime& runtime, Slot reference, u32 extra, Access access) {
+  Heap& heap = runtime.state.heap;
+  if (reference == 0) throw ScriptError("this `var` parameter refers to nothing");
+  const u32 size = heap.size(reference);
+  const auto part = [&](u32 at) { return heap.slots(reference)[at] + (at + 1 == size ? extra : 0); };
+  SlotAt slot = rootSlot(runtime, static_cast<Place::Root>(part(Layout::kRoot)), part(Layout::kBase),
+                         part(Layout::kOffset), access);
+  for (u32 at = Layout::kSteps; at < size; at += 2) slot = element(runtime, slot, part(at), part(at + 1), access);
+  return slot;
+}
+
+Slot baseOf(Runtime& runtime, const Place& place) {
+  const Work& work = runtime.state.work;
+  if (place.root == Place::Root::Global) return 0;
+  if (place.root == Place::Root::Register) return work.frames.size() - 1 - work.activations.back().origin;
+  return runtime.registers(work.frames.back())[place.base];
+}
+
+}  // namespace
+
+void failIndex(i64 index, u32 size) {
+  if (size == 0) throw ScriptError(fmt::format("index {} is out of range: the array is empty", index));
+  throw ScriptError(fmt::format("index {} is out of range: the array's go from 0 to {}", index, size - 1));
+}
+
+void failNoEntity(Slot handle) {
+  throw ScriptError(handle == 0 ? "there is no entity here: it is none"
+                                : "there is no entity here: it has been destroyed");
+}
+
+SlotAt locate(Runtime& runtime, const Place& place, Access access) {
+  const Frame& frame = runtime.state.work.frames.back();
+  const Slot base = baseOf(runtime, place);
+  SlotAt slot = place.root == Place::Root::Reference ? follow(runtime, base, place.offset, access)
+                                                     : rootSlot(runtime, place.root, base, place.offset, access);
+  const std::span<const u32> steps = runtime.function(frame.function).list(place.steps);
+  for (std::size_t at = 0; at < steps.size(); at += 2) {
+    slot = element(runtime, slot, runtime.registers(frame)[steps[at]], steps[at + 1], access);
+  }
+  return slot;
+}
+
+Slot refer(Runtime& runtime, const Place& place) {
+  locate(runtime, place, Access::Read);
+  Heap& heap = runtime.state.heap;
+  const Frame& frame = runtime.state.work.frames.back();
+  const std::span<const u32> steps = runtime.function(frame.function).list(place.steps);
+  const Slot base = baseOf(runtime, place);
+  const bool extends = place.root == Place::Root::Reference;
+  if (extends && place.offset == 0 && steps.empty()) return heap.retain(base);
+
+  const u32 inherited = extends ? heap.size(base) : Layout::kSteps;
+  const Slot reference = heap.makeRaw(inherited + steps.size(), inherited + steps.size());
+  Slot* parts = heap.slots(reference);
+  if (extends) {
+    std::copy_n(heap.slots(base), inherited, parts);
+    parts[inherited - 1] += place.offset;
+  } else {
+    parts[Layout::kRoot] = static_cast<Slot>(place.root);
+    parts[Layout::kBase] = base;
+    parts[Layout::kOffset] = place.offset;
+  }
+  for (std::size_t at = 0; at < steps.size(); at += 2) {
+    parts[inherited + at] = runtime.registers(frame)[steps[at]];
+    parts[inherited + at + 1] = steps[at + 1];
+  }
+  return reference;
+}
+
+}  // namespace fabula

@@ -1,0 +1,108 @@
+#include "vm/events/program.hpp"
+
+#include <algorithm>
+
+namespace fabula {
+namespace {
+
+void indexFunctions(Program& program) {
+  const Module& module = program.module;
+  program.functions.reserve(module.functions.size());
+  for (const Function& function : module.functions) {
+    Program::FunctionInfo info;
+    for (const TypeId type : function.parameters) info.parameterSlots += slotCount(module.types, type);
+    for (u32 index = 0; index < function.registers.size(); ++index) {
+      if (module.types[function.registers[index]].isCounted()) info.counted.push_back(index);
+    }
+    program.functions.add(std::move(info));
+  }
+}
+
+void indexMessages(Program& program) {
+  const Module& module = program.module;
+  for (const MessageId id : module.messages.ids()) {
+    Program::MessageInfo info{.slots = slotTypes(module, module.messages[id].parameters)};
+    info.counted = std::ranges::any_of(info.slots, [&](TypeId type) { return module.types[type].isCounted(); });
+    if (info.slots.empty()) program.parameterlessMessages.emplace(asciiLower(module.messages[id].name), id);
+    program.messages.add(std::move(info));
+  }
+}
+
+void indexClasses(Program& program) {
+  const Module& module = program.module;
+  program.classes.resize(module.classes.size());
+  for (const ClassId id : module.classes.ids()) {
+    const Class& type = module.classes[id];
+    program.classes[id].slots = slotTypes(module, type.variables);
+    if (type.parent) program.classes[type.parent].children.push_back(id);
+    for (ClassId at = id; at; at = module.classes[at].parent) program.classes[id].native |= module.classes[at].native;
+    const auto listen = [&](const std::vector<Reaction>& reactions) {
+      for (const Reaction& reaction : reactions) {
+        std::vector<ClassId>& listeners = program.messages[reaction.message].listeners;
+        if (reaction.handler && (listeners.empty() || listeners.back() != id)) listeners.push_back(id);
+      }
+    };
+    listen(type.reactions);
+    for (const ClassState& state : type.states) listen(state.reactions);
+  }
+}
+
+std::ptrdiff_t stars(const Trigger& trigger) { return std::ranges::count(trigger.objects, ThingId()); }
+
+void indexTrigger(Program& program, TriggerRef ref) {
+  const Trigger& trigger = program.trigger(ref);
+  switch (trigger.kind) {
+    case Trigger::Kind::Sentence: {
+      Program::VerbInfo& verb = program.verbs[trigger.verb];
+      verb.takesTwo |= trigger.objects.size() == 2;
+      (stars(trigger) > 0 ? verb.fallbacks : verb.byFirstObject[trigger.objects[0]]).push_back(ref);
+      break;
+    }
+    case Trigger::Kind::Event: program.events[trigger.event].triggers.push_back(ref); break;
+    case Trigger::Kind::Enter: program.rooms[trigger.room].enter.push_back(ref); break;
+    case Trigger::Kind::Leave: program.rooms[trigger.room].leave.push_back(ref); break;
+    case Trigger::Kind::Timer: break;
+  }
+}
+
+void indexStory(Program& program) {
+  const Module& module = program.module;
+  for (u32 index = 0; index < module.events.size(); ++index) {
+    const Event& event = module.events[index];
+    program.events[event.name] = {index, event.action, event.message};
+  }
+  for (const ThingId id : module.things.ids()) program.things.emplace(module.things[id].name, id);
+  for (const Room& room : module.rooms) program.rooms.add({Floor(room)});
+  program.verbs.resize(module.verbs.size());
+  for (const ScriptId script : module.scripts.ids()) {
+    for (u32 index = 0; index < module.scripts[script].triggers.size(); ++index) indexTrigger(program, {script, index});
+  }
+  for (Program::VerbInfo& verb : program.verbs) {
+    std::ranges::stable_sort(verb.fallbacks, {}, [&](TriggerRef ref) { return stars(program.trigger(ref)); });
+  }
+}
+
+void indexSprites(Program& program) {
+  if (!program.module.production) return;
+  for (const Scene& scene : program.module.production->scenes) {
+    for (const Sprite& sprite : scene.sprites) {
+      std::vector<Program::SpriteInfo>& namesakes = program.sprites[sprite.name];
+      namesakes.push_back({&scene, &sprite, namesakes.empty() ? sprite.name : scene.name + '/' + sprite.name});
+    }
+  }
+}
+
+}  // namespace
+
+Program::Program(Module verified)
+    : module(std::move(verified)), economy(module), heap(module.types), globalSlots(slotTypes(module, module.globals)) {
+  texts.reserve(module.texts.size());
+  for (const std::string& text : module.texts) texts.push_back(heap.makeString(text));
+  indexFunctions(*this);
+  indexMessages(*this);
+  indexClasses(*this);
+  indexStory(*this);
+  indexSprites(*this);
+}
+
+}  // namespace fabula

@@ -1,0 +1,104 @@
+#include "vm/events/runtime.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "vm/events/queue.hpp"
+#include "vm/events/triggers.hpp"
+#include "vm/events/values.hpp"
+
+namespace fabula {
+namespace {
+
+/// With so many deliveries at one instant, they are more likely the fault than whatever code happens to run.
+constexpr u64 kManyDeliveries = 64;
+
+[[noreturn]] void failStepLimit(const Runtime& runtime) {
+  const Work& work = runtime.state.work;
+  const u64 limit = runtime.options.maxSteps;
+  std::string cause = "calls or state switches that never end";
+  if (!work.frames.empty() && work.frames.back().pc > 0) {
+    const Op op = runtime.function(work.frames.back().function).code[work.frames.back().pc - 1].op;
+    if (op == Op::Loop) cause = "this loop, which doesn't end or wait";
+    if (op == Op::Goto || op == Op::GoBack) cause = "states that keep switching to one another";
+  }
+  if (work.frames.empty() || work.deliveries >= std::max(kManyDeliveries, limit / 10'000)) {
+    cause = "events that keep causing one another: " + recentDeliveries(runtime);
+  }
+  throw ScriptError(fmt::format("the limit of {} steps at one instant of game time was passed by {}", limit, cause));
+}
+
+}  // namespace
+
+Runtime::Runtime(const Program& game, Host& itsHost, const Options& settings)
+    : program(game),
+      module(game.module),
+      host(&itsHost),
+      options(settings),
+      state(initialState(game, settings)),
+      economy(game.economy, state.economy, state.heap, {.threads = settings.threads}) {
+  options.frame = std::max<Micros>(options.frame, 1);
+}
+
+void Runtime::refuel() {
+  Steps& steps = state.steps;
+  const u64 total = steps.total(), spent = total - steps.instantStart;
+  if (spent > options.maxSteps) failStepLimit(*this);
+  u64 fuel = std::min(options.maxSteps - spent, u64{1} << 62);
+  if (total > pauseAtStep) {
+    pauseRequested = true;
+    pauseAtStep = ~u64{0};
+  }
+  fuel = std::min(fuel, pauseAtStep - total);
+  steps.fuel = static_cast<i64>(fuel);
+  steps.fuelEnd = total + fuel;
+}
+
+void Runtime::beginInstant() {
+  state.steps.instantStart = state.steps.total();
+  state.work.deliveries = 0;
+  refuel();
+}
+
+State initialState(const Program& program, const Options& options) {
+  const Module& module = program.module;
+  State state;
+  state.heap = program.heap;
+  state.heap.arena().setLimit(options.maxMemory);
+  state.globals.resize(program.globalSlots.size());
+  state.entities.classes.resize(module.classes.size());
+  state.tasks.runs.resize(module.scripts.size());
+  state.stage.room = module.startRoom;
+  state.stage.reached.resize(module.conditions.size());
+  for (const Thing& thing : module.things) {
+    state.stage.things.add({.room = thing.room, .position = thing.position, .hidden = thing.hidden});
+  }
+  if (module.player && module.startRoom) state.stage.things[module.player].room = module.startRoom;
+  state.random = options.seed;
+  return state;
+}
+
+void assignFirstValues(Runtime& runtime) {
+  for (const Variable& global : runtime.module.globals) {
+    if (global.initial.kind == Value::Kind::None) continue;
+    assignValue(runtime, global.type, global.initial, &runtime.state.globals[global.slot]);
+  }
+}
+
+void start(Runtime& runtime, std::span<const ReaSeed> moreEntities) {
+  const Module& module = runtime.module;
+  runtime.state.started = true;
+  assignFirstValues(runtime);
+  runtime.economy.add(module.reaWorld);
+  runtime.economy.add(moreEntities);
+  for (const ScriptId script : module.scripts.ids()) {
+    const std::vector<Trigger>& triggers = module.scripts[script].triggers;
+    for (u32 index = 0; index < triggers.size(); ++index) {
+      if (triggers[index].kind == Trigger::Kind::Timer) armTimer(runtime, {script, index});
+    }
+  }
+  runtime.state.work.agenda = {{Job::Kind::CreateEntities}, {Job::Kind::InitializeGlobals}};
+}
+
+}  // namespace fabula

@@ -1,0 +1,247 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "vm/events/entities.hpp"
+#include "vm/events/frames.hpp"
+#include "vm/events/queue.hpp"
+#include "vm/events/runtime.hpp"
+#include "vm/events/scripts.hpp"
+#include "vm/events/triggers.hpp"
+#include "vm/events/waits.hpp"
+#include "vm/events/walkers.hpp"
+
+namespace fabula {
+namespace {
+
+/// An error whose place isn't that of the running code.
+struct PlacedError : ScriptError {
+  PlacedError(const std::string& message, Location at, ConditionId broken = {})
+      : ScriptError(message), location(at), never(broken) {}
+  Location location;
+  ConditionId never;
+};
+
+void initializeGlobal(Runtime& runtime, u32 index) {
+  const Module& module = runtime.module;
+  if (index == module.initialized.size()) return;
+  runtime.state.work.agenda.push_back({Job::Kind::InitializeGlobals, index + 1});
+  activate(runtime, Activation::Kind::Plain, module.globals[module.initialized[index]].initializer);
+}
+
+/// All exist before any field's initializer runs, and all are constructed before any `init`.
+void createEntities(Runtime& runtime) {
+  const Module& module = runtime.module;
+  std::vector<Slot> created;
+  for (const ClassId id : module.classes.ids()) {
+    if (module.classes[id].kind == Class::Kind::Single)
+      created.push_back(createEntity(runtime, id, module.classes[id].name));
+  }
+  std::ranges::reverse(created);
+  std::vector<Job>& agenda = runtime.state.work.agenda;
+  for (const Slot entity : created) agenda.push_back({Job::Kind::FirstInit, 0, entity});
+  agenda.push_back({Job::Kind::QueueStart});
+  for (const Slot entity : created) agenda.push_back({Job::Kind::Construct, 0, entity});
+}
+
+void construct(Runtime& runtime, Slot handle) {
+  const Entity* entity = runtime.find(handle);
+  if (entity == nullptr) return;
+  if (const FunctionId constructor = runtime.module.classes[entity->type].constructor) {
+    activate(runtime, Activation::Kind::Plain, constructor, handle);
+  }
+}
+
+void conditionHolds(Runtime& runtime, ConditionId id) {
+  const Condition& condition = runtime.module.conditions[id];
+  if (condition.kind == Condition::Kind::Never) {
+    throw PlacedError(fmt::format("`never {}` holds", condition.name), condition.location, id);
+  }
+  runtime.state.stage.reached[id] = 1;
+  if (condition.kind == Condition::Kind::FinalEnding) runtime.state.stage.over = true;
+  if (runtime.traces(Options::Trace::Speech)) runtime.emit("ending", {Value::ofString(condition.name)});
+}
+
+/// Goes through the conditions twice, the `never`s first: a broken promise is no way to an ending.
+void testConditions(Runtime& runtime, const Job& job) {
+  const Module& module = runtime.module;
+  Work& work = runtime.state.work;
+  const auto count = static_cast<u32>(module.conditions.size());
+  u32 index = job.index;
+  if (job.handle != 0) {
+    if (!work.result.empty() && work.result[0] != 0) conditionHolds(runtime, ConditionId(index % count));
+    ++index;
+  }
+  for (; index < 2 * count; ++index) {
+    const ConditionId id(index % count);
+    const bool never = module.conditions[id].kind == Condition::Kind::Never;
+    if (never != (index < count) || (!never && (runtime.state.stage.over || runtime.state.stage.reached[id] != 0)))
+      continue;
+    work.agenda.push_back({Job::Kind::Conditions, index, 1});
+    activate(runtime, Activation::Kind::WithResult, module.conditions[id].test);
+    return;
+  }
+}
+
+void stepEconomy(Runtime& runtime, bool answered) {
+  Work& work = runtime.state.work;
+  if (answered) {
+    runtime.economy.answer(work.result);
+    dropResult(runtime);
+  }
+  const FrameStep step =
+      runtime.economy.step({static_cast<double>(runtime.options.frame) / 1e6, runtime.state.globals, runtime.stepping});
+  if (step.kind == FrameStep::Kind::Done) return;
+  work.agenda.push_back({Job::Kind::Economy, 0, step.kind == FrameStep::Kind::Call});
+  if (step.kind == FrameStep::Kind::Fire) return queueEvent(runtime, step.event);
+  if (step.kind == FrameStep::Kind::Action) {
+    if (runtime.stepping && runtime.observer->action(step.action)) runtime.pauseRequested = true;
+    return;
+  }
+  Slot* registers = activate(runtime, Activation::Kind::WithResult, step.function);
+  if (!runtime.module.functions[step.function].parameters.empty()) registers[0] = step.entity;
+}
+
+void doJob(Runtime& runtime) {
+  Work& work = runtime.state.work;
+  const Job job = work.agenda.back();
+  if (job.kind == Job::Kind::Turns && takeTurn(runtime)) {
+    work.changed = true;
+    return;
+  }
+  work.agenda.pop_back();
+  work.changed |= job.kind != Job::Kind::Conditions && job.kind != Job::Kind::Turns;
+  const auto stillMeant = [&] { return runtime.state.tasks.rows[TaskId(job.index)].generation == job.handle; };
+  switch (job.kind) {
+    using enum Job::Kind;
+    case InitializeGlobals: return initializeGlobal(runtime, job.index);
+    case CreateEntities: return createEntities(runtime);
+    case Construct: return construct(runtime, job.handle);
+    case QueueStart: return queueEvent(runtime, "start");
+    case FirstInit: return enterFirstState(runtime, job.handle);
+    case Resume: return stillMeant() ? resumeScript(runtime, TaskId(job.index)) : void();
+    case Started: return stillMeant() ? finishStarting(runtime, TaskId(job.index)) : void();
+    case TestTriggers: return testTriggers(runtime);
+    case RunAction: activate(runtime, Activation::Kind::Plain, FunctionId(job.index)); return;
+    case Broadcast: return broadcast(runtime, MessageId(job.index));
+    case Deliver: return deliver(runtime, MessageId(job.index), job.handle, 0, nullptr);
+    case Object: return triggerSentence(runtime, ThingId(job.index), true);
+    case Conditions: return testConditions(runtime, job);
+    case Economy: return stepEconomy(runtime, job.handle != 0);
+    case Turns: return;
+  }
+}
+
+void fireTimer(Runtime& runtime) {
+  std::set<Timer>& timers = runtime.state.tasks.timers;
+  const Timer timer = *timers.begin();
+  if (timer.task) return endWait(runtime, timer.task);
+  timers.erase(timers.begin());
+  const TriggerRef ref{timer.script, timer.trigger};
+  const Trigger& trigger = runtime.program.trigger(ref);
+  if (trigger.repeats) {
+    if (trigger.period <= 0) throw PlacedError("a timer that repeats needs a period above zero", trigger.location);
+    if (runtime.state.now < kEndOfTime) armTimer(runtime, ref);
+  }
+  triggerScripts(runtime, {&ref, 1}, true);
+}
+
+void beginFrame(Runtime& runtime) {
+  Work& work = runtime.state.work;
+  work.frameDue = false;
+  if (!runtime.module.reaTypes.empty() && runtime.economy.hasWork()) work.afterDrain.push_back({Job::Kind::Economy});
+  if (runtime.state.entities.awake.empty()) return;
+  beginTurns(runtime);
+  work.agenda.push_back({Job::Kind::Turns});
+}
+
+[[noreturn]] void failToSettle(const Runtime& runtime) {
+  const Tasks& tasks = runtime.state.tasks;
+  const auto foreground = [&](const Timer& timer) { return timer.task && !tasks.rows[timer.task].background; };
+  const Task& task = tasks.rows[std::ranges::find_if(tasks.timers, foreground)->task];
+  throw PlacedError(fmt::format("the game hasn't settled after {} s of game time: the script {} still waits here",
+                                formatReal(static_cast<double>(runtime.options.maxSettle) / 1e6),
+                                runtime.module.scripts[task.script].name),
+                    runtime.module.functions[task.function].locations[task.pc - 1]);
+}
+
+bool moveTime(Runtime& runtime) {
+  State& state = runtime.state;
+  const Goal goal = state.goal;
+  if (goal.kind == Goal::Kind::Settle ? state.tasks.foreground == 0 : state.now >= goal.until) return false;
+  const Micros next = nextInstant(runtime).value_or(kEndOfTime);
+  if (goal.kind == Goal::Kind::Settle && next > goal.until) failToSettle(runtime);
+  const Micros before = std::exchange(state.now, std::min(next, goal.until));
+  state.work.frameDue = state.now % runtime.options.frame == 0;
+  runtime.beginInstant();
+  if (!state.entities.walks.empty()) {
+    moveWalkers(runtime, before);
+    state.work.changed |= state.work.frameDue;
+  }
+  if (runtime.observer != nullptr && runtime.observer->timeMoved()) runtime.pauseRequested = true;
+  return true;
+}
+
+}  // namespace
+
+std::optional<Micros> nextInstant(const Runtime& runtime) {
+  const State& state = runtime.state;
+  std::optional<Micros> next;
+  if (!state.tasks.timers.empty()) next = state.tasks.timers.begin()->due;
+  if (!state.entities.awake.empty() || !state.entities.walks.empty() || runtime.economy.hasWork()) {
+    const Micros frame = later(state.now - state.now % runtime.options.frame, runtime.options.frame);
+    next = std::min(frame, next.value_or(frame));
+  }
+  return next;
+}
+
+bool schedule(Runtime& runtime) {
+  State& state = runtime.state;
+  Work& work = state.work;
+  if (!work.agenda.empty()) {
+    doJob(runtime);
+  } else if (!queueIsEmpty(work)) {
+    work.changed = true;
+    takeFromQueue(runtime);
+  } else if (std::exchange(work.changed, false) && !runtime.module.conditions.empty()) {
+    work.agenda.push_back({Job::Kind::Conditions});
+  } else if (!work.afterDrain.empty()) {
+    work.agenda.push_back(work.afterDrain.back());
+    work.afterDrain.pop_back();
+  } else if (state.goal.kind == Goal::Kind::Drain) {
+    return false;
+  } else if (!state.tasks.timers.empty() && state.tasks.timers.begin()->due <= state.now) {
+    fireTimer(runtime);
+  } else if (work.frameDue) {
+    beginFrame(runtime);
+  } else {
+    return moveTime(runtime);
+  }
+  return true;
+}
+
+Status run(Runtime& runtime, Engine& engine) {
+  State& state = runtime.state;
+  runtime.pauseRequested = false;
+  try {
+    while (!state.failure && !state.quit) {
+      if (runtime.pauseRequested) return Status::Paused;
+      if (state.work.frames.empty()) {
+        if (!schedule(runtime)) return Status::Idle;
+      } else if (state.work.frames.back().resume == Frame::kAbandoned) {
+        unwind(runtime, static_cast<u32>(state.work.frames.size() - 1));
+      } else {
+        engine.run(runtime);
+      }
+    }
+  } catch (const PlacedError& error) {
+    state.failure = {.message = error.what(), .location = error.location, .never = error.never};
+  } catch (const ScriptError& error) {
+    state.failure = describeFailure(runtime, error.what());
+  } catch (const std::bad_alloc&) {
+    state.failure = describeFailure(runtime, "the machine has no more memory for scripts");
+  }
+  return state.failure ? Status::Failed : Status::Quit;
+}
+
+}  // namespace fabula

@@ -1,0 +1,126 @@
+#include "vm/events/triggers.hpp"
+
+#include <algorithm>
+
+#include "vm/events/frames.hpp"
+#include "vm/events/scripts.hpp"
+#include "vm/events/waits.hpp"
+
+namespace fabula {
+namespace {
+
+Triggering& beginTriggering(Runtime& runtime, std::span<const TriggerRef> candidates) {
+  Triggering& triggering = runtime.state.work.triggering;
+  triggering.candidates.assign(candidates.begin(), candidates.end());
+  triggering.next = 0;
+  triggering.firstFallback = kNone;
+  triggering.testing = triggering.sentence = triggering.background = false;
+  triggering.nouns = {};
+  runtime.state.work.agenda.push_back({Job::Kind::TestTriggers});
+  return triggering;
+}
+
+bool fits(const Trigger& trigger, Nouns nouns, bool finished) {
+  if (trigger.objects.size() != (nouns[1] ? 2U : 1U) || (trigger.alone && !finished)) return false;
+  for (std::size_t i = 0; i < trigger.objects.size(); ++i) {
+    if (trigger.objects[i] && trigger.objects[i] != nouns[i]) return false;
+  }
+  return true;
+}
+
+void launch(Runtime& runtime) {
+  Triggering& triggering = runtime.state.work.triggering;
+  Stage& stage = runtime.state.stage;
+  if (triggering.sentence && stage.verb) stage.taken = !triggering.starts.empty();
+  for (const ScriptId script : triggering.starts) {
+    triggering.woken.push_back(startRun(runtime, script, triggering.nouns, triggering.background));
+  }
+  sortInSourceOrder(runtime.state.tasks, triggering.woken);
+  for (auto task = triggering.woken.rbegin(); task != triggering.woken.rend(); ++task) makeReady(runtime, *task);
+  triggering.candidates.clear();
+  triggering.starts.clear();
+  triggering.woken.clear();
+}
+
+}  // namespace
+
+void triggerScripts(Runtime& runtime, std::span<const TriggerRef> triggers, bool background) {
+  beginTriggering(runtime, triggers).background = background;
+}
+
+void triggerEvent(Runtime& runtime, std::string_view name, std::span<const TriggerRef> triggers) {
+  Tasks& tasks = runtime.state.tasks;
+  const auto waiters = tasks.waiters.empty() ? tasks.waiters.end() : tasks.waiters.find(name);
+  if (triggers.empty() && waiters == tasks.waiters.end()) return;
+  std::vector<TaskId>& woken = beginTriggering(runtime, triggers).woken;
+  for (TaskId id = waiters != tasks.waiters.end() ? waiters->second : TaskId(); id;) {
+    const TaskId next = tasks.rows[id].nextWaiter;
+    if (tasks.rows[id].entity != 0) {
+      endWait(runtime, id);
+    } else {
+      clearWait(runtime, id);
+      woken.push_back(id);
+    }
+    id = next;
+  }
+  std::ranges::reverse(woken);  // The list has the newest first.
+}
+
+void triggerSentence(Runtime& runtime, ThingId object, bool finished) {
+  Stage& stage = runtime.state.stage;
+  if (!stage.verb) return;
+  const Program::VerbInfo& verb = runtime.program.verbs[stage.verb];
+  Triggering& triggering = beginTriggering(runtime, {});
+  triggering.sentence = true;
+  triggering.nouns = stage.object ? Nouns{stage.object, object} : Nouns{object, ThingId()};
+  const auto consider = [&](const std::vector<TriggerRef>& triggers) {
+    for (const TriggerRef ref : triggers) {
+      if (fits(runtime.program.trigger(ref), triggering.nouns, finished)) triggering.candidates.push_back(ref);
+    }
+  };
+  if (const auto found = verb.byFirstObject.find(triggering.nouns[0]); found != verb.byFirstObject.end()) {
+    consider(found->second);
+  }
+  if (!finished) {
+    stage.object = object;
+    return;
+  }
+  triggering.firstFallback = static_cast<u32>(triggering.candidates.size());
+  if (!stage.taken) consider(verb.fallbacks);
+  stage.verb = {};
+  stage.object = {};
+  stage.taken = false;
+}
+
+void testTriggers(Runtime& runtime) {
+  Work& work = runtime.state.work;
+  Triggering& triggering = work.triggering;
+  for (; triggering.next < triggering.candidates.size(); ++triggering.next) {
+    const TriggerRef ref = triggering.candidates[triggering.next];
+    const std::vector<ScriptId>& starts = triggering.starts;
+    if (std::exchange(triggering.testing, false)) {
+      if (work.result.empty() || work.result[0] == 0) continue;
+    } else {
+      if (triggering.next >= triggering.firstFallback && !starts.empty()) break;
+      if (runtime.state.tasks.runs[ref.script] || (!starts.empty() && starts.back() == ref.script)) continue;
+      if (const FunctionId guard = runtime.program.trigger(ref).guard) {
+        triggering.testing = true;
+        work.agenda.push_back({Job::Kind::TestTriggers});
+        activate(runtime, Activation::Kind::WithResult, guard);
+        return;
+      }
+    }
+    triggering.starts.push_back(ref.script);
+  }
+  launch(runtime);
+}
+
+void armTimer(Runtime& runtime, TriggerRef trigger) {
+  Tasks& tasks = runtime.state.tasks;
+  tasks.timers.insert({.due = later(runtime.state.now, runtime.program.trigger(trigger).period),
+                       .order = tasks.nextOrder++,
+                       .script = trigger.script,
+                       .trigger = trigger.trigger});
+}
+
+}  // namespace fabula

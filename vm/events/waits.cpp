@@ -1,0 +1,247 @@
+#include "vm/events/waits.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "vm/events/frames.hpp"
+#include "vm/events/natives.hpp"
+#include "vm/events/scripts.hpp"
+#include "vm/events/stage.hpp"
+
+namespace fabula {
+namespace {
+
+u64 framesBytes(const Task& task) { return task.slots.size() * sizeof(Slot) + task.frames.size() * sizeof(Frame); }
+
+TaskId suspendEntity(Runtime& runtime, const Activation& activation, Wait wait) {
+  Work& work = runtime.state.work;
+  const TaskId id = newTask(runtime);
+  Task& task = runtime.state.tasks.rows[id];
+  for (std::size_t at = activation.firstFrame; at < work.frames.size(); ++at) {
+    const Frame& frame = work.frames[at];
+    task.frames.push_back({frame.function, frame.pc, static_cast<u32>(task.slots.size())});
+    const Slot* registers = runtime.registers(frame);
+    task.slots.insert(task.slots.end(), registers, registers + runtime.function(frame.function).registers.size());
+  }
+  runtime.state.heap.arena().charge(framesBytes(task));
+  task.wait = wait;
+  task.background = true;
+  task.entity = activation.entity;
+  task.function = task.frames.back().function;
+  task.pc = task.frames.back().pc;
+  Entity& entity = *runtime.find(activation.entity);
+  entity.task = id;
+  entity.running = kNone;
+  runtime.state.entities.awake.erase(entity.rank);
+  work.frames.resize(activation.firstFrame);
+  work.activations.pop_back();
+  return id;
+}
+
+void stopAwaitingEvent(Tasks& tasks, Task& task) {
+  if (task.nextWaiter) tasks.rows[task.nextWaiter].previousWaiter = task.previousWaiter;
+  if (task.previousWaiter) {
+    tasks.rows[task.previousWaiter].nextWaiter = task.nextWaiter;
+  } else if (task.nextWaiter) {
+    tasks.waiters.find(task.event)->second = task.nextWaiter;
+  } else {
+    tasks.waiters.erase(task.event);
+  }
+  task.previousWaiter = task.nextWaiter = {};
+}
+
+void wake(Runtime& runtime, Task& task) {
+  task.done = true;
+  runtime.state.entities.awake.insert(runtime.find(task.entity)->rank);
+}
+
+Slot takePlayerInput(Runtime& runtime) {
+  const Value answer = std::move(runtime.state.answers.front());
+  runtime.state.answers.pop_front();
+  if (answer.kind != Value::Kind::Int) {
+    throw ScriptError(fmt::format("GetPlayerInput needs a whole number, but the answer is {}", toJson(answer)));
+  }
+  return intSlot(answer.integer);
+}
+
+}  // namespace
+
+Micros toDuration(double micros) {
+  if (std::isnan(micros)) throw ScriptError("this duration isn't a number");
+  return micros >= static_cast<double>(kEndOfTime) ? kEndOfTime : std::llround(std::max(micros, 0.0));
+}
+
+TaskId newTask(Runtime& runtime) {
+  Tasks& tasks = runtime.state.tasks;
+  runtime.state.heap.arena().charge(sizeof(Task));
+  TaskId id;
+  if (tasks.unused.empty()) {
+    id = tasks.rows.add({});
+  } else {
+    id = tasks.unused.back();
+    tasks.unused.pop_back();
+  }
+  tasks.rows[id].wait = Wait::Nothing;
+  return id;
+}
+
+// Member by member, so that the vectors keep their memory for the next task.
+void freeTask(Runtime& runtime, TaskId id) {
+  clearWait(runtime, id);
+  Task& task = runtime.state.tasks.rows[id];
+  runtime.state.heap.arena().refund(sizeof(Task) + framesBytes(task));
+  ++task.generation;
+  task.wait = Wait::Unused;
+  task.background = task.done = false;
+  task.pc = task.branch = task.depth = 0;
+  task.script = {};
+  task.nouns = {};
+  task.parent = task.firstChild = task.lastChild = task.previous = task.next = {};
+  task.entity = 0;
+  task.frames.clear();
+  task.slots.clear();
+  task.native = {};
+  task.outcome.clear();
+  task.options.clear();
+  runtime.state.tasks.unused.push_back(id);
+}
+
+TaskId suspend(Runtime& runtime, Wait wait) {
+  using enum Activation::Kind;
+  Work& work = runtime.state.work;
+  const Activation activation = work.activations.back();
+  if (activation.kind == Script && work.frames.size() == activation.firstFrame + 1) {
+    Task& task = runtime.state.tasks.rows[TaskId(activation.detail)];
+    task.wait = wait;
+    task.pc = work.frames.back().pc;
+    popFrame(runtime);
+    work.activations.pop_back();
+    return TaskId(activation.detail);
+  }
+  if (activation.kind != Init && activation.kind != Loop && activation.kind != Abandoned) {
+    throw ScriptError("this code can't wait here: only a script, or a state's `init` or `loop`, can");
+  }
+  const Entity* entity = runtime.find(activation.entity);
+  if (activation.kind != Abandoned && entity != nullptr) return suspendEntity(runtime, activation, wait);
+  unwind(runtime, activation.firstFrame);
+  return {};
+}
+
+void setTimer(Runtime& runtime, TaskId id, Micros due) {
+  Tasks& tasks = runtime.state.tasks;
+  Task& task = tasks.rows[id];
+  task.timed = true;
+  task.due = due;
+  task.order = tasks.nextOrder++;
+  tasks.timers.insert({.due = due, .order = task.order, .task = id});
+  tasks.foreground += !task.background;
+}
+
+void awaitEvent(Runtime& runtime, TaskId id, std::string name) {
+  Tasks& tasks = runtime.state.tasks;
+  Task& task = tasks.rows[id];
+  task.event = std::move(name);
+  TaskId& first = tasks.waiters[task.event];
+  task.nextWaiter = first;
+  if (first) tasks.rows[first].previousWaiter = id;
+  first = id;
+}
+
+void awaitAnswer(Runtime& runtime, TaskId id) {
+  runtime.state.tasks.askers.insert(id);
+  if (!runtime.state.answers.empty()) wake(runtime, runtime.state.tasks.rows[id]);
+}
+
+void awaitEffect(Runtime& runtime, TaskId id, std::string_view effect) {
+  Tasks& tasks = runtime.state.tasks;
+  if (runtime.options.offerRequests) {
+    const u64 request = tasks.nextOrder++;
+    tasks.requests[request] = id;  // Before the host is asked, so that it can look at the walk's path.
+    if (runtime.host->takeOver(request, {runtime.state.now, effect, tasks.rows[id].arguments})) {
+      tasks.rows[id].request = request;
+      return;
+    }
+    tasks.requests.erase(request);
+  }
+  setTimer(runtime, id, tasks.rows[id].due);
+}
+
+void clearWait(Runtime& runtime, TaskId id) {
+  Tasks& tasks = runtime.state.tasks;
+  Task& task = tasks.rows[id];
+  if (task.wait == Wait::Nothing || task.wait == Wait::Lingering || task.wait == Wait::Branches) return;
+  if (std::exchange(task.timed, false)) {
+    tasks.timers.erase({.due = task.due, .order = task.order});
+    tasks.foreground -= !task.background;
+  }
+  switch (task.wait) {
+    case Wait::Event: stopAwaitingEvent(tasks, task); break;
+    case Wait::Choice: std::erase(tasks.choices, id); break;
+    case Wait::Answer: tasks.askers.erase(id); break;
+    case Wait::EntityWalk: runtime.state.entities.walks.erase(task.walker); break;
+    case Wait::Walk: {
+      ThingState& walker = runtime.state.stage.things[task.thing];
+      walker.position = positionOf(runtime.state, task.thing);
+      walker.walk = {};
+      break;
+    }
+    default: break;
+  }
+  task.wait = Wait::Nothing;
+  task.event.clear();
+  task.path.clear();
+  task.options.clear();
+  task.arguments.clear();
+  if (const u64 request = std::exchange(task.request, 0); request != 0 && tasks.requests.erase(request) != 0) {
+    runtime.host->cancel(request);
+  }
+}
+
+void endWait(Runtime& runtime, TaskId id) {
+  Task& task = runtime.state.tasks.rows[id];
+  // An answer may go to another before this one's turn, and a native's result is only taken then.
+  const Wait kept = task.wait == Wait::Native ? Wait::Native : Wait::Turn;
+  if (task.wait != Wait::Answer) clearWait(runtime, id);
+  if (task.entity == 0) return makeReady(runtime, id);
+  if (task.wait != Wait::Answer) task.wait = kept;
+  wake(runtime, task);
+}
+
+bool resumeEntityTask(Runtime& runtime, TaskId id) {
+  Task& task = runtime.state.tasks.rows[id];
+  if (task.wait == Wait::Answer && runtime.state.answers.empty()) task.done = false;
+  if (!task.done) return false;
+
+  Entity& entity = *runtime.find(task.entity);
+  const auto kind = entity.phase == Entity::Phase::Entering ? Activation::Kind::Init : Activation::Kind::Loop;
+  for (const Frame& frame : task.frames) {
+    const bool first = &frame == task.frames.data();
+    Slot* registers = first ? activate(runtime, kind, frame.function, task.entity) : pushFrame(runtime, frame.function);
+    std::copy_n(task.slots.data() + frame.base, runtime.function(frame.function).registers.size(), registers);
+    runtime.state.work.frames.back().pc = frame.pc;
+  }
+  const Wait wait = task.wait;
+  const FunctionId native = task.native;
+  const std::vector<Value> outcome = std::move(task.outcome);
+  entity.task = {};
+  freeTask(runtime, id);
+  if (wait == Wait::Answer) {
+    const Slot input = takePlayerInput(runtime);
+    deliverResult(runtime, &input);
+  } else if (wait == Wait::Native) {
+    finishNative(runtime, native, outcome.empty() ? nullptr : outcome.data());
+  }
+  return true;
+}
+
+void dropEntityTask(Runtime& runtime, TaskId id) {
+  const Task& task = runtime.state.tasks.rows[id];
+  for (const Frame& frame : task.frames) {
+    runtime.state.heap.releaseAll(task.slots.data() + frame.base, runtime.function(frame.function).registers);
+  }
+  runtime.find(task.entity)->task = {};
+  freeTask(runtime, id);
+}
+
+}  // namespace fabula

@@ -1,0 +1,234 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "vm/events/choices.hpp"
+#include "vm/events/entities.hpp"
+#include "vm/events/frames.hpp"
+#include "vm/events/production.hpp"
+#include "vm/events/queue.hpp"
+#include "vm/events/stage.hpp"
+#include "vm/events/triggers.hpp"
+#include "vm/events/values.hpp"
+#include "vm/events/waits.hpp"
+#include "vm/machine/machine.hpp"
+
+namespace fabula {
+namespace {
+
+Refusal whyNoInput(const State& state) {
+  if (state.stage.over) return "the game has ended";
+  if (state.tasks.cutscenes > 0) return "a cutscene is playing";
+  return std::nullopt;
+}
+
+/// Any input but a sentence's next object breaks that sentence.
+void beginSentence(Runtime& runtime, VerbId verb) {
+  runtime.beginInstant();
+  Stage& stage = runtime.state.stage;
+  stage.verb = verb;
+  stage.object = {};
+  stage.taken = false;
+}
+
+void runBinding(Runtime& runtime, const std::string& action) {
+  beginSentence(runtime, {});
+  const auto event = runtime.program.events.find(action);
+  if (event == runtime.program.events.end() || !event->second.action) return;
+  runtime.state.work.agenda.push_back({Job::Kind::RunAction, event->second.action.index});
+}
+
+/// Slots for values of these types, which it releases again.
+class Arguments {
+ public:
+  Arguments(Runtime& runtime, const std::vector<TypeId>& parameters)
+      : runtime_(runtime),
+        parameters_(parameters),
+        types_(slotTypes(runtime.module, parameters)),
+        slots_(types_.size()) {}
+  Arguments(const Arguments&) = delete;
+  ~Arguments() { runtime_.state.heap.releaseAll(slots_.data(), types_); }
+
+  /// Throws ScriptError.
+  void assign(std::string_view name, std::span<const Value> values) {
+    if (values.size() != parameters_.size()) {
+      throw ScriptError(fmt::format("{} takes {} argument{}, not {}", name, parameters_.size(),
+                                    parameters_.size() == 1 ? "" : "s", values.size()));
+    }
+    Slot* next = slots_.data();
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      assignValue(runtime_, parameters_[i], values[i], next);
+      next += slotCount(runtime_.module.types, parameters_[i]);
+    }
+  }
+  const Slot* data() const { return slots_.data(); }
+  void copyTo(Slot* registers) const {
+    std::ranges::copy(slots_, registers);
+    runtime_.state.heap.retainAll(registers, types_);
+  }
+
+ private:
+  Runtime& runtime_;
+  const std::vector<TypeId>& parameters_;
+  std::vector<TypeId> types_;
+  std::vector<Slot> slots_;
+};
+
+}  // namespace
+
+Refusal Machine::whyNoSentence() const {
+  if (Refusal refusal = whyNoInput(state())) return refusal;
+  if (!state().tasks.choices.empty()) return "a choice waits for its answer";
+  return std::nullopt;
+}
+
+Refusal Machine::whyOutOfReach(ThingId id) const {
+  if (isInReach(state(), id)) return std::nullopt;
+  const Thing& thing = module().things[id];
+  return fmt::format("{} is {}", thing.name, thing.item ? "neither here nor in the inventory" : "not here");
+}
+
+std::span<const Option> Machine::options() const {
+  const Tasks& tasks = state().tasks;
+  return tasks.choices.empty() ? std::span<const Option>() : tasks.rows[tasks.choices.back()].options;
+}
+
+Refusal Machine::sentence(VerbId verb, ThingId first, ThingId second) {
+  if (Refusal refusal = whyNoSentence()) return refusal;
+  if (Refusal refusal = whyOutOfReach(first)) return refusal;
+  if (Refusal refusal = second ? whyOutOfReach(second) : std::nullopt) return refusal;
+  beginSentence(runtime_, verb);
+  triggerSentence(runtime_, first, !second);
+  if (second) runtime_.state.work.afterDrain.push_back({Job::Kind::Object, second.index});
+  return std::nullopt;
+}
+
+Refusal Machine::clickVerb(VerbId verb) {
+  if (Refusal refusal = whyNoSentence()) return refusal;
+  beginSentence(runtime_, verb);
+  return std::nullopt;
+}
+
+Refusal Machine::clickThing(ThingId thing) {
+  if (Refusal refusal = whyNoSentence()) return refusal;
+  if (Refusal refusal = whyOutOfReach(thing)) return refusal;
+  runtime_.beginInstant();
+  const Stage& stage = state().stage;
+  if (stage.verb) triggerSentence(runtime_, thing, stage.object || !runtime_.program.verbs[stage.verb].takesTwo);
+  return std::nullopt;
+}
+
+Refusal Machine::clickSprite(std::string_view name) {
+  if (Refusal refusal = whyNoInput(state())) return refusal;
+  const Scene* scene = currentScene(runtime_);
+  if (scene == nullptr) return fmt::format("there is no {} to click", name);
+  bool hidden = false;
+  // Sprites before hotspots, where both have the name.
+  for (const bool hotspots : {false, true}) {
+    for (const Sprite& sprite : scene->sprites) {
+      const auto hotspot = std::ranges::find(sprite.hotspots, name, &Hotspot::name);
+      if (hotspots ? hotspot == sprite.hotspots.end() : sprite.name != name) continue;
+      if (isVisible(state(), *findSprite(runtime_, sprite.name))) {
+        runBinding(runtime_, hotspots ? hotspot->action : sprite.action);
+        return std::nullopt;
+      }
+      hidden = true;
+    }
+  }
+  return hidden ? fmt::format("{} is hidden", name) : fmt::format("the scene {} has no {}", scene->name, name);
+}
+
+Refusal Machine::key(std::string_view name) {
+  if (Refusal refusal = whyNoInput(state())) return refusal;
+  const Scene* scene = currentScene(runtime_);
+  if (scene == nullptr) return fmt::format("nothing is bound to the key {}", name);
+  const auto binding = std::ranges::find(scene->keys, name, &Binding::name);
+  if (binding == scene->keys.end()) return fmt::format("the scene {} binds nothing to the key {}", scene->name, name);
+  runBinding(runtime_, binding->value);
+  return std::nullopt;
+}
+
+Refusal Machine::answer(const Value& answer) {
+  if (state().stage.over) return "the game has ended";
+  runtime_.beginInstant();
+  return fabula::answer(runtime_, answer);
+}
+
+void Machine::fire(std::string_view event) {
+  runtime_.beginInstant();
+  try {
+    queueEvent(runtime_, event);
+  } catch (const ScriptError& error) {
+    runtime_.state.failure = Failure{.message = error.what()};
+  }
+}
+
+void Machine::roll(i64 result) { runtime_.state.rolls.push_back(result); }
+
+Refusal Machine::send(std::string_view target, MessageId message, std::span<const Value> values) {
+  std::vector<Slot> targets;
+  const auto type = std::ranges::find(module().classes, target, &Class::name);
+  if (type != module().classes.end()) {
+    targets = entitiesOf(runtime_, ClassId(type - module().classes.begin()));
+  } else if (const Slot entity = entityNamed(runtime_, target); entity != 0) {
+    targets = {entity};
+  } else {
+    return fmt::format("there is no entity {}", target);
+  }
+  try {
+    Arguments arguments(runtime_, module().messages[message].parameters);
+    arguments.assign(module().messages[message].name, values);
+    runtime_.beginInstant();
+    for (const Slot entity : targets) queueMessage(runtime_, message, entity, 0, arguments.data());
+  } catch (const ScriptError& error) {
+    return error.what();
+  }
+  return std::nullopt;
+}
+
+Refusal Machine::call(FunctionId id, std::span<const Value> values) {
+  const Function& function = module().functions[id];
+  const bool routine = function.kind == Function::Kind::Routine || function.kind == Function::Kind::Action;
+  if (!routine || function.latent || function.native)
+    return fmt::format("{} can't be called from outside", function.name);
+  if (!state().work.frames.empty()) return "other code is still running";
+  try {
+    Arguments arguments(runtime_, function.parameters);
+    arguments.assign(function.name, values);
+    runtime_.beginInstant();
+
+    arguments.copyTo(activate(runtime_, Activation::Kind::HostCall, id));
+  } catch (const ScriptError& error) {
+    return error.what();
+  }
+  runtime_.state.work.returned = {};
+  runtime_.state.work.changed = true;
+  return std::nullopt;
+}
+
+Value Machine::takeResult() { return std::exchange(runtime_.state.work.returned, {}); }
+
+Refusal Machine::finish(u64 request, const Value& result) {
+  Tasks& tasks = runtime_.state.tasks;
+  const auto found = tasks.requests.find(request);
+  if (found == tasks.requests.end()) return fmt::format("the request {} isn't pending", request);
+  const TaskId id = found->second;
+  Task& task = tasks.rows[id];
+  if (task.wait == Wait::Native) {
+    const Function& native = module().functions[task.native];
+    try {
+      const std::vector<TypeId> type{native.result};
+      Arguments(runtime_, type).assign(native.name, {&result, 1});
+    } catch (const ScriptError& error) {
+      return error.what();
+    }
+    task.outcome = {result};
+  }
+  tasks.requests.erase(found);
+  task.due = std::min(task.due, now());  // A walker has arrived, however early.
+  runtime_.beginInstant();
+  endWait(runtime_, id);
+  return std::nullopt;
+}
+
+}  // namespace fabula
