@@ -9,7 +9,14 @@
 
 namespace fabula {
 
-/// Whoever steps on a tile from `first` up to `last` arrives on another map.
+inline constexpr i64 kMaxMapSide = 32768;
+inline constexpr i64 kMaxMapTiles = i64{4096} * 4096;
+
+inline bool isMapSize(i64 width, i64 height) {
+  return width >= 1 && height >= 1 && width <= kMaxMapSide && height <= kMaxMapSide && width * height <= kMaxMapTiles;
+}
+
+/// Whoever steps on a tile from `first` to `last`, both included, arrives on another map.
 struct Transport {
   Point first, last;
   std::string toMap;  ///< Empty if the game has no such map.

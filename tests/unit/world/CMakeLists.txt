@@ -1,0 +1,1 @@
+fabula_unit_tests(world fabula_world)

@@ -1,0 +1,1 @@
+fabula_layer(world HOT USES fabula_bytecode)
