@@ -1,8 +1,182 @@
+// The adventure language's declarations: verbs, rooms, things, and the names of scripts and endings.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compiler/check/adventure.hpp"
 #include "compiler/check/passes.hpp"
 
 namespace fabula::check {
+namespace {
 
-void declareAdventure(Context&) {}
-void checkAdventure(Context&) {}
+class StoryDeclarations {
+ public:
+  explicit StoryDeclarations(Context& context) : context_(context), module_(context.edit()) {}
+
+  void declare(const ast::File& file) {
+    file_ = &file;
+    for (const ast::Name& name : file.verbs) {
+      if (context_.declare(Space::Verb, file, name, static_cast<u32>(module_.verbs.size()))) {
+        module_.verbs.add({std::string(file[name]), context_.locate(name.span)});
+      }
+    }
+    auto item = file.items.begin();
+    for (const ast::Room& room : file.rooms) {
+      for (; item != file.items.end() && item->name.span < room.span; ++item) declareItem(*item);
+      declareRoom(room);
+    }
+    for (; item != file.items.end(); ++item) declareItem(*item);
+    for (const ast::Script& script : scriptsOf(file)) declareScript(script);
+    for (const GoalDeclaration& goal : goalsOf(file)) declareGoal(*goal.goal, goal.kind);
+  }
+
+  void chooseStart() {
+    Span chosen;
+    for (const ast::File& file : context_.files()) {
+      for (const ast::Name& name : file.startRooms) {
+        if (chosen) {
+          context_.report(Code::DuplicateName, name.span, "the game already has a room to start in")
+              .note(chosen, "it starts here");
+          continue;
+        }
+        chosen = name.span;
+        module_.startRoom = RoomId(context_.resolve(Space::Room, file, name));
+      }
+    }
+    if (!module_.startRoom && module_.player) module_.startRoom = module_.things[module_.player].room;
+    if (!module_.startRoom && !module_.rooms.empty()) module_.startRoom = RoomId(0);
+  }
+
+ private:
+  std::string textOf(const ast::Name& name) const { return std::string((*file_)[name]); }
+
+  /// An item and something in a room may share a name, and are then one thing. Null after reporting any other clash.
+  Thing* thingFor(const ast::Name& name, const ast::Name& description, bool item) {
+    ThingId id(module_.things.size());
+    const NameTable::Match known = context_.find(Space::Thing, (*file_)[name]);
+    if (known &&
+        !(item ? module_.things[ThingId(known->index)].item : bool(module_.things[ThingId(known->index)].room))) {
+      id = ThingId(known->index);
+    } else if (context_.declare(Space::Thing, *file_, name, id.index)) {
+      module_.things.add({.name = textOf(name), .location = context_.locate(name.span)});
+      context_.program().placements.emplace_back();
+    } else {
+      return nullptr;
+    }
+    Thing& thing = module_.things[id];
+    if (description && (item || thing.description.empty())) thing.description = textOf(description);
+    if (item) thing.location = context_.locate(name.span);
+    return &thing;
+  }
+
+  void declareItem(const ast::Item& item) {
+    if (Thing* thing = thingFor(item.name, item.description, true)) thing->item = true;
+  }
+
+  void declareRoom(const ast::Room& room) {
+    const RoomId id(module_.rooms.size());
+    if (room.name) context_.declare(Space::Room, *file_, room.name, id.index);
+    module_.rooms.add({textOf(room.name), textOf(room.description),
+                       context_.locate(room.name ? room.name.span : room.span), polygons(room.walkable),
+                       polygons(room.holes)});
+    for (const ast::Thing& thing : room.things) place(thing, id);
+  }
+
+  std::vector<Polygon> polygons(const std::vector<ast::Polygon>& written) {
+    std::vector<Polygon> shapes;
+    for (const ast::Polygon& polygon : written) {
+      if (polygon.corners.size() >= 3) {
+        shapes.push_back(polygon.corners);
+      } else {
+        context_.report(Code::Syntax, polygon.span, "an area needs at least three corners")
+            .suggest("list the corners in order, as in '(0, 0) (640, 0) (640, 400) (0, 400)'");
+      }
+    }
+    return shapes;
+  }
+
+  void place(const ast::Thing& written, RoomId room) {
+    Thing* thing = thingFor(written.name, written.description, false);
+    if (thing == nullptr) return;
+    const ThingId id(static_cast<std::size_t>(thing - module_.things.data()));
+    context_.program().placements[id] = {written.name.span, written.at ? written.atSpan : Span{},
+                                         written.walkspot ? written.walkspotSpan : Span{}};
+    thing->room = room;
+    thing->character = written.kind != ast::ThingKind::Object;
+    thing->position = written.at.value_or(Point{});
+    thing->walkspot = written.walkspot;
+    thing->speed = written.speed.value_or(thing->speed);
+    thing->hidden = written.hidden;
+    if (thing->speed <= 0) {
+      context_.report(Code::TypeMismatch, written.speedSpan, "a speed must be above zero, or no walk would ever end");
+    }
+    if (written.kind != ast::ThingKind::Player) return;
+    if (module_.player) {
+      context_
+          .report(Code::DuplicateName, written.name.span,
+                  fmt::format("the game already has a player, {}", quoted(module_.things[module_.player].name)))
+          .suggest(fmt::format("make {} a 'character'", quoted(thing->name)))
+          .note(context_.program().placements[module_.player].name, "the player is declared here");
+      return;
+    }
+    module_.player = id;
+  }
+
+  void declareScript(const ast::Script& script) {
+    if (script.name) context_.declare(Space::Script, *file_, script.name, static_cast<u32>(module_.scripts.size()));
+    const Span where = script.name ? script.name.span : script.span.before();
+    module_.scripts.add({script.name ? textOf(script.name) : startupName(), context_.locate(where)});
+  }
+
+  /// The file's name, without its folder so that a game can move. Its dot keeps it apart from declared names.
+  std::string startupName() {
+    const std::string& path = context_.sources()[file_->source].path();
+    const std::string name = path.substr(path.find_last_of('/') + 1);
+    const u32 namesakes = ++startups_[name];
+    return namesakes == 1 ? name : fmt::format("{}#{}", name, namesakes);
+  }
+
+  void declareGoal(const ast::Goal& goal, Condition::Kind kind) {
+    if (goal.name) context_.declare(Space::Ending, *file_, goal.name, static_cast<u32>(module_.conditions.size()));
+    module_.conditions.add({textOf(goal.name), kind, context_.locate(goal.name ? goal.name.span : goal.span)});
+  }
+
+  Context& context_;
+  Module& module_;
+  const ast::File* file_ = nullptr;
+  std::map<std::string, u32> startups_;
+};
+
+}  // namespace
+
+std::vector<ast::Script> scriptsOf(const ast::File& file) {
+  std::vector<ast::Script> scripts = file.scripts;
+  if (!file.startup) return scripts;
+  const std::span<const ast::StmtId> statements = file[file[file.startup].children];
+  const Span first = file[statements.empty() ? file.startup : statements.front()].span;
+  const auto after = std::ranges::find_if(scripts, [&](const ast::Script& script) { return script.span > first; });
+  scripts.insert(after, {.span = first,
+                         .triggers = {{.kind = ast::TriggerKind::Start, .span = first.before()}},
+                         .body = file.startup,
+                         .damaged = file.damaged});
+  return scripts;
+}
+
+std::vector<GoalDeclaration> goalsOf(const ast::File& file) {
+  std::vector<GoalDeclaration> goals;
+  for (const ast::Goal& goal : file.endings) {
+    goals.push_back({&goal, goal.final ? Condition::Kind::FinalEnding : Condition::Kind::Ending});
+  }
+  for (const ast::Goal& goal : file.nevers) goals.push_back({&goal, Condition::Kind::Never});
+  std::ranges::sort(goals, {}, [](const GoalDeclaration& each) { return each.goal->span.begin; });
+  return goals;
+}
+
+void declareAdventure(Context& context) {
+  StoryDeclarations declarations(context);
+  for (const ast::File& file : context.files()) declarations.declare(file);
+  declarations.chooseStart();
+}
 
 }  // namespace fabula::check

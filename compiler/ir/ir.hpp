@@ -240,6 +240,11 @@ struct Declared {
   u32 uses = 0;
 };
 
+/// Where a thing is put in its room. What isn't written is nowhere.
+struct Placement {
+  Span name, at, walkspot;
+};
+
 struct Program {
   /// Complete, except that its functions have no registers, code, locations, places, forks, statements or locals, and
   /// its Once and Cycle variables no `statement`. A declaration's location is that of its name.
@@ -250,6 +255,8 @@ struct Program {
   Table<GlobalId, Declared> globals;
   Table<FunctionId, Declared> functions;
   Table<ClassId, std::vector<Declared>> fields;  ///< Beside Class::variables; inherited ones are nowhere.
+  Table<ScriptId, std::vector<Span>> triggers;   ///< Beside Script::triggers, without their guards.
+  Table<ThingId, Placement> placements;
   /// Some text couldn't be read or checked, so the game may name, fire or handle more than this shows.
   bool damaged = false;
 

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "compiler/syntax/ast.hpp"
+#include "vm/bytecode/story.hpp"
+
+namespace fabula::check {
+
+struct GoalDeclaration {
+  const ast::Goal* goal;
+  Condition::Kind kind;
+};
+
+/// In the order of Module::scripts: the declared ones, and among them a nameless one of the statements outside any.
+std::vector<ast::Script> scriptsOf(const ast::File& file);
+
+/// In the order of Module::conditions.
+std::vector<GoalDeclaration> goalsOf(const ast::File& file);
+
+}  // namespace fabula::check
