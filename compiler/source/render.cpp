@@ -1,8 +1,9 @@
+#include "compiler/source/render.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "compiler/source/diagnostic.hpp"
 #include "compiler/source/source.hpp"
 #include "compiler/source/utf8.hpp"
 
@@ -47,10 +48,10 @@ class Renderer {
  public:
   Renderer(const SourceSet& sources, bool colour) : sources_(sources), colour_(colour) {}
 
-  std::string render(const Diagnostic& diagnostic) {
+  std::string render(const Diagnostic& diagnostic, bool coded = true) {
     std::string_view colour = diagnostic.severity == Severity::Error ? kRed : kYellow;
     headline(diagnostic.span, severityName(diagnostic.severity), colour,
-             fmt::format("{} [{}]", diagnostic.message, info(diagnostic.code).name));
+             coded ? fmt::format("{} [{}]", diagnostic.message, info(diagnostic.code).name) : diagnostic.message);
     excerpt(diagnostic.span, colour);
     if (!diagnostic.suggestion.empty()) {
       out_ += paint("      = help: ", kCyan);
@@ -111,6 +112,16 @@ class Renderer {
 
 std::string renderText(const Diagnostic& diagnostic, const SourceSet& sources, bool colour) {
   return Renderer(sources, colour).render(diagnostic);
+}
+
+std::string renderUncoded(const Diagnostic& diagnostic, const SourceSet& sources, bool colour) {
+  return Renderer(sources, colour).render(diagnostic, false);
+}
+
+std::string printable(std::string_view text) {
+  std::string out;
+  appendPrintable(out, text);
+  return out;
 }
 
 std::string renderText(const Diagnostics& diagnostics, const SourceSet& sources, bool colour, std::size_t limit) {

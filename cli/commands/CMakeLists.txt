@@ -1,0 +1,7 @@
+fabula_layer(commands USES fabula_console PRIVATE
+  fabula_analysis
+  fabula_driver
+  fabula_machine
+  fabula_play
+  fabula_report
+)

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cli/console/command.hpp"
+
+namespace fabula::cli {
+
+/// Those of commands.def.
+std::vector<Command> allCommands();
+
+}  // namespace fabula::cli

@@ -1,0 +1,59 @@
+#include <fmt/core.h>
+
+#include "cli/commands/game.hpp"
+#include "compiler/syntax/parse.hpp"
+#include "vm/bytecode/disassembler.hpp"
+
+namespace fabula::cli {
+namespace {
+
+void dumpSyntax(const Project& project, bool tokens, Diagnostics& diagnostics, Output& out) {
+  for (const SourceId id : project.scripts) {
+    const SourceFile& file = project.sources[id];
+    const Language language = languageOfPath(file.path()).value();
+    if (project.scripts.size() > 1) out.line(fmt::format("== {}", file.path()));
+    out.write(tokens ? dumpTokens(file, language, diagnostics)
+                     : dumpAst(parseFile(file, language, diagnostics), project.sources));
+  }
+  diagnostics.finish(project.sources, project.manifest.lint);
+}
+
+ExitStatus dump(const Arguments& arguments, Console& console) {
+  const std::string stage = arguments.text("STAGE");
+  if (stage == "bytecode") {
+    console.out.write(disassemble(loadModule(arguments.list(kPaths), console)));
+    return ExitStatus::Fine;
+  }
+  Diagnostics diagnostics;
+  Project project = openProject(arguments.list(kPaths), diagnostics);
+  if (!project.modulePath.empty()) {
+    wrongCall(fmt::format("'dump {}' needs the sources: of a module, only 'dump bytecode' can be printed", stage));
+  }
+  if (stage == "ir") {
+    std::string text;
+    compile(project, diagnostics, {.code = false, .irText = &text});
+    console.out.write(text);
+  } else {
+    dumpSyntax(project, stage == "tokens", diagnostics, console.out);
+  }
+  reportDiagnostics(diagnostics, project.sources, console);
+  return ExitStatus::Fine;
+}
+
+}  // namespace
+
+Command dumpCommand() {
+  return {.name = "dump",
+          .summary = "Print one stage of the compiler",
+          .description = "The text is for people to read, and may change from one release to the next.",
+          .parameters = {{.name = "STAGE",
+                          .help = "The words, the syntax trees, the checked program, or the module",
+                          .choices = {"tokens", "ast", "ir", "bytecode"},
+                          .required = true},
+                         pathsParameter()},
+          .examples = {{"fabula dump ast door.adv", "See how a file was understood"},
+                       {"fabula dump bytecode game.fbc", "Disassemble a module"}},
+          .run = dump};
+}
+
+}  // namespace fabula::cli

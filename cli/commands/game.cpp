@@ -1,0 +1,114 @@
+#include "cli/commands/game.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/console/quantities.hpp"
+#include "compiler/source/files.hpp"
+#include "vm/bytecode/format.hpp"
+#include "vm/bytecode/verifier.hpp"
+#include "vm/machine/machine.hpp"
+
+namespace fabula::cli {
+namespace {
+
+constexpr u64 kMaxModuleBytes = u64{2} << 30;
+constexpr u64 kMaxThreads = 1024;
+
+}  // namespace
+
+Parameter pathsParameter() {
+  return {.name = kPaths,
+          .help = "Source files and folders that together are one game, or one .fbc module",
+          .required = true,
+          .repeats = true};
+}
+
+Project openProject(std::span<const std::string> paths, Diagnostics& diagnostics) {
+  Project project = loadProject(paths, diagnostics);
+  if (!project.usageError.empty()) wrongCall(project.usageError);
+  return project;
+}
+
+Module readModuleFile(const std::string& path) {
+  std::string failure;
+  const std::optional<std::string> bytes = readFile(path, failure, kMaxModuleBytes);
+  if (!bytes) wrongCall(failure);
+  try {
+    return readModule(*bytes);
+  } catch (const FormatError& error) {
+    throw CommandError(ExitStatus::GameProblem, fmt::format("{}: {}", path, error.what()));
+  }
+}
+
+void reportDiagnostics(const Diagnostics& diagnostics, const SourceSet& sources, Console& console) {
+  console.err.write(renderText(diagnostics, sources, console.err.colour()));
+  if (diagnostics.hasErrors()) throw CommandError(ExitStatus::GameProblem, "");
+}
+
+Module loadModule(std::span<const std::string> paths, Console& console, const CompileOptions& options) {
+  Diagnostics diagnostics;
+  Project project = openProject(paths, diagnostics);
+  if (!project.modulePath.empty()) return readModuleFile(project.modulePath);
+  std::optional<Module> module = compile(project, diagnostics, options);
+  reportDiagnostics(diagnostics, project.sources, console);
+  if (const std::optional<std::string> fault = verifyModule(module.value())) {
+    throw CommandError(ExitStatus::GameProblem, "the compiler made faulty code, which is a bug in Fabula: " + *fault);
+  }
+  return std::move(*module);
+}
+
+std::shared_ptr<const Game> loadGame(std::span<const std::string> paths, Console& console) {
+  try {
+    return std::make_shared<const Game>(loadModule(paths, console));
+  } catch (const ScriptError& error) {
+    throw CommandError(ExitStatus::GameProblem, fmt::format("{}: {}", paths.front(), error.what()));
+  }
+}
+
+std::vector<Parameter> withMachineFlags(std::vector<Parameter> parameters) {
+  parameters.insert(
+      parameters.end(),
+      {{.name = "--dt", .value = "DURATION", .help = "The length of a frame", .fallback = "20ms"},
+       {.name = "--seed", .value = "N", .help = "Where random numbers start", .fallback = "0"},
+       {.name = "--world", .value = "FILE", .help = "Add the REA entities of this JSON file at the start"},
+       {.name = "--max-steps",
+        .value = "N",
+        .help = "The most steps at one instant of game time",
+        .fallback = "100000000"},
+       {.name = "--max-memory", .value = "SIZE", .help = "The most memory that scripts may hold", .fallback = "1GiB"},
+       {.name = "--threads",
+        .value = "N",
+        .help = "Threads for REA, or 0 for one a core; the results are the same",
+        .fallback = "0"},
+       {.name = "--no-optimize", .help = "Run the bytecode as it is stored; the results are the same"}});
+  return parameters;
+}
+
+Options machineOptions(const Arguments& arguments) {
+  Options options;
+  options.frame = arguments.duration("--dt");
+  if (options.frame == 0) wrongCall("--dt: a frame must last at least a microsecond");
+  const std::optional<i64> signedSeed = parseInteger(arguments.text("--seed"));
+  options.seed = signedSeed ? static_cast<u64>(*signedSeed) : arguments.number("--seed");
+  options.maxSteps = arguments.number("--max-steps", 1);
+  options.maxMemory = arguments.size("--max-memory");
+  options.threads = static_cast<u32>(arguments.number("--threads", 0, kMaxThreads));
+  options.optimize = !arguments.has("--no-optimize");
+  return options;
+}
+
+std::vector<ReaSeed> loadWorld(const Arguments& arguments, const Module& module, Console& console) {
+  if (!arguments.has("--world")) return {};
+  SourceSet sources;
+  Diagnostics diagnostics;
+  std::string failure;
+  const SourceId file = sources.load(arguments.text("--world"), diagnostics, failure);
+  if (!file) wrongCall(failure);
+  std::vector<ReaSeed> seeds;
+  if (module.reaTypes.empty()) wrongCall("--world needs a game with REA types");
+  diagnostics.finish(sources);
+  reportDiagnostics(diagnostics, sources, console);
+  return seeds;
+}
+
+}  // namespace fabula::cli

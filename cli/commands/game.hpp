@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "cli/console/command.hpp"
+#include "compiler/driver/driver.hpp"
+#include "vm/events/host.hpp"
+
+namespace fabula {
+class Game;
+}
+
+/// From PATHs to a game. Each function prints the diagnostics that it comes upon, and throws CommandError if it can't
+/// give a result.
+namespace fabula::cli {
+
+/// `PATH...`: `arguments.list(kPaths)` has them.
+inline constexpr std::string_view kPaths = "PATH";
+Parameter pathsParameter();
+
+/// Finds and reads the files. Their mistakes are left in `diagnostics`.
+Project openProject(std::span<const std::string> paths, Diagnostics& diagnostics);
+Module readModuleFile(const std::string& path);
+
+/// From sources or from one `.fbc`; verified.
+Module loadModule(std::span<const std::string> paths, Console& console, const CompileOptions& options = {});
+std::shared_ptr<const Game> loadGame(std::span<const std::string> paths, Console& console);
+
+/// Prints them on standard error, and throws if one is an error.
+void reportDiagnostics(const Diagnostics& diagnostics, const SourceSet& sources, Console& console);
+
+/// These parameters, then the flags of every command that plays a game: `--seed`, `--dt`, `--world` and the limits.
+std::vector<Parameter> withMachineFlags(std::vector<Parameter> parameters);
+Options machineOptions(const Arguments& arguments);
+/// The entities of `--world`, if it was given.
+std::vector<ReaSeed> loadWorld(const Arguments& arguments, const Module& module, Console& console);
+
+}  // namespace fabula::cli

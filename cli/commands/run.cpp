@@ -1,0 +1,65 @@
+#include "cli/commands/game.hpp"
+#include "cli/play/player.hpp"
+
+namespace fabula::cli {
+namespace {
+
+TraceWriter::Format traceFormat(const Arguments& arguments) {
+  if (arguments.text("--trace") == "json") return TraceWriter::Format::Json;
+  return arguments.has("--quiet") ? TraceWriter::Format::Quiet : TraceWriter::Format::Text;
+}
+
+ExitStatus run(const Arguments& arguments, Console& console) {
+  Options options = machineOptions(arguments);
+  if (arguments.has("--quiet")) options.trace = Options::Trace::Speech;
+  const Micros afterwards = arguments.has("--for") ? arguments.duration("--for", options.frame) : 0;
+  std::optional<PlayReader> input;
+  if (arguments.has("--input") || !arguments.has("--for")) {
+    input.emplace(arguments.has("--input") ? arguments.text("--input") : "-");
+    input->beforeWaiting = [&] { console.out.flush(); };
+  }
+
+  const std::shared_ptr<const Game> game = loadGame(arguments.list(kPaths), console);
+  TraceWriter trace(console.out, traceFormat(arguments));
+  Player player(game, options, trace);
+  if (!input || !input->mayHold("output")) player.forgetOutput();
+
+  Outcome outcome = player.start(loadWorld(arguments, game->module(), console), input ? &*input : nullptr);
+  const PlayReader* culprit = nullptr;
+  if (outcome.done() && input) {
+    outcome = player.play(*input);
+    if (!outcome.done()) culprit = &*input;
+  }
+  if (outcome.done() && arguments.has("--for")) outcome = player.wait(afterwards);
+  if (outcome.done() || outcome.kind == Outcome::Kind::Quit) return ExitStatus::Fine;
+  console.err.write(player.explain(outcome, culprit, console.err.colour()));
+  return ExitStatus::GameProblem;
+}
+
+}  // namespace
+
+Command runCommand() {
+  return {
+      .name = "run",
+      .summary = "Play a game, at a prompt or from a play file",
+      .description =
+          "Commands come from --input, or else from standard input. On a terminal, type 'help' to see them. Game "
+          "time is virtual: a run never sleeps, and the same game, seed and input give the same trace.",
+      .parameters = withMachineFlags(
+          {pathsParameter(),
+           {.name = "--input", .value = "FILE", .help = "Play the commands of this file; '-' is standard input"},
+           {.name = "--for",
+            .value = "DURATION",
+            .help = "Let so much time pass after the input; alone, nothing is read"},
+           {.name = "--trace",
+            .help = "For people, or one JSON object a line",
+            .choices = {"text", "json"},
+            .fallback = "text"},
+           {.name = "--quiet", .help = "Print only what is logged, said and printed"}}),
+      .examples = {{"fabula run game", "Play the game in the folder 'game'"},
+                   {"fabula run game --input tour.play --trace json", "Replay a walkthrough, and trace every effect"},
+                   {"fabula run war.rea --for 60s --dt 100ms", "Simulate a minute, without input"}},
+      .run = run};
+}
+
+}  // namespace fabula::cli

@@ -1,0 +1,134 @@
+#include "cli/console/output.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+#include "compiler/source/files.hpp"
+#include "compiler/source/utf8.hpp"
+
+namespace fabula::cli {
+namespace {
+
+constexpr std::size_t kBufferSize = std::size_t{64} << 10;
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::size_t cellsOf(std::string_view text) {
+  std::size_t cells = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const auto [codePoint, length] = utf8::decode(text, at);
+    at += std::max(length, 1U);
+    cells += codePoint < 0x80 ? 1 : static_cast<std::size_t>(utf8::width(codePoint));
+  }
+  return cells;
+}
+
+}  // namespace
+
+Output::Output(int descriptor, Output* results)
+    : descriptor_(descriptor),
+      results_(results),
+      terminal_(::isatty(descriptor) == 1),
+      colour_(terminal_ && environment("NO_COLOR").empty() && environment("TERM") != "dumb") {}
+
+void Output::write(std::string_view text) {
+  buffer_ += text;
+  if (buffer_.size() >= kBufferSize || results_ != nullptr || (terminal_ && text.ends_with('\n'))) flush();
+}
+
+void Output::line(std::string_view text) {
+  buffer_ += text;
+  write("\n");
+}
+
+void Output::flush() {
+  if (results_ != nullptr) {
+    results_->drain();
+    drain();
+  } else if (const int cause = drain(); cause != 0 && !std::exchange(reported_, true)) {
+    // A reader that has gone, as `head` does, has had all that it wanted.
+    wrongCall(cause == EPIPE ? "" : fmt::format("can't write the output: {}", std::strerror(cause)));
+  }
+}
+
+int Output::drain() {
+  for (std::string_view rest = buffer_; !rest.empty() && failure_ == 0;) {
+    const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
+    if (written >= 0) {
+      rest.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno == EAGAIN) {
+      pollfd room{descriptor_, POLLOUT, 0};
+      ::poll(&room, 1, -1);
+    } else if (errno != EINTR) {
+      failure_ = errno;
+    }
+  }
+  buffer_.clear();
+  return failure_;
+}
+
+std::string Output::paint(std::string_view text, Style style) const {
+  constexpr std::array<std::string_view, 6> kCodes = {"1", "2", "1;31", "1;32", "1;33", "1;36"};
+  if (!colour_) return std::string(text);
+  return fmt::format("\x1B[{}m{}\x1B[0m", kCodes[static_cast<std::size_t>(style)], text);
+}
+
+std::size_t Output::width() const {
+  winsize size{};
+  return terminal_ && ::ioctl(descriptor_, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+void Console::error(std::string_view message) {
+  err.line(fmt::format("{} {} {}", err.paint("fabula:", Style::Bold), err.paint("error:", Style::Red), message));
+}
+
+void Console::deliver(const std::string& path, std::string_view bytes) {
+  std::string failure;
+  if (path.empty() || path == "-") {
+    out.write(bytes);
+    return;
+  }
+  out.flush();
+  if (!writeFileAtomically(path, bytes, failure)) wrongCall(failure);
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string wrapped(std::string_view text, std::size_t width, std::size_t column, std::size_t indent) {
+  std::string result;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t start = std::min(text.find_first_not_of(' ', at), text.size());
+    const std::size_t end = std::min(text.find_first_of(" \n", start), text.size());
+    const std::size_t cells = cellsOf(text.substr(start, end - start));
+    if (start > at && column > indent && column + (start - at) + cells > width) {
+      result.append("\n").append(indent, ' ');
+      column = indent;
+      at = start;
+    }
+    result += text.substr(at, end - at);
+    column += start - at + cells;
+    at = end;
+    if (at < text.size() && text[at] == '\n') {
+      result.append("\n").append(indent, ' ');
+      column = indent;
+      ++at;
+    }
+  }
+  return result;
+}
+
+}  // namespace fabula::cli

@@ -1,0 +1,150 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/play/player.hpp"
+#include "cli/play/surroundings.hpp"
+#include "compiler/source/names.hpp"
+#include "vm/support/text.hpp"
+
+namespace fabula::cli {
+namespace {
+
+Piece trimmed(Piece piece) {
+  piece = piece.part(std::min(piece.text.find_first_not_of(" \t"), piece.text.size()));
+  return piece.part(0, piece.text.find_last_not_of(" \t") + 1);
+}
+
+/// Cuts a well-formed expression wherever one of the separators stands outside strings and brackets.
+std::vector<Piece> cutAt(Piece whole, std::initializer_list<std::string_view> separators) {
+  std::vector<Piece> parts;
+  const std::string_view text = whole.text;
+  std::size_t start = 0;
+  int depth = 0;
+  bool inString = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (inString) {
+      inString = text[at] != '"';
+      at += text[at] == '\\' ? 1 : 0;
+      continue;
+    }
+    inString = text[at] == '"';
+    depth += (text[at] == '(' || text[at] == '[' ? 1 : 0) - (text[at] == ')' || text[at] == ']' ? 1 : 0);
+    for (const std::string_view separator : separators) {
+      if (depth != 0 || !text.substr(at).starts_with(separator)) continue;
+      parts.push_back(trimmed(whole.part(start, at - start)));
+      start = at + separator.size();
+      at = start - 1;
+      break;
+    }
+  }
+  parts.push_back(trimmed(whole.part(start)));
+  return parts;
+}
+
+std::string shown(const Value& value) {
+  constexpr std::size_t kLongest = 200;
+  std::string text = value.kind == Value::Kind::String ? jsonString(value.text) : toText(value);
+  if (text.size() > kLongest) text = text.substr(0, codePointOffset(text, kLongest)) + "...";
+  return text;
+}
+
+}  // namespace
+
+SnippetCompiler& Player::snippets() {
+  return indexes_->snippets ? *indexes_->snippets : indexes_->snippets.emplace(machine_->module());
+}
+
+SnippetScope Player::snippetScope() const {
+  return {.entityType = [this](std::string_view name) {
+    const Economy& economy = machine_->runtime().economy;
+    return economy.typeOf(economy.named(name));
+  }};
+}
+
+std::shared_ptr<const Snippet> Player::compile(SnippetKind kind, Piece text) {
+  SnippetResult result = snippets().compile(kind, text.text, snippetScope());
+  if (result.snippet) return std::make_shared<const Snippet>(std::move(*result.snippet));
+  const Diagnostic& error = result.error;
+  throw PlayError({error.message, error.suggestion, text.at + error.span.begin, text.at + error.span.end, error.code});
+}
+
+Value Player::evaluate(SnippetKind kind, Piece text) {
+  Machine::Evaluation evaluation = machine_->evaluate(compile(kind, text));
+  if (!evaluation.failure) return std::move(evaluation.value);
+  const Failure& failure = *evaluation.failure;
+  std::vector<std::string> places;
+  for (const Failure::Call& call : failure.stack) {
+    if (call.location.file == kNone) continue;
+    places.push_back(fmt::format("in {} at {}", call.routine, describe(machine_->module(), call.location)));
+  }
+  refuse(text, failure.message, listed(places));
+}
+
+void Player::call(Piece text) {
+  const bool hasResult = compile(SnippetKind::Call, text)->function.result != kVoid;
+  Value result = evaluate(SnippetKind::Call, text);
+  if (hasResult) traceValue(text.text, std::move(result));
+}
+
+void Player::expect(const PlayLine& line) {
+  const std::string subject = asciiLower(line.words[1].text);
+  if (line.words.size() == 3 && subject == "ending") return expectEnding(line.words[2]);
+  if (const std::optional<std::string> text = subject == "output" ? stringLiteral(line.from(2)) : std::nullopt) {
+    if (transcript_.match(*text)) return;
+    refuse(line.from(2),
+           fmt::format("expected output that holds {}, but {}", quoted(*text), transcript_.summary(*text)));
+  }
+  const Piece condition = line.from(1);
+  if ((subject == "output" || subject == "ending") &&
+      !snippets().compile(SnippetKind::Condition, condition.text, snippetScope()).snippet) {
+    reject(Code::Syntax, condition,
+           subject == "output" ? "'expect output' takes one string, in double quotes"
+                               : "'expect ending' takes the name of one ending");
+  }
+  if (evaluate(SnippetKind::Condition, condition).integer != 0) return;
+  refuse(condition, fmt::format("expected {}, but {}", quoted(condition.text), whyFalse(condition)));
+}
+
+void Player::expectEnding(Piece piece) {
+  const std::string name = nameIn(piece);
+  const auto& conditions = machine_->module().conditions;
+  std::vector<Condition> endings;
+  std::vector<std::string> reached;
+  for (const ConditionId id : conditions.ids()) {
+    if (conditions[id].kind == Condition::Kind::Never) continue;
+    endings.push_back(conditions[id]);
+    if (machine_->state().stage.reached[id] != 0) reached.push_back(quoted(conditions[id].name));
+  }
+  const std::string wanted = quoted(endings[Vocabulary("ending", endings).require({name, piece.at})].name);
+  if (std::find(reached.begin(), reached.end(), wanted) != reached.end()) return;
+  refuse(piece,
+         fmt::format("expected the ending {}, but {}", wanted,
+                     reached.empty() ? "none has been reached" : "the game has only reached " + listed(reached)));
+}
+
+/// The values that the failed part of a condition compares, where it is that simple.
+std::string Player::whyFalse(Piece condition) {
+  if (cutAt(condition, {" or "}).size() > 1) return "it is false";
+  std::string why;
+  try {
+    const std::vector<Piece> parts = cutAt(condition, {" and "});
+    const auto failed = std::find_if(parts.begin(), parts.end() - 1,
+                                     [&](Piece part) { return evaluate(SnippetKind::Condition, part).integer == 0; });
+    if (parts.size() > 1) why = fmt::format("{} is false", failed->text);
+    const std::vector<Piece> sides = cutAt(*failed, {"<>", "<=", ">=", "==", "!=", "=", "<", ">"});
+    if (sides.size() == 2 && !failed->text.starts_with("not ")) {
+      std::string values;
+      for (const Piece& side : sides) {
+        const std::string value = shown(evaluate(SnippetKind::Expression, side));
+        if (value != side.text) values += fmt::format("{}{} is {}", values.empty() ? "" : " and ", side.text, value);
+      }
+      if (!values.empty()) why = values;
+    }
+  } catch (const PlayError&) {
+    // A part that can't stand alone explains nothing.
+  }
+  return why.empty() ? "it is false" : why;
+}
+
+}  // namespace fabula::cli

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "cli/play/mistake.hpp"
+
+namespace fabula::cli {
+
+/// A line of play, cut into words. It points into the text that it was made from.
+struct PlayLine {
+  /// Spaces part them, except inside a string. None for a blank line or a comment.
+  std::vector<Piece> words;
+  /// From the first word to the last.
+  Piece all;
+  /// False after a trailing `&`, which is none of the words.
+  bool settles = true;
+
+  /// From this word to the last; empty, at the line's end, if there is none.
+  Piece from(std::size_t word) const {
+    return all.part(word < words.size() ? words[word].at - all.at : all.text.size());
+  }
+};
+
+/// Throws PlayError for a string that isn't closed or has curly quotes.
+PlayLine splitLine(std::string_view text);
+
+/// What the piece says, if it is one string in quotes. Throws PlayError for an unknown escape.
+std::optional<std::string> stringLiteral(Piece piece);
+
+enum class Keyword : u8 {
+  Do,
+  Click,
+  Key,
+  Fire,
+  Call,
+  Send,
+  Answer,
+  Roll,
+  Wait,
+  Print,
+  Expect,
+  Save,
+  Load,
+  Look,
+  Inventory
+};
+
+struct KeywordInfo {
+  Keyword keyword;
+  std::string_view name;
+  std::string_view operands;
+  std::string_view help;
+};
+
+std::span<const KeywordInfo> keywords();
+/// In any letter case. Null for another word.
+const KeywordInfo* findKeyword(std::string_view word);
+
+/// The number, if the line is a well-formed `roll`.
+std::optional<i64> rollOf(std::string_view text);
+
+}  // namespace fabula::cli

@@ -1,0 +1,184 @@
+#include "cli/play/player.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "cli/console/quantities.hpp"
+#include "cli/play/surroundings.hpp"
+#include "compiler/source/names.hpp"
+
+namespace fabula::cli {
+namespace {
+
+constexpr Micros kEndOfTime = std::numeric_limits<Micros>::max() / 4;
+
+void checkOperands(const KeywordInfo& keyword, const PlayLine& line) {
+  if (keyword.operands.empty() && line.words.size() > 1) {
+    reject(Code::Syntax, line.from(1),
+           fmt::format("nothing may follow '{}', which is no verb of this game", keyword.name));
+  }
+  if (!keyword.operands.empty() && line.words.size() == 1) {
+    reject(Code::Syntax, line.all, fmt::format("something must follow '{}'", keyword.name),
+           fmt::format("write '{} {}'", keyword.name, keyword.operands));
+  }
+}
+
+i64 rollIn(Piece number) {
+  if (const std::optional<i64> roll = parseInteger(number.text)) return *roll;
+  reject(Code::Syntax, number, fmt::format("'roll' takes a whole number, not {}", quoted(number.text)));
+}
+
+Micros durationIn(const PlayLine& line, Micros frame) {
+  std::string text;
+  for (const Piece& word : std::span(line.words).subspan(1)) text.append(text.empty() ? "" : " ").append(word.text);
+  std::string why;
+  if (const std::optional<Micros> duration = parseDuration(text, frame, why)) return *duration;
+  reject(Code::Syntax, line.from(1), why);
+}
+
+}  // namespace
+
+std::string nameIn(Piece piece) { return stringLiteral(piece).value_or(std::string(piece.text)); }
+
+Player::Player(std::shared_ptr<const Game> game, const Options& options, Audience& audience)
+    : audience_(audience), options_(options) {
+  replaceGame(std::move(game));
+}
+
+Player::~Player() = default;
+
+void Player::replaceGame(std::shared_ptr<const Game> game) {
+  indexes_ = std::make_unique<Indexes>();
+  machine_ = std::make_unique<Machine>(std::move(game), static_cast<Host&>(*this), options_);
+}
+
+const Vocabulary& Player::verbs() {
+  return indexes_->verbs ? *indexes_->verbs : indexes_->verbs.emplace("verb", machine_->module().verbs);
+}
+
+const Vocabulary& Player::things() {
+  return indexes_->things ? *indexes_->things : indexes_->things.emplace("thing", machine_->module().things);
+}
+
+void Player::effect(const Effect& effect) {
+  if (remembers_) transcript_.hear(effect);
+  audience_.effect(effect);
+}
+
+std::optional<i64> Player::draw(i64) { return head_ != nullptr ? head_->nextRoll() : std::nullopt; }
+
+void Player::traceValue(std::string_view text, Value value) {
+  audience_.effect({machine_->now(), "value", {Value::ofString(std::string(text)), std::move(value)}});
+}
+
+Outcome Player::start(std::span<const ReaSeed> world, PlayReader* input) {
+  if (input != nullptr && input->isPipe()) {
+    head_ = input;
+  } else if (input != nullptr) {
+    while (const std::optional<i64> roll = input->nextRoll()) machine_->roll(*roll);
+  }
+  machine_->start(world);
+  machine_->settle();
+  return resume();
+}
+
+Outcome Player::resume() {
+  const Status status = machine_->run();
+  if (status == Status::Paused) return {Outcome::Kind::Paused};
+  head_ = nullptr;
+  if (status == Status::Failed) return {Outcome::Kind::Failed};
+  return {status == Status::Quit ? Outcome::Kind::Quit : Outcome::Kind::Done};
+}
+
+Outcome Player::wait(Micros duration) {
+  if (duration > kEndOfTime - machine_->now()) {
+    return {Outcome::Kind::Refused, {.message = "the game's clock doesn't go that far", .end = kNone / 2}};
+  }
+  machine_->advance(duration);
+  return resume();
+}
+
+Outcome Player::execute(std::string_view line) {
+  try {
+    return dispatch(splitLine(line));
+  } catch (const PlayError& error) {
+    return {Outcome::Kind::Refused, error.mistake};
+  }
+}
+
+Outcome Player::play(PlayReader& input) {
+  try {
+    while (input.next()) {
+      if (Outcome outcome = execute(input.line()); !outcome.done()) return outcome;
+    }
+    return {};
+  } catch (const PlayError& error) {
+    return {Outcome::Kind::Refused, error.mistake};
+  }
+}
+
+std::string Player::explain(const Outcome& outcome, const PlayReader* input, bool colour) const {
+  if (outcome.kind == Outcome::Kind::Refused) {
+    return input != nullptr ? input->render(outcome.mistake, colour)
+                            : "fabula: error: " + outcome.mistake.message + "\n";
+  }
+  std::string text = formatFailure(machine_->module(), machine_->failure().value());
+  if (!text.ends_with('\n')) text += '\n';
+  if (input != nullptr) {
+    text += fmt::format("{}:{}: note: while playing {}\n", input->name(), input->number(), quoted(input->line()));
+  }
+  return text;
+}
+
+Outcome Player::dispatch(const PlayLine& line) {
+  if (line.words.empty()) return {};
+  const KeywordInfo* keyword = findKeyword(line.words[0].text);
+  if (keyword != nullptr && !isSentence(line, *keyword)) return perform(*keyword, line);
+  if (line.words.size() == 1 && !machine_->options().empty() && parseInteger(line.all.text)) {
+    answer(line.all);
+  } else if (verbs().has(line.words[0].text)) {
+    sentence(line, 0);
+  } else {
+    rejectUnknown(line);
+  }
+  return afterInput(line);
+}
+
+Outcome Player::afterInput(const PlayLine& line) {
+  if (line.settles) {
+    machine_->settle();
+  } else {
+    machine_->drain();
+  }
+  return resume();
+}
+
+Outcome Player::perform(const KeywordInfo& keyword, const PlayLine& line) {
+  checkOperands(keyword, line);
+  const Piece operand = line.from(1);
+  switch (keyword.keyword) {
+    case Keyword::Do: sentence(line, 1); break;
+    case Keyword::Click: click(operand); break;
+    case Keyword::Key: key(operand); break;
+    case Keyword::Fire: fire(operand); break;
+    case Keyword::Call: call(operand); break;
+    case Keyword::Send: evaluate(SnippetKind::Send, operand); break;
+    case Keyword::Answer: answer(operand); break;
+    case Keyword::Roll: machine_->roll(rollIn(operand)); break;
+    case Keyword::Wait: return wait(durationIn(line, options_.frame));
+    case Keyword::Print: traceValue(operand.text, evaluate(SnippetKind::Expression, operand)); break;
+    case Keyword::Expect: expect(line); break;
+    case Keyword::Save: save(operand); return {};
+    case Keyword::Load: load(operand); return {};
+    case Keyword::Look: audience_.describe(machine_->now(), describeAll(*machine_)); break;
+    case Keyword::Inventory: audience_.describe(machine_->now(), {describeInventory(*machine_)}); break;
+  }
+  if (keyword.keyword <= Keyword::Answer) return afterInput(line);
+  // An expression may call a function that fires an event or quits.
+  if (machine_->atRest() && !machine_->state().quit) return {};
+  machine_->drain();
+  return resume();
+}
+
+}  // namespace fabula::cli

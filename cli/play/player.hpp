@@ -1,0 +1,113 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "cli/play/line.hpp"
+#include "cli/play/reader.hpp"
+#include "cli/play/trace.hpp"
+#include "cli/play/transcript.hpp"
+#include "cli/play/vocabulary.hpp"
+#include "compiler/driver/driver.hpp"
+#include "vm/machine/machine.hpp"
+
+namespace fabula::cli {
+
+/// How a command ended.
+struct Outcome {
+  enum class Kind : u8 {
+    Done,
+    Paused,   ///< An observer or `pauseAfter` stopped it; `resume` finishes it.
+    Refused,  ///< See `mistake`: also a line that can't be read, and a failed expectation. The game can go on.
+    Failed,   ///< A runtime error: see Machine::failure.
+    Quit,
+  };
+  Kind kind = Kind::Done;
+  PlayMistake mistake;
+
+  bool done() const { return kind == Kind::Done; }
+};
+
+/// Plays a game by the commands of a play file. Give a command only when the one before it is no longer Paused.
+class Player final : private Host {
+ public:
+  /// The audience outlives it. `expect output` needs at least Trace::Speech.
+  Player(std::shared_ptr<const Game> game, const Options& options, Audience& audience);
+  ~Player() override;
+
+  /// Starts the game and lets it settle. The rolls at the head of `input` come first; of a pipe they are read only when
+  /// the start draws, so that the opening is shown before anything is waited for. `input` lives until this is Done.
+  Outcome start(std::span<const ReaSeed> world = {}, PlayReader* input = nullptr);
+  /// One line of a play file.
+  Outcome execute(std::string_view line);
+  /// The rest of the input, up to the first line that isn't Done, which is then its current one.
+  Outcome play(PlayReader& input);
+  Outcome wait(Micros duration);
+  Outcome resume();
+
+  /// For an Outcome that is Refused or Failed, all that there is to say. `input`, if any, stands at its line.
+  std::string explain(const Outcome& outcome, const PlayReader* input, bool colour) const;
+
+  Machine& machine() { return *machine_; }
+  const Machine& machine() const { return *machine_; }
+  const Vocabulary& verbs();
+  const Vocabulary& things();
+  SnippetCompiler& snippets();
+  /// Knows the running game's REA entities by name.
+  SnippetScope snippetScope() const;
+  /// Goes on with a machine that hasn't started, for another build of the game.
+  void replaceGame(std::shared_ptr<const Game> game);
+  /// For when no `expect output` can come.
+  void forgetOutput() { remembers_ = false; }
+
+ private:
+  /// What is looked up in one game, each made when it is first needed.
+  struct Indexes {
+    std::optional<Vocabulary> verbs, things;
+    std::optional<SnippetCompiler> snippets;
+  };
+
+  void effect(const Effect& effect) override;
+  std::optional<i64> draw(i64 range) override;
+
+  // The functions from here on throw PlayError.
+  Outcome dispatch(const PlayLine& line);
+  Outcome perform(const KeywordInfo& keyword, const PlayLine& line);
+  Outcome afterInput(const PlayLine& line);
+  void traceValue(std::string_view text, Value value);
+
+  // inputs.cpp
+  bool isSentence(const PlayLine& line, const KeywordInfo& keyword);
+  bool namesNothing(const PlayLine& line, Keyword keyword);
+  [[noreturn]] void rejectUnknown(const PlayLine& line);
+  void sentence(const PlayLine& line, std::size_t verb);
+  void click(Piece name);
+  void key(Piece name);
+  void fire(Piece name);
+  void answer(Piece value);
+
+  // expressions.cpp
+  std::shared_ptr<const Snippet> compile(SnippetKind kind, Piece text);
+  Value evaluate(SnippetKind kind, Piece text);
+  void call(Piece text);
+  void expect(const PlayLine& line);
+  void expectEnding(Piece name);
+  std::string whyFalse(Piece condition);
+
+  // saves.cpp
+  void save(Piece file);
+  void load(Piece file);
+
+  Audience& audience_;
+  Options options_;
+  std::unique_ptr<Machine> machine_;
+  std::unique_ptr<Indexes> indexes_;
+  Transcript transcript_;
+  bool remembers_ = true;
+  PlayReader* head_ = nullptr;  ///< While the start runs, the pipe whose first rolls are still to be read.
+};
+
+/// A file's or an event's name: the text of a string, or else the piece as it stands.
+std::string nameIn(Piece piece);
+
+}  // namespace fabula::cli

@@ -1,0 +1,179 @@
+#include "cli/play/reader.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <utility>
+
+#include "cli/console/status.hpp"
+#include "cli/play/line.hpp"
+#include "compiler/source/encoding.hpp"
+#include "compiler/source/source.hpp"
+#include "vm/support/text.hpp"
+
+namespace fabula::cli {
+namespace {
+
+[[noreturn]] void failToRead(const std::string& name, int cause) {
+  wrongCall(fmt::format("can't read '{}': {}", name, std::strerror(cause)));
+}
+
+PlayMistake tooLarge(std::string_view what) {
+  return {.message = fmt::format("{} is too large: the limit is {} MiB", what, kMaxSourceBytes >> 20),
+          .code = Code::Limit};
+}
+
+PlayMistake badEncoding(const DecodedText& decoded, std::size_t lineStart) {
+  const auto at = static_cast<u32>(decoded.problemOffset - lineStart);
+  return {decoded.problem, decoded.suggestion, at, at, Code::Encoding};
+}
+
+bool isBlank(std::string_view text) {
+  try {
+    return splitLine(text).words.empty();
+  } catch (const PlayError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+PlayReader::PlayReader(std::string name, std::string bytes) : name_(std::move(name)) { takeWhole(std::move(bytes)); }
+
+// It delegates so that the destructor closes the file if reading throws.
+PlayReader::PlayReader(const std::string& path) : PlayReader(path == "-" ? "<stdin>" : path, "") {
+  descriptor_ = path == "-" ? STDIN_FILENO : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor_ < 0) failToRead(name_, errno);
+  ownsDescriptor_ = path != "-";
+  struct stat status {};
+  if (::fstat(descriptor_, &status) != 0) {
+    // A closed standard input is an empty one.
+    descriptor_ = -1;
+  } else if (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) {
+    has(kMaxSourceBytes);
+    if (std::exchange(ownsDescriptor_, false)) ::close(descriptor_);
+    descriptor_ = -1;
+    takeWhole(std::exchange(bytes_, {}));
+  }
+}
+
+PlayReader::~PlayReader() {
+  if (ownsDescriptor_) ::close(descriptor_);
+}
+
+void PlayReader::takeWhole(std::string bytes) {
+  if (bytes.size() >= kMaxSourceBytes) {
+    unreadable_ = tooLarge("this file");
+    return;
+  }
+  DecodedText decoded = decodeText(std::move(bytes));
+  if (decoded.problem.empty()) {
+    bytes_ = std::move(decoded.text);
+    return;
+  }
+  const std::string_view before = std::string_view(decoded.text).substr(0, decoded.problemOffset);
+  const std::size_t start = before.rfind('\n') + 1;
+  number_ = 1 + static_cast<u32>(std::count(before.begin(), before.end(), '\n'));
+  line_ = decoded.text.substr(start, decoded.text.find('\n', start) - start);
+  unreadable_ = badEncoding(decoded, start);
+}
+
+bool PlayReader::readMore() {
+  if (ended_) return false;
+  bytes_.erase(0, std::exchange(at_, 0));
+  if (beforeWaiting) beforeWaiting();
+  std::array<char, 16384> block;
+  for (;;) {
+    const ssize_t got = ::read(descriptor_, block.data(), block.size());
+    if (got >= 0) {
+      bytes_.append(block.data(), static_cast<std::size_t>(got));
+      ended_ = got == 0;
+      return !ended_;
+    }
+    if (errno != EINTR && errno != EAGAIN) failToRead(name_, errno);
+    pollfd ready{descriptor_, POLLIN, 0};
+    ::poll(&ready, 1, -1);
+  }
+}
+
+bool PlayReader::has(std::size_t count) {
+  while (bytes_.size() - at_ < count) {
+    if (!readMore()) return false;
+  }
+  return true;
+}
+
+char32_t PlayReader::unitAt(std::size_t offset) const {
+  const auto byte = [&](std::size_t index) -> char32_t { return static_cast<u8>(bytes_[at_ + offset + index]); };
+  if (byteOrderMark_.empty()) return byte(0);
+  return byteOrderMark_[0] == '\xFE' ? byte(0) << 8 | byte(1) : byte(1) << 8 | byte(0);
+}
+
+bool PlayReader::nextOfPipe() {
+  if (number_ == 0 && has(1) && unitAt(0) >= 0xFE && has(2) && (unitAt(0) ^ unitAt(1)) == 1) {
+    byteOrderMark_ = bytes_.substr(at_, 2);
+    at_ += 2;
+  }
+  const std::size_t unit = byteOrderMark_.empty() ? 1 : 2;
+  // A carriage return ends its line at once, since waiting to see whether a line feed follows could be for ever.
+  if (std::exchange(afterReturn_, false) && has(unit) && unitAt(0) == '\n') at_ += unit;
+  if (!has(1)) return false;
+
+  ++number_;
+  std::size_t size = 0;
+  while (size < kMaxSourceBytes && has(size + unit) && unitAt(size) != '\n' && unitAt(size) != '\r') size += unit;
+  if (size >= kMaxSourceBytes) {
+    line_.clear();
+    unreadable_ = tooLarge("this line");
+    return true;
+  }
+  const bool closed = has(size + unit);
+  afterReturn_ = closed && unitAt(size) == '\r';
+  DecodedText decoded = decodeText(byteOrderMark_ + bytes_.substr(at_, closed ? size : std::string::npos));
+  at_ = closed ? at_ + size + unit : bytes_.size();
+  if (!decoded.problem.empty()) unreadable_ = badEncoding(decoded, 0);
+  line_ = std::move(decoded.text);
+  return true;
+}
+
+bool PlayReader::nextOfFile() {
+  if (at_ >= bytes_.size()) return false;
+  const std::size_t end = std::min(bytes_.find('\n', at_), bytes_.size());
+  line_.assign(bytes_, at_, end - at_);
+  at_ = end + 1;
+  ++number_;
+  return true;
+}
+
+bool PlayReader::next() {
+  const bool found = std::exchange(held_, false) || unreadable_ || (isPipe() ? nextOfPipe() : nextOfFile());
+  if (!unreadable_) return found;
+  ended_ = true;
+  at_ = bytes_.size();
+  throw PlayError(*std::exchange(unreadable_, std::nullopt));
+}
+
+std::optional<i64> PlayReader::nextRoll() {
+  while (!held_ && !unreadable_ && (isPipe() ? nextOfPipe() : nextOfFile()) && !unreadable_) {
+    if (const std::optional<i64> roll = rollOf(line_)) return roll;
+    held_ = !isBlank(line_);
+  }
+  return std::nullopt;
+}
+
+bool PlayReader::mayHold(std::string_view lowerCase) const {
+  return isPipe() || asciiLower(bytes_).find(lowerCase) != std::string::npos;
+}
+
+std::string PlayReader::render(const PlayMistake& mistake, bool colour) const {
+  return cli::render(mistake, name_, number_, line_, colour);
+}
+
+}  // namespace fabula::cli

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "cli/play/mistake.hpp"
+
+namespace fabula::cli {
+
+/// Gives the lines of a play file or a pipe, in whichever encoding and with whichever line ends they were saved. A
+/// file is read and checked whole. Of a pipe it never waits for more than the line that it gives.
+class PlayReader {
+ public:
+  /// "-" is standard input. Throws CommandError if it can't be read.
+  explicit PlayReader(const std::string& path);
+  PlayReader(std::string name, std::string bytes);
+  PlayReader(const PlayReader&) = delete;
+  PlayReader& operator=(const PlayReader&) = delete;
+  ~PlayReader();
+
+  /// Called before each read that may have to wait: the moment to flush what has been written.
+  std::function<void()> beforeWaiting;
+
+  /// Moves on to the next line; false at the end. Throws PlayError for what isn't text, after which no line follows,
+  /// and CommandError if reading fails.
+  bool next();
+  /// Moves on to the next `roll` if only blank lines and comments come before it. Otherwise no line is lost.
+  std::optional<i64> nextRoll();
+
+  const std::string& line() const { return line_; }
+  u32 number() const { return number_; }
+  const std::string& name() const { return name_; }
+  bool isPipe() const { return descriptor_ >= 0; }
+  /// False only if it is certain that the text isn't there, in any letter case.
+  bool mayHold(std::string_view lowerCase) const;
+
+  /// For a mistake in the current line.
+  std::string render(const PlayMistake& mistake, bool colour) const;
+
+ private:
+  void takeWhole(std::string bytes);
+  bool readMore();
+  /// Whether so many bytes that haven't been given yet are there, or come.
+  bool has(std::size_t count);
+  char32_t unitAt(std::size_t offset) const;
+  bool nextOfPipe();
+  bool nextOfFile();
+
+  std::string name_;
+  int descriptor_ = -1;
+  bool ownsDescriptor_ = false;
+  std::string bytes_;
+  std::size_t at_ = 0;
+  std::string byteOrderMark_;  ///< Of a pipe in UTF-16.
+  bool afterReturn_ = false;
+  bool ended_ = false;
+  bool held_ = false;  ///< `next` gives the current line again.
+  std::optional<PlayMistake> unreadable_;
+  std::string line_;
+  u32 number_ = 0;
+};
+
+}  // namespace fabula::cli

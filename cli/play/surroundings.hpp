@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "vm/machine/machine.hpp"
+
+/// What is here and what can be done: for `look`, the terminal and its completion.
+namespace fabula::cli {
+
+/// Visible in the current room, without the player.
+std::vector<ThingId> thingsHere(const Machine& machine);
+std::vector<ThingId> thingsCarried(const Machine& machine);
+/// The current scene's visible sprites and their hotspots, if they have an action.
+std::vector<std::string> clickable(const Machine& machine);
+std::vector<std::string> boundKeys(const Machine& machine);
+
+/// "a, b, c", and of a long list only its start.
+std::string listed(const std::vector<std::string>& items);
+/// "key (A rusty key)".
+std::string labelOf(const Thing& thing);
+
+/// The room's name or description; empty without rooms.
+std::string roomTitle(const Machine& machine);
+/// What is in the room and the scene, a line for each kind.
+std::vector<std::string> describePlace(const Machine& machine);
+std::string describeInventory(const Machine& machine);
+/// Entities with their states, and REA's counts.
+std::vector<std::string> describeCast(const Machine& machine);
+/// All of the above, the verbs and the options on offer.
+std::vector<std::string> describeAll(const Machine& machine);
+
+}  // namespace fabula::cli

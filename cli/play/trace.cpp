@@ -1,0 +1,80 @@
+#include "cli/play/trace.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/console/quantities.hpp"
+#include "vm/support/text.hpp"
+
+namespace fabula::cli {
+namespace {
+
+bool isBracketed(EffectKind kind) { return kind > EffectKind::Value; }
+
+std::string bracketed(const Effect& effect, EffectKind kind) {
+  std::string text = fmt::format("[{}", effect.name);
+  int number = 0;
+  for (const Value& argument : effect.arguments) {
+    text += kind == EffectKind::Options ? fmt::format(" {}:", ++number) : " ";
+    const bool isName = kind == EffectKind::Ending || kind == EffectKind::State;
+    if (argument.kind == Value::Kind::String && !isName) {
+      text += jsonString(argument.text);
+    } else {
+      text += isName && argument.text.empty() ? "none" : toText(argument);
+    }
+  }
+  return text + "]";
+}
+
+}  // namespace
+
+EffectKind kindOf(const Effect& effect) {
+  const std::size_t count = effect.arguments.size();
+  if (effect.name == "log" && count == 1) return EffectKind::Log;
+  if (effect.name == "sayLine" && count >= 2) return EffectKind::Line;
+  if (effect.name == "value" && count == 2) return EffectKind::Value;
+  if (effect.name == "options" && count > 0) return EffectKind::Options;
+  if (effect.name == "ending" && count == 1) return EffectKind::Ending;
+  if (effect.name == "state" && count == 2) return EffectKind::State;
+  return EffectKind::Other;
+}
+
+std::string textOf(const Effect& effect) {
+  const EffectKind kind = kindOf(effect);
+  if (isBracketed(kind)) return bracketed(effect, kind);
+  if (kind == EffectKind::Log) return toText(effect.arguments[0]);
+  return toText(effect.arguments[0]) + (kind == EffectKind::Line ? ": " : " = ") + toText(effect.arguments[1]);
+}
+
+std::string jsonOf(const Effect& effect) {
+  std::string text =
+      fmt::format(R"({{"t":{},"effect":{},"args":[)", formatMillis(effect.time), jsonString(effect.name));
+  for (const Value& argument : effect.arguments) {
+    if (&argument != effect.arguments.data()) text += ',';
+    text += toJson(argument);
+  }
+  return text + "]}";
+}
+
+void TraceWriter::effect(const Effect& effect) {
+  if (format_ == Format::Json) {
+    out_.line(jsonOf(effect));
+  } else if (!isBracketed(kindOf(effect))) {
+    out_.line(textOf(effect));
+  } else if (format_ == Format::Text) {
+    out_.line(out_.paint(textOf(effect), Style::Faint));
+  }
+}
+
+void TraceWriter::describe(Micros time, const std::vector<std::string>& lines) {
+  Effect look{time, "look"};
+  for (const std::string& line : lines) {
+    if (format_ == Format::Json) {
+      look.arguments.push_back(Value::ofString(line));
+    } else {
+      out_.line(line);
+    }
+  }
+  if (format_ == Format::Json) effect(look);
+}
+
+}  // namespace fabula::cli

@@ -1,0 +1,1 @@
+fabula_layer(report USES fabula_console fabula_events)
