@@ -31,7 +31,7 @@ class EconomyPlan {
 
 /// None of these changes a result.
 struct EconomyOptions {
-  enum class Vectors : u8 { Portable, Avx2, Best };
+  enum class Vectors : u8 { Portable, Best };
   u32 threads = 0;  ///< The most that a frame uses, or 0 for one a core. None is started until the work is large.
   Vectors vectors = Vectors::Best;  ///< The widest instructions to use, where the CPU has them.
 };
@@ -75,8 +75,8 @@ class Economy {
 
   /// Creates entities in order, between frames, and returns their handles. A reference is the Name of an entity that
   /// exists or is among these; a Name without text means the seed whose index is its `integer`. If a value doesn't fit,
-  /// or a name is unknown or taken, none is created.
-  std::vector<Slot> add(std::span<const ReaSeed> seeds);
+  /// or a name is unknown or taken, none is created. A save gives each seed the serial that it had, in rising order.
+  std::vector<Slot> add(std::span<const ReaSeed> seeds, std::span<const u64> serials = {});
 
   /// Whether a frame could change anything, or fire an event.
   bool hasWork() const;

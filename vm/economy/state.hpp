@@ -34,6 +34,13 @@ struct RuleResults {
   std::vector<Column> columns;  ///< A value for each of them, for each slot that it writes.
 };
 
+/// The sum of a column, kept so that rules that ask for it once for each entity stay linear.
+struct KnownSum {
+  ReaTypeId type;
+  u32 slot = 0;
+  Slot value = 0;
+};
+
 /// Where a frame has got to. All empty between frames.
 struct FrameProgress {
   enum class Phase : u8 { Idle, Rules, Events, Actions };
@@ -42,6 +49,7 @@ struct FrameProgress {
   u32 part = 0;  ///< A rule's condition is 0, and its writes follow.
   u32 row = 0;
   std::vector<RuleResults> results;
+  std::vector<KnownSum> sums;
 };
 
 /// All that REA knows, as plain data. Its strings and lists are in the heap, so the two are copied together.
