@@ -1,7 +1,204 @@
+#include "vm/events/world_builtins.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "vm/events/builtins.hpp"
+#include "vm/world/generate.hpp"
+#include "vm/world/nearby.hpp"
+#include "vm/world/paths.hpp"
+#include "vm/world/sight.hpp"
 
 namespace fabula {
+namespace {
 
-void callWorldBuiltin(Runtime&, Builtin, const Slot*, Slot*) { throw ScriptError("this game has no maps"); }
+using world::Tile;
+
+/// Keeps the spatial index in step with the entities, looking only at those that have moved since the last query.
+class Crowd {
+ public:
+  void moved(u32 row) {
+    if (!indexed_) return;
+    if (row >= isMoved_.size()) isMoved_.resize(2 * std::size_t{row} + 1);
+    if (std::exchange(isMoved_[row], 1) == 0) moved_.push_back(row);
+  }
+
+  /// Rows, in creation order.
+  const std::vector<u32>& near(Runtime& runtime, Point centre, double radius) {
+    const Entities& entities = runtime.state.entities;
+    if (!std::exchange(indexed_, true)) {
+      for (const u32 row : entities.order) moved(row);
+    }
+    for (const u32 row : moved_) {
+      isMoved_[row] = 0;
+      if (lives(entities, row)) index_.place(row, asPoint(runtime.fieldsOf(entities.rows[row]) + kPositionSlot));
+    }
+    moved_.clear();
+
+    index_.find(centre, radius, found_);
+    // The destroyed leave the index when a query first comes upon them.
+    std::erase_if(found_, [&](u32 row) {
+      if (lives(entities, row)) return false;
+      index_.remove(row);
+      return true;
+    });
+    std::ranges::sort(found_, {}, [&](u32 row) { return entities.rows[row].rank; });
+    return found_;
+  }
+
+ private:
+  static bool lives(const Entities& entities, u32 row) { return entities.rows[row].phase != Entity::Phase::Gone; }
+
+  bool indexed_ = false;
+  world::NearbyIndex index_;
+  std::vector<u8> isMoved_;
+  std::vector<u32> moved_, found_;
+};
+
+struct WorldCache final : Cache {
+  struct Chart {
+    const GridMap* map = nullptr;
+    std::optional<world::Terrain> terrain;
+  };
+
+  explicit WorldCache(WorldSettings settings) : pathfinder(settings) {}
+  void moved(u32 row) override { crowd.moved(row); }
+
+  Crowd crowd;
+  world::Pathfinder pathfinder;
+  Program::ByName<Chart> charts;
+};
+
+/// One call of a built-in. All but Nearby take a map's name first, and then tiles.
+class WorldCall {
+ public:
+  WorldCall(Runtime& runtime, const Slot* arguments)
+      : runtime_(runtime), heap_(runtime.state.heap), cache_(cacheOf(runtime)), arguments_(arguments) {}
+
+  Tile first() const { return world::tileAt(asPoint(arguments_ + 1)); }
+  Tile second() const { return world::tileAt(asPoint(arguments_ + 3)); }
+  const GridMap& map() { return *chart().map; }
+
+  Point size() const {
+    const GridMap* found = findMap(runtime_.module, runtime_.state, name());
+    return found != nullptr ? Point{static_cast<double>(found->width), static_cast<double>(found->height)} : Point{};
+  }
+
+  double pathLength(double limit) { return cache_.pathfinder.length(terrain(), first(), second(), limit).value_or(-1); }
+
+  Slot path() {
+    const std::vector<Tile> tiles = cache_.pathfinder.path(terrain(), first(), second());
+    const Slot array = heap_.resize(0, kPoint, tiles.size());
+    for (std::size_t at = 0; at < tiles.size(); ++at)
+      storePoint(heap_.slots(array) + 2 * at, world::pointOf(tiles[at]));
+    return array;
+  }
+
+  bool canSee() {
+    const world::Sight sight = runtime_.module.world.wuSight ? world::Sight::Wu : world::Sight::Bresenham;
+    return world::canSee(map(), first(), second(), sight);
+  }
+
+  Point nearestOpen() {
+    if (const std::optional<Tile> tile = world::nearestOpen(map(), first())) return world::pointOf(*tile);
+    throw ScriptError(fmt::format("the map '{}' has no open tile", name()));
+  }
+
+  /// Null also for one whose map isn't there, or not yet.
+  const Transport* transport() {
+    const Transport* found = world::transportAt(map(), first());
+    const bool leads = found != nullptr && findMap(runtime_.module, runtime_.state, found->toMap) != nullptr;
+    return leads ? found : nullptr;
+  }
+
+  Slot nearby() {
+    const std::vector<u32>& rows = cache_.crowd.near(runtime_, asPoint(arguments_), asReal(arguments_[2]));
+    const Slot array = heap_.resize(0, kEntity, rows.size());
+    for (std::size_t at = 0; at < rows.size(); ++at) heap_.slots(array)[at] = runtime_.handleOf(rows[at]);
+    return array;
+  }
+
+  void generate() {
+    const i64 width = asInt(arguments_[1]);
+    const i64 height = asInt(arguments_[2]);
+    if (!isMapSize(width, height)) throw ScriptError(world::describeBadSize(width, height));
+    if (name().empty()) throw ScriptError("a generated map needs a name");
+    GridMap made = world::generateMap(static_cast<u32>(width), static_cast<u32>(height), nextRandom(runtime_.state));
+    made.name = name();
+    cache_.charts.erase(made.name);
+    addGeneratedMap(runtime_.state, std::move(made));
+  }
+
+ private:
+  static WorldCache& cacheOf(Runtime& runtime) {
+    if (!runtime.worldCache) runtime.worldCache = std::make_unique<WorldCache>(runtime.module.world);
+    return static_cast<WorldCache&>(*runtime.worldCache);
+  }
+
+  std::string_view name() const { return heap_.text(arguments_[0]); }
+
+  WorldCache::Chart& chart() {
+    if (const auto known = cache_.charts.find(name()); known != cache_.charts.end()) return known->second;
+    const GridMap* found = findMap(runtime_.module, runtime_.state, name());
+    if (found == nullptr) {
+      throw ScriptError(
+          fmt::format("there is no map called '{}': list it in fabula.json, or generate it first", name()));
+    }
+    return cache_.charts[std::string(name())] = {found};
+  }
+
+  world::Terrain& terrain() {
+    WorldCache::Chart& known = chart();
+    return known.terrain ? *known.terrain : known.terrain.emplace(*known.map);
+  }
+
+  Runtime& runtime_;
+  Heap& heap_;
+  WorldCache& cache_;
+  const Slot* arguments_;
+};
+
+u64 bytesOf(const GridMap& map) { return sizeof(GridMap) + 2 * map.name.size() + map.solid.size(); }
+
+}  // namespace
+
+const GridMap* findMap(const Module& module, const State& state, std::string_view name) {
+  if (const auto made = state.generatedMaps.find(name); made != state.generatedMaps.end()) return made->second.get();
+  const auto listed = std::ranges::find(module.maps, name, &GridMap::name);
+  return listed != module.maps.end() ? &*listed : nullptr;
+}
+
+void addGeneratedMap(State& state, GridMap map) {
+  state.heap.arena().charge(bytesOf(map));
+  std::shared_ptr<const GridMap>& place = state.generatedMaps[map.name];
+  if (place) state.heap.arena().refund(bytesOf(*place));
+  place = std::make_shared<const GridMap>(std::move(map));
+}
+
+void callWorldBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result) {
+  WorldCall call(runtime, arguments);
+  switch (builtin) {
+    using enum Builtin;
+    case Solid: *result = world::isSolid(call.map(), call.first()) ? 1 : 0; break;
+    case PathLength: *result = realSlot(call.pathLength(world::Pathfinder::kNoLimit)); break;
+    case PathLengthWithin: *result = realSlot(call.pathLength(asReal(arguments[5]))); break;
+    case FindPath: *result = call.path(); break;
+    case CanSee: *result = call.canSee() ? 1 : 0; break;
+    case Nearby: *result = call.nearby(); break;
+    case GenerateMap: call.generate(); break;
+    case MapSize: storePoint(result, call.size()); break;
+    case NearestOpen: storePoint(result, call.nearestOpen()); break;
+    case TransportMap:
+      if (const Transport* transport = call.transport()) *result = runtime.state.heap.makeString(transport->toMap);
+      break;
+    case TransportArrival: {
+      const Transport* transport = call.transport();
+      storePoint(result, transport != nullptr ? transport->arrival : world::pointOf(call.first()));
+      break;
+    }
+    default: throw ScriptError(fmt::format("{} isn't one of the world's built-ins", infoOf(builtin).name));
+  }
+}
 
 }  // namespace fabula

@@ -306,8 +306,8 @@ class Tables {
   }
 
   void map(const GridMap& row) {
-    require(u64{row.width} * row.height == row.solid.size() && (row.width == 0) == (row.height == 0),
-            "its tiles don't match its size");
+    require(isMapSize(row.width, row.height), "its size is beyond the limits");
+    require(u64{row.width} * row.height == row.solid.size(), "its tiles don't match its size");
     require(std::ranges::all_of(row.solid, [](u8 tile) { return tile <= 1; }), "a tile is neither solid nor open");
     for (const Transport& transport : row.transports) {
       require(isFinite(transport.first) && isFinite(transport.last) && isFinite(transport.arrival),
