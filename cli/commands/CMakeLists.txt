@@ -4,4 +4,5 @@ fabula_layer(commands USES fabula_console PRIVATE
   fabula_machine
   fabula_play
   fabula_report
+  fabula_terminal
 )

@@ -1,5 +1,6 @@
 #include "cli/commands/game.hpp"
 #include "cli/play/player.hpp"
+#include "cli/terminal/prompt.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -9,26 +10,35 @@ TraceWriter::Format traceFormat(const Arguments& arguments) {
   return arguments.has("--quiet") ? TraceWriter::Format::Quiet : TraceWriter::Format::Text;
 }
 
+/// Where the commands come from. Nothing if a player types them, or if time alone is to pass.
+std::unique_ptr<PlayReader> openInput(const Arguments& arguments, Console& console) {
+  if (!arguments.has("--input") && (arguments.has("--for") || inputIsTerminal())) return nullptr;
+  auto input = std::make_unique<PlayReader>(arguments.has("--input") ? arguments.text("--input") : "-");
+  input->beforeWaiting = [&console] { console.out.flush(); };
+  return input;
+}
+
 ExitStatus run(const Arguments& arguments, Console& console) {
   Options options = machineOptions(arguments);
   if (arguments.has("--quiet")) options.trace = Options::Trace::Speech;
   const Micros afterwards = arguments.has("--for") ? arguments.duration("--for", options.frame) : 0;
-  std::optional<PlayReader> input;
-  if (arguments.has("--input") || !arguments.has("--for")) {
-    input.emplace(arguments.has("--input") ? arguments.text("--input") : "-");
-    input->beforeWaiting = [&] { console.out.flush(); };
-  }
+  const std::unique_ptr<PlayReader> input = openInput(arguments, console);
+  const bool prompts = !input && !arguments.has("--for");
+  const bool narrates = prompts && console.out.isTerminal() && traceFormat(arguments) != TraceWriter::Format::Json;
 
   const std::shared_ptr<const Game> game = loadGame(arguments.list(kPaths), console);
   TraceWriter trace(console.out, traceFormat(arguments));
-  Player player(game, options, trace);
-  if (!input || !input->mayHold("output")) player.forgetOutput();
+  Narrator narrator(console.out, arguments.has("--trace"));
+  Player player(game, options, narrates ? static_cast<Audience&>(narrator) : trace);
+  narrator.follow(player);
+  if (!prompts && (!input || !input->mayHold("output"))) player.forgetOutput();
 
-  Outcome outcome = player.start(loadWorld(arguments, game->module(), console), input ? &*input : nullptr);
+  Outcome outcome = player.start(loadWorld(arguments, game->module(), console), input.get());
   const PlayReader* culprit = nullptr;
+  if (outcome.done() && prompts) outcome = Prompt(player, narrates ? &narrator : nullptr, console).run();
   if (outcome.done() && input) {
     outcome = player.play(*input);
-    if (!outcome.done()) culprit = &*input;
+    if (!outcome.done()) culprit = input.get();
   }
   if (outcome.done() && arguments.has("--for")) outcome = player.wait(afterwards);
   if (outcome.done() || outcome.kind == Outcome::Kind::Quit) return ExitStatus::Fine;

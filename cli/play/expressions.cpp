@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/play/player.hpp"
 #include "cli/play/surroundings.hpp"
@@ -42,6 +43,37 @@ std::vector<Piece> cutAt(Piece whole, std::initializer_list<std::string_view> se
   return parts;
 }
 
+/// What follows `call NAME`, which is well-formed. A sign may stand apart from its argument.
+std::vector<Piece> callArguments(const PlayLine& line) {
+  std::vector<Piece> arguments;
+  bool open = false;
+  for (const Piece& part : cutAt(line.from(2), {" ", "\t", "\u00A0"})) {
+    if (part.text.empty()) continue;
+    if (!open) arguments.push_back(part);
+    Piece& last = arguments.back();
+    last = line.all.part(last.at - line.all.at, part.end() - last.at);
+    const std::size_t start = last.text.find_first_not_of("-! ");
+    open = start == std::string_view::npos || (last.text[start] == '<' && !last.text.ends_with('>'));
+  }
+  return arguments;
+}
+
+/// The game's own before a library's, and only one that takes plain values.
+FunctionId routineNamed(const Module& module, const std::string& name) {
+  FunctionId found;
+  for (const FunctionId id : module.functions.ids()) {
+    const Function& function = module.functions[id];
+    const bool routine = function.kind == Function::Kind::Routine || function.kind == Function::Kind::Action;
+    if (!routine || function.owner || function.name != name) continue;
+    if (!found || (function.location.file < module.files.size() && !module.files[function.location.file].library))
+      found = id;
+  }
+  const auto isReference = [&](TypeId type) { return module.types[type].kind == TypeKind::Reference; };
+  if (!found || module.functions[found].native || std::ranges::any_of(module.functions[found].parameters, isReference))
+    return {};
+  return found;
+}
+
 std::string shown(const Value& value) {
   constexpr std::size_t kLongest = 200;
   std::string text = value.kind == Value::Kind::String ? jsonString(value.text) : toText(value);
@@ -69,8 +101,8 @@ std::shared_ptr<const Snippet> Player::compile(SnippetKind kind, Piece text) {
   throw PlayError({error.message, error.suggestion, text.at + error.span.begin, text.at + error.span.end, error.code});
 }
 
-Value Player::evaluate(SnippetKind kind, Piece text) {
-  Machine::Evaluation evaluation = machine_->evaluate(compile(kind, text));
+Value Player::evaluate(std::shared_ptr<const Snippet> snippet, Piece text) {
+  Machine::Evaluation evaluation = machine_->evaluate(std::move(snippet));
   if (!evaluation.failure) return std::move(evaluation.value);
   const Failure& failure = *evaluation.failure;
   std::vector<std::string> places;
@@ -81,10 +113,42 @@ Value Player::evaluate(SnippetKind kind, Piece text) {
   refuse(text, failure.message, listed(places));
 }
 
-void Player::call(Piece text) {
+void Player::call(const PlayLine& line) {
+  const Piece text = line.from(1);
   const bool hasResult = compile(SnippetKind::Call, text)->function.result != kVoid;
-  Value result = evaluate(SnippetKind::Call, text);
-  if (hasResult) traceValue(text.text, std::move(result));
+  if (callRoutine(line)) {
+    if (hasResult) awaited_ = {machine_->now(), "value", {Value::ofString(std::string(text.text))}};
+  } else if (Value result = evaluate(SnippetKind::Call, text); hasResult) {
+    traceValue(text.text, std::move(result));
+  }
+}
+
+/// A routine of the game runs as any of its code does: at full speed, and in sight of observers. False for a built-in.
+bool Player::callRoutine(const PlayLine& line) {
+  const Module& module = machine_->module();
+  const std::vector<Piece> written = callArguments(line);
+  const FunctionId id = routineNamed(module, normalize(line.words[1].text));
+  if (!id || module.functions[id].parameters.size() != written.size()) return false;
+  SnippetScope scope = snippetScope();
+  scope.language = Language::Carl;
+  std::vector<std::shared_ptr<const Snippet>> arguments;
+  for (const Piece& argument : written) {
+    SnippetResult result = snippets().compile(SnippetKind::Expression, argument.text, scope);
+    if (!result.snippet) return false;
+    arguments.push_back(std::make_shared<const Snippet>(std::move(*result.snippet)));
+  }
+  std::vector<Value> values;
+  for (const auto& argument : arguments) values.push_back(evaluate(argument, written[values.size()]));
+  if (const Refusal refusal = machine_->call(id, values)) refuse(line.from(1), *refusal);
+  return true;
+}
+
+/// The result belongs before whatever the events that the routine fired go on to do.
+void Player::traceReturn() {
+  const Work& work = machine_->state().work;
+  if (!work.activations.empty() && work.activations.front().kind == Activation::Kind::HostCall) return;
+  awaited_->arguments.push_back(work.returned);
+  audience_.effect(*std::exchange(awaited_, std::nullopt));
 }
 
 void Player::expect(const PlayLine& line) {

@@ -62,6 +62,7 @@ const Vocabulary& Player::things() {
 }
 
 void Player::effect(const Effect& effect) {
+  if (awaited_) traceReturn();
   if (remembers_) transcript_.hear(effect);
   audience_.effect(effect);
 }
@@ -87,6 +88,7 @@ Outcome Player::resume() {
   const Status status = machine_->run();
   if (status == Status::Paused) return {Outcome::Kind::Paused};
   head_ = nullptr;
+  if (awaited_) traceReturn();
   if (status == Status::Failed) return {Outcome::Kind::Failed};
   return {status == Status::Quit ? Outcome::Kind::Quit : Outcome::Kind::Done};
 }
@@ -100,6 +102,7 @@ Outcome Player::wait(Micros duration) {
 }
 
 Outcome Player::execute(std::string_view line) {
+  awaited_.reset();
   try {
     return dispatch(splitLine(line));
   } catch (const PlayError& error) {
@@ -162,7 +165,7 @@ Outcome Player::perform(const KeywordInfo& keyword, const PlayLine& line) {
     case Keyword::Click: click(operand); break;
     case Keyword::Key: key(operand); break;
     case Keyword::Fire: fire(operand); break;
-    case Keyword::Call: call(operand); break;
+    case Keyword::Call: call(line); break;
     case Keyword::Send: evaluate(SnippetKind::Send, operand); break;
     case Keyword::Answer: answer(operand); break;
     case Keyword::Roll: machine_->roll(rollIn(operand)); break;

@@ -88,8 +88,11 @@ class Player final : private Host {
 
   // expressions.cpp
   std::shared_ptr<const Snippet> compile(SnippetKind kind, Piece text);
-  Value evaluate(SnippetKind kind, Piece text);
-  void call(Piece text);
+  Value evaluate(std::shared_ptr<const Snippet> snippet, Piece text);
+  Value evaluate(SnippetKind kind, Piece text) { return evaluate(compile(kind, text), text); }
+  void call(const PlayLine& line);
+  bool callRoutine(const PlayLine& line);
+  void traceReturn();
   void expect(const PlayLine& line);
   void expectEnding(Piece name);
   std::string whyFalse(Piece condition);
@@ -104,7 +107,8 @@ class Player final : private Host {
   std::unique_ptr<Indexes> indexes_;
   Transcript transcript_;
   bool remembers_ = true;
-  PlayReader* head_ = nullptr;  ///< While the start runs, the pipe whose first rolls are still to be read.
+  std::optional<Effect> awaited_;  ///< The `value` of a `call` that is under way, still without its result.
+  PlayReader* head_ = nullptr;     ///< While the start runs, the pipe whose first rolls are still to be read.
 };
 
 /// A file's or an event's name: the text of a string, or else the piece as it stands.

@@ -100,16 +100,8 @@ std::string labelOf(const Thing& thing) {
   return fmt::format("{} ({})", thing.name, thing.description);
 }
 
-std::string roomTitle(const Machine& machine) {
-  const RoomId id = machine.state().stage.room;
-  if (!id) return {};
-  const Room& room = machine.module().rooms[id];
-  return room.description.empty() ? room.name : room.description;
-}
-
-Lines describePlace(const Machine& machine) {
+Lines describeScene(const Machine& machine) {
   Lines lines;
-  addList(lines, "Here", labelsOf(machine, thingsHere(machine)));
   if (const Scene* scene = currentScene(machine.runtime())) {
     Lines sprites;
     for (const Sprite* sprite : visibleSprites(machine)) sprites.push_back(sprite->name);
@@ -150,8 +142,13 @@ Lines describeCast(const Machine& machine) {
 }
 
 Lines describeAll(const Machine& machine) {
-  Lines lines = describePlace(machine);
-  if (std::string title = roomTitle(machine); !title.empty()) lines.insert(lines.begin(), std::move(title));
+  Lines lines;
+  if (const RoomId id = machine.state().stage.room) {
+    const Room& room = machine.module().rooms[id];
+    lines.push_back("Room: " + room.name + (room.description.empty() ? "" : " (" + room.description + ")"));
+  }
+  addList(lines, "Here", labelsOf(machine, thingsHere(machine)));
+  for (std::string& line : describeScene(machine)) lines.push_back(std::move(line));
   if (!thingsCarried(machine).empty()) lines.push_back(describeInventory(machine));
   Lines verbs;
   for (const Verb& verb : machine.module().verbs) verbs.push_back(verb.name);

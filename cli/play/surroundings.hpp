@@ -20,14 +20,12 @@ std::string listed(const std::vector<std::string>& items);
 /// "key (A rusty key)".
 std::string labelOf(const Thing& thing);
 
-/// The room's name or description; empty without rooms.
-std::string roomTitle(const Machine& machine);
-/// What is in the room and the scene, a line for each kind.
-std::vector<std::string> describePlace(const Machine& machine);
+/// The production's scene and overlays, a line for each kind of thing in them.
+std::vector<std::string> describeScene(const Machine& machine);
 std::string describeInventory(const Machine& machine);
 /// Entities with their states, and REA's counts.
 std::vector<std::string> describeCast(const Machine& machine);
-/// All of the above, the verbs and the options on offer.
+/// The room and its things, all of the above, the verbs and the options on offer.
 std::vector<std::string> describeAll(const Machine& machine);
 
 }  // namespace fabula::cli
