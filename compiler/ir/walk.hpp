@@ -37,6 +37,23 @@ inline bool hasChildren(StmtKind kind) {
   return kind == StmtKind::Block || (kind >= StmtKind::All && kind <= StmtKind::Cycle);
 }
 
+/// Calls `visit` with each expression of the statement itself.
+template <class Visit>
+void forEachExpression(const Body& body, const Stmt& stmt, const Visit& visit) {
+  for (const ExprId id : {stmt.target, stmt.value, stmt.limit}) {
+    if (id) visit(id);
+  }
+  if (stmt.kind == StmtKind::Send) {
+    for (const ExprId id : body[stmt.arguments]) visit(id);
+  }
+  if (!hasArms(stmt.kind)) return;
+  for (const Arm& arm : body[stmt.arms]) {
+    if (arm.condition) visit(arm.condition);
+    if (arm.text) visit(arm.text);
+    for (const ExprId id : body[arm.labels]) visit(id);
+  }
+}
+
 /// Calls `visit` with each statement directly inside this one.
 template <class Visit>
 void forEachChild(const Body& body, const Stmt& stmt, const Visit& visit) {

@@ -1,0 +1,228 @@
+// unreachable-code and busy-loop
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "compiler/ir/walk.hpp"
+#include "compiler/lint/linter.hpp"
+
+namespace fabula::linting {
+namespace {
+
+using ir::ExprKind;
+using ir::StmtKind;
+
+/// Whether it can wait, or end the code that it is called from.
+bool yields(const ir::Expr& expr) {
+  return expr.kind == ExprKind::Error ||
+         (expr.kind == ExprKind::Builtin && (infoOf(expr.builtin()).is(kWaits) || expr.builtin() == Builtin::Quit));
+}
+
+bool yields(const ir::Body&, const ir::Stmt& stmt) {
+  return stmt.kind == StmtKind::Error || stmt.kind == StmtKind::Goto || stmt.kind == StmtKind::GoBack ||
+         stmt.kind == StmtKind::WaitUntil || stmt.kind == StmtKind::Destroy || stmt.kind == StmtKind::Choose;
+}
+
+/// Reads a body in order. Each thing that could end a loop is stamped with a clock, so that whether a loop holds one is
+/// a comparison with the time at which the loop began.
+class Flow {
+ public:
+  Flow(Linter& linter, const ir::Body& body, const std::vector<bool>& yielders)
+      : linter_(linter), body_(body), yielders_(yielders) {}
+
+  /// Whether some path reaches the statement's end.
+  bool walk(ir::StmtId id) {
+    const ir::Stmt& stmt = body_[id];
+    if (yields(body_, stmt)) yielded_ = ++clock_;
+    switch (stmt.kind) {
+      case StmtKind::Block:
+      case StmtKind::Cutscene: return sequence(stmt);
+      case StmtKind::Once: sequence(stmt); return true;
+      case StmtKind::While:
+      case StmtKind::Repeat:
+      case StmtKind::For:
+      case StmtKind::ForEach:
+      case StmtKind::Loop: return loop(stmt);
+      case StmtKind::If:
+      case StmtKind::Case:
+      case StmtKind::Choose:
+      case StmtKind::All:
+      case StmtKind::Any:
+      case StmtKind::Race:
+      case StmtKind::Cycle: return branches(stmt);
+      default: return simple(stmt);
+    }
+  }
+
+ private:
+  struct Loop {
+    bool breaks = false, continues = false;
+  };
+
+  bool isQuit(const ir::Stmt& stmt) const {
+    return stmt.kind == StmtKind::Evaluate && isBuiltin(body_[stmt.value], Builtin::Quit);
+  }
+
+  bool simple(const ir::Stmt& stmt) {
+    scanOwn(stmt);
+    switch (stmt.kind) {
+      case StmtKind::Break:
+      case StmtKind::Continue:
+        if (!loops_.empty()) (stmt.kind == StmtKind::Break ? loops_.back().breaks : loops_.back().continues) = true;
+        return false;
+      case StmtKind::Return: yielded_ = ++clock_; return false;
+      case StmtKind::Goto:
+      case StmtKind::GoBack: return false;
+      case StmtKind::Run: noteCall(stmt.index); return true;
+      default: return !isQuit(stmt);
+    }
+  }
+
+  bool sequence(const ir::Stmt& stmt) {
+    const ir::Stmt* stopper = nullptr;
+    bool reported = body_.damaged;
+    for (const ir::StmtId id : body_[stmt.children]) {
+      const ir::Stmt& child = body_[id];
+      const bool silent = child.kind == StmtKind::Block ? child.children.count == 0 : child.implicit;
+      // The checker asks for a `return` even after `quit`.
+      if (stopper != nullptr && !reported && !silent && !(isQuit(*stopper) && child.kind == StmtKind::Return)) {
+        linter_.warn(Code::UnreachableCode, body_.span(child.extent), "this can never run")
+            .note(linter_.keyword(body_, *stopper), "nothing gets past this");
+        reported = true;
+      }
+      if (!walk(id) && stopper == nullptr) stopper = &child;
+    }
+    return stopper == nullptr;
+  }
+
+  bool branches(const ir::Stmt& stmt) {
+    scanOwn(stmt);
+    std::size_t count = 0, completing = 0;
+    forEachChild(body_, stmt, [&](ir::StmtId child) {
+      ++count;
+      completing += walk(child) ? 1 : 0;
+    });
+    if (stmt.kind == StmtKind::All) return completing == count;
+    if (completing > 0 || count == 0) return true;
+    if (stmt.kind != StmtKind::Choose) return ir::hasArms(stmt.kind) && !stmt.otherwise;
+    return std::ranges::all_of(body_[stmt.arms], [](const ir::Arm& arm) { return arm.condition || arm.once; });
+  }
+
+  bool loop(const ir::Stmt& stmt) {
+    const u32 began = ++clock_;
+    scanOwn(stmt);
+    loops_.emplace_back();
+    const bool completes = stmt.kind == StmtKind::Loop ? sequence(stmt) : walk(stmt.body);
+    const Loop exits = loops_.back();
+    loops_.pop_back();
+    if (exits.breaks || stmt.kind == StmtKind::For || stmt.kind == StmtKind::ForEach) return true;
+
+    const bool repeats = completes || exits.continues;
+    const bool tested = stmt.kind != StmtKind::Loop;
+    const bool fixed = tested && body_[stmt.value].kind == ExprKind::Constant;
+    const bool endless = !tested || (fixed && (body_[stmt.value].bits != 0) == (stmt.kind == StmtKind::While));
+    if (repeats && yielded_ < began && !body_.damaged) reportBusy(stmt, endless, began);
+    // A named constant is a switch that may be turned, so what follows isn't dead.
+    return (!endless || (tested && body_[stmt.value].named)) && (repeats || stmt.kind == StmtKind::While);
+  }
+
+  void reportBusy(const ir::Stmt& stmt, bool endless, u32 began) {
+    const std::optional<Value> test = endless ? std::nullopt : ir::evaluate(linter_.module, body_, stmt.value);
+    const Span where = linter_.keyword(body_, stmt);
+    if (endless || (test && (test->integer != 0) == (stmt.kind == StmtKind::While))) {
+      linter_.warn(Code::BusyLoop, where, "this loop can neither end nor wait, so the game would hang in it")
+          .suggest(stmt.kind == StmtKind::Loop
+                       ? "add a 'break', or something that waits, such as 'delay' or 'waitEvent'"
+                       : "give it a way out, such as 'return'");
+    } else if (!test && !changedSince(stmt.value, began)) {
+      linter_
+          .warn(Code::BusyLoop, where, "nothing in this loop changes what it tests, so once it repeats it never ends")
+          .note(body_.span(body_[stmt.value].extent), "this stays as it is");
+    }
+  }
+
+  bool changedSince(ir::ExprId id, u32 time) const {
+    const ir::Expr& expr = body_[id];
+    switch (expr.kind) {
+      case ExprKind::Local:
+        if (isReference(expr) && shared_ > time) return true;
+        return written_.contains(expr.index) && written_.at(expr.index) > time;
+      case ExprKind::Builtin:
+        if (!infoOf(expr.builtin()).is(kPure) && shared_ > time) return true;
+        break;
+      case ExprKind::Global:
+      case ExprKind::Field:
+        if (expr.native || shared_ > time) return true;
+        break;
+      case ExprKind::Call:
+      case ExprKind::CallMethod: return true;
+      default:
+        if ((expr.kind >= ExprKind::Spawn || expr.type == kEntity) && shared_ > time) return true;
+    }
+    bool changed = false;
+    forEachOperand(body_, expr, [&](ir::ExprId operand) { changed = changed || changedSince(operand, time); });
+    return changed;
+  }
+
+  bool isReference(const ir::Expr& local) const {
+    return linter_.module.types[body_[ir::LocalId(local.index)].type].kind == TypeKind::Reference;
+  }
+
+  void noteCall(u32 function) {
+    shared_ = ++clock_;
+    const Function& callee = linter_.module.functions[FunctionId(function)];
+    if (yielders_[function] || (callee.latent && callee.native)) yielded_ = clock_;
+  }
+
+  void noteWrite(ir::ExprId place) {
+    while (body_[place].kind == ExprKind::Member || body_[place].kind == ExprKind::Element) place = body_[place].left;
+    const ir::Expr& root = body_[place];
+    if (root.kind == ExprKind::Local) written_[root.index] = ++clock_;
+    if (root.kind != ExprKind::Local || isReference(root)) shared_ = ++clock_;
+  }
+
+  void scanOwn(const ir::Stmt& stmt) {
+    if (stmt.kind == StmtKind::Declare) written_[stmt.index] = ++clock_;
+    if (stmt.target && stmt.kind != StmtKind::Send) noteWrite(stmt.target);
+    if (stmt.kind == StmtKind::Assign && stmt.operation == ir::Operation::Call) noteCall(stmt.index);
+    forEachExpression(body_, stmt, [&](ir::ExprId id) { scan(id); });
+  }
+
+  void scan(ir::ExprId id) {
+    const ir::Expr& expr = body_[id];
+    if (yields(expr)) yielded_ = ++clock_;
+    if (expr.kind == ExprKind::Call || expr.kind == ExprKind::CallMethod) noteCall(expr.index);
+    if (expr.kind == ExprKind::Refer) noteWrite(expr.left);
+    if (expr.kind == ExprKind::Spawn || (expr.kind == ExprKind::Builtin && infoOf(expr.builtin()).is(kWrites))) {
+      shared_ = ++clock_;
+    }
+    if (expr.kind == ExprKind::Chain) {
+      for (const ir::Link& link : body_[expr.links]) {
+        if (link.function) noteCall(link.function.index);
+      }
+    }
+    forEachOperand(body_, expr, [&](ir::ExprId operand) { scan(operand); });
+  }
+
+  Linter& linter_;
+  const ir::Body& body_;
+  const std::vector<bool>& yielders_;
+  std::vector<Loop> loops_;
+  u32 clock_ = 0;
+  u32 yielded_ = 0;
+  u32 shared_ = 0;                        ///< When anything but a local may last have changed.
+  std::unordered_map<u32, u32> written_;  ///< By local.
+};
+
+}  // namespace
+
+void lintFlow(Linter& linter) {
+  const std::vector<bool> yielders = linter.findHolders(yields, yields);
+  for (const ir::Body& body : linter.program.bodies) {
+    if (body.root) Flow(linter, body, yielders).walk(body.root);
+  }
+}
+
+}  // namespace fabula::linting

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "compiler/ir/ir.hpp"
+#include "compiler/project/project.hpp"
+
+namespace fabula {
+
+/// Reports what deserves a warning. The program may have errors, which `diagnostics` then holds: no warning is given
+/// that one of them might explain.
+void lint(const ir::Program& program, const Project& project, Diagnostics& diagnostics);
+
+}  // namespace fabula
