@@ -221,7 +221,7 @@ struct Routine {
   Span span;
   std::vector<Variable> parameters;
   TypeId result;  // none if there is none
-  StmtId body;    // a Block; none for a Message, a native and a broken routine
+  StmtId body;    // a Block; none for a Message and a native
   bool native = false;
   bool latent = false;
   bool broken = false;   // its parameters and result are unknown

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bitset>
+#include <initializer_list>
 #include <string_view>
 
 #include "vm/support/id.hpp"
@@ -24,11 +25,20 @@ constexpr bool isFixed(Tok kind) { return kind > Tok::String; }
 constexpr bool isKeyword(Tok kind) { return kind > Tok::OrOr; }
 constexpr bool isWord(Tok kind) { return kind == Tok::Name || isKeyword(kind); }
 
+constexpr bool isAnyOf(Tok kind, std::initializer_list<Tok> kinds) {
+  for (Tok each : kinds) {
+    if (each == kind) return true;
+  }
+  return false;
+}
+
 class TokenSet {
  public:
   void add(Tok kind) { bits_.set(static_cast<std::size_t>(kind)); }
   bool has(Tok kind) const { return bits_[static_cast<std::size_t>(kind)]; }
   void operator|=(const TokenSet& other) { bits_ |= other.bits_; }
+  void keep(const TokenSet& other) { bits_ &= other.bits_; }
+  void remove(const TokenSet& other) { bits_ &= ~other.bits_; }
 
  private:
   std::bitset<kTokenKinds> bits_;

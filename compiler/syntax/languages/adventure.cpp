@@ -183,6 +183,13 @@ class AdventureBuilder final : public Builder {
   Trigger sentence(const Node& node) {
     Cursor cursor = children(node);
     Trigger result{.kind = TriggerKind::Sentence, .name = name(cursor.node())};
+    if (Tok verb = firstToken(node).kind;
+        (verb == Tok::Event || verb == Tok::Timer) && node.endToken == node.firstToken + 2) {
+      report(Code::Syntax, span(node.firstToken + 1, node.endToken),
+             verb == Tok::Event ? "an event's name stands in quotes" : "a timer takes a number of milliseconds")
+          .suggest(verb == Tok::Event ? "write: event \"Name\"" : "write, for example: timer 500 repeat");
+      return {};
+    }
     while (!cursor.done()) {
       if (cursor.take(Tok::Alone)) {
         result.alone = true;
@@ -205,6 +212,14 @@ class AdventureBuilder final : public Builder {
     if (damaged(node)) return errorStatement(node);
     if (node.rule == Phrase::Jump) {
       return add(Stmt{.kind = cursor.kind() == Tok::Break ? StmtKind::Break : StmtKind::Return, .span = span(node)});
+    }
+    // CARL reserves these two words, so neither can name a function.
+    if (std::string_view word = input_.text(firstToken(node)); word == "while" || word == "elseif") {
+      Diagnostic& error =
+          report(Code::Syntax, span(cursor.node()), fmt::format("the adventure language has no '{}'", word));
+      if (word == "elseif") error.didYouMean("else if");
+      if (word == "while") error.suggest("write: Loop { if (not CONDITION) do break ... }");
+      return errorStatement(node);
     }
     return add(Stmt{.kind = StmtKind::Evaluate, .span = span(node), .value = expression(node)});
   }

@@ -27,7 +27,7 @@ class ReaBuilder final : public Builder {
 
   void record(const Node& node) {
     Cursor cursor = children(node);
-    Record result{.name = declaredName(cursor.node()), .span = span(node), .broken = damaged(node)};
+    Record result{.name = declaredName(cursor.node()), .span = span(node), .broken = mended(node)};
     while (const Node* field = cursor.next()) {
       Cursor parts = children(*field);
       Variable variable{.name = name(parts.node()), .broken = damaged(*field)};
@@ -41,7 +41,7 @@ class ReaBuilder final : public Builder {
 
   void action(const Node& node) {
     Cursor cursor = children(node);
-    Action result{.name = declaredName(cursor.node()), .span = span(node), .broken = damaged(node)};
+    Action result{.name = declaredName(cursor.node()), .span = span(node), .broken = mended(node)};
     while (const Node* next = cursor.next()) {
       if (!damaged(*next)) clause(*next, result);
     }
