@@ -33,6 +33,11 @@ class BodyChecker {
   void finish(ir::StmtId root);
   /// Likewise for a body that only returns `value`: a guard, an ending or a rule.
   void finishWithResult(ir::ExprId value);
+  /// For a checker made without a function, once it turns out to need one.
+  void finishAs(FunctionId function, ir::StmtId root) {
+    function_ = function;
+    finish(root);
+  }
 
   // ---- Checking
 

@@ -27,6 +27,7 @@ struct Viewpoint {
 /// A class's own members. The inherited ones are its parent's.
 struct ClassNames {
   NameTable members;                 ///< Fields, methods, and constants, which are Globals.
+  NameTable types;
   NameTable states;                  ///< Rows of Class::states.
   std::map<u32, NameTable> inState;  ///< The variables and constants of each state.
   bool broken = false;               ///< It may have any member.
@@ -53,6 +54,8 @@ class Context {
   const SourceSet& sources() const { return *sources_; }
   Diagnostics& diagnostics() { return *diagnostics_; }
   Diagnostic& report(Code code, Span span, std::string message);
+  /// Sends reports elsewhere, and gives where they went until now.
+  Diagnostics& redirect(Diagnostics& diagnostics);
 
   /// Adds the span's file to the module if need be.
   Location locate(Span span);
@@ -86,6 +89,7 @@ class Context {
   void showNames(Space space, Viewpoint from, NearestName& nearest);
   void showNames(const NameTable& table, NearestName& nearest);
 
+  ClassId addClass(Class row);
   ClassNames& namesOf(ClassId id) { return classNames_[id]; }
   /// A field, method or constant, inherited or not.
   NameTable::Match findMember(ClassId id, std::string_view name, bool ignoreCase) const;
@@ -105,7 +109,9 @@ class Context {
   /// An array's element, or what a reference refers to.
   TypeId innerType(TypeId type) const { return TypeId(module_.types[type].of); }
   /// A CARL or Scriptarin type. kError after reporting.
-  TypeId resolveType(const ast::File& file, ast::TypeId id);
+  TypeId resolveType(const ast::File& file, ast::TypeId id, ClassId within = {});
+  /// None, without a report, if there is no such type.
+  TypeId findType(std::string_view name, Viewpoint from, ClassId within = {});
   /// With its article, for messages: "an int", "a Guard", "an array of string".
   std::string describe(TypeId type, Language language) const;
 
@@ -121,11 +127,17 @@ class Context {
   /// Enters an event that a literal names into Module::events. Triggers and FIRE rules are entered without this.
   void nameEvent(std::string_view name);
 
-  /// Routines whose signatures couldn't be read, and records and REA entity types that may have more fields.
-  std::unordered_set<u32> brokenFunctions, brokenTypes;
+  /// Routines and messages whose signatures couldn't be read, and records and REA entity types that may have more fields.
+  std::unordered_set<u32> brokenFunctions, brokenMessages, brokenTypes;
   /// The declared operators. Their functions are named as they are written.
   std::vector<FunctionId> operators;
   std::vector<std::string> namedEvents;
+  /// A global, or a class's variable, that was named before its type or constant value was known.
+  struct Awaited {
+    ClassId owner;
+    u32 index;
+  };
+  std::vector<Awaited> awaited;
   /// For a snippet: the type of an REA entity that only the running game knows by name, or none.
   std::function<ReaTypeId(std::string_view)> runningEntityType;
 
@@ -149,9 +161,9 @@ class Context {
   bool anyNameIsDoubtful_ = false;
   std::vector<u32> moduleFiles_;  ///< For each source.
   std::size_t namesShown_ = 0;
+  std::string lastUnknown_;
+  Span lastUnknownSpan_;
   Diagnostic discarded_;
-
-  friend class Declarations;
 };
 
 }  // namespace fabula::check

@@ -44,6 +44,8 @@ class NameTable {
     Symbol symbol;
     Span span;  ///< Nowhere if it was read from a module.
     bool caseless = false;
+    bool library = false;
+    mutable bool disputed = false;  ///< It was declared twice, so a use may mean either.
   };
   /// With a `rival`, several names differ from the wanted one in letter case alone.
   struct Match {
@@ -66,12 +68,16 @@ class NameTable {
   const std::deque<Entry>& entries() const { return entries_; }
 
  private:
-  const Match* findFolded(std::string_view name) const;
+  void foldNewEntries() const;
 
   std::deque<Entry> entries_;
   std::unordered_map<std::string_view, const Entry*> exact_;
-  /// Filled on demand, since most games never need it for most names.
-  mutable std::unordered_map<std::string, Match> folded_;
+  struct Spellings {
+    Match match;
+    const Entry* caseless = nullptr;
+  };
+  /// Filled on demand, since only Scriptarin needs it.
+  mutable std::unordered_map<std::string, Spellings> folded_;
   mutable std::size_t foldedCount_ = 0;
 };
 

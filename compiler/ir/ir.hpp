@@ -187,6 +187,7 @@ struct Stmt {
   Operation operation = Operation::None;
   /// The author wrote no such statement, so nothing stops at it, counts it or warns of it.
   bool implicit = false;
+  bool exhaustive = false;  ///< A Case whose labels name every member of an enum.
   Extent extent;
   u32 index = kNone;
   ExprId target;

@@ -1,0 +1,230 @@
+#include "compiler/check/context.hpp"
+
+#include <fmt/core.h>
+
+namespace fabula::check {
+namespace {
+
+constexpr std::string_view kSpaceNames[kSpaces] = {"variable or routine",
+                                                   "type",
+                                                   "class",
+                                                   "message",
+                                                   "verb",
+                                                   "room",
+                                                   "object, character or item",
+                                                   "script",
+                                                   "ending",
+                                                   "entity type",
+                                                   "action",
+                                                   "entity"};
+
+/// Many errors in a game of many names would otherwise take quadratic time.
+constexpr std::size_t kMaxNamesShown = 2'000'000;
+
+}  // namespace
+
+Context::Context(ir::Program& program, std::span<const ast::File> files, const SourceSet& sources,
+                 Diagnostics& diagnostics)
+    : module_(program.module), program_(&program), files_(files), sources_(&sources), diagnostics_(&diagnostics) {
+  moduleFiles_.assign(sources.size(), kNone);
+  for (u32 at = 0; at < program.sources.size(); ++at) moduleFiles_[program.sources[at].index] = at;
+  for (const ast::File& file : files) {
+    anyNameIsDoubtful_ |= file.incomplete;
+    program.damaged |= file.damaged || file.incomplete;
+    for (const ast::TextId name : file.doubtful) doubtful_.insert(foldCase(file[name]));
+  }
+  indexModule();
+}
+
+Context::Context(const Module& module) : module_(module) { indexModule(); }
+
+void Context::beginSnippet(const SourceSet& sources, Diagnostics& diagnostics, std::vector<std::string>& texts) {
+  sources_ = &sources;
+  snippetTexts_ = &texts;
+  texts_.clear();
+  redirect(diagnostics);
+}
+
+Diagnostic& Context::report(Code code, Span span, std::string message) {
+  return diagnostics_->report(code, span, std::move(message));
+}
+
+Diagnostics& Context::redirect(Diagnostics& diagnostics) {
+  lastUnknown_.clear();
+  return *std::exchange(diagnostics_, &diagnostics);
+}
+
+Location Context::locate(Span span) {
+  if (!span || isSnippet()) return {};
+  u32& file = moduleFiles_[span.file.index];
+  if (file == kNone) {
+    const SourceFile& source = sources()[span.file];
+    file = static_cast<u32>(module_.files.size());
+    edit().files.push_back({.path = source.path(), .text = std::string(source.text())});
+    program_->sources.push_back(span.file);
+  }
+  const LineColumn place = sources().start(span);
+  return {file, place.line, place.column};
+}
+
+bool Context::isLibrary(SourceId source) const {
+  return source.index < moduleFiles_.size() && isLibrary(Location{.file = moduleFiles_[source.index]});
+}
+
+bool Context::isLibrary(Location location) const {
+  return location.file < module_.files.size() && module_.files[location.file].library;
+}
+
+Viewpoint Context::viewpoint(const ast::File& file) const {
+  return {.ignoreCase = file.language == Language::Scriptarin || isSnippet(), .library = isLibrary(file.source)};
+}
+
+bool Context::declare(Space space, const ast::File& file, ast::Name name, Symbol symbol) {
+  if (!name) return false;
+  const Viewpoint from = viewpoint(file);
+  return declare(table(space, from.library), {std::string(file[name]), symbol, name.span, from.ignoreCase, from.library});
+}
+
+bool Context::declare(NameTable& table, NameTable::Entry entry) {
+  const NameTable::Entry* first = table.add(entry);
+  if (!first) return true;
+  first->disputed = true;
+  // Declarations of different kinds arrive kind by kind, not in source order.
+  const NameTable::Entry* second = &entry;
+  if (second->span < first->span) std::swap(first, second);
+  Diagnostic& diagnostic =
+      report(Code::DuplicateName, second->span, fmt::format("{} is declared twice", quoted(second->name)));
+  diagnostic.note(first->span, "the first declaration is here");
+  diagnostic.suggest(first->name == second->name
+                         ? "rename one of the two"
+                         : fmt::format("Scriptarin ignores letter case, so this is the same name as {}", quoted(first->name)));
+  return false;
+}
+
+NameTable::Match Context::find(Space space, std::string_view name, Viewpoint from) const {
+  if (!from.library) {
+    if (const auto match = tables_[false][static_cast<u8>(space)].find(name, from.ignoreCase)) return match;
+  }
+  return tables_[true][static_cast<u8>(space)].find(name, from.ignoreCase);
+}
+
+u32 Context::resolve(Space space, const ast::File& file, ast::Name name) {
+  if (!name) return kNone;
+  const Viewpoint from = viewpoint(file);
+  const std::string_view written = file[name];
+  if (const auto match = find(space, written, from)) return isUnambiguous(match, written, name.span) ? match->index : kNone;
+  Diagnostic& diagnostic = reportUnknown(
+      written, name.span, fmt::format("there is no {} called {}", kSpaceNames[static_cast<u8>(space)], quoted(written)),
+      [&](NearestName& nearest) { showNames(space, from, nearest); });
+  for (u8 other = 0; other < kSpaces && diagnostic.suggestion.empty(); ++other) {
+    if (const auto match = find(static_cast<Space>(other), written, from)) {
+      diagnostic.suggest(fmt::format("only the {} has that name", kSpaceNames[other]));
+      if (match.entry->span) diagnostic.note(match.entry->span, "it is declared here");
+    }
+  }
+  return kNone;
+}
+
+bool Context::isUnambiguous(NameTable::Match match, std::string_view written, Span span) {
+  if (!match.rival) return true;
+  Diagnostic& diagnostic = report(Code::UnknownName, span,
+                                  fmt::format("{} could mean {} or {}", quoted(written), quoted(match.entry->name),
+                                              quoted(match.rival->name)));
+  diagnostic.suggest("spell it exactly as the one that you mean");
+  for (const NameTable::Entry* entry : {match.entry, match.rival}) {
+    if (entry->span) diagnostic.note(entry->span, quoted(entry->name) + " is declared here");
+  }
+  return false;
+}
+
+bool Context::isDoubtful(std::string_view name) const {
+  return anyNameIsDoubtful_ || (!doubtful_.empty() && doubtful_.contains(foldCase(name)));
+}
+
+Diagnostic& Context::reportUnknown(std::string_view name, Span span, std::string message,
+                                   const std::function<void(NearestName&)>& candidates) {
+  // `x = x + 1` without an `x` is one mistake.
+  const bool repeated = name == lastUnknown_ && span.file == lastUnknownSpan_.file &&
+                        sources().start(span).line == sources().start(lastUnknownSpan_).line;
+  if (repeated || isDoubtful(name)) return discarded_ = {};
+  lastUnknown_ = name;
+  lastUnknownSpan_ = span;
+  NearestName nearest(name);
+  if (!diagnostics_->flooded()) candidates(nearest);
+  return report(Code::UnknownName, span, std::move(message)).didYouMean(nearest.best() == name ? "" : nearest.best());
+}
+
+void Context::showNames(Space space, Viewpoint from, NearestName& nearest) {
+  if (!from.library) showNames(table(space, false), nearest);
+  showNames(table(space, true), nearest);
+}
+
+void Context::showNames(const NameTable& table, NearestName& nearest) {
+  if (!isSnippet() && (namesShown_ += table.entries().size()) > kMaxNamesShown) return;
+  for (const NameTable::Entry& entry : table.entries()) nearest.consider(entry.name);
+}
+
+ClassId Context::addClass(Class row) {
+  classNames_.emplace_back();
+  program_->fields.emplace_back();
+  return edit().classes.add(std::move(row));
+}
+
+NameTable::Match Context::findMember(ClassId id, std::string_view name, bool ignoreCase) const {
+  for (; id; id = module_.classes[id].parent) {
+    if (const auto match = classNames_[id].members.find(name, ignoreCase)) return match;
+  }
+  return {};
+}
+
+NameTable::Match Context::findState(ClassId id, std::string_view name, bool ignoreCase) const {
+  for (; id; id = module_.classes[id].parent) {
+    if (const auto match = classNames_[id].states.find(name, ignoreCase)) return match;
+  }
+  return {};
+}
+
+const NameTable* Context::stateNames(ClassId id, u32 state) const {
+  for (; id && state != kNone; id = module_.classes[id].parent) {
+    const auto found = classNames_[id].inState.find(state);
+    if (found != classNames_[id].inState.end()) return &found->second;
+  }
+  return nullptr;
+}
+
+bool Context::mayHaveAnyMember(ClassId id) const {
+  while (id && !classNames_[id].broken) id = module_.classes[id].parent;
+  return static_cast<bool>(id);
+}
+
+u32 Context::internText(std::string_view text) {
+  if (const auto found = texts_.find(text); found != texts_.end()) return found->second;
+  const auto index = static_cast<u32>(module_.texts.size() + (isSnippet() ? snippetTexts_->size() : 0));
+  (isSnippet() ? *snippetTexts_ : edit().texts).emplace_back(text);
+  texts_.emplace(text, index);
+  return index;
+}
+
+std::string_view Context::text(u32 index) const {
+  return index < module_.texts.size() ? module_.texts[index] : (*snippetTexts_)[index - module_.texts.size()];
+}
+
+FunctionId Context::addFunction(Function function, Span name) {
+  function.location = locate(name);
+  program_->bodies.add({.file = name.file});
+  program_->functions.add({name});
+  return edit().functions.add(std::move(function));
+}
+
+GlobalId Context::addGlobal(Variable variable, Span name) {
+  variable.location = locate(name);
+  const bool hidden = variable.kind == Variable::Kind::Once || variable.kind == Variable::Kind::Cycle;
+  program_->globals.add({hidden ? Span{} : name});
+  return edit().globals.add(std::move(variable));
+}
+
+void Context::nameEvent(std::string_view name) {
+  if (!isSnippet() && events_.emplace(name).second) namedEvents.emplace_back(name);
+}
+
+}  // namespace fabula::check

@@ -1,0 +1,37 @@
+#include "compiler/check/names.hpp"
+
+#include "compiler/source/names.hpp"
+
+namespace fabula::check {
+
+const NameTable::Entry* NameTable::add(Entry entry) {
+  if (const auto found = exact_.find(entry.name); found != exact_.end()) return found->second;
+  if (entry.caseless) {
+    foldNewEntries();
+    const auto found = folded_.find(foldCase(entry.name));
+    if (found != folded_.end() && found->second.caseless) return found->second.caseless;
+  }
+  const Entry& added = entries_.emplace_back(std::move(entry));
+  exact_.emplace(added.name, &added);
+  return nullptr;
+}
+
+NameTable::Match NameTable::find(std::string_view name, bool ignoreCase) const {
+  if (entries_.empty()) return {};
+  if (const auto found = exact_.find(name); found != exact_.end()) return {found->second};
+  if (!ignoreCase) return {};
+  foldNewEntries();
+  const auto found = folded_.find(foldCase(name));
+  return found == folded_.end() ? Match{} : found->second.match;
+}
+
+void NameTable::foldNewEntries() const {
+  for (; foldedCount_ < entries_.size(); ++foldedCount_) {
+    const Entry& entry = entries_[foldedCount_];
+    Spellings& spellings = folded_[foldCase(entry.name)];
+    (spellings.match.entry ? spellings.match.rival : spellings.match.entry) = &entry;
+    if (entry.caseless) spellings.caseless = &entry;
+  }
+}
+
+}  // namespace fabula::check
