@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/console/quantities.hpp"
+#include "compiler/project/world_file.hpp"
 #include "compiler/source/files.hpp"
 #include "vm/bytecode/format.hpp"
 #include "vm/bytecode/verifier.hpp"
@@ -105,7 +106,7 @@ std::vector<ReaSeed> loadWorld(const Arguments& arguments, const Module& module,
   const SourceId file = sources.load(arguments.text("--world"), diagnostics, failure);
   if (!file) wrongCall(failure);
   std::vector<ReaSeed> seeds;
-  if (module.reaTypes.empty()) wrongCall("--world needs a game with REA types");
+  if (sources[file].readable()) seeds = readWorldFile(sources[file], module, diagnostics);
   diagnostics.finish(sources);
   reportDiagnostics(diagnostics, sources, console);
   return seeds;
