@@ -265,10 +265,10 @@ void goBack(Runtime& runtime) {
   switchState(runtime, entity != nullptr ? entity->previousState : kNone);
 }
 
-void enterFirstState(Runtime& runtime, Slot handle) {
+void enterFirstState(Runtime& runtime, Slot handle, u32 instead) {
   Entity* entity = runtime.find(handle);
   if (entity == nullptr || entity->phase != Phase::Fresh) return;
-  const u32 first = runtime.module.classes[entity->type].firstState;
+  const u32 first = instead != kNone ? instead : runtime.module.classes[entity->type].firstState;
   if (first == kNone) {
     entity->phase = Phase::Looping;
   } else {

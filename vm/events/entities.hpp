@@ -29,7 +29,7 @@ void switchState(Runtime& runtime, u32 state);
 void goBack(Runtime& runtime);
 
 /// What follows a constructor, an `init` and an `exit`.
-void enterFirstState(Runtime& runtime, Slot handle);
+void enterFirstState(Runtime& runtime, Slot handle, u32 instead = kNone);
 void finishInit(Runtime& runtime, Slot handle);
 void finishExit(Runtime& runtime, Slot handle, u32 nextState);
 

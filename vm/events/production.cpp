@@ -24,6 +24,14 @@ Held current(const Map& changes, std::string_view key, const Held& declared) {
   return found != changes.end() ? found->second : declared;
 }
 
+// Without a production a script can make up names without end, so they count as its memory.
+template <class Held>
+u64 cost(std::string_view key, const Held& value) {
+  constexpr u64 kNodeBytes = 96;
+  if constexpr (std::is_same_v<Held, std::string>) return kNodeBytes + key.size() + value.size();
+  return kNodeBytes + key.size();
+}
+
 /// Only differences are kept, so that equal games have equal states, and a patched declaration shows through.
 class Resources {
  public:
@@ -122,13 +130,6 @@ class Resources {
     failUnknown("text", name);
   }
 
-  // Without a production a script can make up names without end, so they count as its memory.
-  template <class Held>
-  static u64 cost(std::string_view key, const Held& value) {
-    if constexpr (std::is_same_v<Held, std::string>) return kNodeBytes + key.size() + value.size();
-    return kNodeBytes + key.size();
-  }
-
   template <class Map, class Held>
   void change(Map& changes, std::string_view key, const Held& value, const Held& declared) {
     Arena& arena = runtime_.state.heap.arena();
@@ -150,8 +151,6 @@ class Resources {
       names.erase(old);
     }
   }
-
-  static constexpr u64 kNodeBytes = 96;
 
   Runtime& runtime_;
   ProductionState& state_;
@@ -180,6 +179,17 @@ const Program::SpriteInfo* findSprite(const Runtime& runtime, std::string_view n
 
 bool isVisible(const State& state, const Program::SpriteInfo& sprite) {
   return current(state.production.visible, sprite.key, sprite.sprite->visible);
+}
+
+u64 bytesOf(const ProductionState& state) {
+  u64 bytes = 0;
+  const auto add = [&](const auto&... maps) {
+    (std::ranges::for_each(maps, [&](const auto& entry) { bytes += cost(entry.first, entry.second); }), ...);
+  };
+  add(state.visible, state.positions, state.images, state.texts);
+  for (const std::string& name : state.overlays) bytes += cost(name, true);
+  for (const std::string& name : state.loops) bytes += cost(name, true);
+  return bytes;
 }
 
 bool callProductionBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result) {

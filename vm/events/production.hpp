@@ -14,6 +14,9 @@ const Program::SpriteInfo* findSprite(const Runtime& runtime, std::string_view n
 
 bool isVisible(const State& state, const Program::SpriteInfo& sprite);
 
+/// What the state counts for in the script's memory.
+u64 bytesOf(const ProductionState& state);
+
 /// CARL's built-ins that name a resource. False for any other.
 bool callProductionBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result);
 

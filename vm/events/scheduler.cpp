@@ -39,7 +39,7 @@ void createEntities(Runtime& runtime) {
   }
   std::ranges::reverse(created);
   std::vector<Job>& agenda = runtime.state.work.agenda;
-  for (const Slot entity : created) agenda.push_back({Job::Kind::FirstInit, 0, entity});
+  for (const Slot entity : created) agenda.push_back({Job::Kind::FirstInit, kNone, entity});
   agenda.push_back({Job::Kind::QueueStart});
   for (const Slot entity : created) agenda.push_back({Job::Kind::Construct, 0, entity});
 }
@@ -118,11 +118,11 @@ void doJob(Runtime& runtime) {
     case CreateEntities: return createEntities(runtime);
     case Construct: return construct(runtime, job.handle);
     case QueueStart: return queueEvent(runtime, "start");
-    case FirstInit: return enterFirstState(runtime, job.handle);
+    case FirstInit: return enterFirstState(runtime, job.handle, job.index);
     case Resume: return stillMeant() ? resumeScript(runtime, TaskId(job.index)) : void();
     case Started: return stillMeant() ? finishStarting(runtime, TaskId(job.index)) : void();
     case TestTriggers: return testTriggers(runtime);
-    case RunAction: activate(runtime, Activation::Kind::Plain, FunctionId(job.index)); return;
+    case RunAction: activate(runtime, Activation::Kind::Plain, FunctionId(job.index), job.handle); return;
     case Broadcast: return broadcast(runtime, MessageId(job.index));
     case Deliver: return deliver(runtime, MessageId(job.index), job.handle, 0, nullptr);
     case Object: return triggerSentence(runtime, ThingId(job.index), true);

@@ -146,11 +146,11 @@ struct Job {
     CreateEntities,
     Construct,  ///< The entity `handle`.
     QueueStart,
-    FirstInit,     ///< Of the entity `handle`.
+    FirstInit,     ///< Of the entity `handle`, in the state `index` if that isn't kNone.
     Resume,        ///< The task `index`, if its generation is still `handle`.
     Started,       ///< Likewise: all branches of its fork have begun.
     TestTriggers,  ///< See Triggering.
-    RunAction,     ///< The function `index`.
+    RunAction,     ///< The function `index`, of the entity `handle` if it is a method.
     Broadcast,     ///< The message `index`.
     Deliver,       ///< The message `index`, to the entity `handle`.
     Object,        ///< The player's next input is the thing `index`, which finishes the sentence.
