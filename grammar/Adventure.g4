@@ -39,7 +39,7 @@ option : 'option' expression ('once' guard? | guard 'once'?)? ('do' statement | 
 callStatement : name arguments ;
 
 expression : operand (('or' | 'and' | '=' | '==' | '<>' | '!=' | '<' | '<=' | '>' | '>=' | '+' | '-' | '*' | '/') operand)* ;
-operand : ('not' | '-')* (INT | REAL | STRING | 'true' | 'false' | array | (name arguments? | SPAWNED | group) (member | index)*) ;
+operand : ('not' | '-')* (INT | REAL | STRING | 'true' | 'false' | array | (name arguments? | SPAWNED | group) (member arguments? | index)*) ;
 group : '(' expression (',' expression)? ')' ;
 array : '[' (expression (',' expression)*)? ']' ;
 arguments : '(' (expression (',' expression)*)? ')' ;

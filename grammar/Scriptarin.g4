@@ -58,7 +58,7 @@ assignment : designator ((':=' | '+=' | '-=') expression | '++' | '--')? ;
 designator : (spawn | inherited | name) suffix* ;
 
 expression : operand (binaryOperator operand)* ;
-binaryOperator : 'or' | 'and' | '=' | '<>' | '<' | '<=' | '>' | '>=' | 'in' | '+' | '-' | '*' | '/' | 'div' | 'mod' ;
+binaryOperator : 'or' | 'and' | '=' | '<>' | '<' | '<=' | '>' | '>=' | 'in' | 'is' | '+' | '-' | '*' | '/' | 'div' | 'mod' ;
 operand : ('not' | '-')* (INT | REAL | STRING | 'true' | 'false' | 'none' | (spawn | inherited | name | group | array) suffix*) ;
 suffix : member | index | arguments ;
 spawn : 'spawn' name ;
@@ -73,4 +73,4 @@ index : '[' expression (',' expression)* ']' ;
 
 name : NAME | 'class' | 'expands' | 'abstract' | 'spawned' | 'native' | 'latent' | 'type' | 'record' | 'array' | 'message'
      | 'operator' | 'event' | 'gateway' | 'state' | 'initial' | 'init' | 'loop' | 'exit' | 'to' | 'downto' | 'wait' | 'send'
-     | 'destroy' | 'spawn' ;
+     | 'destroy' | 'spawn' | 'is' ;

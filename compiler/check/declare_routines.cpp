@@ -20,7 +20,8 @@ bool takesMessage(ast::RoutineKind kind) {
   return kind == ast::RoutineKind::Event || kind == ast::RoutineKind::Gateway || kind == ast::RoutineKind::Message;
 }
 
-std::vector<TypeId> parameterTypes(Context& context, const ast::File& file, const ast::Routine& routine, ClassId owner) {
+std::vector<TypeId> parameterTypes(Context& context, const ast::File& file, const ast::Routine& routine,
+                                   ClassId owner) {
   std::vector<TypeId> types;
   for (const ast::Variable& parameter : routine.parameters) {
     TypeId type = parameter.broken || !parameter.type ? kError : context.resolveType(file, parameter.type, owner);
@@ -41,7 +42,8 @@ std::vector<TypeId> parameterTypes(Context& context, const ast::File& file, cons
 
 std::string signature(const Module& module, std::string_view name, std::span<const TypeId> parameters) {
   std::string text = std::string(name) + '(';
-  for (const TypeId type : parameters) text += (text.back() == '(' ? "" : ", ") + typeName(module, type, Language::Scriptarin);
+  for (const TypeId type : parameters)
+    text += (text.back() == '(' ? "" : ", ") + typeName(module, type, Language::Scriptarin);
   return text + ')';
 }
 
@@ -63,19 +65,24 @@ MessageId declareMessage(Context& context, const ast::File& file, const ast::Rou
     const MessageId id(match->index);
     const Message& known = context.module().messages[id];
     const bool own = match.entry->library == library;
-    if (routine.broken || context.brokenMessages.contains(id.index) || sameTypes(known.parameters, parameters)) return own ? id : enter(id);
+    if (routine.broken || context.brokenMessages.contains(id.index) || sameTypes(known.parameters, parameters))
+      return own ? id : enter(id);
     // With other parameters than a library's message, it is the game's own.
     if (own) {
-      context.report(known.parameters.size() == parameters.size() ? Code::TypeMismatch : Code::WrongArguments, routine.name.span,
-                     fmt::format("this takes {}, but the message is {}", quoted(signature(context.module(), name, parameters)),
-                                 quoted(signature(context.module(), known.name, known.parameters))))
+      context
+          .report(
+              known.parameters.size() == parameters.size() ? Code::TypeMismatch : Code::WrongArguments,
+              routine.name.span,
+              fmt::format("this takes {}, but the message is {}", quoted(signature(context.module(), name, parameters)),
+                          quoted(signature(context.module(), known.name, known.parameters))))
           .note(match.entry->span, "the message is declared here")
           .suggest("a message has one list of parameter types in the whole game");
       context.brokenMessages.insert(id.index);
       return id;
     }
   }
-  const MessageId id = context.edit().messages.add({std::string(name), {parameters.begin(), parameters.end()}, context.locate(routine.name.span)});
+  const MessageId id = context.edit().messages.add(
+      {std::string(name), {parameters.begin(), parameters.end()}, context.locate(routine.name.span)});
   if (unsure) context.brokenMessages.insert(id.index);
   return enter(id);
 }
@@ -84,18 +91,21 @@ void declareOperator(Context& context, const ast::Routine& routine, FunctionId i
   const Function& function = context.module().functions[id];
   if (routine.broken) return;
   const std::size_t wanted = routine.op == ast::Op::Not || routine.op == ast::Op::Negate ? 1 : 2;
-  if (routine.op == ast::Op::And || routine.op == ast::Op::Or || routine.op == ast::Op::In) {
-    context.report(Code::Misplaced, routine.name.span, fmt::format("{} can't be given another meaning", quoted(function.name)))
+  if (routine.op == ast::Op::And || routine.op == ast::Op::Or || routine.op == ast::Op::In ||
+      routine.op == ast::Op::Is) {
+    context.report(Code::Misplaced, routine.name.span, "this operator can't be given another meaning")
         .suggest("declare a function instead");
     return;
   }
   if (function.parameters.size() != wanted) {
     context.report(Code::WrongArguments, routine.name.span,
-                   fmt::format("the operator {} must have {}", quoted(function.name), wanted == 1 ? "one parameter" : "two parameters"));
+                   fmt::format("the operator {} must have {}", quoted(function.name),
+                               wanted == 1 ? "one parameter" : "two parameters"));
     return;
   }
   if (function.result == kVoid) {
-    context.report(Code::TypeMismatch, routine.name.span, "an operator must have a result").suggest("add its type after a ':'");
+    context.report(Code::TypeMismatch, routine.name.span, "an operator must have a result")
+        .suggest("add its type after a ':'");
     context.edit().functions[id].result = kError;
   }
   for (const FunctionId other : context.operators) {
@@ -105,7 +115,9 @@ void declareOperator(Context& context, const ast::Routine& routine, FunctionId i
         std::ranges::find(function.parameters, kError) != function.parameters.end()) {
       continue;
     }
-    context.report(Code::DuplicateName, routine.name.span, fmt::format("the operator {} is declared twice for these types", quoted(function.name)))
+    context
+        .report(Code::DuplicateName, routine.name.span,
+                fmt::format("the operator {} is declared twice for these types", quoted(function.name)))
         .note(context.program().functions[other].name, "the first declaration is here");
     return;
   }
@@ -113,7 +125,8 @@ void declareOperator(Context& context, const ast::Routine& routine, FunctionId i
 }
 
 TypeId hostType(const manifest::Text& name) {
-  constexpr std::pair<std::string_view, TypeId> kTypes[] = {{"int", kInt}, {"real", kReal}, {"bool", kBool}, {"string", kString}, {"point", kPoint}};
+  constexpr std::pair<std::string_view, TypeId> kTypes[] = {
+      {"int", kInt}, {"real", kReal}, {"bool", kBool}, {"string", kString}, {"point", kPoint}};
   for (const auto& [spelling, type] : kTypes) {
     if (spelling == name.text) return type;
   }
@@ -122,16 +135,18 @@ TypeId hostType(const manifest::Text& name) {
 
 }  // namespace
 
-FunctionId addRoutine(Declarations& declarations, const ast::File& file, const ast::Routine& routine, ClassId owner, u32 state) {
+FunctionId addRoutine(Declarations& declarations, const ast::File& file, const ast::Routine& routine, ClassId owner,
+                      u32 state) {
   Context& context = declarations.context;
-  Function function{.name = std::string(routine.kind == ast::RoutineKind::Operator ? operatorName(routine.op) : file[routine.name]),
-                    .kind = kindOf(routine.kind),
-                    .language = file.language,
-                    .owner = owner,
-                    .state = state,
-                    .latent = routine.latent,
-                    .native = routine.native,
-                    .parameters = parameterTypes(context, file, routine, owner)};
+  Function function{
+      .name = std::string(routine.kind == ast::RoutineKind::Operator ? operatorName(routine.op) : file[routine.name]),
+      .kind = kindOf(routine.kind),
+      .language = file.language,
+      .owner = owner,
+      .state = state,
+      .latent = routine.latent,
+      .native = routine.native,
+      .parameters = parameterTypes(context, file, routine, owner)};
   if (owner) function.parameters.insert(function.parameters.begin(), context.entityType(owner));
   if (routine.result) function.result = context.resolveType(file, routine.result, owner);
   if (routine.kind == ast::RoutineKind::Gateway) function.result = kBool;
@@ -145,9 +160,12 @@ void declareFreeRoutine(Declarations& declarations, const ast::File& file, const
   if (routine.kind == ast::RoutineKind::Message) return;
   Context& context = declarations.context;
   if (takesMessage(routine.kind)) {
-    context.report(Code::Misplaced, routine.name.span, fmt::format("{} stands before the first class, so no entity has it", quoted(file[routine.name])))
+    context
+        .report(Code::Misplaced, routine.name.span,
+                fmt::format("{} stands before the first class, so no entity has it", quoted(file[routine.name])))
         .suggest("move it below a 'class' line");
-    declareMessage(context, file, routine, file[routine.name].substr(std::min<std::size_t>(2, file[routine.name].size())),
+    declareMessage(context, file, routine,
+                   file[routine.name].substr(std::min<std::size_t>(2, file[routine.name].size())),
                    parameterTypes(context, file, routine, {}));
     context.program().damaged = true;
     return;
@@ -168,8 +186,10 @@ void declareMessages(Declarations& declarations) {
   // A library's handlers declare its messages before the game says anything of them.
   const auto handlers = [&](const ast::File& file, const std::vector<ast::Routine>& routines, ClassId owner) {
     for (const ast::Routine& routine : routines) {
-      if (routine.kind == ast::RoutineKind::Message || !takesMessage(routine.kind) || file[routine.name].size() <= 2) continue;
-      declareMessage(context, file, routine, file[routine.name].substr(2), parameterTypes(context, file, routine, owner));
+      if (routine.kind == ast::RoutineKind::Message || !takesMessage(routine.kind) || file[routine.name].size() <= 2)
+        continue;
+      declareMessage(context, file, routine, file[routine.name].substr(2),
+                     parameterTypes(context, file, routine, owner));
     }
   };
   for (const bool library : {true, false}) {
@@ -196,8 +216,10 @@ MessageId messageOf(Declarations& declarations, const ast::File& file, const ast
   if (name.size() > 2 && equalIgnoringCase(name.substr(0, 2), "on")) {
     name.remove_prefix(2);
   } else if (!routine.broken) {
-    context.report(Code::Syntax, routine.name.span,
-                   fmt::format("the name of {} starts with 'On'", routine.kind == ast::RoutineKind::Gateway ? "a gateway" : "a handler"))
+    context
+        .report(Code::Syntax, routine.name.span,
+                fmt::format("the name of {} starts with 'On'",
+                            routine.kind == ast::RoutineKind::Gateway ? "a gateway" : "a handler"))
         .didYouMean("On" + std::string(name));
   }
   const std::vector<TypeId>& parameters = context.module().functions[id].parameters;

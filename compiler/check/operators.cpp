@@ -90,7 +90,8 @@ Plan planComparison(BodyChecker& checker, ast::Op op, TypeId a, TypeId b) {
     const TypeId other = a == kNothing ? b : a;
     return checker.converts(kNothing, other) ? Plan{operation, other, other, kBool} : Plan{};
   }
-  return isAssignable(context.module(), a, b) || isAssignable(context.module(), b, a) ? Plan{operation, a, b, kBool} : Plan{};
+  return isAssignable(context.module(), a, b) || isAssignable(context.module(), b, a) ? Plan{operation, a, b, kBool}
+                                                                                      : Plan{};
 }
 
 Plan planBuiltin(BodyChecker& checker, ast::Op op, TypeId a, TypeId b) {
@@ -102,7 +103,8 @@ Plan planBuiltin(BodyChecker& checker, ast::Op op, TypeId a, TypeId b) {
   }
   if (op == ast::Op::IntDivide || op == ast::Op::Modulo) return {};
   if (isNumber(a) && isNumber(b)) return {operation, kReal, kReal, kReal};
-  if (op == ast::Op::Add || op == ast::Op::Subtract) return a == kPoint && b == kPoint ? Plan{operation, a, b, kPoint} : Plan{};
+  if (op == ast::Op::Add || op == ast::Op::Subtract)
+    return a == kPoint && b == kPoint ? Plan{operation, a, b, kPoint} : Plan{};
   if (a == kPoint && isNumber(b)) return {operation, kPoint, kReal, kPoint};
   return op == ast::Op::Multiply && isNumber(a) && b == kPoint ? Plan{operation, kReal, kPoint, kPoint} : Plan{};
 }
@@ -141,17 +143,22 @@ void reportOperands(BodyChecker& checker, ast::Op op, Span at, ExprId first, Typ
   if (isOrdering(op) && a == b) message = fmt::format("{} has no order for {} to go by", left, written);
 
   const Span both = checker.spanOf(first).to(checker.spanOf(second));
-  Diagnostic& diagnostic = checker.report(Code::TypeMismatch, both.begin <= at.begin && at.end <= both.end ? both : at, message);
-  const auto either = [&](TypeKind kind) { return checker.context().kindOf(a) == kind || checker.context().kindOf(b) == kind; };
+  Diagnostic& diagnostic =
+      checker.report(Code::TypeMismatch, both.begin <= at.begin && at.end <= both.end ? both : at, message);
+  const auto either = [&](TypeKind kind) {
+    return checker.context().kindOf(a) == kind || checker.context().kindOf(b) == kind;
+  };
   if (isOrdering(op) && a == kBool && isNumber(b)) {
-    diagnostic.suggest(checker.language() == Language::Carl ? "to test a range, write 'a < b && b < c'" : "to test a range, write 'a < b and b < c'");
+    diagnostic.suggest(checker.language() == Language::Carl ? "to test a range, write 'a < b && b < c'"
+                                                            : "to test a range, write 'a < b and b < c'");
   } else if (whole && isNumber(a) && isNumber(b) && (b == kReal || checker.typeOf(first) == kReal)) {
     suggestConversion(checker, diagnostic, b == kReal ? second : first, kInt);
   } else if (op == ast::Op::Add && either(TypeKind::Array)) {
     diagnostic.suggest("add an element to an array with 'Append'");
   } else if (either(TypeKind::Record)) {
     diagnostic.suggest(fmt::format("declare what it means with 'operator {}'", operatorInfo(op).name));
-  } else if (isEquality(op) && checker.context().kindOf(a) == TypeKind::Entity && checker.kindOf(second) == TypeKind::Entity) {
+  } else if (isEquality(op) && checker.context().kindOf(a) == TypeKind::Entity &&
+             checker.kindOf(second) == TypeKind::Entity) {
     diagnostic.suggest("neither class expands the other, so these are never the same entity");
   } else if ((isEquality(op) || isOrdering(op)) && (b == kString || (a == kBool && b == kInt))) {
     suggestConversion(checker, diagnostic, second, a);
@@ -178,11 +185,14 @@ class ChainChecker {
     for (const ast::Link& link : links) {
       if (link.op == ast::Op::In) {
         membership(link);
+      } else if (link.op == ast::Op::Is) {
+        classTest(link);
       } else {
-        binary(link, early ? std::exchange(early, {}) : checker_.expression(link.operand, isEquality(link.op) ? type_ : TypeId()));
+        binary(link, early ? std::exchange(early, {})
+                           : checker_.expression(link.operand, isEquality(link.op) ? type_ : TypeId()));
       }
     }
-    return build();
+    return links_.empty() ? first_ : build();
   }
 
  private:
@@ -227,14 +237,16 @@ class ChainChecker {
       return push(operatorInfo(link.op).operation, kError, operand, link);
     }
     convertSoFar(chosen.operation, chosen.left, link);
-    push(chosen.operation, chosen.result, convertOperand(checker_, operand, chosen.operation, chosen.right), link, chosen.function);
+    push(chosen.operation, chosen.result, convertOperand(checker_, operand, chosen.operation, chosen.right), link,
+         chosen.function);
     if (chosen.negated) push(Operation::Equal, kBool, checker_.constant(kBool, 0, link.span), link);
   }
 
   bool holdsReal(const ast::Expr& set) {
     return std::ranges::any_of(file_[set.items], [&](ast::ExprId id) {
       const ast::Expr& item = file_[id];
-      if (item.kind == ast::ExprKind::Name) return variableType(checker_, lookUp(checker_, file_.nameOf(id), Seek::Value)) == kReal;
+      if (item.kind == ast::ExprKind::Name)
+        return variableType(checker_, lookUp(checker_, file_.nameOf(id), Seek::Value)) == kReal;
       if (item.kind != ast::ExprKind::Range) return item.kind == ast::ExprKind::Real;
       return file_[item.left].kind == ast::ExprKind::Real || file_[item.right].kind == ast::ExprKind::Real;
     });
@@ -264,10 +276,30 @@ class ChainChecker {
     if (chosen && chosen.right == element) {
       convertSoFar(Operation::In, chosen.left, link);
     } else if (type_ != kError) {
-      checker_.report(Code::TypeMismatch, link.span,
-                      fmt::format("can't look for {} in {}", checker_.describe(type_), checker_.describe(checker_.typeOf(array))));
+      checker_.report(
+          Code::TypeMismatch, link.span,
+          fmt::format("can't look for {} in {}", checker_.describe(type_), checker_.describe(checker_.typeOf(array))));
     }
     push(Operation::In, kBool, array, link);
+  }
+
+  /// `E is Class`
+  void classTest(const ast::Link& link) {
+    const ExprId entity = checker_.convert(links_.empty() ? first_ : build(), kEntity, {"what stands before 'is'"});
+    const ast::Expr& right = file_[link.operand];
+    ClassId id;
+    if (right.kind == ast::ExprKind::Name) {
+      id = ClassId(checker_.context().resolve(Space::Class, file_, file_.nameOf(link.operand)));
+    } else if (right.kind != ast::ExprKind::Error) {
+      Diagnostic& diagnostic =
+          checker_.report(Code::TypeMismatch, right.span, "'is' must be followed by the name of a class");
+      diagnostic.suggest("to compare values, write '='").replace(link.span, "=");
+    }
+    const Span span = expr_.span.to(right.span);
+    const bool sound = id && checker_.typeOf(entity) != kError;
+    first_ = sound ? checker_.node(ExprKind::IsOfClass, kBool, span, entity, id.index) : checker_.error(span);
+    type_ = checker_.typeOf(first_);
+    links_.clear();
   }
 
   ExprId build() {
@@ -313,7 +345,8 @@ ExprId checkUnary(BodyChecker& checker, const ast::Expr& expr) {
     return checker.error(expr.span);
   }
   const bool carl = checker.language() == Language::Carl;
-  Diagnostic& diagnostic = *reportMismatch(checker, operand, checker.describe(kBool), {"what follows", carl ? "!" : "not"});
+  Diagnostic& diagnostic =
+      *reportMismatch(checker, operand, checker.describe(kBool), {"what follows", carl ? "!" : "not"});
   suggestConversion(checker, diagnostic, operand, kBool);
   if (checker.language() == Language::Scriptarin && !diagnostic.fix) {
     diagnostic.suggest("'not' binds more tightly than a comparison: write 'not (A = B)'");
@@ -324,7 +357,10 @@ ExprId checkUnary(BodyChecker& checker, const ast::Expr& expr) {
 ExprId checkChain(BodyChecker& checker, const ast::Expr& expr) { return ChainChecker(checker, expr).check(); }
 
 ir::StmtId checkUpdate(BodyChecker& checker, ExprId target, ast::Op op, ast::ExprId value, Span span) {
-  ir::Stmt stmt{.kind = ir::StmtKind::Assign, .operation = Operation::Add, .extent = span, .target = target,
+  ir::Stmt stmt{.kind = ir::StmtKind::Assign,
+                .operation = Operation::Add,
+                .extent = span,
+                .target = target,
                 .value = checker.expression(value)};
   const TypeId type = checker.typeOf(target);
   const TypeId amount = checker.typeOf(stmt.value);
@@ -338,8 +374,10 @@ ir::StmtId checkUpdate(BodyChecker& checker, ExprId target, ast::Op op, ast::Exp
     reportMismatch(checker, target, "a number", {"what is counted up or down"});
   } else if (!chosen) {
     reportOperands(checker, op, span, target, type, stmt.value);
-  } else if (!isAssignable(checker.module(), chosen.result, type) || !isAssignable(checker.module(), type, chosen.left)) {
-    const std::string role = fmt::format("what is {} {}", op == ast::Op::Add ? "added to" : "taken from", mention(checker, target));
+  } else if (!isAssignable(checker.module(), chosen.result, type) ||
+             !isAssignable(checker.module(), type, chosen.left)) {
+    const std::string role =
+        fmt::format("what is {} {}", op == ast::Op::Add ? "added to" : "taken from", mention(checker, target));
     suggestConversion(checker, *reportMismatch(checker, stmt.value, checker.describe(type), {role}), stmt.value, type);
   } else {
     stmt.operation = chosen.operation;

@@ -54,6 +54,7 @@ enum class Op : u8 {
   LessEqual,
   Greater,
   GreaterEqual,
+  Is,
   In,
   Add,
   Subtract,

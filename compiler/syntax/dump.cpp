@@ -9,8 +9,8 @@ namespace {
 
 using namespace ast;
 
-constexpr std::string_view kOps[] = {
-    "", "or", "and", "=", "<>", "<", "<=", ">", ">=", "in", "+", "-", "*", "/", "div", "mod", "not", "-"};
+constexpr std::string_view kOps[] = {"",   "or", "and", "=", "<>", "<",   "<=",  ">",   ">=", "is",
+                                     "in", "+",  "-",   "*", "/",  "div", "mod", "not", "-"};
 constexpr std::string_view kStatements[] = {
     "error",  "block",  "declare",  "evaluate", "assign", "if",     "while",    "repeat",     "for",   "for-each",
     "case",   "break",  "continue", "return",   "goto",   "goback", "wait",     "wait-until", "send",  "destroy",

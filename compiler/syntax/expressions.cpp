@@ -48,6 +48,7 @@ Op Builder::binaryOperator(Tok kind) {
     case Tok::LessEqual: return Op::LessEqual;
     case Tok::Greater: return Op::Greater;
     case Tok::GreaterEqual: return Op::GreaterEqual;
+    case Tok::Is: return Op::Is;
     case Tok::In: return Op::In;
     case Tok::Plus: return Op::Add;
     case Tok::Minus: return Op::Subtract;

@@ -19,7 +19,7 @@ std::string listOf(const std::vector<std::string>& items) {
 
 bool isOperator(Tok kind) {
   return (kind >= Tok::EqualEqual && kind <= Tok::OrOr) ||
-         isAnyOf(kind, {Tok::And, Tok::Or, Tok::Div, Tok::Mod, Tok::In});
+         isAnyOf(kind, {Tok::And, Tok::Or, Tok::Div, Tok::Mod, Tok::In, Tok::Is});
 }
 
 class Explainer {
