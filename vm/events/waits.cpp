@@ -153,28 +153,36 @@ void awaitAnswer(Runtime& runtime, TaskId id) {
   if (!runtime.state.answers.empty()) wake(runtime, runtime.state.tasks.rows[id]);
 }
 
-void awaitEffect(Runtime& runtime, TaskId id, std::string_view effect) {
+bool offerToHost(Runtime& runtime, TaskId id, std::string_view effect) {
   Tasks& tasks = runtime.state.tasks;
-  if (runtime.options.offerRequests) {
-    const u64 request = tasks.nextOrder++;
-    tasks.requests[request] = id;  // Before the host is asked, so that it can look at the walk's path.
-    if (runtime.host->takeOver(request, {runtime.state.now, effect, tasks.rows[id].arguments})) {
-      tasks.rows[id].request = request;
-      return;
-    }
+  const u64 request = tasks.nextOrder++;
+  tasks.requests[request] = id;  // Before the host is asked, so that it can look at the walk's path.
+  if (!runtime.host->takeOver(request, {runtime.state.now, effect, tasks.rows[id].arguments})) {
     tasks.requests.erase(request);
+    return false;
   }
-  setTimer(runtime, id, tasks.rows[id].due);
+  tasks.rows[id].request = request;
+  return true;
+}
+
+void awaitEffect(Runtime& runtime, TaskId id, std::string_view effect) {
+  if (runtime.options.offerRequests && offerToHost(runtime, id, effect)) return;
+  setTimer(runtime, id, runtime.state.tasks.rows[id].due);
+}
+
+void clearTimer(Runtime& runtime, TaskId id) {
+  Tasks& tasks = runtime.state.tasks;
+  Task& task = tasks.rows[id];
+  if (!std::exchange(task.timed, false)) return;
+  tasks.timers.erase({.due = task.due, .order = task.order});
+  tasks.foreground -= !task.background;
 }
 
 void clearWait(Runtime& runtime, TaskId id) {
   Tasks& tasks = runtime.state.tasks;
   Task& task = tasks.rows[id];
   if (task.wait == Wait::Nothing || task.wait == Wait::Lingering || task.wait == Wait::Branches) return;
-  if (std::exchange(task.timed, false)) {
-    tasks.timers.erase({.due = task.due, .order = task.order});
-    tasks.foreground -= !task.background;
-  }
+  clearTimer(runtime, id);
   switch (task.wait) {
     case Wait::Event: stopAwaitingEvent(tasks, task); break;
     case Wait::Choice: std::erase(tasks.choices, id); break;

@@ -28,6 +28,10 @@ void awaitAnswer(Runtime& runtime, TaskId task);
 /// A line or a walk: the host's to end if it takes it over, else a timer's, at Task::due.
 void awaitEffect(Runtime& runtime, TaskId task, std::string_view effect);
 
+/// Whether the host takes a line or a walk over.
+bool offerToHost(Runtime& runtime, TaskId task, std::string_view effect);
+void clearTimer(Runtime& runtime, TaskId task);
+
 /// Takes it out of every index; a walker stays where it has got to. The host is told if its request is void.
 void clearWait(Runtime& runtime, TaskId task);
 /// What it waited for has come: a script's task runs next, and an entity's in its next turn.

@@ -1,0 +1,1 @@
+fabula_layer(save USES fabula_machine PRIVATE fabula_analysis)

@@ -1,0 +1,388 @@
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "vm/events/entities.hpp"
+#include "vm/events/places.hpp"
+#include "vm/save/snapshot.hpp"
+
+namespace fabula::save {
+namespace {
+
+class Capturer {
+ public:
+  explicit Capturer(const Runtime& runtime)
+      : module_(runtime.module),
+        program_(runtime.program),
+        state_(runtime.state),
+        heap_(state_.heap),
+        outliner_(module_) {}
+
+  Snapshot run() {
+    out_.schema = schemaOf(module_);
+    out_.now = state_.now;
+    out_.random = state_.random;
+    out_.rolls.assign(state_.rolls.begin(), state_.rolls.end());
+    for (const Value& answer : state_.answers) out_.answers.push_back(portable(answer));
+    number();
+    globals();
+    entities();
+    scripts();
+    stage();
+    production();
+    economy();
+    for (const auto& [name, map] : state_.generatedMaps) out_.maps.push_back(*map);
+    return std::move(out_);
+  }
+
+ private:
+  /// Without the handles that names carry as hints, which differ between equal games.
+  static Value portable(Value value) {
+    if (value.kind == Value::Kind::Name) value.integer = 0;
+    for (Value& item : value.items) item = portable(std::move(item));
+    return value;
+  }
+
+  void number() {
+    entityNumbers_.resize(state_.entities.rows.size());
+    u32 count = 0;
+    for (const u32 row : state_.entities.order) entityNumbers_[row] = row == 0 ? 0 : ++count;
+    u64 before = 0;
+    for (const EntityTable& table : state_.economy.tables)
+      tableStarts_.push_back(std::exchange(before, before + table.size()));
+    for (const Timer& timer : state_.tasks.timers) timerOrders_.push_back(timer.order);
+    std::ranges::sort(timerOrders_);
+    for (const ScriptId id : module_.scripts.ids()) scriptOf_[module_.scripts[id].body] = id;
+    globalIds_ = savedGlobals(module_);
+  }
+
+  u32 timerRank(u64 order) const {
+    return static_cast<u32>(std::ranges::lower_bound(timerOrders_, order) - timerOrders_.begin());
+  }
+  u64 entityNumber(Slot handle) const {
+    return findEntity(state_, handle) != nullptr ? entityNumbers_[static_cast<u32>(handle)] : 0;
+  }
+
+  u64 slot(TypeId scalar, Slot value) {
+    switch (module_.types[scalar].kind) {
+      case TypeKind::String:
+      case TypeKind::Array: return object(scalar, value);
+      case TypeKind::Entity: return entityNumber(value);
+      case TypeKind::ReaEntity: {
+        const HandleEntry* entry = state_.economy.find(value);
+        return entry == nullptr ? 0 : tableStarts_[entry->type.index] + entry->row + 1;
+      }
+      default: return value;
+    }
+  }
+
+  void append(Slots& out, TypeId type, const Slot* values) {
+    for (const TypeId scalar : module_.types[type].slots) out.push_back(slot(scalar, *values++));
+  }
+
+  u64 add(Object made) {
+    out_.objects.push_back(std::move(made));
+    return out_.objects.size();
+  }
+
+  static u64 keyOf(TypeId type, Slot value) { return u64{type.index} << 32 | value; }
+
+  /// Equal texts are saved once whether or not they were shared, which depends on how the code was optimised.
+  u64 text(Slot value) {
+    if (value == 0) return 0;
+    u64& known = objects_[keyOf(kString, value)];
+    if (known != 0) return known;
+    u64& same = texts_[heap_.text(value)];
+    if (same == 0) same = add({kString, std::string(heap_.text(value))});
+    return known = same;
+  }
+
+  // With a stack of its own: records may hold arrays of themselves to any depth.
+  u64 object(TypeId type, Slot value) {
+    if (module_.types[type].kind == TypeKind::String) return text(value);
+    if (value == 0) return 0;
+    if (const auto known = objects_.find(keyOf(type, value)); known != objects_.end()) return known->second;
+    std::vector<std::pair<Slot, Object>> open{{value, {type}}};
+    while (true) {
+      auto& [array, made] = open.back();
+      const std::vector<TypeId>& layout = module_.types[TypeId(module_.types[made.type].of)].slots;
+      if (made.slots.size() == u64{heap_.size(array)} * layout.size()) {
+        const u64 key = keyOf(made.type, array);
+        objects_[key] = add(std::move(made));
+        open.pop_back();
+        if (open.empty()) return objects_[key];
+        continue;
+      }
+      const TypeId scalar = layout[made.slots.size() % layout.size()];
+      const Slot inner = heap_.slots(array)[made.slots.size()];
+      if (module_.types[scalar].kind == TypeKind::Array && inner != 0 && !objects_.contains(keyOf(scalar, inner))) {
+        open.push_back({inner, {scalar}});
+      } else {
+        made.slots.push_back(slot(scalar, inner));
+      }
+    }
+  }
+
+  /// Adds the members that lead from a value of `type` to its slot `offset`, until the type is `wanted` or a scalar.
+  TypeId descend(Slots& path, TypeId type, u64 offset, TypeId wanted) const {
+    while (type != wanted && (type == kPoint || module_.types[type].kind == TypeKind::Record)) {
+      if (type == kPoint) {
+        path.push_back(offset);
+        return kReal;
+      }
+      const std::vector<Member>& members = module_.types[type].members;
+      u64 index = 0;
+      for (; offset >= slotCount(module_.types, members[index].type); ++index)
+        offset -= slotCount(module_.types, members[index].type);
+      path.push_back(index);
+      type = members[index].type;
+    }
+    return type;
+  }
+
+  /// One whose entity is gone is saved as none: using it fails all the same.
+  u64 reference(TypeId type, Slot value, const std::vector<SavedFrame>& frames) {
+    if (value == 0) return 0;
+    using Layout = ReferenceLayout;
+    const std::span<const Slot> parts(heap_.slots(value), heap_.size(value));
+    const auto root = static_cast<Place::Root>(parts[Layout::kRoot]);
+    auto offset = static_cast<u32>(parts[Layout::kOffset]);
+    Slots path{parts[Layout::kRoot], parts[Layout::kBase], 0};
+    TypeId held;
+    if (root == Place::Root::Register) {
+      const SavedFrame& frame = frames[parts[Layout::kBase]];
+      const std::vector<Kept>& locals = out_.schema.routines[frame.routine].outline[frame.mark].locals;
+      const auto local = std::ranges::find_if(
+          locals, [&](const Kept& kept) { return offset - kept.first < slotCount(module_.types, kept.type); });
+      if (local == locals.end()) return 0;
+      path[2] = local - locals.begin();
+      offset -= local->first;
+      held = local->type;
+    } else {
+      const Entity* entity = root == Place::Root::Field ? findEntity(state_, parts[Layout::kBase]) : nullptr;
+      if (root == Place::Root::Field && entity == nullptr) return 0;
+      const std::vector<Variable>& variables =
+          entity != nullptr ? module_.classes[entity->type].variables : module_.globals;
+      const u32 index = variableAt(variables, offset);
+      if (entity == nullptr && variables[index].kind != Variable::Kind::Plain) return 0;
+      path[1] = entity != nullptr ? entityNumber(parts[Layout::kBase]) : 0;
+      path[2] = entity != nullptr ? index : std::ranges::lower_bound(globalIds_, GlobalId(index)) - globalIds_.begin();
+      offset -= variables[index].slot;
+      held = variables[index].type;
+    }
+    u64 within = offset;
+    for (u32 at = Layout::kSteps; at < parts.size(); at += 2) {
+      held = TypeId(module_.types[descend(path, held, within, {})].of);
+      path.push_back(parts[at]);
+      within = parts[at + 1];
+    }
+    descend(path, held, within, TypeId(module_.types[type].of));
+    return add({type, "", std::move(path)});
+  }
+
+  u32 routine(FunctionId function, ClassId entityClass = {}) {
+    const bool stateCode =
+        module_.functions[function].state != kNone && module_.functions[function].kind != Function::Kind::Routine;
+    const auto [entry, added] =
+        routines_.try_emplace({function, stateCode ? entityClass : ClassId()}, out_.schema.routines.size());
+    if (added) {
+      const auto script = scriptOf_.find(function);
+      out_.schema.routines.push_back(
+          routineOf(module_, function, script != scriptOf_.end() ? script->second : ScriptId(), entityClass));
+      out_.schema.routines.back().outline = outliner_.outline(function);
+    }
+    return entry->second;
+  }
+
+  SavedFrame placeOf(FunctionId function, u32 pc, ClassId entityClass = {}) {
+    const u32 index = routine(function, entityClass);
+    const u32 mark = suspendingMarkAt(out_.schema.routines[index].outline, pc - 1);
+    if (mark == kNone) throw ScriptError("some code waits at a place that can't be saved");
+    return {index, mark};
+  }
+
+  void globals() {
+    for (const Variable& global : module_.globals) {
+      const Slot* values = &state_.globals[global.slot];
+      if (global.kind == Variable::Kind::Plain) append(out_.globals, global.type, values);
+      if (!global.script || *values == 0) continue;
+      const u32 index = routine(global.script);
+      const Outline& outline = out_.schema.routines[index].outline;
+      const auto mark = std::ranges::find(outline, GlobalId(&global - module_.globals.data()), &Mark::counter);
+      if (mark != outline.end())
+        out_.counters.push_back({index, static_cast<u32>(mark - outline.begin()), asInt(*values)});
+    }
+  }
+
+  SavedTask waitOf(TaskId id) {
+    const Task& task = state_.tasks.rows[id];
+    SavedTask saved{.done = task.done && task.wait != Wait::Answer, .event = task.event};
+    if (task.timed) saved.timer = timerRank(task.order);
+    const bool onStage = task.wait == Wait::Line || task.wait == Wait::Walk;
+    if (task.timed || onStage) saved.due = task.due;
+    if (onStage) {
+      saved.began = task.began;
+      saved.thing = idSlot(task.thing);
+      saved.path = task.path;
+    }
+    if (task.wait == Wait::EntityWalk) {
+      const EntityWalk& walk = state_.entities.walks.at(task.walker);
+      saved.walker = entityNumber(task.walker);
+      saved.began = walk.began;
+      saved.path = {walk.from, walk.to, walk.last, {walk.speed, 0}};
+    }
+    for (const Value& argument : task.arguments) saved.arguments.push_back(portable(argument));
+    for (const Value& outcome : task.outcome) saved.outcome.push_back(portable(outcome));
+    return saved;
+  }
+
+  SavedTask stateCode(const Entity& entity) {
+    const Task& task = state_.tasks.rows[entity.task];
+    SavedTask saved = waitOf(entity.task);
+    for (const Frame& frame : task.frames) {
+      SavedFrame& place = saved.frames.emplace_back(placeOf(frame.function, frame.pc, entity.type));
+      const Slot* registers = task.slots.data() + frame.base;
+      if (module_.functions[frame.function].owner) place.self = entityNumber(registers[0]);
+      const Mark& mark = out_.schema.routines[place.routine].outline[place.mark];
+      for (const std::vector<Kept>* list : {&mark.locals, &mark.temporaries}) {
+        for (const Kept& kept : *list) {
+          if (module_.types[kept.type].kind == TypeKind::Reference) {
+            place.slots.push_back(reference(kept.type, registers[kept.first], saved.frames));
+          } else {
+            append(place.slots, kept.type, registers + kept.first);
+          }
+        }
+      }
+    }
+    return saved;
+  }
+
+  void entities() {
+    for (const Entities::OfClass& peers : state_.entities.classes) out_.spawned.push_back(peers.spawned);
+    for (const u32 row : state_.entities.order) {
+      if (row == 0) continue;
+      const Entity& entity = state_.entities.rows[row];
+      SavedEntity saved{entity.type.index, entity.state, entity.previousState};
+      const Slot* fields = heap_.arena().data() + entity.fields;
+      for (const TypeId scalar : program_.classes[entity.type].slots) saved.slots.push_back(slot(scalar, *fields++));
+      if (entity.task) saved.task = stateCode(entity);
+      out_.entities.push_back(std::move(saved));
+    }
+  }
+
+  SavedTask scriptTask(TaskId id, u32 parent) {
+    const Task& task = state_.tasks.rows[id];
+    if (parent == kNone) {
+      return {.script = task.script.index,
+              .nouns = {idSlot(task.nouns[0]), idSlot(task.nouns[1])},
+              .background = task.background};
+    }
+    SavedTask saved = waitOf(id);
+    saved.frames = {placeOf(task.function, task.pc)};
+    saved.parent = parent;
+    saved.lingering = task.wait == Wait::Lingering;
+    saved.failed = task.failed;
+    if (task.wait != Wait::Choice) return saved;
+    const std::vector<TaskId>& choices = state_.tasks.choices;
+    saved.choice = static_cast<u32>(std::ranges::find(choices, id) - choices.begin());
+    for (const Option& option : task.options) {
+      const u32 mark = optionMarkAt(out_.schema.routines[saved.frames[0].routine].outline, option.pc);
+      if (mark == kNone) throw ScriptError("an option is on offer that can't be saved");
+      saved.options.push_back({option.text, mark});
+    }
+    return saved;
+  }
+
+  void scripts() {
+    const Tasks& tasks = state_.tasks;
+    for (const TaskId root : tasks.runs) {
+      std::vector<std::pair<TaskId, u32>> open;
+      if (root) open.emplace_back(root, kNone);
+      while (!open.empty()) {
+        const auto [id, parent] = open.back();
+        open.pop_back();
+        out_.tasks.push_back(scriptTask(id, parent));
+        for (TaskId child = tasks.rows[id].lastChild; child; child = tasks.rows[child].previous) {
+          open.emplace_back(child, out_.tasks.size() - 1);
+        }
+      }
+    }
+    for (const Timer& timer : tasks.timers) {
+      if (timer.task) continue;
+      const auto earlier = std::span(module_.scripts[timer.script].triggers).first(timer.trigger);
+      const auto ordinal = static_cast<u32>(std::ranges::count(earlier, Trigger::Kind::Timer, &Trigger::kind));
+      out_.timers.push_back({timer.script.index, ordinal, timer.due, timerRank(timer.order)});
+    }
+  }
+
+  void stage() {
+    const Stage& stage = state_.stage;
+    out_.room = idSlot(stage.room);
+    for (const ThingState& thing : stage.things) {
+      out_.things.push_back({idSlot(thing.room), thing.position, thing.hidden, thing.held, thing.direction});
+    }
+    for (const auto& [thing, animation] : stage.animations) out_.things[thing.index].animation = animation;
+    out_.verb = stage.verb.index;
+    out_.object = idSlot(stage.object);
+    out_.taken = stage.taken;
+    for (const ConditionId id : stage.reached.ids()) {
+      if (stage.reached[id] != 0) out_.endings.push_back(id.index);
+    }
+    out_.over = stage.over;
+  }
+
+  void production() {
+    using enum SavedResource::Kind;
+    const ProductionState& held = state_.production;
+    std::vector<SavedResource>& out = out_.resources;
+    const std::optional<Production>& declared = module_.production;
+    // The scene is saved even where it is still the first, which a patch may change.
+    if (held.scene) {
+      out.push_back({Scene, *held.scene});
+    } else if (declared && !declared->scenes.empty()) {
+      out.push_back({Scene, declared->start.empty() ? declared->scenes[0].name : declared->start});
+    }
+    for (const auto& [name, visible] : held.visible) out.push_back({Visible, name, Value::ofBool(visible)});
+    for (const auto& [name, at] : held.positions) out.push_back({Position, name, Value::ofPoint(at)});
+    for (const auto& [name, image] : held.images) out.push_back({Image, name, Value::ofString(image)});
+    for (const auto& [name, words] : held.texts) out.push_back({Text, name, Value::ofString(words)});
+    for (const std::string& name : held.overlays) out.push_back({Overlay, name});
+    for (const std::string& name : held.loops) out.push_back({Loop, name});
+  }
+
+  void economy() {
+    out_.created = state_.economy.created;
+    for (const ReaTypeId id : module_.reaTypes.ids()) {
+      const EntityTable& table = state_.economy.tables[id];
+      SavedTable& saved = out_.tables.emplace_back(SavedTable{.serials = table.serials});
+      for (const Slot name : table.names) saved.names.push_back(text(name));
+      for (const ReaField& field : module_.reaTypes[id].columns) {
+        for (const TypeId scalar : module_.types[field.type].slots) {
+          Slots column = table.columns[saved.columns.size()];
+          for (u64& value : column) value = slot(scalar, value);
+          saved.columns.push_back(std::move(column));
+        }
+      }
+    }
+  }
+
+  const Module& module_;
+  const Program& program_;
+  const State& state_;
+  const Heap& heap_;
+  Outliner outliner_;
+  Snapshot out_;
+  std::vector<u32> entityNumbers_;
+  std::vector<u64> tableStarts_, timerOrders_;
+  std::vector<GlobalId> globalIds_;
+  std::map<FunctionId, ScriptId> scriptOf_;
+  std::map<std::pair<FunctionId, ClassId>, u32> routines_;
+  std::unordered_map<u64, u64> objects_;
+  std::unordered_map<std::string_view, u64> texts_;
+};
+
+}  // namespace
+
+Snapshot capture(const Runtime& runtime) { return Capturer(runtime).run(); }
+
+}  // namespace fabula::save

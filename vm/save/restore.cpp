@@ -1,0 +1,297 @@
+#include <algorithm>
+
+#include "vm/events/entities.hpp"
+#include "vm/events/production.hpp"
+#include "vm/events/world_builtins.hpp"
+#include "vm/save/restorer.hpp"
+
+namespace fabula::save {
+
+Restorer::Restorer(const Snapshot& saved, Runtime& runtime)
+    : saved_(saved),
+      runtime_(runtime),
+      module_(runtime.module),
+      state_(runtime.state),
+      mapping_(saved.schema, runtime.module),
+      membersMet_(saved.schema.types.size()),
+      objects_(saved.objects.size() + 1) {}
+
+void Restorer::meet(const std::vector<Hazard>& hazards) {
+  for (const Hazard& hazard : hazards) {
+    if (metMessages_.insert(hazard.message).second) met_.push_back(hazard);
+  }
+}
+
+u32 Restorer::reach(const Target& target) {
+  meet(target.hazards);
+  return target.index;
+}
+
+void Restorer::require(bool holds) {
+  if (!holds) throw FormatError(FormatError::Kind::Damaged, "the save is damaged: its parts contradict one another");
+}
+
+std::vector<Hazard> Restorer::run() {
+  state_.started = true;
+  state_.now = saved_.now;
+  state_.random = saved_.random;
+  state_.rolls.assign(saved_.rolls.begin(), saved_.rolls.end());
+  state_.answers.assign(saved_.answers.begin(), saved_.answers.end());
+  for (const GridMap& map : saved_.maps) addGeneratedMap(state_, map);
+  assignFirstValues(runtime_);
+  createEntities();
+  createReaEntities();
+  restoreGlobals();
+  restoreTables();
+  restoreStage();
+  restoreResources();
+  for (std::size_t at = 0; at < saved_.entities.size(); ++at) {
+    if (entities_[at + 1] != 0) restoreEntity(saved_.entities[at], entities_[at + 1]);
+  }
+  restoreRuns();
+  fillArrays();
+  for (const std::optional<Slot>& made : objects_) state_.heap.release(made.value_or(0));
+  scheduleNew();
+  return std::move(met_);
+}
+
+void Restorer::createEntities() {
+  entities_ = {0};
+  for (const SavedEntity& saved : saved_.entities) {
+    const ClassId type(reach(mapping_.classes[saved.type]));
+    entities_.push_back(type ? createEntity(runtime_, type, module_.classes[type].name) : 0);
+  }
+  for (std::size_t at = 0; at < saved_.spawned.size(); ++at) {
+    if (mapping_.classes[at]) state_.entities.classes[ClassId(mapping_.classes[at].index)].spawned = saved_.spawned[at];
+  }
+}
+
+void Restorer::restoreEntity(const SavedEntity& saved, Slot handle) {
+  const SavedClass& before = saved_.schema.classes[saved.type];
+  const ClassTarget& target = mapping_.classes[saved.type];
+  const Class& type = module_.classes[ClassId(target.index)];
+  std::vector<bool> kept(type.variables.size());
+  const u64* from = saved.slots.data();
+  for (std::size_t at = 0; at < before.variables.size(); ++at) {
+    const Field& field = before.variables[at];
+    // Another state's variables hold nothing: they start afresh when it is entered.
+    const bool held = field.state.empty() || (saved.state != kNone && before.states[saved.state].name == field.state);
+    if (const u32 index = held ? reach(target.variables[at]) : kNone; index != kNone) {
+      kept[index] = true;
+      const u32 first = type.variables[index].slot;
+      assign(field.type, from,
+             [&](u32 slot) -> Slot& { return runtime_.fieldsOf(*runtime_.find(handle))[first + slot]; });
+    }
+    from += slotCount(mapping_.oldTypes, field.type);
+  }
+  for (std::size_t at = 0; at < kept.size(); ++at) {
+    const FunctionId initializer = type.variables[at].initializer;
+    if (!kept[at] && initializer) fieldJobs_.push_back({Job::Kind::RunAction, initializer.index, handle});
+  }
+
+  const auto stateOf = [&](u32 state) { return state == kNone ? kNone : reach(target.states[state]); };
+  Entity& entity = *runtime_.find(handle);
+  entity.previousState = stateOf(saved.previousState);
+  const u32 state = entity.state = stateOf(saved.state);
+  const bool lost = (saved.state != kNone && state == kNone) || before.states.empty();
+  require(!saved.task || saved.state != kNone);
+  if (!lost && !saved.task) return finishInit(runtime_, handle);
+  if (!lost && restoreStateCode(*saved.task, handle)) return;
+  // Entering a state notes the one that was left as the previous one.
+  entity.state = entity.previousState;
+  entity.phase = Entity::Phase::Fresh;
+  stateJobs_.push_back({Job::Kind::FirstInit, state, handle});
+}
+
+void Restorer::createReaEntities() {
+  struct Row {
+    u64 serial;
+    u32 table, row, number;
+  };
+  std::vector<Row> rows;
+  u32 count = 0;
+  for (u32 table = 0; table < saved_.tables.size(); ++table) {
+    const Slots& serials = saved_.tables[table].serials;
+    const bool kept = !serials.empty() && reach(mapping_.reaTypes[table]) != kNone;
+    for (u32 row = 0; row < serials.size(); ++row) {
+      ++count;
+      if (kept) rows.push_back({serials[row], table, row, count});
+    }
+  }
+  std::ranges::sort(rows, {}, &Row::serial);
+  require(std::ranges::adjacent_find(rows, {}, &Row::serial) == rows.end());
+
+  std::set<std::string> known(saved_.schema.worldNames.begin(), saved_.schema.worldNames.end());
+  std::map<std::string, const ReaSeed*> declared;
+  for (const ReaSeed& seed : module_.reaWorld) declared[seed.name] = &seed;
+  const auto newName = [&](const std::string& name) {
+    const std::string renamed = mapping_.renames.history({""}, name).back();
+    return known.contains(name) && declared.contains(renamed) ? renamed : name;
+  };
+  std::vector<ReaSeed> seeds;
+  std::set<std::string> present;
+  for (const Row& row : rows) {
+    const u64 name = saved_.tables[row.table].names[row.row];
+    const ReaTypeId type(mapping_.reaTypes[row.table].index);
+    ReaSeed& seed = seeds.emplace_back(ReaSeed{name == 0 ? "" : newName(saved_.objects[name - 1].text), type});
+    // A new field of one of WORLD's entities starts as WORLD has it; the saved fields are written over these.
+    const auto same = seed.name.empty() ? declared.end() : declared.find(seed.name);
+    if (same != declared.end() && same->second->type == type) seed.values = same->second->values;
+    seed.values.resize(module_.reaTypes[type].columns.size());
+    if (!seed.name.empty()) require(present.insert(seed.name).second);
+  }
+  for (const std::string& name : saved_.schema.worldNames) known.insert(newName(name));
+  for (const ReaSeed& seed : module_.reaWorld) {
+    if (!seed.name.empty() && !known.contains(seed.name) && present.insert(seed.name).second) seeds.push_back(seed);
+  }
+  // WORLD may name an entity that has been removed since.
+  std::map<std::string, ReaTypeId> types;
+  for (const ReaSeed& seed : seeds) types[seed.name] = seed.type;
+  const auto gone = [&](const Value& value) {
+    if (value.kind != Value::Kind::Name) return false;
+    return !present.contains(value.text) || !declared.contains(value.text) ||
+           declared[value.text]->type != types[value.text];
+  };
+  for (ReaSeed& seed : seeds) {
+    for (Value& value : seed.values) {
+      std::erase_if(value.items, gone);
+      if (gone(value)) value = {};
+    }
+  }
+
+  const std::vector<Slot> handles = runtime_.economy.add(seeds);
+  reaEntities_.assign(count + 1, 0);
+  state_.economy.created = saved_.created;
+  for (std::size_t at = 0; at < handles.size(); ++at) {
+    const HandleEntry& entry = *state_.economy.find(handles[at]);
+    state_.economy.tables[entry.type].serials[entry.row] =
+        at < rows.size() ? rows[at].serial : ++state_.economy.created;
+    if (at < rows.size()) reaEntities_[rows[at].number] = handles[at];
+  }
+}
+
+void Restorer::restoreTables() {
+  for (std::size_t table = 0; table < saved_.tables.size(); ++table) {
+    const SavedTable& saved = saved_.tables[table];
+    const ClassTarget& target = mapping_.reaTypes[table];
+    if (!target || saved.serials.empty()) continue;
+    const ReaTypeId type(target.index);
+    std::vector<Column>& columns = state_.economy.tables[type].columns;
+    const Slots* from = saved.columns.data();
+    for (std::size_t at = 0; at < target.variables.size(); ++at) {
+      const TypeId field = saved_.schema.reaTypes[table].variables[at].type;
+      std::vector<u64> value(slotCount(mapping_.oldTypes, field));
+      const u32 index = reach(target.variables[at]);
+      for (std::size_t row = 0; index != kNone && row < saved.serials.size(); ++row) {
+        for (std::size_t slot = 0; slot < value.size(); ++slot) value[slot] = from[slot][row];
+        Column* first = &columns[module_.reaTypes[type].columns[index].slot];
+        assign(field, value.data(), [first, row](u32 slot) -> Slot& { return first[slot][row]; });
+      }
+      from += value.size();
+    }
+  }
+}
+
+void Restorer::restoreGlobals() {
+  std::vector<bool> kept(module_.globals.size());
+  const u64* from = saved_.globals.data();
+  for (std::size_t at = 0; at < mapping_.globals.size(); ++at) {
+    const TypeId type = saved_.schema.globals[at].type;
+    if (const GlobalId id(reach(mapping_.globals[at])); id) {
+      kept[id.index] = true;
+      assign(type, from, [&](u32 slot) -> Slot& { return state_.globals[module_.globals[id].slot + slot]; });
+    }
+    from += slotCount(mapping_.oldTypes, type);
+  }
+  for (const GlobalId id : module_.initialized) {
+    if (!kept[id.index]) globalJobs_.push_back({Job::Kind::RunAction, module_.globals[id].initializer.index});
+  }
+  for (const SavedCounter& counter : saved_.counters) {
+    const GlobalId id(reach(mapping_.routines[counter.routine].marks[counter.mark].counter));
+    if (id) state_.globals[module_.globals[id].slot] = module_.globals[id].type == kInt ? intSlot(counter.value) : 1;
+  }
+}
+
+void Restorer::restoreStage() {
+  Stage& stage = state_.stage;
+  if (const RoomId room = asId<RoomId>(scalar(kRoom, saved_.room))) stage.room = room;
+  for (std::size_t at = 0; at < saved_.things.size(); ++at) {
+    const SavedThing& saved = saved_.things[at];
+    const ThingId id(reach(mapping_.things[at]));
+    if (!id) continue;
+    ThingState& thing = stage.things[id];
+    // What was in no room, or in one that is gone, is where the game now puts it.
+    if (const RoomId room = asId<RoomId>(scalar(kRoom, saved.room)); room || !thing.room) {
+      thing.room = room;
+      thing.position = saved.position;
+      thing.hidden = saved.hidden;
+    }
+    thing.held = saved.held;
+    thing.direction = saved.direction;
+    if (!saved.animation.empty()) stage.animations[id] = saved.animation;
+  }
+  stage.object = asId<ThingId>(scalar(kThing, saved_.object));
+  if (saved_.verb != kNone) stage.verb = VerbId(reach(mapping_.verbs[saved_.verb]));
+  if (!stage.verb || (saved_.object != 0 && !stage.object)) stage.verb = {}, stage.object = {};
+  stage.taken = saved_.taken && stage.object;
+  for (const u32 ending : saved_.endings) {
+    if (const ConditionId id(reach(mapping_.conditions[ending])); id) stage.reached[id] = 1;
+  }
+  stage.over = saved_.over;
+}
+
+void Restorer::restoreResources() {
+  constexpr std::array<std::string_view, 7> kNouns = {"scene", "sprite",  "sprite", "sprite",
+                                                      "text",  "overlay", "sound"};
+  const auto current = [&](std::string_view noun, const std::string& name) -> std::optional<std::string> {
+    const std::string renamed = mapping_.resourceName(noun, name);
+    const std::optional<Hazard> hazard = checkResource(module_, noun, renamed);
+    if (hazard) meet({*hazard});
+    return hazard ? std::nullopt : std::optional(renamed);
+  };
+  ProductionState& production = state_.production;
+  for (const SavedResource& resource : saved_.resources) {
+    const std::optional<std::string> name = current(kNouns[static_cast<u8>(resource.kind)], resource.name);
+    if (!name) continue;
+    switch (resource.kind) {
+      using enum SavedResource::Kind;
+      case Scene:
+        if (currentScene(runtime_) == nullptr || currentScene(runtime_)->name != *name) production.scene = name;
+        break;
+      case Visible: production.visible[*name] = resource.value.integer != 0; break;
+      case Position: production.positions[*name] = resource.value.point; break;
+      case Image:
+        if (const std::optional<std::string> image = current("image", resource.value.text))
+          production.images[*name] = *image;
+        break;
+      case Text: production.texts[*name] = resource.value.text; break;
+      case Overlay: production.overlays.insert(*name); break;
+      case Loop: production.loops.insert(*name); break;
+    }
+  }
+  state_.heap.arena().charge(bytesOf(production));
+}
+
+void Restorer::scheduleNew() {
+  std::vector<bool> hadEntity(module_.classes.size());
+  for (std::size_t at = 0; at < mapping_.classes.size(); ++at) {
+    if (mapping_.classes[at] && saved_.schema.classes[at].single) hadEntity[mapping_.classes[at].index] = true;
+  }
+  for (const ClassId id : module_.classes.ids()) {
+    if (module_.classes[id].kind != Class::Kind::Single || hadEntity[id.index]) continue;
+    const Slot handle = createEntity(runtime_, id, module_.classes[id].name);
+    fieldJobs_.push_back({Job::Kind::Construct, 0, handle});
+    stateJobs_.push_back({Job::Kind::FirstInit, kNone, handle});
+  }
+  // An entity without states has nothing to enter, and a game with nothing new is to be at rest.
+  std::erase_if(stateJobs_, [&](const Job& job) {
+    const bool stateless = module_.classes[runtime_.find(job.handle)->type].firstState == kNone;
+    if (stateless) finishInit(runtime_, job.handle);
+    return stateless;
+  });
+  std::vector<Job>& agenda = state_.work.agenda;
+  for (const std::vector<Job>* jobs : {&stateJobs_, &fieldJobs_, &globalJobs_})
+    agenda.insert(agenda.end(), jobs->rbegin(), jobs->rend());
+}
+
+}  // namespace fabula::save

@@ -1,0 +1,289 @@
+#include <algorithm>
+
+#include "vm/bytecode/builtins.hpp"
+#include "vm/events/scripts.hpp"
+#include "vm/events/waits.hpp"
+#include "vm/save/restorer.hpp"
+
+/// The part of Restorer that puts waiting code back.
+namespace fabula::save {
+namespace {
+
+Wait waitAt(const Instruction& instruction) {
+  if (instruction.op == Op::Fork || instruction.op == Op::Run) return Wait::Branches;
+  if (instruction.op == Op::Choose) return Wait::Choice;
+  if (instruction.op != Op::Builtin) return Wait::Native;
+  switch (static_cast<Builtin>(instruction.a)) {
+    using enum Builtin;
+    case WaitEvent: return Wait::Event;
+    case Delay: return Wait::Delay;
+    case SayLine:
+    case SayLineFor: return Wait::Line;
+    case WalkToPos:
+    case WalkToObj: return Wait::Walk;
+    case WaitSeconds: return Wait::Seconds;
+    case WalkTo: return Wait::EntityWalk;
+    case GetPlayerInput: return Wait::Answer;
+    default: return Wait::Turn;
+  }
+}
+
+}  // namespace
+
+std::optional<Restorer::Placed> Restorer::place(const SavedFrame& frame) {
+  const RoutineTarget& routine = mapping_.routines[frame.routine];
+  const MarkTarget& target = routine.marks[frame.mark];
+  if (reach(target) == kNone) return std::nullopt;
+  const Mark& mark = (*routine.outline)[target.index];
+  const FunctionId function(routine.index);
+  require(mark.suspends());
+  return Placed{function, &mark, &target, &module_.functions[function].code[mark.pc]};
+}
+
+bool Restorer::leadsTo(const SavedFrame& caller, const Placed& call, const Placed& callee) {
+  require(call.mark->kind == Mark::Kind::Call || call.mark->kind == Mark::Kind::Run);
+  if (canBeCalled(module_, FunctionId(call.instruction->a), callee.function)) return true;
+  const Routine& routine = saved_.schema.routines[caller.routine];
+  meet({otherCallee(saved_.schema, routine, routine.outline[caller.mark], *call.mark)});
+  return false;
+}
+
+bool Restorer::restoreOptions(const SavedTask& saved, const Placed& at, TaskId id) {
+  const RoutineTarget& routine = mapping_.routines[saved.frames[0].routine];
+  std::vector<Option> options;
+  for (const SavedOption& option : saved.options) {
+    const u32 index = reach(routine.marks[option.mark]);
+    if (index == kNone) continue;
+    const Mark& mark = (*routine.outline)[index];
+    if (mark.choose == at.target->index) {
+      options.push_back({mark.text.value_or(option.text), mark.pc});
+    } else {
+      meet({{describe(mark) + " has moved to another Choose", "it is no longer on offer", mark.location}});
+    }
+  }
+  require(!saved.options.empty());
+  if (options.empty()) return false;
+  state_.tasks.rows[id].options = std::move(options);
+  choices_.emplace_back(saved.choice, id);
+  return true;
+}
+
+bool Restorer::restoreStageWait(const SavedTask& saved, Wait wait, TaskId id) {
+  require(saved.thing != 0 && saved.began <= saved.due);
+  const ThingId thing = asId<ThingId>(scalar(kThing, saved.thing));
+  if (!thing) return false;
+  Task& task = state_.tasks.rows[id];
+  task.thing = thing;
+  task.began = saved.began;
+  task.due = saved.due;
+  task.arguments = saved.arguments;
+  if (wait == Wait::Walk) {
+    require(!saved.path.empty() && saved.walker == 0 && !state_.stage.things[thing].walk);
+    task.path = saved.path;
+    state_.stage.things[thing].walk = id;
+  }
+  return true;
+}
+
+bool Restorer::restoreWait(const SavedTask& saved, const Placed& at, TaskId id) {
+  const Wait wait = waitAt(*at.instruction);
+  Task& task = state_.tasks.rows[id];
+  const bool entity = task.entity != 0;
+  const bool forScripts = wait == Wait::Event || wait == Wait::Delay || wait == Wait::Line || wait == Wait::Walk;
+  require(forScripts ? entity || !saved.done : entity != (wait == Wait::Choice) && wait != Wait::Branches);
+  if (wait == Wait::Native) {
+    task.native = FunctionId(at.instruction->a);
+    task.outcome = saved.outcome;
+    task.arguments = saved.arguments;
+    const Function& native = module_.functions[task.native];
+    require(saved.done || native.method != kNone || native.native);
+    require(saved.done || saved.arguments.size() == native.parameters.size());
+  }
+  if (wait == Wait::Answer) {
+    task.wait = wait;
+    awaitAnswer(runtime_, id);
+    return true;
+  }
+  const Slot walker = entities_[saved.walker];
+  if (entity && (saved.done || wait == Wait::Turn || (wait == Wait::EntityWalk && walker == 0))) {
+    task.wait = wait == Wait::Native ? wait : Wait::Turn;
+    endWait(runtime_, id);
+    return true;
+  }
+  if ((wait == Wait::Line || wait == Wait::Walk) && !restoreStageWait(saved, wait, id)) return false;
+  if (wait == Wait::Choice && !restoreOptions(saved, at, id)) return false;
+  task.wait = wait;
+  if (wait == Wait::Event) {
+    awaitEvent(runtime_, id, at.mark->names.empty() ? saved.event : at.mark->names[0]);
+  } else if (wait == Wait::EntityWalk) {
+    task.walker = walker;
+    const EntityWalk walk{id, saved.path[0], saved.path[1], saved.path[2], saved.began, saved.path[3].x};
+    require(state_.entities.walks.emplace(walker, walk).second);
+  } else if (wait != Wait::Choice && wait != Wait::Native) {
+    timers_.push_back({saved.timer, std::max(saved.due, state_.now), id});
+  }
+  return true;
+}
+
+void Restorer::restoreRegisters(const SavedTask& saved, const std::vector<Placed>& frames, std::size_t index,
+                                Slot* registers) {
+  const SavedFrame& frame = saved.frames[index];
+  const Mark &before = saved_.schema.routines[frame.routine].outline[frame.mark], &after = *frames[index].mark;
+  for (const Kept& local : after.locals) {
+    for (std::size_t at = 0; at < local.start.size(); ++at) {
+      const Instruction& start = local.start[at];
+      registers[local.first + at] =
+          start.op == Op::Text ? state_.heap.retain(runtime_.program.texts[start.b]) : start.constantBits();
+    }
+  }
+  const u64* from = frame.slots.data();
+  const auto restore = [&](const Kept& old, const Kept* now) {
+    if (now != nullptr && mapping_.oldTypes[old.type].kind == TypeKind::Reference) {
+      registers[now->first] = reference(*from, saved, frames, index);
+    } else if (now != nullptr) {
+      assign(old.type, from, [&](u32 slot) -> Slot& { return registers[now->first + slot]; });
+    }
+    from += slotCount(mapping_.oldTypes, old.type);
+  };
+  for (std::size_t at = 0; at < before.locals.size(); ++at) {
+    const Target& local = frames[index].target->locals[at];
+    restore(before.locals[at], local ? &after.locals[local.index] : nullptr);
+  }
+  for (std::size_t at = 0; at < after.temporaries.size(); ++at) restore(before.temporaries[at], &after.temporaries[at]);
+}
+
+bool Restorer::restoreStateCode(const SavedTask& saved, Slot handle) {
+  require(saved.frames.size() <= runtime_.options.maxDepth);
+  std::vector<Placed> frames;
+  for (const SavedFrame& frame : saved.frames) {
+    const std::optional<Placed> placed = place(frame);
+    if (!placed || (!frames.empty() && !leadsTo(saved.frames[frames.size() - 1], frames.back(), *placed))) return false;
+    frames.push_back(*placed);
+  }
+  const ClassState& state = module_.classes[runtime_.find(handle)->type].states[runtime_.find(handle)->state];
+  require((frames[0].function == state.init || frames[0].function == state.loop) &&
+          entities_[saved.frames[0].self] == handle);
+
+  const TaskId id = newTask(runtime_);
+  Task& task = state_.tasks.rows[id];
+  for (std::size_t index = 0; index < frames.size(); ++index) {
+    const Function& function = module_.functions[frames[index].function];
+    const auto base = static_cast<u32>(task.slots.size());
+    state_.heap.arena().charge(function.registers.size() * sizeof(Slot) + sizeof(Frame));
+    task.frames.push_back({frames[index].function, frames[index].mark->pc + 1, base});
+    task.slots.resize(base + function.registers.size());
+    if (function.owner) task.slots[base] = entity(function.registers[0], saved.frames[index].self);
+    restoreRegisters(saved, frames, index, task.slots.data() + base);
+  }
+  fillArrays();  // Before anything can be released.
+  task.entity = handle;
+  task.background = true;
+  task.function = task.frames.back().function;
+  task.pc = task.frames.back().pc;
+  Entity& waiting = *runtime_.find(handle);
+  waiting.task = id;
+  waiting.phase = frames[0].function == state.init ? Entity::Phase::Entering : Entity::Phase::Looping;
+  if (restoreWait(saved, frames.back(), id)) return true;
+  dropEntityTask(runtime_, id);
+  return false;
+}
+
+bool Restorer::restoreTask(u32 index, std::vector<TaskId>& made, std::vector<Placed>& places) {
+  const SavedTask& saved = saved_.tasks[index];
+  const std::optional<Placed> placed = place(saved.frames[0]);
+  if (!placed) return false;
+  const Placed& above = places[saved.parent];
+  const Outline& outline = *mapping_.routines[saved.frames[0].routine].outline;
+  const Mark* branch = placed->mark->parent == kNone ? nullptr : &outline[placed->mark->parent];
+  const Fork* fork = nullptr;
+  if (above.mark != nullptr && above.mark->kind == Mark::Kind::Fork) {
+    require(above.function == placed->function && branch != nullptr && &outline[branch->parent] == above.mark);
+    fork = &module_.functions[above.function].forks[above.instruction->a];
+  } else {
+    require(branch == nullptr && (above.mark != nullptr || above.function == placed->function));
+    require(above.mark == nullptr || above.mark->kind == Mark::Kind::Run);
+    if (above.mark != nullptr && !leadsTo(saved_.tasks[saved.parent].frames[0], above, *placed)) return false;
+  }
+  require(state_.tasks.rows[made[saved.parent]].depth <= runtime_.options.maxDepth);
+  const TaskId id = addChild(runtime_, made[saved.parent], branch != nullptr ? branch->branch : 0, placed->function,
+                             placed->mark->pc + 1);
+  made[index] = id;
+  places[index] = *placed;
+  Task& task = state_.tasks.rows[id];
+  task.background |= fork != nullptr && fork->branches[task.branch].background;
+  const bool forks = waitAt(*placed->instruction) == Wait::Branches;
+  require(forks || !saved.lingering);
+  if (Task& parent = state_.tasks.rows[task.parent]; parent.wait == Wait::Branches && !saved.lingering)
+    ++parent.pending;
+  if (!forks) return restoreWait(saved, *placed, id);
+  task.wait = saved.lingering ? Wait::Lingering : Wait::Branches;
+  task.failed = saved.failed && !saved.lingering;
+  task.order = state_.tasks.nextOrder++;
+  const Fork* own = forkOf(module_, task);
+  state_.tasks.cutscenes += !saved.lingering && own != nullptr && own->kind == Fork::Kind::Cutscene;
+  return true;
+}
+
+void Restorer::restoreRuns() {
+  Tasks& tasks = state_.tasks;
+  std::vector<TaskId> made(saved_.tasks.size());
+  std::vector<Placed> places(saved_.tasks.size());
+  std::set<ScriptId> broken;
+  for (u32 index = 0; index < saved_.tasks.size(); ++index) {
+    const SavedTask& saved = saved_.tasks[index];
+    if (saved.parent != kNone) {
+      if (made[saved.parent] && !restoreTask(index, made, places)) broken.insert(tasks.rows[made[saved.parent]].script);
+      continue;
+    }
+    const ScriptId script(reach(mapping_.scripts[saved.script]));
+    if (!script) continue;
+    require(!tasks.runs[script]);
+    const Nouns nouns{asId<ThingId>(scalar(kThing, saved.nouns[0])), asId<ThingId>(scalar(kThing, saved.nouns[1]))};
+    cancelTree(runtime_, startRun(runtime_, script, nouns, saved.background));  // Only the root is wanted.
+    made[index] = tasks.runs[script];
+    places[index].function = module_.scripts[script].body;
+  }
+  for (const TaskId id : made) {
+    if (!id || broken.contains(tasks.rows[id].script)) continue;
+    const Task& task = tasks.rows[id];
+    require(task.wait == Wait::Branches ? task.pending > 0 : task.wait != Wait::Lingering || task.firstChild);
+  }
+  std::ranges::stable_sort(choices_, {}, &std::pair<u32, TaskId>::first);
+  for (const auto& [order, id] : choices_) tasks.choices.push_back(id);
+  restoreTimers();
+  for (const ScriptId script : broken) cancelTree(runtime_, tasks.runs[script]);
+}
+
+void Restorer::restoreTimers() {
+  for (const SavedTimer& timer : saved_.timers) {
+    const ScriptTarget& script = mapping_.scripts[timer.script];
+    const u32 trigger = reach(script.timers[timer.trigger]);
+    if (trigger != kNone)
+      timers_.push_back({timer.order, std::max(timer.due, state_.now), {}, {ScriptId(script.index), trigger}});
+  }
+  // A new trigger counts from the game's start, as if it had always been there.
+  std::set<std::pair<u32, u32>> known;
+  for (const ScriptTarget& script : mapping_.scripts) {
+    for (const Target& timer : script.timers) known.emplace(script.index, timer.index);
+  }
+  for (const ScriptId script : module_.scripts.ids()) {
+    const std::vector<Trigger>& triggers = module_.scripts[script].triggers;
+    for (u32 at = 0; at < triggers.size(); ++at) {
+      const Micros period = triggers[at].period;
+      if (triggers[at].kind != Trigger::Kind::Timer || period <= 0 || known.contains({script.index, at})) continue;
+      if (triggers[at].repeats || period > state_.now)
+        timers_.push_back({kNone, later(state_.now - state_.now % period, period), {}, {script, at}});
+    }
+  }
+  std::ranges::stable_sort(timers_, {}, &PendingTimer::order);
+  for (const PendingTimer& timer : timers_) {
+    if (timer.task) {
+      setTimer(runtime_, timer.task, timer.due);
+    } else {
+      state_.tasks.timers.insert(
+          {timer.due, state_.tasks.nextOrder++, {}, timer.trigger.script, timer.trigger.trigger});
+    }
+  }
+}
+
+}  // namespace fabula::save

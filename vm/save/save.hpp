@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vm/machine/machine.hpp"
+#include "vm/support/bytes.hpp"
+
+/// Saves: the whole running state by name, so that it outlives changes to the scripts. docs/saves.md has the rules.
+namespace fabula {
+
+/// Something that a save holds, or may hold, and that has no certain place in the game that is to load it.
+struct Hazard {
+  std::string message;
+  std::string remedy;  ///< What loading anyway does about it.
+  Location location;   ///< None where only the save knew the place.
+  bool inOld = false;  ///< The location is in the old module, since the new one has nothing to point at.
+};
+
+/// Why the machine can't be saved now: it is in the middle of running something, or has failed.
+Refusal whyNoSave(const Machine& machine);
+
+/// The same state gives the same bytes. Throws ScriptError where whyNoSave has a reason.
+std::string saveGame(const Machine& machine);
+
+struct LoadOutcome {
+  bool loaded = false;
+  std::vector<Hazard> hazards;
+};
+
+/// Replaces the machine's state, unless there are hazards and `anyway` is false. Throws FormatError for bytes that are
+/// no whole save, and ScriptError for one that passes the machine's limits. Unless it is loaded, the machine is
+/// untouched.
+///
+/// Whatever is new in the game has its initializers and first `init` on the agenda afterwards: `drain` and `run`.
+LoadOutcome loadGame(Machine& machine, std::string_view bytes, bool anyway = false);
+
+/// Every hazard that any save of `before` can meet in `after`.
+std::vector<Hazard> findHazards(const Module& before, const Module& after);
+
+/// Throws FormatError.
+std::string saveAsJson(std::string_view bytes);
+
+}  // namespace fabula

@@ -1,0 +1,160 @@
+#include "vm/save/schema.hpp"
+
+#include <fmt/core.h>
+
+#include "vm/support/bytes.hpp"
+
+namespace fabula::save {
+namespace {
+
+constexpr std::string_view kLibrary = "library:";
+constexpr u32 kDeepestType = 1024;
+
+std::string savedName(const Module& module, const std::string& name, Location location) {
+  const bool library = location.file < module.files.size() && module.files[location.file].library;
+  return library ? std::string(kLibrary) + name : name;
+}
+
+std::string className(const Module& module, ClassId id) {
+  return id ? savedName(module, module.classes[id].name, module.classes[id].location) : "";
+}
+
+template <class Rows>
+std::vector<Named> namesOf(const Rows& rows) {
+  std::vector<Named> names;
+  for (const auto& row : rows) names.push_back({row.name, row.location});
+  return names;
+}
+
+SavedClass classOf(const Module& module, ClassId id) {
+  const Class& type = module.classes[id];
+  SavedClass saved{className(module, id), type.kind == Class::Kind::Single, type.parent.index};
+  for (const Variable& variable : type.variables) {
+    const bool inState = variable.state < type.states.size();
+    saved.variables.push_back(
+        {savedName(module, variable.name, variable.slot < kBuiltinFieldSlots ? Location() : variable.location),
+         className(module, variable.owner), inState ? type.states[variable.state].name : "", variable.type,
+         variable.location});
+  }
+  saved.states = namesOf(type.states);
+  saved.location = type.location;
+  saved.abstract = type.kind == Class::Kind::Abstract;
+  return saved;
+}
+
+void require(bool holds) {
+  if (!holds) throw FormatError(FormatError::Kind::Damaged, "the save is damaged: its types make no sense");
+}
+
+}  // namespace
+
+std::vector<GlobalId> savedGlobals(const Module& module) {
+  std::vector<GlobalId> ids;
+  for (const GlobalId id : module.globals.ids()) {
+    if (module.globals[id].kind == Variable::Kind::Plain) ids.push_back(id);
+  }
+  return ids;
+}
+
+Schema schemaOf(const Module& module) {
+  Schema schema;
+  for (const Type& type : module.types) {
+    const std::string name =
+        type.owner ? className(module, type.owner) + '.' + type.name : savedName(module, type.name, type.location);
+    schema.types.push_back({type.kind, type.of, name, type.members, type.location});
+  }
+  for (const GlobalId id : savedGlobals(module)) {
+    const Variable& global = module.globals[id];
+    schema.globals.push_back({savedName(module, global.name, global.location), "", "", global.type, global.location});
+  }
+  for (const ClassId id : module.classes.ids()) schema.classes.push_back(classOf(module, id));
+  for (const ReaType& type : module.reaTypes) {
+    SavedClass& saved = schema.reaTypes.emplace_back(SavedClass{.name = type.name, .location = type.location});
+    for (const ReaField& field : type.columns)
+      saved.variables.push_back({field.name, "", "", field.type, field.location});
+  }
+  schema.verbs = namesOf(module.verbs);
+  schema.rooms = namesOf(module.rooms);
+  schema.things = namesOf(module.things);
+  schema.conditions = namesOf(module.conditions);
+  for (const ReaSeed& seed : module.reaWorld) {
+    if (!seed.name.empty()) schema.worldNames.push_back(seed.name);
+  }
+  for (const Script& script : module.scripts) {
+    SavedScript& saved = schema.scripts.emplace_back(SavedScript{.name = script.name, .location = script.location});
+    for (const Trigger& trigger : script.triggers) {
+      if (trigger.kind == Trigger::Kind::Timer) saved.timers.push_back(trigger.period);
+    }
+  }
+  schema.renames = module.renames;
+  return schema;
+}
+
+Routine routineOf(const Module& module, FunctionId id, ScriptId script, ClassId entityClass) {
+  const Function& function = module.functions[id];
+  Routine routine{.owner = function.owner.index,
+                  .name = savedName(module, function.name, function.owner ? Location() : function.location),
+                  .location = function.location,
+                  .function = id};
+  if (function.kind == Function::Kind::Script) {
+    routine.kind = Routine::Kind::Script;
+    routine.owner = script.index;
+  } else if (function.kind == Function::Kind::StateInit || function.kind == Function::Kind::StateLoop) {
+    routine.kind = function.kind == Function::Kind::StateInit ? Routine::Kind::Init : Routine::Kind::Loop;
+    routine.owner = entityClass.index;
+    routine.state = function.state;
+  }
+  return routine;
+}
+
+Types layoutsOf(const Schema& schema) {
+  Types types;
+  std::vector<u32> depths;
+  for (const SavedType& type : schema.types) {
+    require(type.kind <= TypeKind::Reference);
+    require(types.size() > kError.index || static_cast<u8>(type.kind) == types.size());
+    require(type.kind != TypeKind::Entity || type.of == kNone || type.of < schema.classes.size());
+    require(type.kind != TypeKind::ReaEntity || type.of < schema.reaTypes.size());
+    require(type.kind != TypeKind::Enum || !type.members.empty());
+    const bool wraps = type.kind == TypeKind::Array || type.kind == TypeKind::Reference;
+    require(!wraps || (type.of < types.size() && depths[type.of] < kDeepestType));
+    depths.push_back(wraps ? depths[type.of] + 1 : 0);
+    types.add({.kind = type.kind, .of = type.of, .members = type.members});
+  }
+  require(types.size() > kError.index && !layOut(types));
+  for (const Type& type : types) {
+    const auto storable = [&](TypeId id) { return !types[id].slots.empty() && types[id].kind != TypeKind::Reference; };
+    if (type.kind == TypeKind::Array || type.kind == TypeKind::Reference) require(storable(TypeId(type.of)));
+    if (type.kind != TypeKind::Record) continue;
+    for (const Member& member : type.members) require(storable(member.type));
+  }
+  return types;
+}
+
+std::string_view plainName(std::string_view name) {
+  return name.substr(name.starts_with(kLibrary) ? kLibrary.size() : 0);
+}
+
+std::string typeName(const Schema& schema, TypeId id) {
+  constexpr std::array<std::string_view, 9> kBasic = {"nothing", "int",   "real", "bool",     "string",
+                                                      "point",   "thing", "room", "direction"};
+  const SavedType& type = schema.types[id.index];
+  if (static_cast<u8>(type.kind) < kBasic.size()) return std::string(kBasic[static_cast<u8>(type.kind)]);
+  switch (type.kind) {
+    case TypeKind::Entity: return std::string(type.of == kNone ? "entity" : plainName(schema.classes[type.of].name));
+    case TypeKind::ReaEntity: return "Ref " + schema.reaTypes[type.of].name;
+    case TypeKind::Array: return "array of " + typeName(schema, TypeId(type.of));
+    case TypeKind::Reference: return "var " + typeName(schema, TypeId(type.of));
+    default: return std::string(plainName(type.name));
+  }
+}
+
+std::string describe(const Schema& schema, const Routine& routine) {
+  if (routine.kind == Routine::Kind::Script) return fmt::format("the script '{}'", schema.scripts[routine.owner].name);
+  if (routine.owner == kNone) return fmt::format("'{}'", plainName(routine.name));
+  const SavedClass& owner = schema.classes[routine.owner];
+  if (routine.kind == Routine::Kind::Plain) return fmt::format("'{}.{}'", plainName(owner.name), routine.name);
+  return fmt::format("'{}.{}.{}'", plainName(owner.name), owner.states[routine.state].name, routine.name);
+}
+
+}  // namespace fabula::save
