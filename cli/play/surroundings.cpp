@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/play/map_view.hpp"
 #include "vm/events/production.hpp"
 #include "vm/events/values.hpp"
 
@@ -153,6 +154,7 @@ Lines describeAll(const Machine& machine) {
   Lines verbs;
   for (const Verb& verb : machine.module().verbs) verbs.push_back(verb.name);
   addList(lines, "Verbs", verbs);
+  for (std::string& line : drawMap(machine)) lines.push_back(std::move(line));
   for (std::string& line : describeCast(machine)) lines.push_back(std::move(line));
   int number = 0;
   for (const Option& option : machine.options()) lines.push_back(fmt::format("{}. {}", ++number, option.text));

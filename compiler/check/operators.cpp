@@ -264,11 +264,22 @@ class ChainChecker {
     return nodeWithItems(checker_, ExprKind::Set, type, set.span, items);
   }
 
+  /// `E in Guard`: whether `for ... in Guard` would come to it.
+  void classTest(const ast::Link& link, ClassId wanted) {
+    const ExprId entity =
+        checker_.convert(links_.empty() ? first_ : build(), kEntity, {"what is looked for in a class"});
+    links_.clear();
+    const Span span = expr_.span.to(file_[link.operand].span);
+    first_ = checker_.node(ExprKind::IsOfClass, kBool, span, entity, wanted.index);
+    type_ = kBool;
+  }
+
   void membership(const ast::Link& link) {
     if (file_[link.operand].kind == ast::ExprKind::Array) return push(Operation::In, kBool, literalSet(link), link);
+    if (const ClassId wanted = namedClass(checker_, link.operand)) return classTest(link, wanted);
     const ExprId array = checker_.expression(link.operand);
     if (checker_.kindOf(array) != TypeKind::Array) {
-      reportMismatch(checker_, array, "an array or a list in '[ ]'", {"what follows 'in'"});
+      reportMismatch(checker_, array, "an array, a class or a list in '[ ]'", {"what follows 'in'"});
       return push(Operation::In, kError, array, link);
     }
     const TypeId element = checker_.context().innerType(checker_.typeOf(array));

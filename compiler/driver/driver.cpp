@@ -28,7 +28,7 @@ std::optional<Module> compile(Project& project, Diagnostics& diagnostics, const 
   program.module.world = maps.settings;
 
   const bool sound = !diagnostics.hasErrors();
-  if (options.warnings) lint(program, project, diagnostics);
+  if (options.warnings) lint(program, project, maps.mentions, diagnostics);
   if (sound && options.irText) *options.irText = ir::dump(program);
   diagnostics.finish(project.sources, project.manifest.lint);
   if (!sound || diagnostics.hasErrors()) return std::nullopt;

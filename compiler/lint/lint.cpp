@@ -9,13 +9,15 @@
 
 namespace fabula {
 
-void lint(const ir::Program& program, const Project& project, Diagnostics& diagnostics) {
+void lint(const ir::Program& program, const Project& project, std::span<const manifest::Text> mapMentions,
+          Diagnostics& diagnostics) {
   using namespace linting;
   Linter linter(program, project, diagnostics);
   for (const auto family : {lintUnused, lintFlow, lintExpressions, lintEvents, lintResources, lintStates, lintReach,
                             lintTriggers, lintLingering, lintInterruptions, lintFloors}) {
     family(linter);
   }
+  lintMaps(linter, mapMentions);
 }
 
 namespace linting {

@@ -110,5 +110,6 @@ void lintTriggers(Linter& linter);
 void lintLingering(Linter& linter);
 void lintInterruptions(Linter& linter);
 void lintFloors(Linter& linter);
+void lintMaps(Linter& linter, std::span<const manifest::Text> mentions);
 
 }  // namespace fabula::linting

@@ -1,0 +1,133 @@
+#include "cli/play/map_view.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/play/surroundings.hpp"
+#include "compiler/source/names.hpp"
+#include "vm/events/entities.hpp"
+#include "vm/events/world_builtins.hpp"
+#include "vm/world/tiles.hpp"
+
+namespace fabula::cli {
+namespace {
+
+using world::Tile;
+
+constexpr i32 kColumns = 61, kRows = 21;
+
+/// An entity, by the fields that the rpg library gives it, and that any class may have.
+struct Figure {
+  std::string_view name;
+  std::optional<std::string_view> map;
+  std::string_view glyph;
+  Tile tile;
+  bool player = false;
+  bool alive = true;
+};
+
+Figure figureOf(const Machine& machine, const Entity& entity) {
+  const Heap& heap = machine.state().heap;
+  const Slot* fields = heap.arena().data() + entity.fields;
+  Figure figure{.name = nameOf(machine.state(), entity), .tile = world::tileAt(asPoint(fields + kPositionSlot))};
+  for (const Variable& field : machine.module().classes[entity.type].variables) {
+    const auto is = [&](std::string_view name, TypeId type) {
+      return field.type == type && field.state == kNone && equalIgnoringCase(field.name, name);
+    };
+    if (is("Map", kString)) figure.map = heap.text(fields[field.slot]);
+    if (is("Glyph", kString)) figure.glyph = heap.text(fields[field.slot]);
+    if (is("IsPlayer", kBool)) figure.player = fields[field.slot] != 0;
+    if (is("Alive", kBool)) figure.alive = fields[field.slot] != 0;
+  }
+  return figure;
+}
+
+std::string_view markOf(const Figure& figure) {
+  if (!figure.alive) return "%";
+  const std::string_view text = figure.glyph.empty() ? figure.name : figure.glyph;
+  if (text.empty() || static_cast<u8>(text[0]) <= ' ') return "?";
+  std::size_t size = 1;
+  while (size < text.size() && (text[size] & 0xC0) == 0x80) ++size;
+  return text.substr(0, size);
+}
+
+/// The part of a map that fits the terminal, with its centre as near to a tile as the map's edges allow.
+class Canvas {
+ public:
+  Canvas(const GridMap& map, Tile centre)
+      : width_(std::min(kColumns, static_cast<i32>(map.width))),
+        height_(std::min(kRows, static_cast<i32>(map.height))),
+        corner_{std::clamp(centre.x - width_ / 2, 0, static_cast<i32>(map.width) - width_),
+                std::clamp(centre.y - height_ / 2, 0, static_cast<i32>(map.height) - height_)} {
+    for (i32 at = 0; at < width_ * height_; ++at) {
+      const Tile tile{corner_.x + at % width_, corner_.y + at / width_};
+      const Transport* transport = world::transportAt(map, tile);
+      const bool leads = transport != nullptr && !transport->toMap.empty();
+      marks_.emplace_back(world::isSolid(map, tile) ? "#" : leads ? ">" : ".");
+    }
+  }
+
+  /// False if the tile is out of view.
+  bool put(Tile tile, std::string_view mark) {
+    const Tile at{tile.x - corner_.x, tile.y - corner_.y};
+    if (at.x < 0 || at.y < 0 || at.x >= width_ || at.y >= height_) return false;
+    marks_[at.y * width_ + at.x] = mark;
+    return true;
+  }
+
+  void addTo(std::vector<std::string>& lines) const {
+    for (std::size_t at = 0; at < marks_.size(); ++at) {
+      if (at % width_ == 0) lines.emplace_back("  ");
+      lines.back() += marks_[at];
+    }
+  }
+
+ private:
+  i32 width_, height_;
+  Tile corner_;
+  std::vector<std::string_view> marks_;
+};
+
+const GridMap* mapUnder(const Machine& machine, const Figure& player) {
+  const State& state = machine.state();
+  const std::vector<GridMap>& listed = machine.module().maps;
+  if (player.map) return findMap(machine.module(), state, *player.map);
+  if (!listed.empty()) return findMap(machine.module(), state, listed.front().name);
+  return state.generatedMaps.begin()->second.get();
+}
+
+}  // namespace
+
+std::vector<std::string> drawMap(const Machine& machine) {
+  const State& state = machine.state();
+  if (machine.module().maps.empty() && state.generatedMaps.empty()) return {};
+  std::vector<Figure> figures;
+  for (const u32 row : state.entities.order) {
+    if (row != 0) figures.push_back(figureOf(machine, state.entities.rows[row]));
+  }
+  auto player = std::ranges::find_if(figures, &Figure::player);
+  if (player == figures.end()) {
+    player =
+        std::ranges::find_if(figures, [](const Figure& figure) { return equalIgnoringCase(figure.name, "Player"); });
+  }
+  const GridMap* map = player != figures.end() ? mapUnder(machine, *player) : nullptr;
+  if (map == nullptr) return {};
+
+  Canvas canvas(*map, player->tile);
+  std::vector<std::string> legend{fmt::format("@ {}", player->name)};
+  for (const bool alive : {false, true}) {
+    for (const Figure& figure : figures) {
+      if (&figure == &*player || figure.map != player->map || figure.alive != alive) continue;
+      if (canvas.put(figure.tile, markOf(figure))) legend.push_back(fmt::format("{} {}", markOf(figure), figure.name));
+    }
+  }
+  canvas.put(player->tile, "@");
+
+  std::vector<std::string> lines{fmt::format("{}, at <{}, {}>:", map->name, player->tile.x, player->tile.y)};
+  canvas.addTo(lines);
+  lines.push_back(listed(legend));
+  return lines;
+}
+
+}  // namespace fabula::cli
