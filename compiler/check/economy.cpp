@@ -118,7 +118,7 @@ class RecordDeclaration {
         diagnostic.didYouMean(typeName(context_.module(), word.type, Language::Rea));
     }
     if (diagnostic.suggestion.empty()) {
-      diagnostic.suggest("a field is a float32, int, bool, string, Vector2, 'Ref Type', 'List Type' or an action");
+      diagnostic.suggest("a field is a real, int, bool, string, Vector2, 'Ref Type', 'List Type' or an action");
     }
   }
 

@@ -41,7 +41,7 @@ struct Operand {
 /// A field or an operand, as one type has it.
 struct Typed {
   TypeId type = kError;
-  std::string words;  ///< "'Fleet.Life' is a float32"
+  std::string words;  ///< "'Fleet.Life' is a real"
   Span span;
 
   explicit operator bool() const { return type != kError; }
@@ -245,14 +245,14 @@ class ActionChecker {
     const bool sets = transfer.kind == ReaTransfer::Kind::Set,
                scales = receiver.type == kReal || receiver.type == kPoint;
     if (!sets && !scales) {
-      mismatch(receiver, "'+' and '-' move a little in each frame, so they need a float32 or a Vector2")
-          .suggest(receiver.type == kInt ? "make the field a float32" : "use ':='");
+      mismatch(receiver, "'+' and '-' move a little in each frame, so they need a real or a Vector2")
+          .suggest(receiver.type == kInt ? "make the field a real" : "use ':='");
     } else if (!amount) {
       return;
     } else if (!fits(amount.type, receiver.type)) {
       mismatch(amount, receiver.words);
     } else if (!sets && !transfer.constant && amount.type == kInt && !transfer.amount.field.empty()) {
-      mismatch(amount, "what is given is drawn from this field, so it must be a float32")
+      mismatch(amount, "what is given is drawn from this field, so it must be a real")
           .suggest("make it one; or write TRANSFER CONSTANT, and the source keeps it");
     } else if (written.factor && !scales) {
       const bool whole = std::abs(transfer.factor) < 0x1p53 && transfer.factor == std::trunc(transfer.factor);
