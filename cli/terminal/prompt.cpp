@@ -204,8 +204,12 @@ Outcome Prompt::move(const std::string& command, std::string_view ifNothingShows
   std::optional<State> before;
   if (keyword != nullptr && (keyword->keyword <= Keyword::Wait || loads)) before = player_.machine().state();
   const std::shared_ptr<const Game> game = player_.machine().game();
+  const bool asked = !player_.machine().state().tasks.askers.empty() && player_.machine().options().empty();
 
   Outcome outcome = player_.execute(command);
+  // An entity takes its answer in its next turn, and the player shouldn't have to wait for that.
+  if (outcome.done() && asked && keyword != nullptr && keyword->keyword == Keyword::Answer)
+    outcome = player_.execute("wait 1 frame");
   if (!outcome.done()) return outcome;
   if (std::exchange(gameOfPast_, game) != game) past_.clear();
   if (before) past_.push_back(std::move(*before));

@@ -8,7 +8,9 @@
 #include "compiler/source/encoding.hpp"
 #include "compiler/source/files.hpp"
 #include "compiler/source/names.hpp"
+#include "compiler/source/render.hpp"
 #include "compiler/source/utf8.hpp"
+#include "vm/support/text.hpp"
 
 namespace fabula {
 namespace {
@@ -52,6 +54,8 @@ std::string_view SourceFile::line(u32 line) const {
 }
 
 SourceId SourceSet::add(std::string path, std::string bytes, Diagnostics& diagnostics) {
+  // A file's name may hold any bytes, but it goes into modules and reports, which are UTF-8.
+  if (!isValidUtf8(path)) path = printable(path);
   SourceId id(files_.size());
   DecodedText decoded{.readable = false};
   if (bytes.size() >= kMaxSourceBytes) {

@@ -7,6 +7,20 @@ namespace {
 
 bool isContinuation(char byte) { return (static_cast<u8>(byte) & 0xC0) == 0x80; }
 
+constexpr std::string_view kReplacement = "\xEF\xBF\xBD";
+
+/// A file's name may hold any bytes, but JSON and XML only Unicode.
+std::string withoutStrayBytes(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    std::size_t length = 1;
+    while (length <= 4 && !isValidUtf8(text.substr(0, length))) ++length;
+    out += length <= 4 ? text.substr(0, length) : kReplacement;
+    text.remove_prefix(length <= 4 ? length : 1);
+  }
+  return out;
+}
+
 }  // namespace
 
 bool isValidUtf8(std::string_view text) {
@@ -48,6 +62,7 @@ std::string asciiLower(std::string_view text) {
 }
 
 std::string jsonString(std::string_view text) {
+  if (!isValidUtf8(text)) return jsonString(withoutStrayBytes(text));
   std::string out = "\"";
   for (const char byte : text) {
     switch (byte) {
@@ -67,7 +82,7 @@ std::string jsonString(std::string_view text) {
 }
 
 std::string xmlEscaped(std::string_view text) {
-  constexpr std::string_view kReplacement = "\xEF\xBF\xBD";
+  if (!isValidUtf8(text)) return xmlEscaped(withoutStrayBytes(text));
   std::string out;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const std::string_view next = text.substr(at, 3);
