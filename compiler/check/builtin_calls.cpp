@@ -21,7 +21,8 @@ bool fits(BodyChecker& checker, const BuiltinInfo& builtin, std::size_t at, Expr
 std::string describeParameter(const BodyChecker& checker, const BuiltinInfo& builtin, std::size_t at) {
   const char letter = builtin.parameters[at];
   if (letter != '?' && letter != 'x') return checker.describe(signatureType(letter));
-  if (at > 0 || letter == 'x') return "a value";
+  if (at > 0) return letter == 'x' ? "a text" : "a value";
+  if (letter == 'x') return "a value";
   return builtin.home == BuiltinHome::Adventure ? "a variable" : "an array";
 }
 
@@ -37,7 +38,8 @@ ExprId failCount(BodyChecker& checker, const Overloads& overloads, const CallSit
   std::set<std::size_t> sizes;
   const BuiltinInfo* nearest = overloads.front();
   const auto gap = [&](const BuiltinInfo* builtin) {
-    return std::max(builtin->parameters.size(), site.arguments.size()) - std::min(builtin->parameters.size(), site.arguments.size());
+    return std::max(builtin->parameters.size(), site.arguments.size()) -
+           std::min(builtin->parameters.size(), site.arguments.size());
   };
   for (const BuiltinInfo* builtin : overloads) {
     sizes.insert(builtin->parameters.size());
@@ -46,17 +48,20 @@ ExprId failCount(BodyChecker& checker, const Overloads& overloads, const CallSit
   std::vector<std::string> counts;
   for (const std::size_t size : sizes) counts.push_back(size == 0 ? "no" : std::to_string(size));
   std::vector<std::string> parameters;
-  for (std::size_t at = 0; at < nearest->parameters.size(); ++at) parameters.push_back(describeParameter(checker, *nearest, at));
+  for (std::size_t at = 0; at < nearest->parameters.size(); ++at)
+    parameters.push_back(describeParameter(checker, *nearest, at));
   std::string usage = parameters.empty() ? "" : "it needs " + joined(parameters, " and ");
   if (nearest->parameters == "x" && site.arguments.size() > 1) {
-    usage = checker.language() == Language::Carl ? "join the parts into one text, as in '(\"score: \" + score)'" : "join the parts into one text with '+'";
+    usage = checker.language() == Language::Carl ? "join the parts into one text, as in '(\"score: \" + score)'"
+                                                 : "join the parts into one text with '+'";
   }
   reportCount(checker, site, joined(counts, " or ") + (counts.back() == "1" ? " argument" : " arguments"), usage, {});
   return abandon(checker, site);
 }
 
 /// Reports the first argument that no overload takes after those before it.
-void reportOverloads(BodyChecker& checker, Overloads candidates, const CallSite& site, std::span<const ExprId> arguments) {
+void reportOverloads(BodyChecker& checker, Overloads candidates, const CallSite& site,
+                     std::span<const ExprId> arguments) {
   for (u32 at = 0; at < arguments.size(); ++at) {
     Overloads fitting = candidates;
     std::erase_if(fitting, [&](const BuiltinInfo* builtin) { return !fits(checker, *builtin, at, arguments[at]); });
@@ -81,24 +86,30 @@ void checkThing(BodyChecker& checker, const BuiltinInfo& builtin, ExprId argumen
   const ir::Expr& expr = checker.body()[argument];
   if (expr.kind != ExprKind::Constant || expr.type != kThing || expr.bits == 0) return;
   const Thing& thing = checker.module().things[ThingId(expr.bits - 1)];
-  const bool needsItem = builtin.id == Builtin::InventoryAdd || builtin.id == Builtin::InventoryRemove || builtin.id == Builtin::Has;
+  const bool needsItem =
+      builtin.id == Builtin::InventoryAdd || builtin.id == Builtin::InventoryRemove || builtin.id == Builtin::Has;
   if (!needsItem || thing.item || checker.context().isDoubtful(thing.name)) return;
-  checker.report(Code::TypeMismatch, checker.spanOf(argument),
-                 fmt::format("{} is no item, so it can never be in the inventory", quoted(thing.name)))
+  checker
+      .report(Code::TypeMismatch, checker.spanOf(argument),
+              fmt::format("{} is no item, so it can never be in the inventory", quoted(thing.name)))
       .suggest(fmt::format("declare it with 'item {}'", thing.name));
 }
 
-ExprId lower(BodyChecker& checker, const BuiltinInfo& builtin, std::span<const ExprId> arguments, const CallSite& site) {
+ExprId lower(BodyChecker& checker, const BuiltinInfo& builtin, std::span<const ExprId> arguments,
+             const CallSite& site) {
   switch (builtin.id) {
     case Builtin::GetX:
-    case Builtin::GetY: return checker.node(ExprKind::Member, kReal, site.whole, arguments[0], builtin.id == Builtin::GetY);
+    case Builtin::GetY:
+      return checker.node(ExprKind::Member, kReal, site.whole, arguments[0], builtin.id == Builtin::GetY);
     case Builtin::MakePoint: return nodeWithItems(checker, ExprKind::Construct, kPoint, site.whole, arguments);
     case Builtin::ArrayLength: return checker.node(ExprKind::Length, kInt, site.whole, arguments[0]);
     case Builtin::ToString:
     case Builtin::KeepInt:
     case Builtin::ToReal: checker.body().exprs[arguments[0]].extent = site.whole; return arguments[0];
     default:
-      checker.report(Code::TypeMismatch, site.whole, fmt::format("{} gives no result, so it can't be used as a value", quoted(builtin.name)))
+      checker
+          .report(Code::TypeMismatch, site.whole,
+                  fmt::format("{} gives no result, so it can't be used as a value", quoted(builtin.name)))
           .suggest("call it as a statement of its own");
       return checker.error(site.whole);
   }
@@ -112,14 +123,18 @@ ir::StmtId changeArray(BodyChecker& checker, Builtin id, ExprId target, const Ca
   const TypeId element = array ? checker.context().innerType(checker.typeOf(target)) : kError;
   const bool append = id == Builtin::Append;
   const ExprId value = checker.expression(site.arguments[1], append ? element : kInt, {.name = name, .argument = 2});
-  return checker.add({.kind = append ? ir::StmtKind::Append : ir::StmtKind::Resize, .extent = site.whole, .target = target, .value = value});
+  return checker.add({.kind = append ? ir::StmtKind::Append : ir::StmtKind::Resize,
+                      .extent = site.whole,
+                      .target = target,
+                      .value = value});
 }
 
 }  // namespace
 
 bool isVisible(const BodyChecker& checker, const BuiltinInfo& builtin) {
   if (builtin.home == BuiltinHome::Hidden) return false;
-  if (builtin.home == BuiltinHome::Carl || checker.language() == Language::Scriptarin || checker.context().isSnippet()) return true;
+  if (builtin.home == BuiltinHome::Carl || checker.language() == Language::Scriptarin || checker.context().isSnippet())
+    return true;
   if (checker.language() == Language::Carl) return false;
   return builtin.home == BuiltinHome::Adventure || builtin.is(kPure);
 }
@@ -134,12 +149,21 @@ Overloads findBuiltins(const BodyChecker& checker, std::string_view name) {
   return found;
 }
 
+std::string spelling(const BodyChecker& checker, std::string_view name) {
+  std::string text(name);
+  if (checker.language() == Language::Scriptarin && text.front() >= 'a' && text.front() <= 'z')
+    text.front() -= 'a' - 'A';
+  return text;
+}
+
 bool anyTakes(const Overloads& overloads, std::size_t count) {
-  return std::ranges::any_of(overloads, [&](const BuiltinInfo* builtin) { return builtin->parameters.size() == count; });
+  return std::ranges::any_of(overloads,
+                             [&](const BuiltinInfo* builtin) { return builtin->parameters.size() == count; });
 }
 
 std::vector<ExprId> checkBuiltinArguments(BodyChecker& checker, const Overloads& overloads, const CallSite& site) {
-  const BuiltinInfo& first = **std::ranges::find(overloads, site.arguments.size(), [](const BuiltinInfo* builtin) { return builtin->parameters.size(); });
+  const BuiltinInfo& first = **std::ranges::find(overloads, site.arguments.size(),
+                                                 [](const BuiltinInfo* builtin) { return builtin->parameters.size(); });
   std::vector<ExprId> arguments;
   for (std::size_t at = 0; at < site.arguments.size(); ++at) {
     const char letter = first.parameters[at];
@@ -153,7 +177,8 @@ ExprId callBuiltin(BodyChecker& checker, const Overloads& overloads, const CallS
   return callBuiltin(checker, overloads, site, checkBuiltinArguments(checker, overloads, site));
 }
 
-ExprId callBuiltin(BodyChecker& checker, const Overloads& overloads, const CallSite& site, std::vector<ExprId> arguments) {
+ExprId callBuiltin(BodyChecker& checker, const Overloads& overloads, const CallSite& site,
+                   std::vector<ExprId> arguments) {
   Overloads candidates = overloads;
   std::erase_if(candidates, [&](const BuiltinInfo* builtin) { return builtin->parameters.size() != arguments.size(); });
   if (candidates.front()->is(kWaits)) noteWait(checker, checker.file()[site.name], site.whole);
@@ -173,13 +198,16 @@ ExprId callBuiltin(BodyChecker& checker, const Overloads& overloads, const CallS
 
   const BuiltinInfo& builtin = **chosen;
   for (std::size_t at = 0; at < arguments.size(); ++at) {
-    if (checker.typeOf(arguments[at]) == kError && (candidates.size() > 1 || builtin.is(kLowered))) return checker.error(site.whole);
+    if (checker.typeOf(arguments[at]) == kError && (candidates.size() > 1 || builtin.is(kLowered)))
+      return checker.error(site.whole);
     const char letter = builtin.parameters[at];
-    arguments[at] = letter == 'x' ? checker.toText(arguments[at]) : checker.convert(arguments[at], signatureType(letter), {});
+    arguments[at] =
+        letter == 'x' ? checker.toText(arguments[at]) : checker.convert(arguments[at], signatureType(letter), {});
     checkThing(checker, builtin, arguments[at]);
   }
   if (builtin.is(kLowered)) return lower(checker, builtin, arguments, site);
-  if ((builtin.id == Builtin::FireEvent || builtin.id == Builtin::WaitEvent) && checker.body()[arguments[0]].kind == ExprKind::Text) {
+  if ((builtin.id == Builtin::FireEvent || builtin.id == Builtin::WaitEvent) &&
+      checker.body()[arguments[0]].kind == ExprKind::Text) {
     checker.context().nameEvent(checker.context().text(checker.body()[arguments[0]].index));
   }
   return checker.builtin(builtin.id, arguments, site.whole);
@@ -192,7 +220,9 @@ std::optional<ir::StmtId> checkBuiltinStatement(BodyChecker& checker, const Call
   const Meaning meaning = lookUp(checker, site.name, Seek::Routine);
   if (meaning.isRoutine()) {
     const Function& function = checker.module().functions[FunctionId(meaning.index)];
-    if (function.parameters.size() == (function.owner ? 3 : 2) || checker.context().brokenFunctions.contains(meaning.index)) return {};
+    if (function.parameters.size() == (function.owner ? 3 : 2) ||
+        checker.context().brokenFunctions.contains(meaning.index))
+      return {};
   }
 
   const Builtin id = overloads.front()->id;
@@ -201,7 +231,8 @@ std::optional<ir::StmtId> checkBuiltinStatement(BodyChecker& checker, const Call
   if (!requirePlace(checker, target, "changed")) target = checker.error(checker.spanOf(target));
   if (id == Builtin::VarSet) return checkAssignment(checker, target, site.arguments[1], site.whole);
   if (!isNumber(checker.typeOf(target))) {
-    if (Diagnostic* diagnostic = reportMismatch(checker, target, "a number", {.name = checker.file()[site.name], .argument = 1})) {
+    if (Diagnostic* diagnostic =
+            reportMismatch(checker, target, "a number", {.name = checker.file()[site.name], .argument = 1})) {
       diagnostic->suggest("give it a new value with 'varSet'");
     }
     target = checker.error(checker.spanOf(target));

@@ -23,7 +23,8 @@ std::string phrase(const Purpose& purpose) {
 }
 
 /// A call of a one-argument function around the value, as its language writes one.
-void suggestCall(BodyChecker& checker, Diagnostic& diagnostic, ExprId value, std::string_view advice, std::string_view function) {
+void suggestCall(BodyChecker& checker, Diagnostic& diagnostic, ExprId value, std::string_view advice,
+                 std::string_view function) {
   const std::string_view text = checker.context().sources().text(checker.spanOf(value));
   const bool carl = checker.language() == Language::Carl;
   const ExprKind kind = checker.body()[value].kind;
@@ -78,7 +79,8 @@ TypeId commonType(BodyChecker& checker, TypeId a, TypeId b) {
   if (a == kError || b == kError) return kError;
   if (module.types[a].kind == TypeKind::Entity && module.types[b].kind == TypeKind::Entity) {
     ClassId ancestor(module.types[a].of);
-    while (ancestor && !expands(module, ClassId(module.types[b].of), ancestor)) ancestor = module.classes[ancestor].parent;
+    while (ancestor && !expands(module, ClassId(module.types[b].of), ancestor))
+      ancestor = module.classes[ancestor].parent;
     return checker.context().entityType(ancestor);
   }
   if (checker.converts(b, a)) return a;
@@ -110,30 +112,37 @@ void suggestConversion(BodyChecker& checker, Diagnostic& diagnostic, ExprId valu
   const auto unquote = [&] {
     diagnostic.suggest("write it without quotes").replace(checker.spanOf(value), std::string(text));
   };
-  const bool named = wanted == kThing || wanted == kRoom || wanted == kDirection || context.kindOf(wanted) == TypeKind::Enum;
+  const bool named =
+      wanted == kThing || wanted == kRoom || wanted == kDirection || context.kindOf(wanted) == TypeKind::Enum;
 
   if (given == kReal && wanted == kInt) {
     if (scriptarin && endsInDivision(checker.body(), value)) {
       diagnostic.suggest("'/' always gives a real; 'div' divides integers");
     } else {
-      suggestCall(checker, diagnostic, value, scriptarin ? "round it" : "drop its fraction", scriptarin ? "Round" : "toInt");
+      suggestCall(checker, diagnostic, value, scriptarin ? "round it" : "drop its fraction",
+                  scriptarin ? "Round" : "toInt");
     }
   } else if (literal && (named || (wanted == kBool && (text == "true" || text == "false")) ||
-                         (isNumber(wanted) && !text.empty() && text.find_first_not_of("0123456789.-") == std::string_view::npos))) {
+                         (isNumber(wanted) && !text.empty() &&
+                          text.find_first_not_of("0123456789.-") == std::string_view::npos))) {
     unquote();
   } else if (given == kString && isNumber(wanted) && !literal) {
-    suggestCall(checker, diagnostic, value, "read the number in it", wanted == kInt ? "toInt" : "toReal");
+    suggestCall(checker, diagnostic, value, "read the number in it",
+                spelling(checker, wanted == kInt ? "toInt" : "toReal"));
   } else if (wanted == kString && given != kNothing) {
-    suggestCall(checker, diagnostic, value, "turn it into text", "toString");
+    suggestCall(checker, diagnostic, value, "turn it into text", spelling(checker, "toString"));
   } else if (wanted == kBool && given == kThing) {
-    suggestCall(checker, diagnostic, value, "ask whether the player carries it", "has");
+    suggestCall(checker, diagnostic, value, "ask whether the player carries it", spelling(checker, "has"));
   } else if (wanted == kBool && (isNumber(given) || given == kString || canBeNone(context.kindOf(given)))) {
     if (expr.kind == ExprKind::Constant && isNumber(given)) {
       diagnostic.suggest("write 'true' or 'false'");
       return;
     }
-    diagnostic.suggest(fmt::format("compare it with something, as in '... {} {}'", checker.language() == Language::Carl ? "!=" : "<>",
-                                   isNumber(given) ? "0" : given == kString ? "\"\"" : "none"));
+    diagnostic.suggest(fmt::format("compare it with something, as in '... {} {}'",
+                                   checker.language() == Language::Carl ? "!=" : "<>",
+                                   isNumber(given)    ? "0"
+                                   : given == kString ? "\"\""
+                                                      : "none"));
   } else if (context.kindOf(given) == TypeKind::Entity && isAssignable(context.module(), wanted, given)) {
     suggestCall(checker, diagnostic, value, "if it is sure to be one, say so", typeName(context.module(), wanted));
   }

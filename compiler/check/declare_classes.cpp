@@ -19,7 +19,8 @@ std::string heading(const Module& module, const Function& function) {
 
 bool sameSignature(const Function& a, const Function& b) {
   const auto same = [](TypeId x, TypeId y) { return x == y || x == kError || y == kError; };
-  return same(a.result, b.result) && std::ranges::equal(std::span(a.parameters).subspan(1), std::span(b.parameters).subspan(1), same);
+  return same(a.result, b.result) &&
+         std::ranges::equal(std::span(a.parameters).subspan(1), std::span(b.parameters).subspan(1), same);
 }
 
 class MemberDeclarer {
@@ -38,7 +39,8 @@ class MemberDeclarer {
     for (const ast::Variable& variable : syntax_.variables) declareVariable(declarations_, file_, variable, id_);
     for (const ast::Routine& routine : syntax_.routines) {
       if (routine.kind == ast::RoutineKind::Operator) declareFreeRoutine(declarations_, file_, routine);
-      if (routine.kind == ast::RoutineKind::Function || routine.kind == ast::RoutineKind::Procedure) declareMethod(routine);
+      if (routine.kind == ast::RoutineKind::Function || routine.kind == ast::RoutineKind::Procedure)
+        declareMethod(routine);
     }
     row_.reactions = reactions(syntax_.routines, kNone, row_.reactions);
     for (const ast::State& state : syntax_.states) declareState(state);
@@ -79,12 +81,16 @@ class MemberDeclarer {
     }
     if (inherited.library && !context_.isLibrary(file_.source)) return false;
     Diagnostic& diagnostic =
-        same ? context_.report(Code::TypeMismatch, routine.name.span,
-                               fmt::format("{} is latent, but the method that it replaces isn't", quoted(function.name)))
+        same ? context_
+                   .report(Code::TypeMismatch, routine.name.span,
+                           fmt::format("{} is latent, but the method that it replaces isn't", quoted(function.name)))
                    .suggest("make both latent, so that callers expect to wait")
-             : context_.report(function.parameters.size() == old.parameters.size() ? Code::TypeMismatch : Code::WrongArguments, routine.name.span,
-                               fmt::format("{} replaces a method of {}, so it must have the same parameters and result",
-                                           quoted(function.name), quoted(module_.classes[old.owner].name)))
+             : context_
+                   .report(
+                       function.parameters.size() == old.parameters.size() ? Code::TypeMismatch : Code::WrongArguments,
+                       routine.name.span,
+                       fmt::format("{} replaces a method of {}, so it must have the same parameters and result",
+                                   quoted(function.name), quoted(module_.classes[old.owner].name)))
                    .suggest(fmt::format("declare it as '{}', or rename it", heading(module_, old)));
     diagnostic.note(inherited.span, "the method that it replaces is here");
     context_.brokenFunctions.insert(id.index);
@@ -102,11 +108,13 @@ class MemberDeclarer {
       slot = static_cast<u32>(row_.methods.size());
       row_.methods.push_back(id);
     }
-    if (routine.name) context_.declare(context_.namesOf(id_).members, entry(routine.name, {Symbol::Kind::Method, id.index}));
+    if (routine.name)
+      context_.declare(context_.namesOf(id_).members, entry(routine.name, {Symbol::Kind::Method, id.index}));
   }
 
   /// The handlers and gateways among `routines`, on top of the inherited ones.
-  std::vector<Reaction> reactions(const std::vector<ast::Routine>& routines, u32 state, const std::vector<Reaction>& inherited) {
+  std::vector<Reaction> reactions(const std::vector<ast::Routine>& routines, u32 state,
+                                  const std::vector<Reaction>& inherited) {
     std::map<MessageId, Reaction> byMessage;
     for (const Reaction& reaction : inherited) byMessage[reaction.message] = reaction;
     NameTable names[2];
@@ -125,11 +133,13 @@ class MemberDeclarer {
 
   void markInitial(const ast::State& state, u32 index) {
     if (initial_) {
-      context_.report(Code::Misplaced, state.name.span,
-                      fmt::format("{} and {} are both marked 'initial'", quoted(file_[initial_->name]), quoted(file_[state.name])))
+      context_
+          .report(Code::Misplaced, state.name.span,
+                  fmt::format("{} and {} are both marked 'initial'", quoted(file_[initial_->name]),
+                              quoted(file_[state.name])))
           .note(initial_->name.span, "the first mark is here")
-          .suggest("an entity starts in one state: remove one of the marks");
-      context_.program().damaged = true;
+          .suggest(fmt::format("an entity starts in one state: remove the mark from {} or {}",
+                               quoted(file_[initial_->name]), quoted(file_[state.name])));
       return;
     }
     initial_ = &state;
@@ -139,7 +149,8 @@ class MemberDeclarer {
   void declareState(const ast::State& state) {
     ClassNames& names = context_.namesOf(id_);
     const std::string_view name = file_[state.name];
-    const auto inherited = names.states.find(name, true) ? NameTable::Match() : context_.findState(row_.parent, name, true);
+    const auto inherited =
+        names.states.find(name, true) ? NameTable::Match() : context_.findState(row_.parent, name, true);
     const u32 index = inherited ? inherited->index : static_cast<u32>(row_.states.size());
     if (!inherited) row_.states.emplace_back();
     row_.states[index] = {.name = std::string(name), .location = context_.locate(state.name.span)};
@@ -151,7 +162,8 @@ class MemberDeclarer {
     for (const ast::StmtId section : {state.init, state.loop, state.exit}) {
       if (!section) continue;
       for (const ast::StmtId child : file_[file_[section].children]) {
-        if (file_[child].kind == ast::StmtKind::Declare) declareVariable(declarations_, file_, file_[file_[child].local], id_, index);
+        if (file_[child].kind == ast::StmtKind::Declare)
+          declareVariable(declarations_, file_, file_[file_[child].local], id_, index);
       }
     }
     row_.states[index].reactions = reactions(state.routines, index, {});

@@ -16,7 +16,8 @@ ExprId checkIndex(BodyChecker& checker, const ast::Expr& expr) {
     if (diagnostic && checker.typeOf(array) == kString) diagnostic->suggest("take a part of a string with 'substring'");
     return checker.error(expr.span);
   }
-  const ExprId element = checker.node(ExprKind::Element, checker.context().innerType(checker.typeOf(array)), expr.span, array);
+  const ExprId element =
+      checker.node(ExprKind::Element, checker.context().innerType(checker.typeOf(array)), expr.span, array);
   checker.body().exprs[element].right = index;
   return element;
 }
@@ -56,8 +57,9 @@ ExprId checkArray(BodyChecker& checker, const ast::Expr& expr, TypeId hint) {
   const TypeId element = unify(checker, values, "like the others, this element");
   const TypeId type = context.arrayOf(element);
   if (type == kError && element != kError) {
-    checker.report(Code::TypeMismatch, expr.span,
-                   fmt::format("this game has no arrays of {}", typeName(context.module(), element, checker.language())));
+    checker.report(
+        Code::TypeMismatch, expr.span,
+        fmt::format("this game has no arrays of {}", typeName(context.module(), element, checker.language())));
   }
   return nodeWithItems(checker, ExprKind::Array, type, expr.span, items);
 }
@@ -85,8 +87,10 @@ ExprId checkSpawn(BodyChecker& checker, const ast::Expr& expr) {
   const ClassId id(context.resolve(Space::Class, checker.file(), checker.file().nameOf(expr.left)));
   if (!id) return checker.error(expr.span);
   if (context.module().classes[id].kind == Class::Kind::Abstract) {
-    checker.report(Code::TypeMismatch, expr.span,
-                   fmt::format("{} is abstract, so it has no entities of its own", quoted(context.module().classes[id].name)))
+    checker
+        .report(
+            Code::TypeMismatch, expr.span,
+            fmt::format("{} is abstract, so it has no entities of its own", quoted(context.module().classes[id].name)))
         .suggest("spawn a class that expands it, or mark it 'spawned;' instead of 'abstract;'");
   }
   return checker.node(ExprKind::Spawn, context.entityType(id), expr.span, {}, id.index);
@@ -94,7 +98,8 @@ ExprId checkSpawn(BodyChecker& checker, const ast::Expr& expr) {
 
 }  // namespace
 
-ExprId nodeWithItems(BodyChecker& checker, ExprKind kind, TypeId type, Span span, std::span<const ExprId> items, u32 index) {
+ExprId nodeWithItems(BodyChecker& checker, ExprKind kind, TypeId type, Span span, std::span<const ExprId> items,
+                     u32 index) {
   const ExprId id = checker.node(kind, type, span, {}, index);
   checker.body().exprs[id].items = checker.list(items);
   return id;
@@ -137,7 +142,8 @@ ExprId BodyChecker::expression(ast::ExprId id, TypeId hint) {
   const ir::Expr& call = body_[value];
   const std::string_view name =
       call.kind == ExprKind::Builtin ? infoOf(call.builtin()).name : module().functions[FunctionId(call.index)].name;
-  report(Code::TypeMismatch, spanOf(value), fmt::format("{} gives no result, so it can't be used as a value", quoted(name)))
+  report(Code::TypeMismatch, spanOf(value),
+         fmt::format("{} gives no result, so it can't be used as a value", quoted(name)))
       .suggest("call it as a statement of its own");
   return error(spanOf(value));
 }
@@ -168,10 +174,12 @@ bool requirePlace(BodyChecker& checker, ExprId id, std::string_view deed) {
   ExprId root = id;
   while (body[root].kind == ExprKind::Member || body[root].kind == ExprKind::Element) root = body[root].left;
   const ExprKind kind = body[root].kind;
-  const bool constant = body[root].named || (kind == ExprKind::Local && checker.scopes().constants.contains(body[root].index));
+  const bool constant =
+      body[root].named || (kind == ExprKind::Local && checker.scopes().constants.contains(body[root].index));
   const bool self = kind == ExprKind::Local && body[root].index == checker.scopes().self.index;
   const bool variable = kind == ExprKind::Local || kind == ExprKind::Global || kind == ExprKind::Field;
-  const bool column = kind == ExprKind::ReaField && checker.context().isSnippet() && checker.kindOf(root) != TypeKind::Array;
+  const bool column =
+      kind == ExprKind::ReaField && checker.context().isSnippet() && checker.kindOf(root) != TypeKind::Array;
   if (!constant && !self && (variable || column)) return true;
 
   std::string what = "no variable";
@@ -186,13 +194,13 @@ bool requirePlace(BodyChecker& checker, ExprId id, std::string_view deed) {
     suggestion = "an entity changes its state with 'goto'";
   } else if (kind == ExprKind::Builtin && body[root].builtin() == Builtin::CurrentRoom) {
     suggestion = "change the room with 'setRoom'";
-  } else if ((kind == ExprKind::Call || kind == ExprKind::CallMethod) && body[root].index == checker.function().index) {
-    suggestion = "give a function its value with 'result := ...' or 'return ...'";
   } else if (kind == ExprKind::Constant && (body[root].type == kThing || body[root].type == kRoom)) {
     what = checker.describe(body[root].type);
     suggestion = "declare a variable with 'var'";
   }
-  checker.report(Code::TypeMismatch, checker.spanOf(root), fmt::format("{} is {}, so it can't be {}", mention(checker, root), what, deed))
+  checker
+      .report(Code::TypeMismatch, checker.spanOf(root),
+              fmt::format("{} is {}, so it can't be {}", mention(checker, root), what, deed))
       .suggest(suggestion);
   return false;
 }

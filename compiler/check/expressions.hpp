@@ -149,7 +149,8 @@ bool checkArguments(BodyChecker& checker, std::span<const TypeId> parameters, co
                     std::vector<ir::ExprId>& into);
 /// Looks for mistakes in the arguments of a call that has failed, and gives an error.
 ir::ExprId abandon(BodyChecker& checker, const CallSite& site);
-void reportCount(BodyChecker& checker, const CallSite& site, std::string_view wanted, std::string usage, Location declared);
+void reportCount(BodyChecker& checker, const CallSite& site, std::string_view wanted, std::string usage,
+                 Location declared);
 void countUse(BodyChecker& checker, FunctionId id);
 /// Reports `what` as misplaced unless the function may wait.
 void noteWait(BodyChecker& checker, std::string_view what, Span span);
@@ -159,6 +160,8 @@ void noteWait(BodyChecker& checker, std::string_view what, Span span);
 using Overloads = std::vector<const BuiltinInfo*>;
 bool isVisible(const BodyChecker& checker, const BuiltinInfo& builtin);
 Overloads findBuiltins(const BodyChecker& checker, std::string_view name);
+/// A built-in's name as the language usually writes it: with a capital in Scriptarin.
+std::string spelling(const BodyChecker& checker, std::string_view name);
 bool anyTakes(const Overloads& overloads, std::size_t count);
 std::vector<ir::ExprId> checkBuiltinArguments(BodyChecker& checker, const Overloads& overloads, const CallSite& site);
 ir::ExprId callBuiltin(BodyChecker& checker, const Overloads& overloads, const CallSite& site);

@@ -11,6 +11,8 @@ namespace {
 using ir::ExprId;
 using ir::ExprKind;
 
+constexpr std::size_t kMaxListedMembers = 8;
+
 class MemberAccess {
  public:
   MemberAccess(BodyChecker& checker, const CallSite& site)
@@ -29,8 +31,9 @@ class MemberAccess {
         missing("a point", [](NearestName&) {}).suggest("a point has 'X' and 'Y'");
         return abandon(checker_, site_);
       case TypeKind::Thing:
-        if (is("position")) return uncalled(checker_.builtin(Builtin::ThingPosition, std::span(&owner_, 1), site_.whole));
-        missing("a thing", [](NearestName& nearest) { nearest.consider("position"); });
+        if (is("position"))
+          return uncalled(checker_.builtin(Builtin::ThingPosition, std::span(&owner_, 1), site_.whole));
+        missing("a thing", [](NearestName&) {}).suggest("a thing has only 'position', which has 'x' and 'y'");
         return abandon(checker_, site_);
       default: return ofPlainValue();
     }
@@ -63,20 +66,26 @@ class MemberAccess {
   }
 
   Diagnostic& missing(std::string_view owner, const std::function<void(NearestName&)>& candidates) {
-    return context_.reportUnknown(name_, site_.name.span, fmt::format("{} has no {}", owner, quoted(name_)), candidates);
+    return context_.reportUnknown(name_, site_.name.span, fmt::format("{} has no {}", owner, quoted(name_)),
+                                  candidates);
   }
 
-  void missingFrom(TypeId type) {
-    missing(quoted(context_.module().types[type].name), [&](NearestName& nearest) {
-      for (const Member& member : context_.module().types[type].members) nearest.consider(member.name);
+  void missingFrom(TypeId id) {
+    const Type& type = context_.module().types[id];
+    Diagnostic& diagnostic = missing(quoted(type.name), [&](NearestName& nearest) {
+      for (const Member& member : type.members) nearest.consider(member.name);
     });
+    if (!diagnostic.suggestion.empty() || type.members.size() > kMaxListedMembers) return;
+    for (const Member& member : type.members)
+      diagnostic.suggestion += (diagnostic.suggestion.empty() ? "it has " : ", ") + quoted(member.name);
   }
 
   ExprId uncalled(ExprId value) {
     if (!site_.parenthesised) return value;
     if (checker_.typeOf(value) != kError) {
-      checker_.report(Code::TypeMismatch, site_.name.span,
-                      fmt::format("{} is {}, so it can't be called", quoted(name_), checker_.describe(checker_.typeOf(value))));
+      checker_.report(
+          Code::TypeMismatch, site_.name.span,
+          fmt::format("{} is {}, so it can't be called", quoted(name_), checker_.describe(checker_.typeOf(value))));
     }
     return abandon(checker_, site_);
   }
@@ -101,7 +110,8 @@ class MemberAccess {
       const std::string call = fmt::format("Length({})", context_.sources().text(checker_.spanOf(owner_)));
       diagnostic.suggest("write " + quoted(call)).replace(site_.whole, call);
     } else if (array) {
-      diagnostic.suggest(is("add") || is("append") || is("push") ? "write 'Append(Array, Element)'" : "pick one element with '[...]'");
+      diagnostic.suggest(is("add") || is("append") || is("push") ? "write 'Append(Array, Element)'"
+                                                                 : "pick one element with '[...]'");
     }
     return abandon(checker_, site_);
   }
@@ -136,11 +146,14 @@ class MemberAccess {
     if (const Meaning field = match ? Meaning() : builtinField(name_); field.kind == Meaning::Kind::Field) {
       return uncalled(fieldValue(checker_, owner_, field.index, site_.whole));
     }
-    if (!match && is("state")) return uncalled(checker_.builtin(Builtin::StateName, std::span(&owner_, 1), site_.whole));
+    if (!match && is("state"))
+      return uncalled(checker_.builtin(Builtin::StateName, std::span(&owner_, 1), site_.whole));
     if (!match && id) match = inStates(id);
     if (match.rival) {
-      checker_.report(Code::UnknownName, site_.name.span,
-                      fmt::format("several states of {} have a variable {}", quoted(context_.module().classes[id].name), quoted(name_)))
+      checker_
+          .report(Code::UnknownName, site_.name.span,
+                  fmt::format("several states of {} have a variable {}", quoted(context_.module().classes[id].name),
+                              quoted(name_)))
           .suggest("rename one, or make it a field of the class");
       return abandon(checker_, site_);
     }
@@ -163,21 +176,22 @@ class MemberAccess {
   ExprId missingFromEntity(ClassId id, const std::vector<ClassId>& others) {
     if (context_.mayHaveAnyMember(id)) return abandon(checker_, site_);
     const Module& module = context_.module();
-    Diagnostic& diagnostic = missing(id ? "the class " + quoted(module.classes[id].name) : "an entity of any class",
-                                     [&](NearestName& nearest) {
-                                       showMembers(context_, id, nearest);
-                                       for (const ClassId any : module.classes.ids()) {
-                                         if (!id) context_.showNames(context_.namesOf(any).members, nearest);
-                                       }
-                                       nearest.consider("state");
-                                     });
+    Diagnostic& diagnostic =
+        missing(id ? "the class " + quoted(module.classes[id].name) : "a plain 'entity'", [&](NearestName& nearest) {
+          showMembers(context_, id, nearest);
+          for (const ClassId any : module.classes.ids()) {
+            if (!id) context_.showNames(context_.namesOf(any).members, nearest);
+          }
+          nearest.consider("state");
+        });
     const std::string_view owner = context_.sources().text(checker_.spanOf(owner_));
     if (!others.empty()) {
       const std::string cast = fmt::format("{}({})", module.classes[others.front()].name, owner);
       diagnostic.suggest(fmt::format("say which class it is of, as in {}", quoted(cast + "." + std::string(name_))));
       diagnostic.replace(checker_.spanOf(owner_), cast);
     } else if (context_.find(Space::Message, name_, checker_.scopes().from)) {
-      diagnostic.suggest(fmt::format("it is a message: write {}", quoted(fmt::format("send {}.{}(...)", owner, name_))));
+      diagnostic.suggest(
+          fmt::format("it is a message: write {}", quoted(fmt::format("send {}.{}(...)", owner, name_))));
       diagnostic.replace(site_.whole.before(), "send ");
     }
     return abandon(checker_, site_);

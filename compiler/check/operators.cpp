@@ -186,7 +186,7 @@ class ChainChecker {
       if (link.op == ast::Op::In) {
         membership(link);
       } else if (link.op == ast::Op::Is) {
-        classTest(link);
+        classTest(link, classAfterIs(link));
       } else {
         binary(link, early ? std::exchange(early, {})
                            : checker_.expression(link.operand, isEquality(link.op) ? type_ : TypeId()));
@@ -264,14 +264,14 @@ class ChainChecker {
     return nodeWithItems(checker_, ExprKind::Set, type, set.span, items);
   }
 
-  /// `E in Guard`: whether `for ... in Guard` would come to it.
+  /// `E is Guard`, or `E in Guard`: whether `for ... in Guard` would come to it.
   void classTest(const ast::Link& link, ClassId wanted) {
-    const ExprId entity =
-        checker_.convert(links_.empty() ? first_ : build(), kEntity, {"what is looked for in a class"});
+    const ExprId entity = checker_.convert(links_.empty() ? first_ : build(), kEntity, {"what is asked for its class"});
     links_.clear();
     const Span span = expr_.span.to(file_[link.operand].span);
-    first_ = checker_.node(ExprKind::IsOfClass, kBool, span, entity, wanted.index);
-    type_ = kBool;
+    const bool sound = wanted && checker_.typeOf(entity) != kError;
+    first_ = sound ? checker_.node(ExprKind::IsOfClass, kBool, span, entity, wanted.index) : checker_.error(span);
+    type_ = checker_.typeOf(first_);
   }
 
   void membership(const ast::Link& link) {
@@ -294,23 +294,16 @@ class ChainChecker {
     push(Operation::In, kBool, array, link);
   }
 
-  /// `E is Class`
-  void classTest(const ast::Link& link) {
-    const ExprId entity = checker_.convert(links_.empty() ? first_ : build(), kEntity, {"what stands before 'is'"});
+  ClassId classAfterIs(const ast::Link& link) {
     const ast::Expr& right = file_[link.operand];
-    ClassId id;
-    if (right.kind == ast::ExprKind::Name) {
-      id = ClassId(checker_.context().resolve(Space::Class, file_, file_.nameOf(link.operand)));
-    } else if (right.kind != ast::ExprKind::Error) {
-      Diagnostic& diagnostic =
-          checker_.report(Code::TypeMismatch, right.span, "'is' must be followed by the name of a class");
-      diagnostic.suggest("to compare values, write '='").replace(link.span, "=");
+    if (right.kind == ast::ExprKind::Name)
+      return ClassId(checker_.context().resolve(Space::Class, file_, file_.nameOf(link.operand)));
+    if (right.kind != ast::ExprKind::Error) {
+      checker_.report(Code::TypeMismatch, right.span, "'is' must be followed by the name of a class")
+          .suggest("to compare values, write '='")
+          .replace(link.span, "=");
     }
-    const Span span = expr_.span.to(right.span);
-    const bool sound = id && checker_.typeOf(entity) != kError;
-    first_ = sound ? checker_.node(ExprKind::IsOfClass, kBool, span, entity, id.index) : checker_.error(span);
-    type_ = checker_.typeOf(first_);
-    links_.clear();
+    return {};
   }
 
   ExprId build() {

@@ -27,7 +27,8 @@ class StatementChecker {
       case ast::StmtKind::Evaluate: return evaluate();
       case ast::StmtKind::Assign: return assign();
       case ast::StmtKind::If: return branch();
-      case ast::StmtKind::While: return add(StmtKind::While, {.value = checker_.condition(stmt_.value), .body = loopBody()});
+      case ast::StmtKind::While:
+        return add(StmtKind::While, {.value = checker_.condition(stmt_.value), .body = loopBody()});
       case ast::StmtKind::Repeat: return repeat();
       case ast::StmtKind::For: return count();
       case ast::StmtKind::ForEach: return forEach();
@@ -73,7 +74,8 @@ class StatementChecker {
     if (file_[id].kind != ast::StmtKind::Declare) return checker_.statement(id);
     const BlockScope scope(scopes_);
     const StmtId inner = checker_.statement(id);
-    return checker_.add({.kind = StmtKind::Block, .extent = file_[id].span, .children = checker_.list(std::span(&inner, 1))});
+    return checker_.add(
+        {.kind = StmtKind::Block, .extent = file_[id].span, .children = checker_.list(std::span(&inner, 1))});
   }
 
   StmtId loopBody() {
@@ -111,7 +113,8 @@ class StatementChecker {
     const ir::Expr& checked = checker_.body()[value];
     const bool calls = checked.kind == ExprKind::Call || checked.kind == ExprKind::CallMethod;
     if (expr.kind == ast::ExprKind::Member && !calls && checked.type != kError) {
-      return misplaced(fmt::format("{} is a value, and does nothing by itself", mention(checker_, value)), "assign to it with ':='");
+      return misplaced(fmt::format("{} is a value, and does nothing by itself", mention(checker_, value)),
+                       "assign to it with ':='");
     }
     // A gateway that only passes the question on decides as the inherited one does.
     const bool defers = calls && checker_.module().functions[FunctionId(checked.index)].kind == Function::Kind::Gateway;
@@ -119,20 +122,22 @@ class StatementChecker {
   }
 
   StmtId assign() {
-    ExprId target = ownName() ? checker_.error(file_[stmt_.target].span) : checker_.expression(stmt_.target);
+    ExprId target = assignsRoutine() ? checker_.error(file_[stmt_.target].span) : checker_.expression(stmt_.target);
     if (!requirePlace(checker_, target, "assigned to")) target = checker_.error(checker_.spanOf(target));
     if (stmt_.op == ast::Op::None) return checkAssignment(checker_, target, stmt_.value, stmt_.span);
     return checkUpdate(checker_, target, stmt_.op, stmt_.value, stmt_.span);
   }
 
-  /// Old Pascal's way to give a function its result, which gets its own advice.
-  bool ownName() {
-    if (file_[stmt_.target].kind != ast::ExprKind::Name || scopes_.resultType == kVoid) return false;
+  /// Reports a routine's name as the target, which is how old Pascal gives a function its result.
+  bool assignsRoutine() {
+    if (file_[stmt_.target].kind != ast::ExprKind::Name) return false;
     const ast::Name name = file_.nameOf(stmt_.target);
-    if (!equalIgnoringCase(file_[name], checker_.module().functions[checker_.function()].name)) return false;
-    if (!lookUp(checker_, name, Seek::Value).isRoutine()) return false;
-    Diagnostic& diagnostic = checker_.report(Code::TypeMismatch, name.span,
-                                             fmt::format("{} is the function itself, so it can't be assigned to", quoted(file_[name])));
+    if (scopes_.find(file_[name]) || equalIgnoringCase(file_[name], "result")) return false;
+    const Meaning meaning = lookUp(checker_, name, Seek::Value);
+    if (!meaning.isRoutine()) return false;
+    Diagnostic& diagnostic = checker_.report(
+        Code::TypeMismatch, name.span, fmt::format("{} is a routine, so it can't be assigned to", quoted(file_[name])));
+    if (meaning.index != checker_.function().index || scopes_.resultType == kVoid) return true;
     diagnostic.suggest("give it its result with 'return'");
     if (file_.language == Language::Scriptarin) diagnostic.didYouMean("result");
     scopes_.namesResult = true;
@@ -200,10 +205,12 @@ class StatementChecker {
                                              file_[stmt_.value].span, {}, all.index)
                              : checker_.expression(stmt_.value);
     const bool isArray = checker_.kindOf(array) == TypeKind::Array;
-    if (Diagnostic* diagnostic = isArray ? nullptr : reportMismatch(checker_, array, "an array or a class", {"what a 'for' goes over"})) {
+    if (Diagnostic* diagnostic =
+            isArray ? nullptr : reportMismatch(checker_, array, "an array or a class", {"what a 'for' goes over"})) {
       if (checker_.typeOf(array) == kInt) diagnostic->suggest("to count, write 'for I := 1 to N do'");
     }
-    return withVariable(StmtKind::ForEach, {.value = array}, isArray ? context_.innerType(checker_.typeOf(array)) : kError);
+    return withVariable(StmtKind::ForEach, {.value = array},
+                        isArray ? context_.innerType(checker_.typeOf(array)) : kError);
   }
 
   bool namesEveryMember(TypeId type, std::span<const ir::Arm> arms) const {
@@ -226,7 +233,8 @@ class StatementChecker {
     TypeId type = checker_.typeOf(subject);
     const bool isEnum = context_.kindOf(type) == TypeKind::Enum;
     if (!isEnum && type != kInt && type != kString && type != kThing && type != kRoom && type != kDirection) {
-      if (Diagnostic* diagnostic = reportMismatch(checker_, subject, "an integer, a string or an enum", {"what a 'case' looks at"})) {
+      if (Diagnostic* diagnostic =
+              reportMismatch(checker_, subject, "an integer, a string or an enum", {"what a 'case' looks at"})) {
         suggestConversion(checker_, *diagnostic, subject, kInt);
       }
       type = kError;
@@ -248,8 +256,9 @@ class StatementChecker {
   StmtId leaveLoop(StmtKind kind, std::string_view word) {
     if (scopes_.loops > 0) return add(kind);
     return misplaced(fmt::format("'{}' stands outside any loop", word),
-                     scopes_.kind == Function::Kind::StateLoop ? "'return' ends this turn's 'loop', and 'goto' leaves the state"
-                                                               : "to leave the routine, write 'return'");
+                     scopes_.kind == Function::Kind::StateLoop
+                         ? "'return' ends this turn's 'loop', and 'goto' leaves the state"
+                         : "to leave the routine, write 'return'");
   }
 
   StmtId leave() {
@@ -262,17 +271,20 @@ class StatementChecker {
     if (gateway) return misplaced("a gateway doesn't return a value", "write 'accept' or 'reject'");
     const Function& function = checker_.module().functions[checker_.function()];
     if (scopes_.resultType != kVoid) {
-      return add(StmtKind::Return, {.value = checker_.expression(stmt_.value, scopes_.resultType, {"the result of", function.name})});
+      return add(StmtKind::Return,
+                 {.value = checker_.expression(stmt_.value, scopes_.resultType, {"the result of", function.name})});
     }
     const ExprId value = checker_.expression(stmt_.value, kError);
     if (checker_.typeOf(value) == kError) return add(StmtKind::Return);
-    Diagnostic& diagnostic = checker_.report(Code::TypeMismatch, checker_.spanOf(value),
-                                             fmt::format("{} has no result, so it can't return {}", quoted(function.name),
-                                                         checker_.describe(checker_.typeOf(value))));
+    Diagnostic& diagnostic =
+        checker_.report(Code::TypeMismatch, checker_.spanOf(value),
+                        fmt::format("{} has no result, so it can't return {}", quoted(function.name),
+                                    checker_.describe(checker_.typeOf(value))));
     if (scopes_.kind == Function::Kind::Routine) {
       const std::string type = typeName(checker_.module(), checker_.typeOf(value), file_.language);
-      diagnostic.suggest(file_.language == Language::Carl ? fmt::format("declare it with 'returns {}'", type)
-                                                          : fmt::format("declare it as 'function {}(...): {}'", function.name, type));
+      diagnostic.suggest(file_.language == Language::Carl
+                             ? fmt::format("declare it with 'returns {}'", type)
+                             : fmt::format("declare it as 'function {}(...): {}'", function.name, type));
     }
     return add(StmtKind::Return);
   }
@@ -285,8 +297,9 @@ class StatementChecker {
                        "make this routine a method of the class");
     }
     if (scopes_.kind == Function::Kind::StateExit) {
-      return misplaced(fmt::format("'{}' can't stand in 'exit', which runs while the state is being switched already", word),
-                       "choose the next state where this one is left");
+      return misplaced(
+          fmt::format("'{}' can't stand in 'exit', which runs while the state is being switched already", word),
+          "choose the next state where this one is left");
     }
     if (scopes_.kind == Function::Kind::Gateway) {
       return misplaced(fmt::format("'{}' can't stand in a gateway, which only accepts or rejects", word),
@@ -296,10 +309,12 @@ class StatementChecker {
     if (file_[stmt_.target].kind == ast::ExprKind::None) return add(StmtKind::Goto);
     if (file_[stmt_.target].kind != ast::ExprKind::Name) return failed();
     const ast::Name name = file_.nameOf(stmt_.target);
-    if (const auto match = context_.findState(scopes_.owner, file_[name], true)) return add(StmtKind::Goto, {.index = match->index});
+    if (const auto match = context_.findState(scopes_.owner, file_[name], true))
+      return add(StmtKind::Goto, {.index = match->index});
     if (context_.mayHaveAnyMember(scopes_.owner)) return failed();
     const Class& owner = checker_.module().classes[scopes_.owner];
-    context_.reportUnknown(file_[name], name.span, fmt::format("the class {} has no state {}", quoted(owner.name), quoted(file_[name])),
+    context_.reportUnknown(file_[name], name.span,
+                           fmt::format("the class {} has no state {}", quoted(owner.name), quoted(file_[name])),
                            [&](NearestName& nearest) {
                              for (const ClassState& state : owner.states) nearest.consider(state.name);
                            });
@@ -310,17 +325,21 @@ class StatementChecker {
     noteWait(checker_, "wait", stmt_.span);
     const ExprId given = checker_.expression(stmt_.value, kReal);
     if (checker_.typeOf(given) == kBool) {
-      reportMismatch(checker_, given, "a number of seconds", {"the argument of", "wait"})->suggest("to wait for a condition, write 'wait until'");
+      reportMismatch(checker_, given, "a number of seconds", {"the argument of", "wait"})
+          ->suggest("to wait for a condition, write 'wait until'");
       return add(StmtKind::WaitUntil, {.value = given});
     }
     const ExprId seconds = checker_.convert(given, kReal, {"the argument of", "wait"});
-    return add(StmtKind::Evaluate, {.value = checker_.builtin(Builtin::WaitSeconds, std::span(&seconds, 1), stmt_.span)});
+    return add(StmtKind::Evaluate,
+               {.value = checker_.builtin(Builtin::WaitSeconds, std::span(&seconds, 1), stmt_.span)});
   }
 
   StmtId decide() {
     const bool accept = stmt_.kind == ast::StmtKind::Accept;
-    if (scopes_.kind == Function::Kind::Gateway) return add(StmtKind::Return, {.value = checker_.constant(kBool, accept, stmt_.span)});
-    return misplaced(fmt::format("'{}' can stand only in a gateway", accept ? "accept" : "reject"), "to leave this code, write 'return'");
+    if (scopes_.kind == Function::Kind::Gateway)
+      return add(StmtKind::Return, {.value = checker_.constant(kBool, accept, stmt_.span)});
+    return misplaced(fmt::format("'{}' can stand only in a gateway", accept ? "accept" : "reject"),
+                     "to leave this code, write 'return'");
   }
 
   BodyChecker& checker_;
@@ -333,7 +352,8 @@ class StatementChecker {
 ExprId checkReceiver(BodyChecker& checker, ast::ExprId written) {
   Context& context = checker.context();
   if (const ClassId all = namedClass(checker, written)) {
-    return checker.node(ExprKind::AllOfClass, context.arrayOf(context.entityType(all)), checker.file()[written].span, {}, all.index);
+    return checker.node(ExprKind::AllOfClass, context.arrayOf(context.entityType(all)), checker.file()[written].span,
+                        {}, all.index);
   }
   const ExprId receiver = checker.expression(written);
   const TypeId type = checker.typeOf(receiver);
@@ -350,11 +370,13 @@ MessageId findMessage(BodyChecker& checker, ast::Name name) {
   const std::string_view written = checker.file()[name];
   if (const auto match = context.find(Space::Message, written, from)) return MessageId(match->index);
   if (context.isDoubtful("On" + std::string(written))) return {};
-  Diagnostic& diagnostic = context.reportUnknown(written, name.span, fmt::format("there is no message called {}", quoted(written)),
-                                                 [&](NearestName& nearest) { context.showNames(Space::Message, from, nearest); });
+  Diagnostic& diagnostic =
+      context.reportUnknown(written, name.span, fmt::format("there is no message called {}", quoted(written)),
+                            [&](NearestName& nearest) { context.showNames(Space::Message, from, nearest); });
   const bool prefixed = written.size() > 2 && equalIgnoringCase(written.substr(0, 2), "on");
   if (const auto match = prefixed ? context.find(Space::Message, written.substr(2), from) : NameTable::Match()) {
-    diagnostic.didYouMean(match.entry->name).suggest(fmt::format("only its handler has the 'On': send {}", quoted(match.entry->name)));
+    diagnostic.didYouMean(match.entry->name)
+        .suggest(fmt::format("only its handler has the 'On': send {}", quoted(match.entry->name)));
   } else if (diagnostic.suggestion.empty()) {
     diagnostic.suggest(fmt::format("give a class the handler {}", quoted("event On" + std::string(written))));
   }
@@ -370,14 +392,17 @@ TypeId inferredType(const BodyChecker& checker, ExprId value) {
 }
 
 StmtId checkAssignment(BodyChecker& checker, ExprId target, ast::ExprId value, Span span) {
-  const std::string_view name = checker.typeOf(target) == kError ? "" : checker.context().sources().text(checker.spanOf(target));
+  const std::string_view name =
+      checker.typeOf(target) == kError ? "" : checker.context().sources().text(checker.spanOf(target));
   const ExprId checked = checker.expression(value, checker.typeOf(target), {"the value of", name});
   return checker.add({.kind = StmtKind::Assign, .extent = span, .target = target, .value = checked});
 }
 
 StmtId checkSend(BodyChecker& checker, ast::ExprId call, Span span) {
   const ast::File& file = checker.file();
-  const auto failed = [&] { return checker.add({.kind = StmtKind::Evaluate, .extent = span, .value = checker.error(span)}); };
+  const auto failed = [&] {
+    return checker.add({.kind = StmtKind::Evaluate, .extent = span, .value = checker.error(span)});
+  };
   if (file[call].kind != ast::ExprKind::Call || file[file[call].left].kind != ast::ExprKind::Member) return failed();
   const ast::Expr& member = file[file[call].left];
   const CallSite site{file.nameOf(member.right), file[file[call].items], file[call].span};
@@ -390,7 +415,11 @@ StmtId checkSend(BodyChecker& checker, ast::ExprId call, Span span) {
   const Message& message = checker.module().messages[id];
   std::vector<ExprId> arguments;
   if (!checkArguments(checker, message.parameters, site, message.location, arguments)) return failed();
-  return checker.add({.kind = StmtKind::Send, .extent = span, .index = id.index, .target = receiver, .arguments = checker.list(arguments)});
+  return checker.add({.kind = StmtKind::Send,
+                      .extent = span,
+                      .index = id.index,
+                      .target = receiver,
+                      .arguments = checker.list(arguments)});
 }
 
 StmtId BodyChecker::statement(ast::StmtId id) { return StatementChecker(*this, file()[id]).check(); }

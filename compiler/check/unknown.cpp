@@ -14,20 +14,22 @@ struct Synonym {
 
 /// What authors bring along from other languages, and what it is here. The first that the language has is suggested.
 constexpr Synonym kForeignRoutines[] = {
-    {"log", "print"},        {"println", "log"},      {"println", "print"},   {"writeln", "log"},  {"write", "log"},
-    {"echo", "print"},       {"printf", "print"},     {"say", "sayLine"},     {"sleep", "delay"},  {"wait", "delay"},
-    {"len", "length"},       {"size", "length"},      {"high", "length"},     {"rand", "random"},  {"str", "toString"},
-    {"inttostr", "toString"}, {"floattostr", "toString"}, {"strtoint", "toInt"}, {"int", "toInt"}, {"floor", "toInt"},
-    {"push", "Append"},      {"add", "Append"},       {"copy", "substring"},  {"fire", "fireEvent"}, {"emit", "fireEvent"},
-    {"exit", "quit"},        {"halt", "quit"},        {"walkto", "walkToPos"}, {"set", "varSet"},  {"setvar", "varSet"},
-    {"give", "inventoryAdd"}, {"addinventory", "inventoryAdd"}, {"changeroom", "setRoom"}};
+    {"log", "print"},           {"println", "log"},    {"println", "print"},     {"writeln", "log"},
+    {"write", "log"},           {"echo", "print"},     {"printf", "print"},      {"say", "sayLine"},
+    {"sleep", "delay"},         {"wait", "delay"},     {"len", "length"},        {"size", "length"},
+    {"high", "length"},         {"rand", "random"},    {"str", "toString"},      {"inttostr", "toString"},
+    {"floattostr", "toString"}, {"strtoint", "toInt"}, {"int", "toInt"},         {"floor", "toInt"},
+    {"push", "Append"},         {"add", "Append"},     {"copy", "substring"},    {"fire", "fireEvent"},
+    {"emit", "fireEvent"},      {"exit", "quit"},      {"halt", "quit"},         {"walkto", "walkToPos"},
+    {"set", "varSet"},          {"setvar", "varSet"},  {"give", "inventoryAdd"}, {"addinventory", "inventoryAdd"},
+    {"changeroom", "setRoom"}};
 constexpr Synonym kForeignValues[] = {{"nil", "none"}, {"null", "none"}, {"this", "self"}, {"me", "self"}};
 
-/// A local of this name elsewhere in the file, on either side of the use, whichever is nearer.
-const ast::Variable* nearbyLocal(const BodyChecker& checker, ast::Name name) {
-  if (!checker.function() || checker.context().isSnippet() || checker.context().diagnostics().flooded()) return nullptr;
+/// Where the routine declares a local of this name further down, if it does.
+Span laterLocal(const BodyChecker& checker, ast::Name name) {
+  if (!checker.function() || checker.context().isSnippet()) return {};
   const Span routine = checker.context().program().functions[checker.function()].name;
-  u32 end = kNone;
+  u32 end = 0;
   const auto bound = [&](const std::vector<ast::Routine>& routines) {
     for (const ast::Routine& other : routines) {
       if (other.name.span == routine) end = other.span.end;
@@ -35,11 +37,11 @@ const ast::Variable* nearbyLocal(const BodyChecker& checker, ast::Name name) {
   };
   bound(checker.file().routines);
   for (const ast::Class& owner : checker.file().classes) bound(owner.routines);
-  if (end == kNone) end = name.span.end;
   for (const ast::Variable& local : checker.file().locals) {
-    if (local.name.text == name.text && local.name.span.begin > routine.begin && local.name.span.begin < end) return &local;
+    if (local.name.text == name.text && local.name.span.begin > name.span.begin && local.name.span.begin < end)
+      return local.name.span;
   }
-  return nullptr;
+  return {};
 }
 
 /// Says where the name does exist, if it does anywhere near.
@@ -51,12 +53,14 @@ void explainScope(BodyChecker& checker, ast::Name name, Diagnostic& diagnostic) 
     diagnostic.suggest(std::move(suggestion));
     if (declared) diagnostic.note(declared, "it is declared here");
   };
-  if (const ast::Variable* local = nearbyLocal(checker, name)) {
-    return explain(local->name.span.begin > name.span.begin ? "a local variable must be declared before it is used"
-                                                            : "a local variable ends with the block that declares it",
-                   local->name.span);
+  if (context.diagnostics().flooded()) return;
+  for (const ir::Local& local : checker.body().locals) {
+    if (local.name != written || local.extent.begin == local.extent.end) continue;
+    return explain("a local variable ends with the block or loop that declares it", checker.body().span(local.extent));
   }
-  if (context.diagnostics().flooded() || (checker.language() == Language::Carl && !context.isSnippet())) return;
+  if (const Span later = laterLocal(checker, name))
+    return explain("a local variable must be declared before it is used", later);
+  if (checker.language() == Language::Carl && !context.isSnippet()) return;
   const ClassId owner = checker.scopes().owner;
   for (u32 state = 0; owner && state < context.module().classes[owner].states.size(); ++state) {
     if (const auto match = context.stateNames(owner, state)->find(written, true)) {
@@ -72,12 +76,13 @@ void explainScope(BodyChecker& checker, ast::Name name, Diagnostic& diagnostic) 
     const auto match = context.namesOf(id).members.find(written, checker.scopes().from.ignoreCase);
     if (!match || match.entry->library || id == owner || !diagnostic.suggestion.empty()) continue;
     const std::string& className = context.module().classes[id].name;
-    return explain(fmt::format("it belongs to the class {}: write '{}.{}'", quoted(className), className, match.entry->name),
-                   match.entry->span);
+    return explain(
+        fmt::format("it belongs to the class {}: write '{}.{}'", quoted(className), className, match.entry->name),
+        match.entry->span);
   }
 }
 
-void showValues(BodyChecker& checker, Seek seek, NearestName& nearest) {
+void showValues(BodyChecker& checker, TypeId hint, Seek seek, NearestName& nearest) {
   Context& context = checker.context();
   const Scopes& scopes = checker.scopes();
   for (const Scopes::Binding& binding : scopes.bindings) nearest.consider(checker.body()[binding.local].name);
@@ -88,7 +93,7 @@ void showValues(BodyChecker& checker, Seek seek, NearestName& nearest) {
   }
   context.showNames(Space::Value, scopes.from, nearest);
   nearest.among(std::array{"true", "false"});
-  if (checker.language() == Language::Carl) return;
+  if (checker.language() == Language::Carl || (hint && hint <= kString)) return;
   for (const Space space : {Space::Class, Space::ReaEntity, Space::Thing, Space::Room}) {
     if (space != Space::Room || seek != Seek::Owner) context.showNames(space, scopes.from, nearest);
   }
@@ -112,8 +117,9 @@ void reportUnknownValue(BodyChecker& checker, ast::Name name, TypeId hint, Seek 
     return;
   }
   if (hint == kDirection) {
-    Diagnostic& diagnostic = context.reportUnknown(written, name.span, fmt::format("there is no direction called {}", quoted(written)),
-                                                   [](NearestName& nearest) { nearest.among(kDirections); });
+    Diagnostic& diagnostic =
+        context.reportUnknown(written, name.span, fmt::format("there is no direction called {}", quoted(written)),
+                              [](NearestName& nearest) { nearest.among(kDirections); });
     if (diagnostic.suggestion.empty()) {
       diagnostic.suggest("the directions are Front, Back, Left, Right, FrontLeft, FrontRight, BackLeft and BackRight");
     }
@@ -122,20 +128,22 @@ void reportUnknownValue(BodyChecker& checker, ast::Name name, TypeId hint, Seek 
 
   Diagnostic& diagnostic =
       context.reportUnknown(written, name.span, fmt::format("nothing called {} is declared", quoted(written)),
-                            [&](NearestName& nearest) { showValues(checker, seek, nearest); });
+                            [&](NearestName& nearest) { showValues(checker, hint, seek, nearest); });
   const bool scriptarin = checker.language() == Language::Scriptarin;
   for (const Synonym& synonym : kForeignValues) {
     if (scriptarin && equalIgnoringCase(synonym.written, written)) diagnostic.didYouMean(synonym.meant);
   }
   const auto instead = [&](std::string suggestion) { diagnostic.suggest(std::move(suggestion)).fix.reset(); };
   if (scriptarin && equalIgnoringCase(written, "result")) instead("only a function has a result");
-  if (context.find(Space::Type, written, checker.scopes().from)) instead("it is a type; declare a variable of that type");
+  if (context.find(Space::Type, written, checker.scopes().from))
+    instead("it is a type; declare a variable of that type");
   if (context.find(Space::ReaType, written, checker.scopes().from)) {
     instead(fmt::format("it is an entity type: name one entity, or use 'count({0})' or 'sum({0}.Field)'", written));
   }
   if (diagnostic.suggestion.empty() && !findBuiltins(checker, written).empty()) {
     instead(fmt::format(fmt::runtime(checker.language() == Language::Carl ? "to call the built-in, write '[{} ...]'"
-                                                                          : "to call the built-in, write '{}(...)'"), written));
+                                                                          : "to call the built-in, write '{}(...)'"),
+                        written));
   }
   explainScope(checker, name, diagnostic);
   if (diagnostic.suggestion.empty() && hint == kString) {
@@ -149,32 +157,37 @@ void reportUnknownRoutine(BodyChecker& checker, ast::Name name) {
   const std::string_view written = checker.file()[name];
   if (context.mayHaveAnyMember(scopes.owner)) return;
   const bool carl = checker.language() == Language::Carl;
-  Diagnostic& diagnostic = context.reportUnknown(
-      written, name.span,
-      fmt::format("there is no {} called {}",
-                  carl                                        ? "action or function"
-                  : checker.language() == Language::Adventure ? "effect or function"
-                  : checker.language() == Language::Rea       ? "function"
-                                                              : "procedure or function",
-                  quoted(written)),
-      [&](NearestName& nearest) {
-        if (scopes.owner) showMembers(context, scopes.owner, nearest);
-        context.showNames(Space::Value, scopes.from, nearest);
-        for (const BuiltinInfo& builtin : builtins()) {
-          if (isVisible(checker, builtin)) nearest.consider(builtin.name);
-        }
-        if (!carl) nearest.among(std::array{"count", "sum", "first"});
-      });
+  Diagnostic& diagnostic =
+      context.reportUnknown(written, name.span,
+                            fmt::format("there is no {} called {}",
+                                        carl                                        ? "action or function"
+                                        : checker.language() == Language::Adventure ? "effect or function"
+                                        : checker.language() == Language::Rea       ? "function"
+                                                                                    : "procedure or function",
+                                        quoted(written)),
+                            [&](NearestName& nearest) {
+                              if (scopes.owner) showMembers(context, scopes.owner, nearest);
+                              context.showNames(Space::Value, scopes.from, nearest);
+                              for (const BuiltinInfo& builtin : builtins()) {
+                                if (isVisible(checker, builtin)) nearest.consider(builtin.name);
+                              }
+                              if (!carl) nearest.among(std::array{"count", "sum", "first"});
+                            });
   const auto instead = [&](std::string suggestion) { diagnostic.suggest(std::move(suggestion)).fix.reset(); };
   for (const BuiltinInfo& builtin : builtins()) {
-    if (builtin.home == BuiltinHome::Hidden || isVisible(checker, builtin) || !equalIgnoringCase(builtin.name, written)) continue;
-    instead(builtin.home == BuiltinHome::Adventure ? "only the adventure language and Scriptarin have it; fire an event for a script to take"
-                                                   : "that built-in is Scriptarin's");
+    if (builtin.home == BuiltinHome::Hidden || isVisible(checker, builtin) || !equalIgnoringCase(builtin.name, written))
+      continue;
+    instead(builtin.home == BuiltinHome::Adventure
+                ? "only the adventure language and Scriptarin have it; fire an event for a script to take"
+                : "that built-in is Scriptarin's");
   }
   for (const Synonym& synonym : kForeignRoutines) {
     if (!equalIgnoringCase(synonym.written, written) || findBuiltins(checker, synonym.meant).empty()) continue;
-    diagnostic.didYouMean(synonym.meant);
+    diagnostic.didYouMean(spelling(checker, synonym.meant));
     break;
+  }
+  if (carl && (written == "break" || written == "continue")) {
+    instead(fmt::format("CARL has no '{}': end the loop by its condition, or 'return'", written));
   }
   if (checker.language() == Language::Adventure && context.find(Space::Script, written)) {
     instead(fmt::format("it is a script: write 'run({})'", written));
