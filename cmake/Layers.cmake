@@ -7,6 +7,13 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
+# Most of a file's time goes into the standard library's headers, so a layer's files are compiled together: a third of
+# the time for a clean build. The price is that names in unnamed namespaces must differ within a layer.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+
 # A fused multiply-add rounds differently, and traces must be the same on every CPU.
 add_compile_options(-ffp-contract=off -ffunction-sections -fdata-sections)
 if(FABULA_SANITIZE)

@@ -6,11 +6,11 @@
 #include <cmath>
 
 #include "compiler/check/economy.hpp"
+#include "compiler/check/expressions.hpp"
 
 namespace fabula::check {
 namespace {
 
-bool isNumber(TypeId type) { return type == kInt || type == kReal; }
 
 ReaTest::Kind testKind(ast::Op op) {
   switch (op) {
