@@ -4,5 +4,6 @@ fabula_layer(commands USES fabula_console PRIVATE
   fabula_machine
   fabula_play
   fabula_report
+  fabula_save
   fabula_terminal
 )

@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
 #include "cli/commands/game.hpp"
+#include "cli/play/player.hpp"
 #include "compiler/syntax/parse.hpp"
 #include "vm/bytecode/disassembler.hpp"
+#include "vm/save/save.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -18,8 +20,19 @@ void dumpSyntax(const Project& project, bool tokens, Diagnostics& diagnostics, O
   diagnostics.finish(project.sources, project.manifest.lint);
 }
 
+ExitStatus dumpSave(std::span<const std::string> paths, Console& console) {
+  if (paths.size() != 1) wrongCall("'dump save' takes one file");
+  try {
+    console.out.write(saveAsJson(readSaveFile(paths[0])));
+  } catch (const FormatError& error) {
+    throw CommandError(ExitStatus::GameProblem, fmt::format("{}: {}", paths[0], error.what()));
+  }
+  return ExitStatus::Fine;
+}
+
 ExitStatus dump(const Arguments& arguments, Console& console) {
   const std::string stage = arguments.text("STAGE");
+  if (stage == "save") return dumpSave(arguments.list(kPaths), console);
   if (stage == "bytecode") {
     console.out.write(disassemble(loadModule(arguments.list(kPaths), console)));
     return ExitStatus::Fine;
@@ -44,15 +57,17 @@ ExitStatus dump(const Arguments& arguments, Console& console) {
 
 Command dumpCommand() {
   return {.name = "dump",
-          .summary = "Print one stage of the compiler",
-          .description = "The text is for people to read, and may change from one release to the next.",
+          .summary = "Print one stage of the compiler, or a save",
+          .description =
+              "A save is printed as JSON. The rest is for people to read, and may change from one release to the next.",
           .parameters = {{.name = "STAGE",
-                          .help = "The words, the syntax trees, the checked program, or the module",
-                          .choices = {"tokens", "ast", "ir", "bytecode"},
+                          .help = "The words, the syntax trees, the checked program, the module, or a saved game",
+                          .choices = {"tokens", "ast", "ir", "bytecode", "save"},
                           .required = true},
                          pathsParameter()},
           .examples = {{"fabula dump ast door.adv", "See how a file was understood"},
-                       {"fabula dump bytecode game.fbc", "Disassemble a module"}},
+                       {"fabula dump bytecode game.fbc", "Disassemble a module"},
+                       {"fabula dump save slot1.save", "See what a save holds"}},
           .run = dump};
 }
 

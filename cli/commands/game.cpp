@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/console/quantities.hpp"
+#include "cli/report/diagnostics.hpp"
 #include "compiler/project/world_file.hpp"
 #include "compiler/source/files.hpp"
 #include "vm/bytecode/format.hpp"
@@ -14,6 +15,16 @@ namespace {
 
 constexpr u64 kMaxModuleBytes = u64{2} << 30;
 constexpr u64 kMaxThreads = 1024;
+
+void printText(const Diagnostics& diagnostics, const SourceSet& sources, Console& console) {
+  constexpr std::size_t kMostOnTerminal = 50;
+  const std::size_t limit = console.out.isTerminal() ? kMostOnTerminal : Diagnostics::kMaxKept;
+  console.out.write(renderText(diagnostics, sources, console.out.colour(), limit));
+  if (diagnostics.all().empty() || !console.err.isTerminal()) return;
+  console.err.line(fmt::format("{}, {}. 'fabula explain {}' says more.", counted(diagnostics.errorCount(), "error"),
+                               counted(diagnostics.warningCount(), "warning"),
+                               info(diagnostics.all().front().code).name));
+}
 
 }  // namespace
 
@@ -44,6 +55,21 @@ Module readModuleFile(const std::string& path) {
 void reportDiagnostics(const Diagnostics& diagnostics, const SourceSet& sources, Console& console) {
   console.err.write(renderText(diagnostics, sources, console.err.colour()));
   if (diagnostics.hasErrors()) throw CommandError(ExitStatus::GameProblem, "");
+}
+
+Parameter diagnosticFormatParameter() {
+  return {.name = "--format",
+          .help = "For people, for tools, for code scanning, or as annotations in GitHub Actions",
+          .choices = {"text", "json", "sarif", "github"},
+          .fallback = "text"};
+}
+
+void printDiagnostics(std::string_view format, const Diagnostics& diagnostics, const SourceSet& sources,
+                      Console& console) {
+  if (format == "text") printText(diagnostics, sources, console);
+  if (format == "json") console.out.write(renderJson(diagnostics, sources));
+  if (format == "sarif") console.out.write(renderSarif(diagnostics, sources));
+  if (format == "github") console.out.write(renderGithub(diagnostics, sources));
 }
 
 Module loadModule(std::span<const std::string> paths, Console& console, const CompileOptions& options) {

@@ -30,6 +30,11 @@ std::shared_ptr<const Game> loadGame(std::span<const std::string> paths, Console
 /// Prints them on standard error, and throws if one is an error.
 void reportDiagnostics(const Diagnostics& diagnostics, const SourceSet& sources, Console& console);
 
+/// `--format`, for a command whose result is diagnostics; and printing them on standard output in that format.
+Parameter diagnosticFormatParameter();
+void printDiagnostics(std::string_view format, const Diagnostics& diagnostics, const SourceSet& sources,
+                      Console& console);
+
 /// These parameters, then the flags of every command that plays a game: `--seed`, `--dt`, `--world` and the limits.
 std::vector<Parameter> withMachineFlags(std::vector<Parameter> parameters);
 Options machineOptions(const Arguments& arguments);

@@ -1,4 +1,5 @@
 #include "cli/commands/game.hpp"
+#include "cli/commands/patching.hpp"
 #include "cli/play/player.hpp"
 #include "cli/terminal/prompt.hpp"
 
@@ -33,7 +34,10 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   narrator.follow(player);
   if (!prompts && (!input || !input->mayHold("output"))) player.forgetOutput();
 
-  Outcome outcome = player.start(loadWorld(arguments, game->module(), console), input.get());
+  player.patching = patching(arguments, console);
+
+  Outcome outcome = arguments.has("--load") ? player.startFrom(arguments.text("--load"))
+                                            : player.start(loadWorld(arguments, game->module(), console), input.get());
   const PlayReader* culprit = nullptr;
   if (outcome.done() && prompts) outcome = Prompt(player, narrates ? &narrator : nullptr, console).run();
   if (outcome.done() && input) {
@@ -41,9 +45,11 @@ ExitStatus run(const Arguments& arguments, Console& console) {
     if (!outcome.done()) culprit = input.get();
   }
   if (outcome.done() && arguments.has("--for")) outcome = player.wait(afterwards);
-  if (outcome.done() || outcome.kind == Outcome::Kind::Quit) return ExitStatus::Fine;
+  if (outcome.done() || outcome.kind == Outcome::Kind::Quit) {
+    return player.isStale() && !prompts ? ExitStatus::GameProblem : ExitStatus::Fine;
+  }
   console.err.write(player.explain(outcome, culprit, console.err.colour()));
-  return ExitStatus::GameProblem;
+  return outcome.mistake.unwritable ? ExitStatus::WrongCall : ExitStatus::GameProblem;
 }
 
 }  // namespace
@@ -65,6 +71,9 @@ Command runCommand() {
             .help = "For people, or one JSON object a line",
             .choices = {"text", "json"},
             .fallback = "text"},
+           {.name = "--load", .value = "SAVE", .help = "Go on from a saved game, in place of the start and of --world"},
+           {.name = "--load-anyway", .help = "Load or reload what fits the scripts, and list what is dropped"},
+           {.name = "--watch", .help = "Before each command, reload the game if its files have changed"},
            {.name = "--quiet", .help = "Print only what is logged, said and printed"}}),
       .examples = {{"fabula run game", "Play the game in the folder 'game'"},
                    {"fabula run game --input tour.play --trace json", "Replay a walkthrough, and trace every effect"},

@@ -1,1 +1,1 @@
-fabula_layer(play USES fabula_console fabula_machine fabula_driver)
+fabula_layer(play USES fabula_console fabula_machine fabula_driver fabula_save)

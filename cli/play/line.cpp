@@ -13,7 +13,7 @@
 namespace fabula::cli {
 namespace {
 
-constexpr std::array<KeywordInfo, 15> kKeywords = {{
+constexpr std::array<KeywordInfo, 16> kKeywords = {{
     {Keyword::Do, "do", "VERB OBJECT [OBJECT]", "Say a sentence; 'do' may be left out"},
     {Keyword::Click, "click", "NAME", "Click a verb, an object, a sprite or a hotspot"},
     {Keyword::Key, "key", "NAME", "Press a key"},
@@ -28,6 +28,7 @@ constexpr std::array<KeywordInfo, 15> kKeywords = {{
      "Fail unless it is true; also 'expect output \"TEXT\"' and 'expect ending NAME'"},
     {Keyword::Save, "save", "FILE", "Save the game"},
     {Keyword::Load, "load", "FILE", "Go on from a saved game"},
+    {Keyword::Reload, "reload", "", "Compile the game again, and go on with the new code"},
     {Keyword::Look, "look", "", "Show what is here and what can be done"},
     {Keyword::Inventory, "inventory", "", "Show what you carry"},
 }};

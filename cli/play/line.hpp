@@ -42,6 +42,7 @@ enum class Keyword : u8 {
   Expect,
   Save,
   Load,
+  Reload,
   Look,
   Inventory
 };

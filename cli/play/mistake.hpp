@@ -26,6 +26,7 @@ struct PlayMistake {
   std::string suggestion;
   u32 begin = 0, end = 0;    ///< The bytes of the line that are at fault.
   std::optional<Code> code;  ///< For a line that is written wrongly.
+  bool unwritable = false;   ///< Not the game is at fault, but a file that can't be written.
 };
 
 /// Carries a mistake out of the functions of this layer that say that they throw. Player lets none escape.

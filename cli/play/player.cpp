@@ -103,6 +103,7 @@ Outcome Player::wait(Micros duration) {
 
 Outcome Player::execute(std::string_view line) {
   awaited_.reset();
+  if (Outcome outcome = reloadIfChanged(); !outcome.done()) return outcome;
   try {
     return dispatch(splitLine(line));
   } catch (const PlayError& error) {
@@ -173,7 +174,8 @@ Outcome Player::perform(const KeywordInfo& keyword, const PlayLine& line) {
     case Keyword::Print: traceValue(operand.text, evaluate(SnippetKind::Expression, operand)); break;
     case Keyword::Expect: expect(line); break;
     case Keyword::Save: save(operand); return {};
-    case Keyword::Load: load(operand); return {};
+    case Keyword::Load: return load(operand);
+    case Keyword::Reload: return reload();
     case Keyword::Look: audience_.describe(machine_->now(), describeAll(*machine_)); break;
     case Keyword::Inventory: audience_.describe(machine_->now(), {describeInventory(*machine_)}); break;
   }

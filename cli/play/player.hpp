@@ -38,6 +38,8 @@ class Player final : private Host {
   /// Starts the game and lets it settle. The rolls at the head of `input` come first; of a pipe they are read only when
   /// the start draws, so that the opening is shown before anything is waited for. `input` lives until this is Done.
   Outcome start(std::span<const ReaSeed> world = {}, PlayReader* input = nullptr);
+  /// Takes the place of the start. Throws CommandError if the file can't be read.
+  Outcome startFrom(const std::string& save);
   /// One line of a play file.
   Outcome execute(std::string_view line);
   /// The rest of the input, up to the first line that isn't Done, which is then its current one.
@@ -59,6 +61,20 @@ class Player final : private Host {
   void replaceGame(std::shared_ptr<const Game> game);
   /// For when no `expect output` can come.
   void forgetOutput() { remembers_ = false; }
+
+  /// How saves that don't fit are loaded, and where new code comes from.
+  struct Patching {
+    bool anyway = false;
+    /// Null after a compile error, which it has reported. Without it, `reload` is refused.
+    std::function<std::shared_ptr<const Game>()> rebuild;
+    /// Whether the sources have changed since it was last asked. If set, each command asks first.
+    std::function<bool()> changed;
+    std::function<void(const std::string&)> tell;  ///< A line for standard error.
+  };
+  Patching patching;
+  Outcome reloadIfChanged();
+  /// The last reload left the game on its old code.
+  bool isStale() const { return stale_; }
 
  private:
   /// What is looked up in one game, each made when it is first needed.
@@ -99,7 +115,9 @@ class Player final : private Host {
 
   // saves.cpp
   void save(Piece file);
-  void load(Piece file);
+  Outcome load(Piece file);
+  Outcome reload();
+  Outcome loadBytes(std::string_view bytes, const std::string& name);
 
   Audience& audience_;
   Options options_;
@@ -107,9 +125,13 @@ class Player final : private Host {
   std::unique_ptr<Indexes> indexes_;
   Transcript transcript_;
   bool remembers_ = true;
+  bool stale_ = false;
   std::optional<Effect> awaited_;  ///< The `value` of a `call` that is under way, still without its result.
   PlayReader* head_ = nullptr;     ///< While the start runs, the pipe whose first rolls are still to be read.
 };
+
+/// Throws CommandError.
+std::string readSaveFile(const std::string& path);
 
 /// A file's or an event's name: the text of a string, or else the piece as it stands.
 std::string nameIn(Piece piece);

@@ -89,7 +89,8 @@ Outcome Prompt::run() {
     if (!text) return {};
     Outcome outcome;
     try {
-      outcome = turn(*text);
+      outcome = player_.reloadIfChanged();
+      if (outcome.done()) outcome = turn(*text);
     } catch (const PlayError& error) {
       outcome = {Outcome::Kind::Refused, error.mistake};
     }
@@ -252,6 +253,7 @@ void Prompt::help() {
     if (keyword.keyword == Keyword::Do || keyword.keyword > Keyword::Expect) continue;
     row(fmt::format("{} {}", keyword.name, keyword.operands), keyword.help);
   }
+  row("reload", "Compile the game again, and go on with the new code");
   out.line("Tab completes a word, and the arrow keys bring back earlier lines.");
 }
 

@@ -1,0 +1,62 @@
+#include <fmt/core.h>
+
+#include "cli/commands/game.hpp"
+#include "compiler/source/source.hpp"
+#include "vm/save/save.hpp"
+
+namespace fabula::cli {
+namespace {
+
+/// A module's files among the sources that diagnostics point into.
+class Files {
+ public:
+  Files(const Module& module, SourceSet& sources) : sources_(sources) {
+    Diagnostics ignored;
+    for (const ModuleFile& file : module.files) ids_.push_back(sources.add(file.path, file.text, ignored));
+  }
+
+  /// The word that starts there; for a hazard without a place, the start of the game.
+  Span spanOf(Location location) const {
+    if (location.file >= ids_.size()) return ids_.empty() ? Span() : sources_[ids_[0]].span(0, 0);
+    const SourceFile& file = sources_[ids_[location.file]];
+    const u32 number = std::clamp(location.line, 1U, file.lineCount());
+    const std::string_view line = file.line(number);
+    const std::size_t begin = codePointOffset(line, std::max(location.column, 1U) - 1);
+    const std::size_t end = std::min(line.find_first_of(" \t(){}:;,=", begin + 1), line.size());
+    return file.span(file.lineStart(number) + static_cast<u32>(begin), file.lineStart(number) + static_cast<u32>(end));
+  }
+
+ private:
+  const SourceSet& sources_;
+  std::vector<SourceId> ids_;
+};
+
+ExitStatus compat(const Arguments& arguments, Console& console) {
+  const Module before = loadModule(arguments.list("OLD"), console);
+  const Module after = loadModule(arguments.list("NEW"), console);
+  SourceSet sources;
+  const Files oldFiles(before, sources), newFiles(after, sources);
+  Diagnostics diagnostics;
+  for (const Hazard& hazard : findHazards(before, after)) {
+    diagnostics.report(Code::SaveHazard, (hazard.inOld ? oldFiles : newFiles).spanOf(hazard.location), hazard.message)
+        .suggest("such a save is refused; under --load-anyway, " + hazard.remedy);
+  }
+  diagnostics.finish(sources);
+  printDiagnostics(arguments.text("--format"), diagnostics, sources, console);
+  return diagnostics.hasErrors() ? ExitStatus::GameProblem : ExitStatus::Fine;
+}
+
+}  // namespace
+
+Command compatCommand() {
+  return {.name = "compat",
+          .summary = "Tell whether a patch would hurt any save",
+          .description = "It prints nothing, and ends with status 0, if every possible save of OLD loads whole in NEW.",
+          .parameters = {{.name = "OLD", .help = "The released game: its folder, or its .fbc", .required = true},
+                         {.name = "NEW", .help = "The patched game, likewise", .required = true},
+                         diagnosticFormatParameter()},
+          .examples = {{"fabula compat release/game.fbc game", "Check the working copy against the last release"}},
+          .run = compat};
+}
+
+}  // namespace fabula::cli
