@@ -48,8 +48,34 @@ void explainCode(const CodeInfo& code, Output& out) {
   out.line(fmt::format(R"(For the whole game, write in fabula.json:  {{"lint": {{"{}": "off"}}}})", code.name));
 }
 
+void writeManualPage(Output& out) {
+  out.line(R"(# Diagnostics
+
+`fabula lint` reports every error and warning with a code, and `fabula explain CODE` prints its entry. This page is the
+output of `fabula explain --markdown`.
+
+A comment `fabula: allow CODE` silences a warning on its own line and the next. In `fabula.json`,
+`{"lint": {"CODE": "off"}}` turns one off for the whole game, and `"error"` makes it an error. Libraries get no warnings,
+and none is given that an error elsewhere might explain.
+
+| Code | Severity | Means |
+|---|---|---|)");
+  for (const CodeInfo& code : allCodes()) {
+    out.line(fmt::format("| [{0}](#{0}) | {1} | {2} |", code.name, severityName(code.severity), code.summary));
+  }
+  for (const CodeInfo& code : allCodes()) {
+    out.line(
+        fmt::format("\n## {}\n\n{}", code.name, wrapped(fmt::format("{}. {}", code.summary, code.explanation), 120)));
+    if (code.example.empty()) continue;
+    out.line(fmt::format("\n```{}\n{}```", code.exampleFile.substr(code.exampleFile.rfind('.') + 1), code.example));
+  }
+}
+
 ExitStatus explain(const Arguments& arguments, Console& console) {
-  if (arguments.has("CODE")) {
+  if (arguments.has("--markdown")) {
+    if (arguments.has("CODE")) wrongCall("--markdown prints every code, so it takes none");
+    writeManualPage(console.out);
+  } else if (arguments.has("CODE")) {
     explainCode(codeNamed(arguments.text("CODE")), console.out);
   } else {
     listCodes(console.out);
@@ -62,7 +88,8 @@ ExitStatus explain(const Arguments& arguments, Console& console) {
 Command explainCommand() {
   return {.name = "explain",
           .summary = "Say what an error or a warning means",
-          .parameters = {{.name = "CODE", .help = "The code in brackets after a message; without one, all are listed"}},
+          .parameters = {{.name = "CODE", .help = "The code in brackets after a message; without one, all are listed"},
+                         {.name = "--markdown", .help = "Print them all as the manual's page"}},
           .examples = {{"fabula explain trigger-prefix", "Read about one warning, with an example"}},
           .run = explain};
 }

@@ -48,6 +48,29 @@ class Resources {
     }
   }
 
+  /// What the production itself names.
+  void lint(const manifest::Production& production) {
+    Names actions;
+    for (const Function& function : linter_.module.functions) {
+      if (function.kind == Function::Kind::Action || function.kind == Function::Kind::Routine)
+        actions.insert(function.name);
+    }
+    const auto expect = [&](const manifest::Text& name, std::string_view lack, const Names& known) {
+      if (!name || name.text.empty() || known.contains(name.text) || linter_.isDoubtful(name.text, name.span)) return;
+      linter_.warn(Code::UnknownResource, name.span, fmt::format("{} {}", lack, quoted(name.text)))
+          .didYouMean(linter_.nearest(name.text, known));
+    };
+    for (const manifest::Scene& scene : production.scenes) {
+      for (const manifest::Pair& key : scene.keys) expect(key.value, "the game has no action", actions);
+      for (const manifest::Sprite& sprite : scene.sprites) {
+        if (!images_.empty()) expect(sprite.image, "the production has no image", images_);
+        expect(sprite.action, "the game has no action", actions);
+        for (const manifest::Hotspot& hotspot : sprite.hotspots)
+          expect(hotspot.action, "the game has no action", actions);
+      }
+    }
+  }
+
  private:
   void lintName(const ir::Body& body, ir::ExprId text, std::string_view kind, const Names& known) {
     const std::optional<std::string> name = constantText(linter_.module, body, text);
@@ -67,6 +90,7 @@ class Resources {
 void lintResources(Linter& linter) {
   if (!linter.module.production) return;
   Resources resources(linter, *linter.module.production);
+  if (linter.project.manifest.production) resources.lint(*linter.project.manifest.production);
   linter.forEachBuiltin([&](FunctionId, const ir::Body& body, const ir::Expr& call) { resources.lint(body, call); });
 }
 

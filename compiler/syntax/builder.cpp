@@ -179,7 +179,8 @@ StmtId Builder::ifStatement(const Node& node) {
     const Node& condition = *branch.next();
     Arm arm{.condition = expression(condition)};
     branch.take(Tok::RightParen);
-    arm.span = span(child->firstToken, branch.position());
+    // CARL's grammar has the keyword before the branch, and the others within it.
+    arm.span = span(child->firstToken - (file_.language == Language::Carl ? 1 : 0), branch.position());
     arm.body = body(branch.next(), span(*child).after());
     pendingArms_.push_back(arm);
   }

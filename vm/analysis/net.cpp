@@ -28,6 +28,10 @@ u32 Net::addPlace(Node node, u32 tokens) {
 
 void Net::addTransition(Node node, Transition::Kind kind, std::vector<u32> inputs, std::vector<u32> outputs,
                         std::vector<u32> reads) {
+  constexpr std::size_t kSpare = 500'000, kForEachPlace = 4;
+  if (transitions.size() > kSpare + kForEachPlace * places.size()) {
+    throw NetTooLarge("the net '" + name + "' would have more than half a million transitions");
+  }
   tidyPlaces(inputs);
   tidyPlaces(outputs);
   tidyPlaces(reads);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -26,9 +27,10 @@ struct Net {
 
   struct Transition : Node {
     enum class Kind : u8 {
-      Trigger,    ///< Starts a script, or spawns an entity.
+      Trigger,    ///< Starts a script, spawns an entity, or is a message that switches its state.
       Effect,     ///< Happens at once.
       Wait,       ///< Fires when its line, walk, delay, event or sub-script is over. Until then the token is before it.
+      Action,     ///< An REA action.
       Guard,      ///< One outcome of a test.
       Option,     ///< An answer.
       Fork,       ///< Enters a controller.
@@ -72,7 +74,12 @@ struct Net {
                      std::vector<u32> reads = {});
 };
 
-/// Derives the nets of one module, which must outlive it.
+/// Cancelling deep within cancelling, or many switches in each of many states, can make a net far larger than its code.
+struct NetTooLarge : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Derives the nets of one module, which must outlive it. Any of them may throw NetTooLarge.
 class Nets {
  public:
   explicit Nets(const Module& module);

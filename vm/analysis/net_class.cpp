@@ -6,6 +6,7 @@
 
 #include "vm/analysis/net.hpp"
 #include "vm/bytecode/builtins.hpp"
+#include "vm/support/text.hpp"
 
 namespace fabula {
 namespace {
@@ -26,7 +27,7 @@ struct Switches {
   std::vector<std::pair<FunctionId, std::string>> calls;  ///< On `self`, each with its reason.
 };
 
-/// Tells, as a function is read from its start, the nearest `if` or wait that leads to the current instruction.
+/// Tells, as a function is read from its start, the nearest `if`, `case` label or wait that leads to an instruction.
 class Reasons {
  public:
   Reasons(const Module& module, const Function& function) : module_(module), function_(function) {}
@@ -34,30 +35,58 @@ class Reasons {
   void pass(u32 pc) {
     while (levels_.back().end <= pc) levels_.pop_back();
     const Instruction& instruction = function_.code[pc];
-    if (instruction.op == Op::Statement) statement_ = &function_.statements[instruction.a];
+    if (instruction.op == Op::Statement) {
+      statement_ = &function_.statements[instruction.a];
+      arms_.clear();
+    }
     if (statement_ == nullptr) return;
-    const bool tests = instruction.op == Op::JumpIf || instruction.op == Op::JumpUnless;
-    if (tests && statement_->kind == Statement::Kind::Condition && pc + 1 < function_.code.size() &&
-        function_.code[pc + 1].op == Op::Statement) {
-      levels_.push_back({instruction.a, statement_});
-    } else if (instruction.op == Op::Builtin && infoOf(static_cast<Builtin>(instruction.a)).is(kWaits)) {
-      levels_.back().statement = statement_;
+    if (instruction.op == Op::Builtin && infoOf(static_cast<Builtin>(instruction.a)).is(kWaits)) {
+      levels_.back().reason = statementLabel(module_, *statement_);
+    }
+    if (statement_->kind != Statement::Kind::Condition) return;
+    if (instruction.op == Op::JumpIf) arms_.insert(instruction.a);
+    if (!startsStatement(pc + 1)) return;
+    if (instruction.op == Op::JumpIf || instruction.op == Op::JumpUnless) {
+      levels_.push_back({instruction.a, statementLabel(module_, *statement_)});
+    } else if (instruction.op == Op::Jump) {
+      u32 end = instruction.a;
+      for (auto arm = arms_.rbegin(); arm != arms_.rend(); end = *arm++) levels_.push_back({end, labelsBefore(*arm)});
     }
   }
 
-  std::string nearest() const {
-    return levels_.back().statement == nullptr ? "" : statementLabel(module_, *levels_.back().statement);
-  }
+  const std::string& nearest() const { return levels_.back().reason; }
 
  private:
+  bool startsStatement(u32 pc) const { return pc < function_.code.size() && function_.code[pc].op == Op::Statement; }
+
+  /// A module has no record of an arm's labels, but they stand before its first statement. Empty if that isn't plain.
+  std::string labelsBefore(u32 pc) const {
+    if (!startsStatement(pc)) return "";
+    constexpr u32 kReach = 200;
+    Statement head = function_.statements[function_.code[pc].a];
+    head.end = std::exchange(head.begin, head.begin - std::min(head.begin, kReach));
+    const std::string_view text = sourceText(module_, head);
+    const std::size_t colon = text.rfind(':');
+    if (colon == std::string_view::npos) return "";
+    std::string between = asciiLower(text.substr(colon + 1));
+    std::erase_if(between, [](char letter) { return letter == ' ' || letter == '\t' || letter == '\n'; });
+    const std::size_t previous = text.find_last_of(";\n", colon);
+    if ((!between.empty() && between != "begin") || previous == std::string_view::npos) return "";
+    std::string_view labels = text.substr(previous + 1, colon - previous - 1);
+    if (const std::size_t of = asciiLower(labels).rfind(" of "); of != std::string::npos) labels.remove_prefix(of + 4);
+    labels.remove_prefix(std::min(labels.size(), labels.find_first_not_of(" \t")));
+    return statementLabel(module_, *statement_) + " of " + std::string(labels);
+  }
+
   struct Level {
     u32 end;
-    const Statement* statement;
+    std::string reason;
   };
   const Module& module_;
   const Function& function_;
   const Statement* statement_ = nullptr;
-  std::vector<Level> levels_{{kNone, nullptr}};
+  std::set<u32> arms_;
+  std::vector<Level> levels_{{kNone, ""}};
 };
 
 class ClassNet {
@@ -92,18 +121,18 @@ class ClassNet {
     const auto addHandlers = [&](const std::vector<Reaction>& reactions) {
       for (const Reaction& reaction : reactions) {
         if (!reaction.handler || !taken.insert(reaction.message).second) continue;
-        addCause(state, "On" + module_.messages[reaction.message].name, reaction.handler);
+        addCause(state, "On" + module_.messages[reaction.message].name, Kind::Trigger, reaction.handler);
       }
     };
     if (state != kNone) {
-      addCause(state, "init", class_.states[state].init);
-      addCause(state, "loop", class_.states[state].loop);
+      addCause(state, "init", Kind::Wait, class_.states[state].init);
+      addCause(state, "loop", Kind::Guard, class_.states[state].loop);
       addHandlers(class_.states[state].reactions);
     }
     addHandlers(class_.reactions);
     for (u32 index = 0; index < class_.methods.size(); ++index) {
       if (isCalledOnOthers(index))
-        addCause(state, module_.functions[class_.methods[index]].name, class_.methods[index]);
+        addCause(state, module_.functions[class_.methods[index]].name, Kind::Effect, class_.methods[index]);
     }
   }
 
@@ -115,22 +144,22 @@ class ClassNet {
     return false;
   }
 
-  void addCause(u32 state, const std::string& cause, FunctionId function) {
+  void addCause(u32 state, const std::string& cause, Kind kind, FunctionId function) {
     if (!function) return;
     for (const Switch& found : reachedFrom(function)) {
       const std::string label = found.reason.empty() ? cause : cause + ": " + found.reason;
       const Net::Node node{found.back ? label + " (goback)" : label, found.location};
       if (found.back) {
-        waysBack_[placeOf(state)].push_back(node);
+        waysBack_[placeOf(state)].emplace_back(node, kind);
       } else {
-        addSwitch(node, placeOf(state), placeOf(found.target));
+        addSwitch(node, kind, placeOf(state), placeOf(found.target));
       }
     }
   }
 
-  void addSwitch(Net::Node node, u32 from, u32 to) {
+  void addSwitch(Net::Node node, Kind kind, u32 from, u32 to) {
     node.caption = node.label;
-    net_.addTransition(std::move(node), Kind::Effect, {from}, {to});
+    net_.addTransition(std::move(node), kind, {from}, {to});
     if (ways_.emplace(from, to).second) newWays_.emplace_back(from, to);
   }
 
@@ -139,7 +168,7 @@ class ClassNet {
     while (!newWays_.empty()) {
       const auto [from, to] = newWays_.back();
       newWays_.pop_back();
-      for (const Net::Node& node : waysBack_[to]) addSwitch(node, to, from);
+      for (const auto& [node, kind] : waysBack_[to]) addSwitch(node, kind, to, from);
     }
   }
 
@@ -190,7 +219,7 @@ class ClassNet {
   const std::vector<bool>& calledOnOthers_;
   std::map<FunctionId, Switches> switches_;
   std::map<FunctionId, std::vector<Switch>> reached_;
-  std::map<u32, std::vector<Net::Node>> waysBack_;
+  std::map<u32, std::vector<std::pair<Net::Node, Kind>>> waysBack_;
   std::set<std::pair<u32, u32>> ways_;
   std::vector<std::pair<u32, u32>> newWays_;
   Net net_;

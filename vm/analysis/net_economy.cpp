@@ -55,7 +55,7 @@ class EconomyNet {
     return found == places_.end() ? kNone : found->second;
   }
 
-  void add(Net::Node node, Arcs arcs) {
+  void add(Net::Node node, Kind kind, Arcs arcs) {
     // What it reads and writes has an arc each way as it is.
     std::sort(arcs.outputs.begin(), arcs.outputs.end());
     std::erase_if(arcs.reads, [&](u32 place) {
@@ -63,8 +63,7 @@ class EconomyNet {
       arcs.inputs.push_back(place);
       return true;
     });
-    net_.addTransition(std::move(node), Kind::Effect, std::move(arcs.inputs), std::move(arcs.outputs),
-                       std::move(arcs.reads));
+    net_.addTransition(std::move(node), kind, std::move(arcs.inputs), std::move(arcs.outputs), std::move(arcs.reads));
     const Net::Transition& added = net_.transitions.back();
     for (const auto* places : {&added.inputs, &added.outputs, &added.reads}) {
       for (const u32 place : *places) net_.places[place].detail = false;
@@ -103,7 +102,8 @@ class EconomyNet {
     const bool inward = sources.size() == 1 && std::ranges::all_of(action.targets, [&](ReaTypeId target) {
                           return target == sources.front();
                         });
-    add({action.name, action.location, action.name, inward ? sources.front().index : kNone}, std::move(arcs));
+    add({action.name, action.location, action.name, inward ? sources.front().index : kNone}, Kind::Action,
+        std::move(arcs));
   }
 
   u32 placeOfSlot(ReaTypeId type, u32 slot) const {
@@ -142,7 +142,8 @@ class EconomyNet {
       case ReaRule::Kind::Remove: label = "REMOVE " + module_.reaTypes[type].name; break;
       case ReaRule::Kind::Fire: label = "FIRE " + jsonString(rule.event); break;
     }
-    add({label, rule.location, label, rule.kind == ReaRule::Kind::Spawn ? kNone : type.index}, std::move(arcs));
+    add({label, rule.location, label, rule.kind == ReaRule::Kind::Spawn ? kNone : type.index}, Kind::Effect,
+        std::move(arcs));
   }
 
   const Module& module_;
