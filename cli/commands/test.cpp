@@ -12,6 +12,7 @@
 #include "cli/report/junit.hpp"
 #include "compiler/source/names.hpp"
 #include "compiler/source/render.hpp"
+#include "compiler/syntax/parse.hpp"
 #include "vm/support/text.hpp"
 
 namespace fabula::cli {
@@ -41,6 +42,18 @@ Paths playsUnder(const std::string& folder) {
   return found;
 }
 
+/// The nearest folder, from the play file's own upwards along its path, that holds a source or a manifest.
+std::string gameOf(const std::string& play) {
+  for (std::string folder = folderOf(play);; folder = folderOf(folder)) {
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+      const std::string name = entry->path().filename().string();
+      if (name == "fabula.json" || (!name.starts_with('.') && languageOfPath(name))) return folder;
+    }
+    if (folder == folderOf(folder)) return folderOf(play);
+  }
+}
+
 struct Suite {
   Paths game;
   Paths plays;
@@ -54,7 +67,7 @@ Suite findSuite(const Paths& paths) {
     if (!fs::exists(path, ignored)) wrongCall(fmt::format("there is no file or folder '{}'", path));
     (asciiLower(path).ends_with(kExtension) && !isFolder(path) ? suite.plays : suite.game).push_back(path);
   }
-  if (suite.game.empty()) suite.game.push_back(folderOf(suite.plays.front()));
+  if (suite.game.empty()) suite.game.push_back(gameOf(suite.plays.front()));
   for (const bool beside : {false, true}) {
     if (!suite.plays.empty()) break;
     for (const std::string& path : suite.game) {
@@ -137,7 +150,7 @@ class Tester {
           .message = started ? fmt::format("the game quit at line {}", input.number()) : "the game quit at its start"};
     }
     const bool refused = outcome.kind == Outcome::Kind::Refused;
-    return {path, refused ? Verdict::Failed : Verdict::Broken,
+    return {path, refused && outcome.mistake.report.empty() ? Verdict::Failed : Verdict::Broken,
             refused ? outcome.mistake.message : player.machine().failure()->message,
             player.explain(outcome, started ? &input : nullptr, false) + witness.recall()};
   }

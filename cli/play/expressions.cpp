@@ -105,12 +105,12 @@ Value Player::evaluate(std::shared_ptr<const Snippet> snippet, Piece text) {
   Machine::Evaluation evaluation = machine_->evaluate(std::move(snippet));
   if (!evaluation.failure) return std::move(evaluation.value);
   const Failure& failure = *evaluation.failure;
-  std::vector<std::string> places;
-  for (const Failure::Call& call : failure.stack) {
-    if (call.location.file == kNone) continue;
-    places.push_back(fmt::format("in {} at {}", call.routine, describe(machine_->module(), call.location)));
-  }
-  refuse(text, failure.message, listed(places));
+  if (failure.location.file == kNone) refuse(text, failure.message);
+  // It happened in a routine of the game, so that is the place to show, with its stack.
+  throw PlayError({.message = failure.message,
+                   .begin = text.at,
+                   .end = text.end(),
+                   .report = formatFailure(machine_->module(), failure)});
 }
 
 void Player::call(const PlayLine& line) {

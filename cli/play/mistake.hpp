@@ -27,6 +27,7 @@ struct PlayMistake {
   u32 begin = 0, end = 0;    ///< The bytes of the line that are at fault.
   std::optional<Code> code;  ///< For a line that is written wrongly.
   bool unwritable = false;   ///< Not the game is at fault, but a file that can't be written.
+  std::string report;        ///< For a runtime error in a routine that an expression called: its place and stack.
 };
 
 /// Carries a mistake out of the functions of this layer that say that they throw. Player lets none escape.

@@ -123,12 +123,12 @@ Outcome Player::play(PlayReader& input) {
 }
 
 std::string Player::explain(const Outcome& outcome, const PlayReader* input, bool colour) const {
-  if (outcome.kind == Outcome::Kind::Refused) {
+  const bool failed = outcome.kind == Outcome::Kind::Failed;
+  if (!failed && outcome.mistake.report.empty()) {
     return input != nullptr ? input->render(outcome.mistake, colour)
                             : "fabula: error: " + outcome.mistake.message + "\n";
   }
-  std::string text = formatFailure(machine_->module(), machine_->failure().value());
-  if (!text.ends_with('\n')) text += '\n';
+  std::string text = failed ? formatFailure(machine_->module(), machine_->failure().value()) : outcome.mistake.report;
   if (input != nullptr) {
     text += fmt::format("{}:{}: note: while playing {}\n", input->name(), input->number(), quoted(input->line()));
   }

@@ -94,7 +94,9 @@ Outcome Prompt::run() {
     } catch (const PlayError& error) {
       outcome = {Outcome::Kind::Refused, error.mistake};
     }
-    if (outcome.kind == Outcome::Kind::Refused) {
+    if (!outcome.mistake.report.empty()) {
+      console_.err.write(outcome.mistake.report);
+    } else if (outcome.kind == Outcome::Kind::Refused) {
       const PlayMistake& mistake = outcome.mistake;
       remark(asSentence(mistake.message) + (mistake.suggestion.empty() ? "" : " ") + asSentence(mistake.suggestion));
     } else if (!outcome.done()) {
