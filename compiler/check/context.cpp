@@ -5,18 +5,9 @@
 namespace fabula::check {
 namespace {
 
-constexpr std::string_view kSpaceNames[kSpaces] = {"variable or routine",
-                                                   "type",
-                                                   "class",
-                                                   "message",
-                                                   "verb",
-                                                   "room",
-                                                   "object, character or item",
-                                                   "script",
-                                                   "ending",
-                                                   "entity type",
-                                                   "action",
-                                                   "entity"};
+constexpr std::string_view kSpaceNames[kSpaces] = {
+    "variable or routine",       "type",   "class",  "message",     "verb",   "room",
+    "object, character or item", "script", "ending", "entity type", "action", "entity"};
 
 /// Many errors in a game of many names would otherwise take quadratic time.
 constexpr std::size_t kMaxNamesShown = 2'000'000;
@@ -82,7 +73,8 @@ Viewpoint Context::viewpoint(const ast::File& file) const {
 bool Context::declare(Space space, const ast::File& file, ast::Name name, Symbol symbol) {
   if (!name) return false;
   const Viewpoint from = viewpoint(file);
-  return declare(table(space, from.library), {std::string(file[name]), symbol, name.span, from.ignoreCase, from.library});
+  return declare(table(space, from.library),
+                 {std::string(file[name]), symbol, name.span, from.ignoreCase, from.library});
 }
 
 bool Context::declare(NameTable& table, NameTable::Entry entry) {
@@ -95,9 +87,10 @@ bool Context::declare(NameTable& table, NameTable::Entry entry) {
   Diagnostic& diagnostic =
       report(Code::DuplicateName, second->span, fmt::format("{} is declared twice", quoted(second->name)));
   diagnostic.note(first->span, "the first declaration is here");
-  diagnostic.suggest(first->name == second->name
-                         ? "rename one of the two"
-                         : fmt::format("Scriptarin ignores letter case, so this is the same name as {}", quoted(first->name)));
+  diagnostic.suggest(
+      first->name == second->name
+          ? "rename one of the two"
+          : fmt::format("Scriptarin ignores letter case, so this is the same name as {}", quoted(first->name)));
   return false;
 }
 
@@ -112,7 +105,8 @@ u32 Context::resolve(Space space, const ast::File& file, ast::Name name) {
   if (!name) return kNone;
   const Viewpoint from = viewpoint(file);
   const std::string_view written = file[name];
-  if (const auto match = find(space, written, from)) return isUnambiguous(match, written, name.span) ? match->index : kNone;
+  if (const auto match = find(space, written, from))
+    return isUnambiguous(match, written, name.span) ? match->index : kNone;
   Diagnostic& diagnostic = reportUnknown(
       written, name.span, fmt::format("there is no {} called {}", kSpaceNames[static_cast<u8>(space)], quoted(written)),
       [&](NearestName& nearest) { showNames(space, from, nearest); });
@@ -127,9 +121,9 @@ u32 Context::resolve(Space space, const ast::File& file, ast::Name name) {
 
 bool Context::isUnambiguous(NameTable::Match match, std::string_view written, Span span) {
   if (!match.rival) return true;
-  Diagnostic& diagnostic = report(Code::UnknownName, span,
-                                  fmt::format("{} could mean {} or {}", quoted(written), quoted(match.entry->name),
-                                              quoted(match.rival->name)));
+  Diagnostic& diagnostic = report(
+      Code::UnknownName, span,
+      fmt::format("{} could mean {} or {}", quoted(written), quoted(match.entry->name), quoted(match.rival->name)));
   diagnostic.suggest("spell it exactly as the one that you mean");
   for (const NameTable::Entry* entry : {match.entry, match.rival}) {
     if (entry->span) diagnostic.note(entry->span, quoted(entry->name) + " is declared here");
@@ -195,6 +189,45 @@ const NameTable* Context::stateNames(ClassId id, u32 state) const {
 bool Context::mayHaveAnyMember(ClassId id) const {
   while (id && !classNames_[id].broken) id = module_.classes[id].parent;
   return static_cast<bool>(id);
+}
+
+std::span<const u32> Context::statesWith(ClassId id, std::string_view variable) {
+  auto& index = classNames_[id].statesByVariable;
+  if (!index) {
+    index.emplace();
+    for (u32 state = 0; state < module_.classes[id].states.size(); ++state) {
+      for (const NameTable::Entry& entry : stateNames(id, state)->entries())
+        (*index)[foldCase(entry.name)].push_back(state);
+    }
+  }
+  const auto found = index->find(foldCase(variable));
+  return found == index->end() ? std::span<const u32>() : found->second;
+}
+
+std::span<const ClassId> Context::classesWith(std::string_view member) {
+  if (classesByMember_.empty()) {
+    for (const ClassId id : module_.classes.ids()) {
+      for (const NameTable::Entry& entry : classNames_[id].members.entries()) {
+        if (!findMember(module_.classes[id].parent, entry.name, true))
+          classesByMember_[foldCase(entry.name)].push_back(id);
+      }
+    }
+  }
+  return classesByMember_[foldCase(member)];
+}
+
+FunctionId Context::addOperator(FunctionId id) {
+  const Function& function = module_.functions[id];
+  const auto [found, isNew] =
+      operatorsBySignature_.try_emplace({function.name, function.parameters, isLibrary(function.location)}, id);
+  if (!isNew) return found->second;
+  operators_.push_back(id);
+  return {};
+}
+
+FunctionId Context::exactOperator(std::string_view name, std::vector<TypeId> parameters, bool library) const {
+  const auto found = operatorsBySignature_.find({std::string(name), std::move(parameters), library});
+  return found == operatorsBySignature_.end() ? FunctionId() : found->second;
 }
 
 u32 Context::internText(std::string_view text) {

@@ -26,11 +26,13 @@ struct Viewpoint {
 
 /// A class's own members. The inherited ones are its parent's.
 struct ClassNames {
-  NameTable members;                 ///< Fields, methods, and constants, which are Globals.
+  NameTable members;  ///< Fields, methods, and constants, which are Globals.
   NameTable types;
   NameTable states;                  ///< Rows of Class::states.
   std::map<u32, NameTable> inState;  ///< The variables and constants of each state.
   bool broken = false;               ///< It may have any member.
+  /// By folded name, the states that have such a variable, inherited ones too. Filled on demand.
+  std::optional<std::unordered_map<std::string, std::vector<u32>>> statesByVariable;
 };
 
 /// What all checking shares: the module so far, its names, and where mistakes are reported.
@@ -82,8 +84,8 @@ class Context {
 
   /// Whether text that couldn't be read may have declared the name.
   bool isDoubtful(std::string_view name) const;
-  /// Reports `unknown-name` unless the name is doubtful, in which case the result goes nowhere. `candidates` shows the
-  /// names that may have been meant, and isn't called in a flood of errors.
+  /// Reports `unknown-name` unless the name is doubtful, in which case the result has no message and goes nowhere.
+  /// `candidates` shows the names that may have been meant, and isn't called in a flood of errors.
   Diagnostic& reportUnknown(std::string_view name, Span span, std::string message,
                             const std::function<void(NearestName&)>& candidates);
   void showNames(Space space, Viewpoint from, NearestName& nearest);
@@ -97,6 +99,16 @@ class Context {
   /// The variables of the state as this class has it.
   const NameTable* stateNames(ClassId id, u32 state) const;
   bool mayHaveAnyMember(ClassId id) const;
+  /// The states of the class that have a variable of this name. Only once all members are declared.
+  std::span<const u32> statesWith(ClassId id, std::string_view variable);
+  /// The classes that declare such a member without inheriting one. Likewise.
+  std::span<const ClassId> classesWith(std::string_view member);
+
+  /// Gives the earlier operator with the same name and parameters, if there is one, and else adds this one.
+  FunctionId addOperator(FunctionId id);
+  FunctionId exactOperator(std::string_view name, std::vector<TypeId> parameters, bool library) const;
+  /// Their functions are named as they are written.
+  std::span<const FunctionId> operators() const { return operators_; }
 
   // ---- Types
 
@@ -127,10 +139,10 @@ class Context {
   /// Enters an event that a literal names into Module::events. Triggers and FIRE rules are entered without this.
   void nameEvent(std::string_view name);
 
-  /// Routines and messages whose signatures couldn't be read, and records and REA entity types that may have more fields.
+  /// Routines and messages whose signatures couldn't be read, and records and REA entity types that may have more
+  /// fields.
   std::unordered_set<u32> brokenFunctions, brokenMessages, brokenTypes;
-  /// The declared operators. Their functions are named as they are written.
-  std::vector<FunctionId> operators;
+
   std::vector<std::string> namedEvents;
   /// A global, or a class's variable, that was named before its type or constant value was known.
   struct Awaited {
@@ -155,6 +167,9 @@ class Context {
 
   std::array<std::array<NameTable, kSpaces>, 2> tables_;
   Table<ClassId, ClassNames> classNames_;
+  std::unordered_map<std::string, std::vector<ClassId>> classesByMember_;
+  std::vector<FunctionId> operators_;
+  std::map<std::tuple<std::string, std::vector<TypeId>, bool>, FunctionId> operatorsBySignature_;
   std::unordered_map<u64, TypeId> derivedTypes_;
   std::unordered_map<std::string, u32, TextHash, std::equal_to<>> texts_;
   std::unordered_set<std::string, TextHash, std::equal_to<>> doubtful_, events_;

@@ -40,9 +40,10 @@ void Context::indexModule() {
   }
   for (const FunctionId id : module_.functions.ids()) {
     const Function& function = module_.functions[id];
-    if (function.owner || (function.kind != Function::Kind::Routine && function.kind != Function::Kind::Action)) continue;
+    if (function.owner || (function.kind != Function::Kind::Routine && function.kind != Function::Kind::Action))
+      continue;
     if (function.language == Language::Scriptarin && isOperatorName(function.name)) {
-      operators.push_back(id);
+      addOperator(id);
     } else {
       enter(Space::Value, function, {Symbol::Kind::Function, id.index});
     }

@@ -108,20 +108,12 @@ void declareOperator(Context& context, const ast::Routine& routine, FunctionId i
         .suggest("add its type after a ':'");
     context.edit().functions[id].result = kError;
   }
-  for (const FunctionId other : context.operators) {
-    const Function& first = context.module().functions[other];
-    if (first.name != function.name || first.parameters != function.parameters ||
-        context.isLibrary(first.location) != context.isLibrary(function.location) ||
-        std::ranges::find(function.parameters, kError) != function.parameters.end()) {
-      continue;
-    }
-    context
-        .report(Code::DuplicateName, routine.name.span,
-                fmt::format("the operator {} is declared twice for these types", quoted(function.name)))
-        .note(context.program().functions[other].name, "the first declaration is here");
-    return;
-  }
-  context.operators.push_back(id);
+  const FunctionId first = context.addOperator(id);
+  if (!first || std::ranges::find(function.parameters, kError) != function.parameters.end()) return;
+  context
+      .report(Code::DuplicateName, routine.name.span,
+              fmt::format("the operator {} is declared twice for these types", quoted(function.name)))
+      .note(context.program().functions[first].name, "the first declaration is here");
 }
 
 TypeId hostType(const manifest::Text& name) {

@@ -11,11 +11,12 @@ void declareClasses(Declarations& declarations) {
   Context& context = declarations.context;
   for (const ast::File& file : context.files()) {
     for (const ast::Class& syntax : file.classes) {
-      const ClassId id = context.addClass(
-          {.name = std::string(file[syntax.name]),
-           .kind = syntax.abstract ? Class::Kind::Abstract : syntax.spawned ? Class::Kind::Spawned : Class::Kind::Single,
-           .native = syntax.native,
-           .location = context.locate(syntax.name.span)});
+      const ClassId id = context.addClass({.name = std::string(file[syntax.name]),
+                                           .kind = syntax.abstract  ? Class::Kind::Abstract
+                                                   : syntax.spawned ? Class::Kind::Spawned
+                                                                    : Class::Kind::Single,
+                                           .native = syntax.native,
+                                           .location = context.locate(syntax.name.span)});
       declarations.classes.add({&file, &syntax});
       context.namesOf(id).broken = syntax.broken;
       context.declare(Space::Class, file, syntax.name, id.index);
@@ -32,7 +33,8 @@ void orphan(Context& context, ClassId id) {
 /// How many ancestors it has, counting no further than the limit, nor round a circle.
 u32 depthOf(const Module& module, ClassId id, ClassId& last) {
   u32 depth = 0;
-  for (last = module.classes[id].parent; last && last != id && depth <= kMaxNesting; last = module.classes[last].parent) ++depth;
+  for (last = module.classes[id].parent; last && last != id && depth <= kMaxNesting; last = module.classes[last].parent)
+    ++depth;
   return depth;
 }
 
@@ -45,7 +47,8 @@ void linkClasses(Declarations& declarations) {
     const Viewpoint from = context.viewpoint(*file);
     ClassId parent(context.resolve(Space::Class, *file, syntax->base));
     // `class Guard expands Guard` can only mean the library's.
-    if (const auto hidden = context.find(Space::Class, (*file)[syntax->base], {true, true}); parent == id && hidden && !from.library) {
+    if (const auto hidden = context.find(Space::Class, (*file)[syntax->base], {true, true});
+        parent == id && hidden && !from.library) {
       parent = ClassId(hidden->index);
     }
     module.classes[id].parent = parent;
@@ -88,13 +91,15 @@ class TypeDeclarer {
       if (file.language != Language::Scriptarin) continue;
       for (const ast::Enum& syntax : file.enums) declareEnum(file, syntax, ownerAt(file, firstClass, syntax.name.span));
       for (const ast::Record& syntax : file.records) {
-        const TypeId id = add(file, TypeKind::Record, syntax.name, ownerAt(file, firstClass, syntax.name.span), syntax.broken);
+        const TypeId id =
+            add(file, TypeKind::Record, syntax.name, ownerAt(file, firstClass, syntax.name.span), syntax.broken);
         records_.emplace(id.index, RecordSource{&file, &syntax});
       }
       firstClass += static_cast<u32>(file.classes.size());
     }
     for (const ClassId id : declarations_.classes.ids()) {
-      for (const NameTable::Entry& entry : context_.namesOf(id).types.entries()) context_.table(Space::Type, entry.library).add(entry);
+      for (const NameTable::Entry& entry : context_.namesOf(id).types.entries())
+        context_.table(Space::Type, entry.library).add(entry);
     }
     for (const auto& [id, record] : records_) resolveMembers(TypeId(id), record);
     for (const auto& [id, record] : records_) layOutRecord(TypeId(id), 0);
@@ -153,10 +158,13 @@ class TypeDeclarer {
     for (const ast::Variable& field : record.syntax->fields) {
       context_.declare(names, entry(file, field.name, {}));
       const bool known = field.type && !field.broken;
-      members.push_back({std::string(file[field.name]), known ? context_.resolveType(file, field.type, context_.module().types[id].owner) : kError});
+      members.push_back({std::string(file[field.name]),
+                         known ? context_.resolveType(file, field.type, context_.module().types[id].owner) : kError});
     }
     if (members.empty() && !record.syntax->broken) {
-      context_.report(Code::TypeMismatch, record.syntax->name.span, fmt::format("the record {} has no fields", quoted(file[record.syntax->name])))
+      context_
+          .report(Code::TypeMismatch, record.syntax->name.span,
+                  fmt::format("the record {} has no fields", quoted(file[record.syntax->name])))
           .suggest("give it at least one");
       context_.brokenTypes.insert(id.index);
     }
@@ -176,16 +184,22 @@ class TypeDeclarer {
       const Span span = record.syntax->fields[at].name.span;
       const auto inner = records_.find(type.index);
       if (inner != records_.end() && inner->second.open) {
-        context_.report(Code::TypeMismatch, span, fmt::format("the record {} would hold itself, without end", quoted(types[type].name)))
+        context_
+            .report(Code::TypeMismatch, span,
+                    fmt::format("the record {} would hold itself, without end", quoted(types[type].name)))
             .suggest(fmt::format("an 'array of {}' can be empty, and so can end it", types[type].name));
         type = kError;
       } else if (inner != records_.end() && depth + 1 >= kMaxNesting) {
-        context_.report(Code::Limit, span, fmt::format("records are nested more than {} deep", kMaxNesting));
+        if (!std::exchange(tooDeep_, true)) {
+          context_.report(Code::Limit, span, fmt::format("records are nested more than {} deep", kMaxNesting));
+        }
         type = kError;
       }
       layOutRecord(type, depth + 1);
       if (slots.size() + types[type].slots.size() > kMaxRecordSlots) {
-        context_.report(Code::Limit, span, fmt::format("the record {} holds more than {} values", quoted(types[id].name), kMaxRecordSlots))
+        context_
+            .report(Code::Limit, span,
+                    fmt::format("the record {} holds more than {} values", quoted(types[id].name), kMaxRecordSlots))
             .suggest("keep some of them in an array");
         for (; at < types[id].members.size(); ++at) types[id].members[at].type = kError;
         slots.clear();
@@ -200,6 +214,7 @@ class TypeDeclarer {
   Declarations& declarations_;
   Context& context_;
   std::map<u32, RecordSource> records_;
+  bool tooDeep_ = false;
 };
 
 }  // namespace

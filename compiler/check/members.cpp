@@ -48,6 +48,9 @@ class MemberAccess {
     const ast::Name name = checker_.file().nameOf(written);
     const TypeId type = context_.findType(checker_.file()[name], checker_.scopes().from, checker_.scopes().owner);
     if (!type || context_.kindOf(type) != TypeKind::Enum) return {};
+    const auto shared = context_.find(Space::Value, name_, {true, checker_.scopes().from.library});
+    if (shared && shared->kind == Symbol::Kind::EnumMember && shared->index == type.index)
+      return checker_.constant(type, shared->ordinal, site_.whole);
     const std::vector<Member>& members = context_.module().types[type].members;
     for (std::size_t at = 0; at < members.size(); ++at) {
       if (is(members[at].name)) return checker_.constant(type, at, site_.whole);
@@ -119,10 +122,8 @@ class MemberAccess {
   /// A variable of any of the class's states. Several of one name are rivals.
   NameTable::Match inStates(ClassId id) const {
     NameTable::Match found;
-    for (u32 state = 0; state < context_.module().classes[id].states.size(); ++state) {
-      const NameTable* names = context_.stateNames(id, state);
-      const auto match = names ? names->find(name_, true) : NameTable::Match();
-      if (!match) continue;
+    for (const u32 state : context_.statesWith(id, name_)) {
+      const auto match = context_.stateNames(id, state)->find(name_, true);
       if (state == checker_.scopes().state && checker_.scopes().owner == id) return match;
       (found ? found.rival : found.entry) = match.entry;
     }
@@ -132,10 +133,9 @@ class MemberAccess {
   /// The classes that have the member first, among those that an entity of `ancestor` may really be of.
   std::vector<ClassId> introducers(ClassId ancestor) const {
     std::vector<ClassId> found[2];
-    for (const ClassId id : context_.module().classes.ids()) {
-      const auto match = context_.namesOf(id).members.find(name_, true);
-      if (!match || context_.findMember(context_.module().classes[id].parent, name_, true)) continue;
-      if (!ancestor || expands(context_.module(), id, ancestor)) found[match.entry->library].push_back(id);
+    for (const ClassId id : context_.classesWith(name_)) {
+      if (ancestor && !expands(context_.module(), id, ancestor)) continue;
+      found[context_.isLibrary(context_.module().classes[id].location)].push_back(id);
     }
     return found[checker_.scopes().from.library || found[false].empty()];
   }

@@ -50,9 +50,10 @@ bool isOrdering(ast::Op op) {
 /// The declared operator that needs the fewest conversions.
 FunctionId findOperator(BodyChecker& checker, ast::Op op, std::initializer_list<TypeId> operands) {
   const Context& context = checker.context();
-  FunctionId best;
+  FunctionId best = context.exactOperator(operatorInfo(op).name, operands, checker.scopes().from.library);
+  if (best) return best;
   std::size_t fewest = kNone;
-  for (const FunctionId id : context.operators) {
+  for (const FunctionId id : context.operators()) {
     const Function& function = context.module().functions[id];
     if (function.name != operatorInfo(op).name || function.parameters.size() != operands.size()) continue;
     const bool library = context.isLibrary(function.location);

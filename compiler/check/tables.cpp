@@ -81,9 +81,12 @@ class TableReader {
 
   /// Says it once, however many rows have it.
   Diagnostic* reportUnknown(TypeId type, std::string_view written, Span span, std::string message) {
-    if (context_.brokenTypes.contains(type.index) || !unknown_.emplace(fmt::format("{} {}", type.index, written)).second) return nullptr;
+    if (context_.brokenTypes.contains(type.index) ||
+        !unknown_.emplace(fmt::format("{} {}", type.index, written)).second)
+      return nullptr;
     Diagnostic& diagnostic = context_.report(Code::Manifest, span, std::move(message));
-    const std::string nearest = context_.diagnostics().flooded() ? "" : NearestName(written).among(namesOf(type).all).best();
+    const std::string nearest =
+        context_.diagnostics().flooded() ? "" : NearestName(written).among(namesOf(type).all).best();
     if (!nearest.empty()) diagnostic.suggest(fmt::format("did you mean {}?", quoted(nearest)));
     return &diagnostic;
   }
@@ -94,9 +97,10 @@ class TableReader {
     if (!written || (optional && written->empty())) return {};
     const u32 at = find(type, *written);
     if (at == kNone) {
-      reportUnknown(type, *written, json.span,
-                    fmt::format("{} must be {}, and there is none called {}", json.key.empty() ? "this" : quoted(json.key),
-                                context_.describe(type, Language::Scriptarin), quoted(*written)));
+      reportUnknown(
+          type, *written, json.span,
+          fmt::format("{} must be {}, and there is none called {}", json.key.empty() ? "this" : quoted(json.key),
+                      context_.describe(type, Language::Scriptarin), quoted(*written)));
       return {};
     }
     Value value = Value::ofName(std::string(namesOf(type).all[at]));
@@ -113,11 +117,14 @@ class TableReader {
     for (const JsonValue& field : json_.members(json)) {
       const u32 at = find(id, field.key);
       if (at == kNone) {
-        Diagnostic* diagnostic = reportUnknown(id, field.key, field.keySpan,
-                                               fmt::format("the record {} has no field {}", quoted(type.name), quoted(field.key)));
-        if (diagnostic && diagnostic->suggestion.empty()) diagnostic->suggest("add it to the record, or remove it here");
+        Diagnostic* diagnostic =
+            reportUnknown(id, field.key, field.keySpan,
+                          fmt::format("the record {} has no field {}", quoted(type.name), quoted(field.key)));
+        if (diagnostic && diagnostic->suggestion.empty())
+          diagnostic->suggest("add it to the record, or remove it here");
       } else if (given[at] && given[at]->key != field.key) {
-        context_.report(Code::Manifest, field.keySpan, fmt::format("{} and {} are the same field", quoted(field.key), quoted(given[at]->key)));
+        context_.report(Code::Manifest, field.keySpan,
+                        fmt::format("{} and {} are the same field", quoted(field.key), quoted(given[at]->key)));
       } else {
         given[at] = &field;
         value.items[at] = read(field, type.members[at].type);
@@ -138,8 +145,8 @@ TypeId rowType(Context& context, const manifest::DataTable& table) {
   const Viewpoint from{.ignoreCase = true};
   if (const TypeId type = context.findType(table.type.text, from)) return type;
   if (table.type.text == "int" || table.type.text == "bool") return table.type.text == "int" ? kInt : kBool;
-  context.reportUnknown(table.type.text, table.type.span, fmt::format("there is no type called {}", quoted(table.type.text)),
-                        [&](NearestName& nearest) {
+  context.reportUnknown(table.type.text, table.type.span,
+                        fmt::format("there is no type called {}", quoted(table.type.text)), [&](NearestName& nearest) {
                           context.showNames(Space::Type, from, nearest);
                           nearest.among(std::array{"integer", "real", "boolean", "string", "point"});
                         });
@@ -149,11 +156,24 @@ TypeId rowType(Context& context, const manifest::DataTable& table) {
 /// The array that the table's `key` names. Without a key it is the whole file, or else the only thing in it.
 const JsonValue* findRows(Context& context, const manifest::DataTable& table, const JsonValue& root) {
   const bool object = root.kind == JsonValue::Kind::Object;
-  if (!table.key) return object && root.items.size() == 1 ? root.items.data() : &root;
+  if (!table.key && (!object || root.items.empty())) return &root;
+  if (!table.key && root.items.size() == 1) return root.items.data();
+  if (!table.key) {
+    const auto array = std::ranges::find(root.items, JsonValue::Kind::Array, &JsonValue::kind);
+    context
+        .report(Code::Manifest, table.name.span,
+                fmt::format("{} has several keys, and the table {} doesn't say which holds its rows",
+                            quoted(table.file.path.text), quoted(table.name.text)))
+        .suggest(
+            fmt::format("add \"key\": {}", jsonString((array == root.items.end() ? root.items.front() : *array).key)));
+    return nullptr;
+  }
   if (const JsonValue* rows = object ? root.find(table.key.text) : nullptr) return rows;
   NearestName nearest(table.key.text);
   for (const JsonValue& member : root.items) nearest.consider(member.key);
-  context.report(Code::Manifest, table.key.span, fmt::format("{} has no key {}", quoted(table.file.path.text), quoted(table.key.text)))
+  context
+      .report(Code::Manifest, table.key.span,
+              fmt::format("{} has no key {}", quoted(table.file.path.text), quoted(table.key.text)))
       .didYouMean(nearest.best());
   return nullptr;
 }
@@ -163,8 +183,11 @@ const JsonValue* findRows(Context& context, const manifest::DataTable& table, co
 void declareTables(Context& context, const manifest::Manifest& manifest) {
   for (const manifest::DataTable& table : manifest.tables) {
     if (!table.name) continue;
-    Variable row{.name = normalize(table.name.text), .kind = Variable::Kind::Constant, .type = context.arrayOf(rowType(context, table))};
-    const auto document = table.file.source ? parseJson(context.sources()[table.file.source], context.diagnostics()) : std::nullopt;
+    Variable row{.name = normalize(table.name.text),
+                 .kind = Variable::Kind::Constant,
+                 .type = context.arrayOf(rowType(context, table))};
+    const auto document =
+        table.file.source ? parseJson(context.sources()[table.file.source], context.diagnostics()) : std::nullopt;
     if (const JsonValue* rows = document ? findRows(context, table, document->root) : nullptr) {
       row.initial = TableReader(context).read(*rows, row.type);
     }

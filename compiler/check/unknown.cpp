@@ -7,6 +7,9 @@
 namespace fabula::check {
 namespace {
 
+/// The latest declared, which keeps a flood of errors among thousands of locals quick.
+constexpr std::size_t kMaxLocalsShown = 500;
+
 struct Synonym {
   std::string_view written;
   std::string_view meant;
@@ -53,7 +56,7 @@ void explainScope(BodyChecker& checker, ast::Name name, Diagnostic& diagnostic) 
     diagnostic.suggest(std::move(suggestion));
     if (declared) diagnostic.note(declared, "it is declared here");
   };
-  if (context.diagnostics().flooded()) return;
+  if (diagnostic.message.empty() || context.diagnostics().flooded()) return;
   for (const ir::Local& local : checker.body().locals) {
     if (local.name != written || local.extent.begin == local.extent.end) continue;
     return explain("a local variable ends with the block or loop that declares it", checker.body().span(local.extent));
@@ -85,7 +88,10 @@ void explainScope(BodyChecker& checker, ast::Name name, Diagnostic& diagnostic) 
 void showValues(BodyChecker& checker, TypeId hint, Seek seek, NearestName& nearest) {
   Context& context = checker.context();
   const Scopes& scopes = checker.scopes();
-  for (const Scopes::Binding& binding : scopes.bindings) nearest.consider(checker.body()[binding.local].name);
+  for (const Scopes::Binding& binding :
+       std::span(scopes.bindings).last(std::min(scopes.bindings.size(), kMaxLocalsShown))) {
+    nearest.consider(checker.body()[binding.local].name);
+  }
   if (const NameTable* inState = context.stateNames(scopes.owner, scopes.state)) context.showNames(*inState, nearest);
   if (scopes.owner) showMembers(context, scopes.owner, nearest);
   if (checker.ruleSource) {
