@@ -34,6 +34,11 @@ foreach(grammar IN LISTS grammars)
 endforeach()
 list(TRANSFORM grammars APPEND .g4)
 file(MAKE_DIRECTORY "${folder}")
+# One header of runtime 4.9, which no parser needs, doesn't compile with Clang. This copy of the main header leaves it out.
+file(READ "${FABULA_ANTLR_INCLUDE}/antlr4-runtime.h" header)
+string(REGEX REPLACE "#include \"[a-z/]*InterpreterDataReader.h\"" "" header "${header}")
+file(CONFIGURE OUTPUT "${folder}/antlr4-runtime.h" CONTENT "${header}" @ONLY)
+
 add_custom_command(
   OUTPUT ${generated}
   COMMAND "${FABULA_ANTLR}" -Dlanguage=Cpp -encoding UTF-8 -no-listener -Werror -package fabula::syntax -o "${folder}" ${grammars}
@@ -46,7 +51,8 @@ add_custom_target(fabula_generate_parsers DEPENDS ${generated})
 
 add_library(fabula_grammar INTERFACE)
 add_dependencies(fabula_grammar fabula_generate_parsers)
-target_include_directories(fabula_grammar SYSTEM INTERFACE "$<BUILD_INTERFACE:${FABULA_ANTLR_INCLUDE}>" "$<BUILD_INTERFACE:${folder}>")
+target_include_directories(fabula_grammar SYSTEM INTERFACE "$<BUILD_INTERFACE:${folder}>"
+                                                           "$<BUILD_INTERFACE:${FABULA_ANTLR_INCLUDE}>")
 target_link_libraries(fabula_grammar INTERFACE "${FABULA_ANTLR_RUNTIME}" Threads::Threads)
 # Older tools write u8"..." where they mean a plain string.
 target_compile_options(fabula_grammar INTERFACE -fno-char8_t)

@@ -29,7 +29,8 @@ ExprId referTo(BodyChecker& checker, ast::ExprId written, TypeId parameter, cons
   const Span span = checker.spanOf(place);
   if (!requirePlace(checker, place, "passed to a 'var' parameter")) return checker.error(span);
   if (checker.typeOf(place) != wanted) {
-    reportMismatch(checker, place, checker.describe(wanted), purpose)->suggest("a 'var' parameter takes a variable of exactly its type");
+    reportMismatch(checker, place, checker.describe(wanted), purpose)
+        ->suggest("a 'var' parameter takes a variable of exactly its type");
     return checker.error(span);
   }
   ExprId root = place;
@@ -37,8 +38,10 @@ ExprId referTo(BodyChecker& checker, ast::ExprId written, TypeId parameter, cons
     root = checker.body()[root].left;
   }
   if (checker.body()[root].native || checker.body()[root].kind == ExprKind::ReaField) {
-    checker.report(Code::TypeMismatch, span,
-                   fmt::format("{} is kept outside the script, so it can't be passed to a 'var' parameter", mention(checker, root)))
+    checker
+        .report(Code::TypeMismatch, span,
+                fmt::format("{} is kept outside the script, so it can't be passed to a 'var' parameter",
+                            mention(checker, root)))
         .suggest("pass a copy, and assign it back afterwards");
   }
   return checker.node(ExprKind::Refer, parameter, span, place);
@@ -52,7 +55,9 @@ FunctionId replacedReaction(BodyChecker& checker, ClassId parent, std::string_vi
   if (!message) return {};
   const auto among = [&](const std::vector<Reaction>& reactions) {
     const auto found = std::ranges::find(reactions, MessageId(message->index), &Reaction::message);
-    return found == reactions.end() ? FunctionId() : scopes.kind == Function::Kind::Gateway ? found->gateway : found->handler;
+    return found == reactions.end()                 ? FunctionId()
+           : scopes.kind == Function::Kind::Gateway ? found->gateway
+                                                    : found->handler;
   };
   const Module& module = checker.module();
   if (parent && scopes.state < module.classes[parent].states.size()) {
@@ -67,17 +72,20 @@ ExprId callInherited(BodyChecker& checker, const CallSite& site) {
   Context& context = checker.context();
   const ClassId owner = checker.scopes().owner;
   if (!checker.scopes().self) {
-    checker.report(Code::Misplaced, site.whole, "'inherited' can stand only in the code of a class that expands another");
+    checker.report(Code::Misplaced, site.whole,
+                   "'inherited' can stand only in the code of a class that expands another");
     return abandon(checker, site);
   }
   const std::string_view name = checker.file()[site.name];
   const ClassId parent = context.module().classes[owner].parent;
   const auto match = context.findMember(parent, name, true);
-  const FunctionId id = match && match->kind == Symbol::Kind::Method ? FunctionId(match->index) : replacedReaction(checker, parent, name);
+  const FunctionId id =
+      match && match->kind == Symbol::Kind::Method ? FunctionId(match->index) : replacedReaction(checker, parent, name);
   if (id) return callRoutine(checker, ExprKind::Call, id, selfValue(checker, site.name), site);
   if (!context.mayHaveAnyMember(owner)) {
     Diagnostic& diagnostic = context.reportUnknown(
-        name, site.name.span, fmt::format("{} inherits no {}", quoted(context.module().classes[owner].name), quoted(name)),
+        name, site.name.span,
+        fmt::format("{} inherits no {}", quoted(context.module().classes[owner].name), quoted(name)),
         [&](NearestName& nearest) { showMembers(context, parent, nearest); });
     if (!parent) diagnostic.suggest("it expands no other class");
   }
@@ -104,21 +112,26 @@ std::optional<ExprId> callEither(BodyChecker& checker, FunctionId id, const Call
   const Function& function = checker.module().functions[id];
   const std::span<const TypeId> parameters = std::span(function.parameters).subspan(function.owner ? 1 : 0);
   const bool sameCount = parameters.size() == site.arguments.size();
-  if ((sameCount && function.language == checker.language()) || checker.context().brokenFunctions.contains(id.index)) return {};
+  if ((sameCount && function.language == checker.language()) || checker.context().brokenFunctions.contains(id.index))
+    return {};
   const Overloads overloads = findBuiltins(checker, checker.file()[site.name]);
   if (!anyTakes(overloads, site.arguments.size())) return {};
   if (!sameCount || (checker.context().isLibrary(function.location) && !checker.scopes().from.library)) {
     return callBuiltin(checker, overloads, site);
   }
-  if (function.owner || function.latent ||
-      std::ranges::any_of(parameters, [&](TypeId type) { return checker.context().kindOf(type) == TypeKind::Reference; })) {
+  if (function.owner || function.latent || std::ranges::any_of(parameters, [&](TypeId type) {
+        return checker.context().kindOf(type) == TypeKind::Reference;
+      })) {
     return {};
   }
   std::vector<ExprId> arguments = checkBuiltinArguments(checker, overloads, site);
-  if (!std::ranges::equal(arguments, parameters, [&](ExprId given, TypeId wanted) { return checker.converts(checker.typeOf(given), wanted); })) {
+  if (!std::ranges::equal(arguments, parameters, [&](ExprId given, TypeId wanted) {
+        return checker.converts(checker.typeOf(given), wanted);
+      })) {
     return callBuiltin(checker, overloads, site, std::move(arguments));
   }
-  for (std::size_t at = 0; at < arguments.size(); ++at) arguments[at] = checker.convert(arguments[at], parameters[at], {});
+  for (std::size_t at = 0; at < arguments.size(); ++at)
+    arguments[at] = checker.convert(arguments[at], parameters[at], {});
   countUse(checker, id);
   return nodeWithItems(checker, ExprKind::Call, function.result, site.whole, arguments, id.index);
 }
@@ -148,14 +161,51 @@ ExprId failCall(BodyChecker& checker, const CallSite& site) {
   const Meaning meaning = lookUp(checker, site.name, Seek::Value);
   const TypeId type = variableType(checker, meaning);
   if (type && type != kError) {
-    Diagnostic& diagnostic = checker.report(Code::TypeMismatch, site.name.span,
-                                            fmt::format("{} is {}, so it can't be called", quoted(checker.file()[site.name]), checker.describe(type)));
+    Diagnostic& diagnostic = checker.report(
+        Code::TypeMismatch, site.name.span,
+        fmt::format("{} is {}, so it can't be called", quoted(checker.file()[site.name]), checker.describe(type)));
     if (checker.context().kindOf(type) == TypeKind::Array) diagnostic.suggest("an index stands in '[ ]'");
     if (checker.language() == Language::Carl) diagnostic.suggest("'[ ]' is for calls; a variable stands by itself");
   } else if (!type && meaning.kind != Meaning::Kind::Failed) {
     reportUnknownRoutine(checker, site.name);
+    constexpr std::string_view kEnds[] = {"return", "accept", "reject"};
+    if (!NearestName(checker.file()[site.name]).among(kEnds).best().empty()) checker.scopes().misspellsEnd = true;
   }
   return abandon(checker, site);
+}
+
+/// In CARL nothing but a ';' parts one call from the next, so a doubled name or a forgotten ';' reads as more
+/// arguments. Gives the first that is really a routine's name, or the number of arguments.
+std::size_t firstStrayArgument(const BodyChecker& checker, const CallSite& site) {
+  const SourceSet& sources = checker.context().sources();
+  auto isStray = [&](ast::ExprId id) {
+    const ast::Expr& argument = checker.file()[id];
+    if (argument.kind != ast::ExprKind::Name) return false;
+    if (id == site.arguments.front() && argument.text == site.name.text) return true;
+    const LineColumn call = sources.start(site.whole);
+    const LineColumn at = sources.start(argument.span);
+    return site.whole.begin == site.name.span.begin && at.line > call.line && at.column <= call.column;
+  };
+  if (checker.language() != Language::Carl || checker.context().isSnippet()) return site.arguments.size();
+  return static_cast<std::size_t>(std::ranges::find_if(site.arguments, isStray) - site.arguments.begin());
+}
+
+void reportStrayArgument(BodyChecker& checker, const CallSite& site, std::size_t index) {
+  const ast::Name stray = checker.file().nameOf(site.arguments[index]);
+  const SourceSet& sources = checker.context().sources();
+  if (sources.start(stray.span).line == sources.start(site.whole).line) {
+    checker.report(Code::Syntax, stray.span, fmt::format("{} is written twice", quoted(checker.file()[stray])))
+        .suggest("remove one")
+        .replace(stray.span, "");
+    return;
+  }
+  // An argument's span leaves out its parentheses, so the fix goes after the last thing on the argument's line.
+  Span end = (index == 0 ? site.name.span : checker.file()[site.arguments[index - 1]].span).after();
+  const std::string_view gap = sources.text(end.to(stray.span.before()));
+  end.begin = end.end += static_cast<u32>(gap.substr(0, gap.find_first_of("#\n")).rfind(')') + 1);
+  checker.report(Code::Syntax, end, fmt::format("expected ';' after the call of {}", quoted(checker.file()[site.name])))
+      .suggest("add ';'")
+      .replace(end, ";");
 }
 
 /// `count(Guard)`.
@@ -166,7 +216,8 @@ std::optional<ExprId> countClass(BodyChecker& checker, const CallSite& site) {
   Context& context = checker.context();
   const std::string_view name = checker.file()[checker.file().nameOf(site.arguments.front())];
   if (checker.language() != Language::Scriptarin && context.find(Space::ReaType, name)) return {};
-  const ExprId all = checker.node(ExprKind::AllOfClass, context.arrayOf(context.entityType(id)), site.whole, {}, id.index);
+  const ExprId all =
+      checker.node(ExprKind::AllOfClass, context.arrayOf(context.entityType(id)), site.whole, {}, id.index);
   return checker.node(ExprKind::Length, kInt, site.whole, all);
 }
 
@@ -200,22 +251,29 @@ void noteWait(BodyChecker& checker, std::string_view what, Span span) {
     where = "a routine that isn't latent";
     const Function& function = checker.module().functions[checker.function()];
     if (!isOperatorName(function.name)) {
-      suggestion = fmt::format("declare it as 'latent {} {}'", function.result == kVoid ? "procedure" : "function", function.name);
+      suggestion = fmt::format("declare it as 'latent {} {}'", function.result == kVoid ? "procedure" : "function",
+                               function.name);
     }
   }
-  checker.report(Code::Misplaced, span, fmt::format("{} takes time, so it can't stand in {}", quoted(what), where)).suggest(suggestion);
+  checker.report(Code::Misplaced, span, fmt::format("{} takes time, so it can't stand in {}", quoted(what), where))
+      .suggest(suggestion);
 }
 
 ExprId abandon(BodyChecker& checker, const CallSite& site) {
-  for (const ast::ExprId argument : site.arguments) checker.expression(argument, kError);
+  for (const ast::ExprId argument : site.arguments.first(firstStrayArgument(checker, site)))
+    checker.expression(argument, kError);
   return checker.error(site.whole);
 }
 
-void reportCount(BodyChecker& checker, const CallSite& site, std::string_view wanted, std::string usage, Location declared) {
+void reportCount(BodyChecker& checker, const CallSite& site, std::string_view wanted, std::string usage,
+                 Location declared) {
   const std::string_view name = checker.file()[site.name];
   const std::size_t given = site.arguments.size();
-  Diagnostic& diagnostic = checker.report(Code::WrongArguments, site.whole,
-                                          fmt::format("{} takes {}, but is given {}", quoted(name), wanted, given == 0 ? "none" : std::to_string(given)));
+  if (const std::size_t stray = firstStrayArgument(checker, site); stray < given)
+    return reportStrayArgument(checker, site, stray);
+  Diagnostic& diagnostic = checker.report(
+      Code::WrongArguments, site.whole,
+      fmt::format("{} takes {}, but is given {}", quoted(name), wanted, given == 0 ? "none" : std::to_string(given)));
   diagnostic.suggest(std::move(usage));
   Context& context = checker.context();
   if (!context.isSnippet() && declared.file != kNone && !context.diagnostics().flooded()) {
@@ -226,8 +284,10 @@ void reportCount(BodyChecker& checker, const CallSite& site, std::string_view wa
 bool checkArguments(BodyChecker& checker, std::span<const TypeId> parameters, const CallSite& site, Location declared,
                     std::vector<ExprId>& into) {
   if (parameters.size() != site.arguments.size()) {
-    const bool known = !parameters.empty() && parameters.size() <= 8 && std::ranges::find(parameters, kError) == parameters.end();
-    reportCount(checker, site, argumentCount(parameters.size()), known ? "it needs " + typeList(checker, parameters) : "", declared);
+    const bool known =
+        !parameters.empty() && parameters.size() <= 8 && std::ranges::find(parameters, kError) == parameters.end();
+    reportCount(checker, site, argumentCount(parameters.size()),
+                known ? "it needs " + typeList(checker, parameters) : "", declared);
     abandon(checker, site);
     return false;
   }
@@ -245,8 +305,9 @@ ExprId callRoutine(BodyChecker& checker, ExprKind kind, FunctionId id, ExprId se
   if (checker.context().brokenFunctions.contains(id.index)) return abandon(checker, site);
   const Function& function = checker.module().functions[id];
   if (function.latent && checker.scopes().kind == Function::Kind::Script) {
-    checker.report(Code::Misplaced, site.whole,
-                   fmt::format("{} is latent, so only an entity's code can call it", quoted(function.name)))
+    checker
+        .report(Code::Misplaced, site.whole,
+                fmt::format("{} is latent, so only an entity's code can call it", quoted(function.name)))
         .suggest("fire an event for the entity, and wait for one that it fires when it is done");
   } else if (function.latent) {
     noteWait(checker, function.name, site.whole);
@@ -272,7 +333,9 @@ ExprId checkCall(BodyChecker& checker, const ast::Expr& call) {
     case ast::ExprKind::Name: site.name = file.nameOf(call.left); break;
     case ast::ExprKind::Member: site.name = file.nameOf(callee.right); return checkMember(checker, callee.left, site);
     case ast::ExprKind::Inherited: site.name = file.nameOf(callee.left); return callInherited(checker, site);
-    default: reportMismatch(checker, checker.expression(call.left), "a routine", {"what is called"}); return abandon(checker, site);
+    default:
+      reportMismatch(checker, checker.expression(call.left), "a routine", {"what is called"});
+      return abandon(checker, site);
   }
   std::optional<ExprId> value = tryNamedCall(checker, site);
   if (!value) value = countClass(checker, site);

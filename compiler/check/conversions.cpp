@@ -46,6 +46,10 @@ bool endsInDivision(const ir::Body& body, ExprId id) {
 bool BodyChecker::converts(TypeId from, TypeId to) const {
   if (from == to || from == kError || to == kError || (from == kInt && to == kReal)) return true;
   if (from == kNothing) return canBeNone(context_.kindOf(to));
+  // A class whose base is unknown may expand any other.
+  if (context_.kindOf(from) == TypeKind::Entity && context_.kindOf(to) == TypeKind::Entity &&
+      context_.mayHaveAnyMember(ClassId(module().types[from].of)))
+    return true;
   return (from == kEntity && context_.kindOf(to) == TypeKind::Entity) || isAssignable(module(), from, to);
 }
 

@@ -31,7 +31,8 @@ struct Scopes {
   TypeId resultType = kVoid;
   ir::LocalId result;  ///< Made when it is first needed.
   bool namesResult = false;
-  Span emptyReturn;  ///< A `return` without a value, where one is needed.
+  bool misspellsEnd = false;  ///< An unknown routine is probably `return`, `accept` or `reject`.
+  Span emptyReturn;           ///< A `return` without a value, where one is needed.
 
   u32 loops = 0;
   bool mayWait = false;

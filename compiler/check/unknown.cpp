@@ -163,22 +163,25 @@ void reportUnknownRoutine(BodyChecker& checker, ast::Name name) {
   const std::string_view written = checker.file()[name];
   if (context.mayHaveAnyMember(scopes.owner)) return;
   const bool carl = checker.language() == Language::Carl;
-  Diagnostic& diagnostic =
-      context.reportUnknown(written, name.span,
-                            fmt::format("there is no {} called {}",
-                                        carl                                        ? "action or function"
-                                        : checker.language() == Language::Adventure ? "effect or function"
-                                        : checker.language() == Language::Rea       ? "function"
-                                                                                    : "procedure or function",
-                                        quoted(written)),
-                            [&](NearestName& nearest) {
-                              if (scopes.owner) showMembers(context, scopes.owner, nearest);
-                              context.showNames(Space::Value, scopes.from, nearest);
-                              for (const BuiltinInfo& builtin : builtins()) {
-                                if (isVisible(checker, builtin)) nearest.consider(builtin.name);
-                              }
-                              if (!carl) nearest.among(std::array{"count", "sum", "first"});
-                            });
+  Diagnostic& diagnostic = context.reportUnknown(
+      written, name.span,
+      fmt::format("there is no {} called {}",
+                  carl                                        ? "action or function"
+                  : checker.language() == Language::Adventure ? "effect or function"
+                  : checker.language() == Language::Rea       ? "function"
+                                                              : "procedure or function",
+                  quoted(written)),
+      [&](NearestName& nearest) {
+        if (scopes.owner) showMembers(context, scopes.owner, nearest);
+        context.showNames(Space::Value, scopes.from, nearest);
+        for (const BuiltinInfo& builtin : builtins()) {
+          if (isVisible(checker, builtin)) nearest.consider(builtin.name);
+        }
+        if (!carl) nearest.among(std::array{"count", "sum", "first"});
+        if (carl) nearest.consider("return");
+        if (checker.language() == Language::Scriptarin)
+          nearest.among(std::array{"wait", "accept", "reject", "goback", "break", "continue", "return"});
+      });
   const auto instead = [&](std::string suggestion) { diagnostic.suggest(std::move(suggestion)).fix.reset(); };
   for (const BuiltinInfo& builtin : builtins()) {
     if (builtin.home == BuiltinHome::Hidden || isVisible(checker, builtin) || !equalIgnoringCase(builtin.name, written))

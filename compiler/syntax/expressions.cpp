@@ -118,9 +118,8 @@ ExprId Builder::prefixed(Cursor& cursor) {
 
 ExprId Builder::suffixed(Cursor& cursor) {
   const u32 first = cursor.position();
-  const bool spawned = cursor.kind() == Tok::SpawnedName;
-  if (cursor.rule() == Phrase::None && !spawned) return literal(cursor.token(), false, span(first, first + 1));
-  ExprId result = spawned ? literal(cursor.token(), false, span(first, first + 1)) : primary(cursor.node());
+  ExprId result =
+      cursor.rule() == Phrase::None ? literal(cursor.token(), false, span(first, first + 1)) : primary(cursor.node());
   const u32 depth = expressionDepth_;
   auto isSuffix = [](Phrase rule) {
     return rule == Phrase::Arguments || rule == Phrase::Member || rule == Phrase::Index;

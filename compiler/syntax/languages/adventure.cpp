@@ -190,6 +190,14 @@ class AdventureBuilder final : public Builder {
           .suggest(verb == Tok::Event ? "write: event \"Name\"" : "write, for example: timer 500 repeat");
       return {};
     }
+    for (u32 at = node.firstToken; at <= node.firstToken + 1; ++at) {
+      const Token& word = input_.tokens[at];
+      if (word.kind != input_.tokens[at - 1].kind || !isAnyOf(word.kind, {Tok::On, Tok::Enter, Tok::Leave})) continue;
+      report(Code::Syntax, input_.span(word), fmt::format("'{}' is written twice", spelling(word.kind)))
+          .suggest("remove one")
+          .replace(input_.span(word), "");
+      return {};
+    }
     while (!cursor.done()) {
       if (cursor.take(Tok::Alone)) {
         result.alone = true;

@@ -38,6 +38,8 @@ u32 insertionCost(Tok kind) {
   return kMissing + 3;
 }
 
+bool isDoubled(const Scene& scene, u32 at) { return !scene.startsLine(at) && scene.text(at) == scene.text(at - 1); }
+
 bool resembles(std::string_view written, Tok keyword) {
   NearestName nearest(written);
   nearest.consider(spelling(keyword));
@@ -54,7 +56,8 @@ void addClosings(Scene& scene, u32 at, u32 cost, u32 most, std::vector<Edit>& ed
     TokenSet expected = scene.recognizer().expected(situation);
     Tok previous = edit.inserted.empty() ? scene.kind(at - 1) : edit.inserted.back();
     Tok next = Tok::Name;
-    if (open != kNone && closed < most && expected.has(scene.closerOf(open)) && previous != Tok::End) {
+    if (open != kNone && closed < most && expected.has(scene.closerOf(open)) && previous != Tok::End &&
+        previous != Tok::Dot) {
       next = scene.closerOf(open);
       edit.cost += closed++ > 0 ? kCloser : 0;
       open = scene.opener(open);
@@ -150,10 +153,14 @@ class Nearby {
   }
 
   void addRemovals() {
-    if (at_ > 0 && scene_.text(at_) == scene_.text(at_ - 1)) {
+    if (isDoubled(scene_, at_)) {
       // `((` and `{ {` are ordinary, so there a missing closer is likelier.
       bool opens = scene_.closerOf(at_) != Tok::Eof && distance_ > 0;
-      add(Reason::Doubled, 1, {}, opens ? kMissing : kDoubled);
+      // Within brackets, what stands between the two may be missing instead.
+      const u32 opener = scene_.opener(at_);
+      bool listed = opener != kNone && isAnyOf(scene_.kind(opener), {Tok::LeftParen, Tok::LeftBracket});
+      add(Reason::Doubled, 1, {}, opens ? kMissing : kDoubled,
+          isWord(scene_.kind(at_)) && !listed && scene_.kind(at_) != Tok::Begin);
     } else {
       add(Reason::Extra, 1, {}, scene_.kind(at_) == Tok::Stray || scene_.closes(at_) ? kMissing - 2 : kExtra);
     }
@@ -209,7 +216,8 @@ class Layout {
     if (indentation < scene_.indentation(opener) && scene_.startsLine(closer)) {
       closeAtDedent(opener, closer, kByLayout);
     } else if (indentation > scene_.indentation(opener)) {
-      edits_.push_back({Reason::Extra, closer, 1, {}, kByLayout + 5, true});
+      edits_.push_back(
+          {isDoubled(scene_, closer) ? Reason::Doubled : Reason::Extra, closer, 1, {}, kByLayout + 5, true});
       if (!scene_.startsLine(closer)) return;
       u32 at = closer;
       while (at > first && scene_.indentation(at - 1) > indentation) --at;

@@ -64,7 +64,7 @@ class Explainer {
   Span span(u32 index) const {
     return index == scene_.last() && index > 0 ? input_.span(scene_[index - 1]).after() : input_.span(scene_[index]);
   }
-  Span marked() const { return span(edit_.at).to(span(edit_.end() - 1)); }
+  Span marked() const { return edit_.removed == 0 ? insertionPoint() : span(edit_.at).to(span(edit_.end() - 1)); }
   Span insertionPoint() const {
     return input_.source.span(insertionOffset(scene_, edit_), insertionOffset(scene_, edit_));
   }
@@ -209,6 +209,8 @@ class Explainer {
     Diagnostic& error = report(marked(), std::move(message));
     if (idiom.rewrite.empty()) {
       error.suggest(std::string(idiom.suggestion));
+    } else if (edit_.removed == 0) {
+      offerInsertion(error);
     } else if (idiom.rewrite == kRemove) {
       error.suggest("remove it").replace(marked(), " ");
     } else {

@@ -59,6 +59,7 @@ constexpr Idiom kIdioms[] = {
     // CARL
     {"C", "« else if »", "CARL writes 'else if' as one word", "", "elseif"},
     {"C", "« elif|elsif »", "CARL writes {} as 'elseif'", "", "elseif"},
+    {"C", "^ N « » int|real|bool|string|point", "a ':' stands between a variable's name and its type", "", ":"},
     {"C", "N : N « = »", "a declaration can't give a value, since every variable starts at zero", "assign it in a statement of its own, within an action or function"},
     {"C", "^ « int|real|bool|string|point|var|float N » ;|=", "CARL declares a variable as 'name : type'", "write, for example: score : int"},
     {"C", "^ N « +=|-=|*=|/=|++ »", "CARL has no {}", "write it out, as in 'x = x + 1;'"},

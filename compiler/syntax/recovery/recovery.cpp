@@ -10,88 +10,16 @@
 #include "compiler/syntax/recovery/candidates.hpp"
 #include "compiler/syntax/recovery/explain.hpp"
 #include "compiler/syntax/recovery/idioms.hpp"
+#include "compiler/syntax/recovery/race.hpp"
 
 namespace fabula::syntax {
 namespace {
 
 using Reason = Edit::Reason;
 
-/// An edit is followed this many tokens past the error, to see whether it leaves a bracket unmatched.
-constexpr u32 kHorizon = 3000;
-/// An edit counts only if this many tokens parse after it.
-constexpr u32 kProof = 3;
 /// After this many errors in a file, the search stops and each further one costs its whole declaration.
 constexpr u32 kMostSearches = 1000;
 constexpr int kMostResumptions = 24;
-
-/// Runs edits against each other.
-class Race {
- public:
-  /// The cost up to which a certain edit is a known slip.
-  static constexpr u32 kTellTale = 19;
-
-  explicit Race(Scene& scene) : scene_(scene), horizon_(std::min(scene.stop() + kHorizon, scene.last() + 1)) {}
-
-  /// An edit leads only by getting further than all before it, so the likeliest are to be entered first.
-  void enter(const Edit& edit) {
-    if (reach_ >= horizon_) return;
-    const u32 stop = scene_.stop();
-    Situation situation = scene_.situationAfter(edit);
-    path_.clear();
-    u32 at = edit.end();
-    for (; at < horizon_ && Recognizer::alive(situation); ++at) {
-      if (at >= stop) {
-        // From the same situation at the same token, it would end where the leader does.
-        if (at - stop < leaderPath_.size() && leaderPath_[at - stop] == situation) return;
-        path_.resize(at - stop);
-        path_.push_back(situation);
-      }
-      situation = scene_.recognizer().step(situation, scene_.kind(at));
-      if (!Recognizer::alive(situation)) break;
-    }
-    if (edit.certain && edit.cost <= kTellTale && at > std::max({stop, edit.end() - 1, tellTaleReach_}) &&
-        (!tellTale_ || tellTale_->at == edit.at)) {
-      tellTale_ = edit;
-      tellTaleReach_ = at;
-    }
-    if (at <= reach_ || (situation != Recognizer::kAccepted && !proves(edit, at))) return;
-    reach_ = at;
-    leader_ = edit;
-    leaderPath_.swap(path_);
-  }
-
-  /// A known slip, such as `==` for `=`, beats an edit that gets further only by also papering over the next mistake.
-  const std::optional<Edit>& leader() const {
-    if (!tellTale_) return leader_;
-    const u32 stop = scene_.stop();
-    bool clearsLine = tellTaleReach_ >= stop + kProof && scene_.line(tellTaleReach_) > scene_.line(stop);
-    bool unrivalled = !leader_ || leader_->cost >= Edit::kFarFetched || reach_ < tellTaleReach_ + kProof;
-    return (clearsLine && tellTale_->reason != Reason::Missing) || unrivalled ? tellTale_ : leader_;
-  }
-  bool leadsFar() const { return reach_ >= std::min(horizon_, scene_.stop() + kFar); }
-
- private:
-  static constexpr u32 kFar = 60;
-
-  /// The next mistake may be close, so less is asked of an edit that gets into another line.
-  bool proves(const Edit& edit, u32 reach) const {
-    const u32 from = std::max(scene_.stop(), edit.end());
-    if (reach >= from + kProof) return true;
-    if (edit.reason != Reason::Unreadable)
-      return reach + 1 == from + kProof && (edit.certain || scene_.line(reach) > scene_.line(edit.at));
-    return reach > from && edit.removed > 0 && scene_.startsLine(from) &&
-           scene_.indentation(from) <= scene_.indentation(edit.at) &&
-           Scene::startsPhrase(scene_.recognizer().expected(scene_.situationAfter(edit)));
-  }
-  Scene& scene_;
-  u32 horizon_;
-  u32 reach_ = 0;
-  std::optional<Edit> leader_;
-  std::optional<Edit> tellTale_;
-  u32 tellTaleReach_ = 0;
-  std::vector<Situation> leaderPath_;
-  std::vector<Situation> path_;
-};
 
 class Recovery {
  public:
@@ -125,6 +53,8 @@ class Recovery {
     if (!edit) edit = dropDeclaration();
     if (!followsOn(habit ? *habit : *edit)) explain(scene_, habit ? *habit : *edit);
     if (habit) garbleLine(habit->at);
+    // What the idiom's pattern took for context may itself be the mistake.
+    if (habit && habit->at > 0 && scene_.kind(habit->at - 1) == Tok::Name) scene_[habit->at - 1].damaged = true;
     apply(*edit);
   }
 
@@ -145,11 +75,11 @@ class Recovery {
     std::stable_sort(edits.begin(), edits.end(), [](const Edit& a, const Edit& b) { return a.cost < b.cost; });
     Race race(scene_);
     for (const Edit& edit : edits) race.enter(edit);
-    const std::optional<Edit>& best = race.leader();
+    std::optional<Edit> best = race.winner();
     if (!habit || !best) return best;
     // The idiom explains the error, unless something plainer does.
     bool plainer = best->reason == Reason::Doubled ||
-                   (best->certain && (race.leadsFar() || (best->cost <= Race::kTellTale && best->at <= habit->at)));
+                   (best->certain && (race.leadsFar() || (best->cost <= Race::kSlip && best->at <= habit->at)));
     if (plainer) habit.reset();
     return plainer || (race.leadsFar() && best->reason != Reason::Reserved &&
                        scene_.line(best->at) == scene_.line(habit->at))
@@ -175,7 +105,7 @@ class Recovery {
     Race race(scene_);
     int depth = 0;
     int resumptions = 0;
-    for (u32 end = stop; end <= std::min(scene_.last(), stop + kHorizon) && resumptions < kMostResumptions;
+    for (u32 end = stop; end <= std::min(scene_.last(), stop + Race::kHorizon) && resumptions < kMostResumptions;
          depth += blockDepthChange(end++)) {
       if (depth > 0 || !canResumeAt(end)) continue;
       ++resumptions;
@@ -184,9 +114,9 @@ class Recovery {
         if (total == 0) enterSkips(race, at, end);
       }
       // Beyond the error's line, more skipping could hide a second mistake.
-      if (race.leader() && end > stop && scene_.startsLine(end)) break;
+      if (race.winner() && end > stop && scene_.startsLine(end)) break;
     }
-    return race.leader();
+    return race.winner();
   }
 
   static bool endsPhrase(Tok kind) { return isAnyOf(kind, {Tok::Semicolon, Tok::LeftBrace, Tok::RightBrace}); }
@@ -206,7 +136,7 @@ class Recovery {
 
   bool parsesOn(u32 at, u32 from) {
     Situation situation = scene_.situation(at);
-    for (u32 index = from; index <= std::min(from + kProof, scene_.last()); ++index) {
+    for (u32 index = from; index <= std::min(from + Race::kProof, scene_.last()); ++index) {
       situation = scene_.recognizer().step(situation, scene_.kind(index));
     }
     return Recognizer::alive(situation);
@@ -236,7 +166,7 @@ class Recovery {
                        (edit.reason == Reason::Unclosed ||
                         (!edit.inserted.empty() && edit.inserted.front() == scene_.closerOf(opener)));
     if (closesGuess) return true;
-    return guessed_ && stop < floor_ + kProof && scene_.line(stop) == scene_.line(floor_);
+    return guessed_ && stop < floor_ + Race::kProof && floor_ > 0 && scene_.line(stop) == scene_.line(floor_ - 1);
   }
 
   bool inParentheses(u32 first, u32 at) const {

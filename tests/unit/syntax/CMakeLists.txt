@@ -1,0 +1,1 @@
+fabula_unit_tests(syntax fabula_driver)
