@@ -133,6 +133,8 @@ class Generator : Emitter {
   void closeLocals(std::size_t mark);
   void assign(const ir::Stmt& stmt);
   bool appendsInPlace(const ir::Stmt& stmt) const;
+  bool mayExtend(const ir::Stmt& stmt) const;
+  Registers extended(const ir::Expr& joined, bool keep);
   void changeArray(const ir::Stmt& stmt);
   void send(const ir::Stmt& stmt);
   void ifStatement(const ir::Stmt& stmt);

@@ -184,6 +184,28 @@ bool Generator::appendsInPlace(const ir::Stmt& stmt) const {
   });
 }
 
+bool Generator::mayExtend(const ir::Stmt& stmt) const {
+  const ir::Expr& joined = body_[stmt.value];
+  return joined.kind == ExprKind::Chain && joined.links.count >= 2 &&
+         body_[joined.left].kind == body_[stmt.target].kind &&
+         std::ranges::all_of(body_[joined.links],
+                             [](const ir::Link& link) { return link.operation == Operation::Join; });
+}
+
+/// `s + a + b` as `s + (a + b)`: a single join that is stored at once lets the text grow where it lies.
+Registers Generator::extended(const ir::Expr& joined, bool keep) {
+  const std::span<const ir::Link> links = body_[joined.links];
+  Registers whole = temporaries(kString);
+  const Registers start = value(joined.left, keep), gathered = temporaries(kString);
+  Registers rest = value(links[0].operand, keep);
+  for (const ir::Link& link : links.subspan(1)) {
+    applyLink(gathered, rest, kString, link);
+    rest = gathered;
+  }
+  emit(Op::Join, whole[0], start[0], rest[0]);
+  return whole;
+}
+
 void Generator::assign(const ir::Stmt& stmt) {
   const bool keep = changesLocals(stmt.value);
   const Address target = address(stmt.target, keep);
@@ -193,7 +215,7 @@ void Generator::assign(const ir::Stmt& stmt) {
     if (direct && appendsInPlace(stmt))
       return chain({target.offset}, body_[stmt.value], body_[stmt.value].links.count, true);
     if (direct) return evaluate({target.offset}, stmt.value);
-    const Registers result = value(stmt.value);
+    const Registers result = mayExtend(stmt) ? extended(body_[stmt.value], keep) : value(stmt.value);
     at(targetStart);
     return store(target, result);
   }

@@ -103,48 +103,61 @@ FlowGraph::FlowGraph(const Function& function) : blockOf(function.code.size()) {
   }
 }
 
-Liveness::Liveness(const Module& module, const Function& function)
+Liveness::Liveness(const Module& module, const Function& function, LivenessOptions options)
     : module_(module),
       function_(function),
       graph_(function),
+      mentions_(function.registers.size()),
       liveOut_(graph_.blocks.size()),
       referents_(function.registers.size()),
       writtenMark_(graph_.blocks.size(), kNone),
       inMark_(graph_.blocks.size(), kNone) {
-  // For each register, the blocks that read it before they write it, and those that write it.
-  std::vector<std::vector<u32>> readers(function.registers.size()), writers(function.registers.size());
-  const auto endsWith = [](const std::vector<u32>& blocks, u32 block) {
-    return !blocks.empty() && blocks.back() == block;
-  };
+  findMentions(options.localsAreRead);
+  for (u64 work = 0; analysed_ < function.registers.size() && work <= options.mostWork;) work += spread(analysed_++);
+}
+
+void Liveness::findMentions(bool localsAreRead) {
+  std::vector<const Local*> locals;
+  if (localsAreRead) {
+    for (const Local& local : function_.locals) locals.push_back(&local);
+    std::sort(locals.begin(), locals.end(), [](const Local* a, const Local* b) { return a->begin > b->begin; });
+  }
   RegisterUse use;
-  for (u32 at = 0; at < function.code.size(); ++at) {
-    const Instruction& in = function.code[at];
-    const u32 block = graph_.blockOf[at];
-    findRegisterUse(module, function, in, use);
-    for (const u32 reg : use.reads) {
-      if (!endsWith(writers[reg], block) && !endsWith(readers[reg], block)) readers[reg].push_back(block);
+  for (u32 at = 0; at < function_.code.size(); ++at) {
+    const Instruction& in = function_.code[at];
+    findRegisterUse(module_, function_, in, use);
+    for (; !locals.empty() && locals.back()->begin == at; locals.pop_back()) {
+      const Local& local = *locals.back();
+      for (u32 slot = 0; slot < slotCount(module_.types, local.type); ++slot) use.reads.push_back(local.first + slot);
     }
+    for (const u32 reg : use.reads) mentions_[reg].push_back({at, true});
     for (const u32 reg : use.writes) {
-      if (!endsWith(writers[reg], block)) writers[reg].push_back(block);
-      if (module.types[function.registers[reg]].kind != TypeKind::Reference) continue;
+      mentions_[reg].push_back({at, false});
+      if (module_.types[function_.registers[reg]].kind != TypeKind::Reference) continue;
       std::vector<u32>& referents = referents_[reg];
       referents.insert(referents.end(), use.referred.begin(), use.referred.end());
       if (in.op == Op::Move) referents.push_back(in.b);
-      if (in.op == Op::Refer && function.places[in.b].root == Place::Root::Reference) {
-        referents.push_back(function.places[in.b].base);
+      if (in.op == Op::Refer && function_.places[in.b].root == Place::Root::Reference) {
+        referents.push_back(function_.places[in.b].base);
       }
     }
   }
-  for (u32 reg = 0; reg < function.registers.size(); ++reg) spread(reg, readers[reg], writers[reg]);
 }
 
-/// Walks backwards from the blocks that need the register, up to those that write it.
-void Liveness::spread(u32 reg, const std::vector<u32>& readers, const std::vector<u32>& writers) {
-  for (const u32 block : writers) writtenMark_[block] = reg;
-  for (const u32 block : readers) inMark_[block] = reg;
-  for (std::vector<u32> pending = readers; !pending.empty();) {
+/// Walks backwards from the blocks that read the register first, up to those that write it. Returns how many edges.
+u64 Liveness::spread(u32 reg) {
+  std::vector<u32> pending;
+  for (const Mention& mention : mentions_[reg]) {
+    const u32 block = graph_.blockOf[mention.at];
+    if (writtenMark_[block] == reg || inMark_[block] == reg) continue;
+    (mention.reads ? inMark_ : writtenMark_)[block] = reg;
+    if (mention.reads) pending.push_back(block);
+  }
+  u64 edges = 0;
+  while (!pending.empty()) {
     const u32 block = pending.back();
     pending.pop_back();
+    edges += graph_.blocks[block].predecessors.size();
     for (const u32 earlier : graph_.blocks[block].predecessors) {
       if (liveOut_[earlier].empty() || liveOut_[earlier].back() != reg) liveOut_[earlier].push_back(reg);
       if (writtenMark_[earlier] == reg || inMark_[earlier] == reg) continue;
@@ -152,6 +165,13 @@ void Liveness::spread(u32 reg, const std::vector<u32>& readers, const std::vecto
       pending.push_back(earlier);
     }
   }
+  return edges;
+}
+
+bool Liveness::isLiveFrom(u32 reg, u32 block, u32 position) const {
+  const auto next = std::ranges::lower_bound(mentions_[reg], position, {}, &Mention::at);
+  if (next != mentions_[reg].end() && next->at < graph_.blocks[block].end) return next->reads;
+  return reg >= analysed_ || std::binary_search(liveOut_[block].begin(), liveOut_[block].end(), reg);
 }
 
 std::vector<u32> Liveness::liveAt(u32 block, u32 position) const {

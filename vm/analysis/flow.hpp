@@ -39,11 +39,20 @@ struct FlowGraph {
   std::vector<u32> blockOf;   ///< For each instruction.
 };
 
+struct LivenessOptions {
+  bool localsAreRead = false;  ///< Where their scopes begin, as a debugger may.
+  u64 mostWork = ~u64{0};  ///< Past this, `isLive...` gives up on the remaining registers between blocks, and says yes.
+};
+
 /// Which registers hold a value that may yet be read. One that a Refer has handed out is live wherever its reference
 /// is. Takes time and memory in proportion to the code and to how many blocks each register is live in.
 class Liveness {
  public:
-  Liveness(const Module& module, const Function& function);
+  Liveness(const Module& module, const Function& function, LivenessOptions options = {});
+
+  /// These two take logarithmic time, and don't follow references.
+  bool isLiveAfter(u32 reg, u32 at) const { return isLiveFrom(reg, graph_.blockOf[at], at + 1); }
+  bool isLiveAtStart(u32 reg) const { return isLiveFrom(reg, 0, 0); }
 
   /// In rising order. Each takes time in proportion to the instruction's block.
   std::vector<u32> before(u32 at) const;
@@ -53,14 +62,24 @@ class Liveness {
   std::vector<u32> across(u32 at) const;
 
  private:
-  void spread(u32 reg, const std::vector<u32>& readers, const std::vector<u32>& writers);
+  /// An instruction reads the register, or else only writes it.
+  struct Mention {
+    u32 at;
+    bool reads;
+  };
+
+  void findMentions(bool localsAreRead);
+  u64 spread(u32 reg);
+  bool isLiveFrom(u32 reg, u32 block, u32 position) const;
   std::vector<u32> liveAt(u32 block, u32 position) const;
   std::vector<u32> withReferents(std::vector<u32> live, std::vector<u32> references) const;
 
   const Module& module_;
   const Function& function_;
   FlowGraph graph_;
+  std::vector<std::vector<Mention>> mentions_;
   std::vector<std::vector<u32>> liveOut_;
+  u32 analysed_ = 0;
   std::vector<std::vector<u32>> referents_;  ///< For a reference register: the registers that it may have come from.
   std::vector<u32> writtenMark_, inMark_;    ///< For each block, the last register that `spread` found so.
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "vm/heap/ascii.hpp"
+
 namespace fabula {
 namespace {
 
@@ -97,7 +99,10 @@ void indexSprites(Program& program) {
 Program::Program(Module verified)
     : module(std::move(verified)), economy(module), heap(module.types), globalSlots(slotTypes(module, module.globals)) {
   texts.reserve(module.texts.size());
-  for (const std::string& text : module.texts) texts.push_back(heap.makeString(text));
+  for (const std::string& text : module.texts) {
+    texts.push_back(heap.makeString(text));
+    codePointsOf(heap, texts.back());
+  }
   indexFunctions(*this);
   indexMessages(*this);
   indexClasses(*this);

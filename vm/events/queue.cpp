@@ -4,14 +4,11 @@
 
 #include "vm/events/entities.hpp"
 #include "vm/events/frames.hpp"
+#include "vm/events/queue_entry.hpp"
 #include "vm/events/triggers.hpp"
 
 namespace fabula {
 namespace {
-
-Slot head(QueueEntry kind, u32 id) { return Slot{id} << 8 | static_cast<u8>(kind); }
-QueueEntry kindOf(Slot head) { return static_cast<QueueEntry>(head & 0xFF); }
-u32 idOf(Slot head) { return static_cast<u32>(head >> 8); }
 
 /// Room for an entry at the queue's end.
 Slot* extend(Runtime& runtime, std::size_t slots) {
@@ -62,7 +59,7 @@ void takeEvent(Runtime& runtime, Slot text) {
   const std::string_view name = runtime.state.heap.text(text);
   const auto known = program.events.find(name);
   const Program::EventInfo* event = known != program.events.end() ? &known->second : nullptr;
-  countDelivery(runtime, head(QueueEntry::Event, event != nullptr ? event->index : kNone));
+  countDelivery(runtime, headOfEntry(QueueEntry::Event, event != nullptr ? event->index : kNone));
 
   MessageId message = event != nullptr ? event->message : MessageId();
   if (!message && (event == nullptr || event->index == kNone) && !program.parameterlessMessages.empty()) {
@@ -78,8 +75,8 @@ void takeEvent(Runtime& runtime, Slot text) {
 }
 
 std::string nameOfEntry(const Module& module, Slot entry) {
-  const u32 id = idOf(entry);
-  switch (kindOf(entry)) {
+  const u32 id = idOfEntry(entry);
+  switch (kindOfEntry(entry)) {
     case QueueEntry::Event: return id == kNone ? "(a computed event)" : module.events[id].name;
     case QueueEntry::Message: return module.messages[MessageId(id)].name;
     case QueueEntry::Enter: return "enter " + module.rooms[RoomId(id)].name;
@@ -91,7 +88,7 @@ std::string nameOfEntry(const Module& module, Slot entry) {
 
 void queueEvent(Runtime& runtime, Slot name) {
   Slot* entry = extend(runtime, 2);
-  entry[0] = head(QueueEntry::Event, 0);
+  entry[0] = headOfEntry(QueueEntry::Event, 0);
   entry[1] = runtime.state.heap.retain(name);
 }
 
@@ -104,13 +101,13 @@ void queueEvent(Runtime& runtime, std::string_view name) {
 void queueRoomChange(Runtime& runtime, QueueEntry direction, RoomId room) {
   const Program::RoomInfo& info = runtime.program.rooms[room];
   if ((direction == QueueEntry::Enter ? info.enter : info.leave).empty()) return;
-  *extend(runtime, 1) = head(direction, room.index);
+  *extend(runtime, 1) = headOfEntry(direction, room.index);
 }
 
 void queueMessage(Runtime& runtime, MessageId message, Slot target, Slot sender, const Slot* arguments) {
   const Program::MessageInfo& info = runtime.program.messages[message];
   Slot* entry = extend(runtime, 3 + info.slots.size());
-  entry[0] = head(QueueEntry::Message, message.index);
+  entry[0] = headOfEntry(QueueEntry::Message, message.index);
   entry[1] = target;
   entry[2] = sender;
   std::copy_n(arguments, info.slots.size(), entry + 3);
@@ -120,8 +117,8 @@ void queueMessage(Runtime& runtime, MessageId message, Slot target, Slot sender,
 void takeFromQueue(Runtime& runtime) {
   Work& work = runtime.state.work;
   const Slot* entry = work.queue.data() + work.queueHead;
-  const u32 id = idOf(entry[0]);
-  switch (kindOf(entry[0])) {
+  const u32 id = idOfEntry(entry[0]);
+  switch (kindOfEntry(entry[0])) {
     case QueueEntry::Event: work.queueHead += 2; return takeEvent(runtime, entry[1]);
     case QueueEntry::Message:
       work.queueHead += 3 + runtime.program.messages[MessageId(id)].slots.size();
@@ -130,7 +127,7 @@ void takeFromQueue(Runtime& runtime) {
       ++work.queueHead;
       countDelivery(runtime, entry[0]);
       const Program::RoomInfo& room = runtime.program.rooms[RoomId(id)];
-      return triggerScripts(runtime, kindOf(entry[0]) == QueueEntry::Enter ? room.enter : room.leave, false);
+      return triggerScripts(runtime, kindOfEntry(entry[0]) == QueueEntry::Enter ? room.enter : room.leave, false);
     }
   }
 }
@@ -143,7 +140,7 @@ void broadcast(Runtime& runtime, MessageId message) {
 }
 
 void deliver(Runtime& runtime, MessageId message, Slot target, Slot sender, const Slot* arguments) {
-  countDelivery(runtime, head(QueueEntry::Message, message.index));
+  countDelivery(runtime, headOfEntry(QueueEntry::Message, message.index));
   const Program::MessageInfo& info = runtime.program.messages[message];
   const std::span<const Slot> given(arguments, info.slots.size());
   const Entity* entity = runtime.find(target);

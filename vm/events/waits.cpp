@@ -134,7 +134,7 @@ void setTimer(Runtime& runtime, TaskId id, Micros due) {
   task.timed = true;
   task.due = due;
   task.order = tasks.nextOrder++;
-  tasks.timers.insert({.due = due, .order = task.order, .task = id});
+  tasks.timers.insert(tasks.timers.end(), {.due = due, .order = task.order, .task = id});
   tasks.foreground += !task.background;
 }
 
@@ -174,7 +174,8 @@ void clearTimer(Runtime& runtime, TaskId id) {
   Tasks& tasks = runtime.state.tasks;
   Task& task = tasks.rows[id];
   if (!std::exchange(task.timed, false)) return;
-  tasks.timers.erase({.due = task.due, .order = task.order});
+  const auto first = tasks.timers.begin();
+  tasks.timers.erase(first->order == task.order ? first : tasks.timers.find({.due = task.due, .order = task.order}));
   tasks.foreground -= !task.background;
 }
 

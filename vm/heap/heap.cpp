@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "vm/heap/ascii.hpp"
+
 namespace fabula {
 namespace {
 
@@ -31,7 +33,7 @@ void Heap::destroy(Slot object) {
   while (object != 0) {
     const Header dying = header(object);
     u32 next = dying.count;
-    if (dying.element && holdsCounted(dying.element)) {
+    if (dying.element < kAscii && holdsCounted(dying.element)) {
       const Slot* slot = slots(object);
       for (u32 i = 0; i < dying.size; ++i) {
         for (const TypeId scalar : (*types_)[dying.element].slots) {
@@ -92,6 +94,7 @@ Slot Heap::lengthen(Slot string, u64 more) {
   if (header(string).count == 1) {
     string = regrow(string, slotsForBytes(old), slotsForBytes(old + more));
     header(string).size = static_cast<u32>(old + more);
+    header(string).element = {};
     return string;
   }
   const Slot longer = makeRaw(old + more, slotsForBytes(old + more));

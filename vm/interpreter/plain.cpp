@@ -66,8 +66,9 @@ void leave(Runtime& runtime, const Function& callee, const Instruction& instruct
   popFrame(runtime);
 }
 
-/// Runs the top frame until an instruction that may have changed the frames, or asked for a pause.
-void runFrame(Runtime& runtime) {
+}  // namespace
+
+void runPlainStretch(Runtime& runtime) {
   Frame& frame = runtime.state.work.frames.back();
   frame.resume = kNone;
   const Function& function = runtime.function(frame.function);
@@ -115,8 +116,7 @@ void runFrame(Runtime& runtime) {
       case Op::Loop:
         runtime.countStep();
         frame.pc = a;
-        if (runtime.pauseRequested) return;
-        break;
+        return;
       case Op::Call:
       case Op::CallMethod: return call(runtime, function, instruction);
       case Op::Return: return leave(runtime, function, instruction);
@@ -125,11 +125,10 @@ void runFrame(Runtime& runtime) {
   }
 }
 
-}  // namespace
-
 void PlainEngine::run(Runtime& runtime) {
   const std::vector<Frame>& frames = runtime.state.work.frames;
-  while (!frames.empty() && !runtime.pauseRequested && frames.back().resume != Frame::kAbandoned) runFrame(runtime);
+  while (!frames.empty() && !runtime.pauseRequested && frames.back().resume != Frame::kAbandoned)
+    runPlainStretch(runtime);
 }
 
 }  // namespace fabula

@@ -11,4 +11,7 @@ class PlainEngine final : public Engine {
   void run(Runtime& runtime) override;
 };
 
+/// Runs at least one of the top frame's instructions, and stops after one that loops, calls, returns or is performed.
+void runPlainStretch(Runtime& runtime);
+
 }  // namespace fabula

@@ -9,6 +9,7 @@
 #include "vm/events/values.hpp"
 #include "vm/events/waits.hpp"
 #include "vm/interpreter/plain.hpp"
+#include "vm/tune/tuned_program.hpp"
 
 namespace fabula {
 namespace {
@@ -73,10 +74,10 @@ Value resultOfSnippet(Runtime& runtime) {
 
 }  // namespace
 
-Game::Game(Module verified) : program_(std::move(verified)) {}
+Game::Game(Module verified) : program_(std::move(verified)), tuned_(std::make_unique<tune::TunedProgram>(program_)) {}
 Game::~Game() = default;
 
-std::unique_ptr<Engine> Game::makeFastEngine() const { return std::make_unique<PlainEngine>(); }
+std::unique_ptr<Engine> Game::makeFastEngine() const { return tune::makeEngine(*tuned_); }
 
 Machine::Machine(std::shared_ptr<const Game> game, Host& host, const Options& options)
     : game_(std::move(game)),

@@ -8,6 +8,10 @@
 
 namespace fabula {
 
+namespace tune {
+class TunedProgram;
+}
+
 /// A verified module, made ready to run. Immutable: machines on any threads may share it.
 class Game {
  public:
@@ -21,6 +25,7 @@ class Game {
 
  private:
   Program program_;
+  std::unique_ptr<const tune::TunedProgram> tuned_;
 };
 
 /// Why an input wasn't taken, for the player to read; nothing if it was. A refused input changes nothing.

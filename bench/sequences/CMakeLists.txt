@@ -1,0 +1,1 @@
+fabula_benchmark(sequences fabula_tune)

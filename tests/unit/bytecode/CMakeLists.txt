@@ -1,0 +1,1 @@
+fabula_unit_tests(bytecode fabula_analysis fabula_driver fabula_machine)

@@ -1,0 +1,1 @@
+fabula_unit_tests(tune fabula_driver fabula_machine fabula_tune)

@@ -1,0 +1,267 @@
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <thread>
+
+#include "compiler/driver/driver.hpp"
+#include "programs.hpp"
+#include "vm/bytecode/verifier.hpp"
+#include "vm/events/values.hpp"
+#include "vm/machine/machine.hpp"
+#include "vm/tune/tuned_program.hpp"
+
+namespace fabula {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+std::shared_ptr<const Game> gameOf(const std::string& source) {
+  Diagnostics diagnostics;
+  const MemoryFile file{"game.scriptarin", source};
+  Project project = loadProject({&file, 1}, diagnostics);
+  std::optional<Module> module = compile(project, diagnostics);
+  for (const Diagnostic& each : diagnostics.all()) {
+    if (!module) MESSAGE(project.sources.place(each.span), ": ", each.message);
+  }
+  if (!module) return nullptr;
+  REQUIRE(verifyModule(*module).value_or("") == "");
+  return std::make_shared<Game>(std::move(*module));
+}
+
+struct Recorder : Host {
+  Lines lines;
+  void effect(const Effect& effect) override {
+    lines.push_back(fmt::format("{} {} {}", effect.time, effect.name, toJson(Value::ofList(effect.arguments))));
+  }
+};
+
+/// Describes all that a script or a debugger can see, and finds who holds each counted object.
+class Inspector {
+ public:
+  Inspector(const Runtime& runtime, Lines& lines) : runtime_(runtime), module_(runtime.module), lines_(lines) {}
+
+  void inspect() {
+    const State& state = runtime_.state;
+    lines_.push_back(fmt::format("after {} steps", state.steps.total()));
+    variables(module_.globals, state.globals.data());
+    for (const u32 row : state.entities.order) {
+      if (row == 0) continue;
+      const Entity& entity = state.entities.rows[row];
+      lines_.push_back(
+          fmt::format("entity {} in state {}, phase {}", row, entity.state, static_cast<int>(entity.phase)));
+      variables(module_.classes[entity.type].variables, state.heap.arena().data() + entity.fields);
+    }
+    for (const Frame& each : state.work.frames) frame(each, state.work.stack.data());
+    for (const Task& task : state.tasks.rows) {
+      for (const Frame& each : task.frames) frame(each, task.slots.data());
+    }
+  }
+
+  /// After `inspect`, with nothing queued: each count is the number of holders, and what nothing holds has been freed.
+  void audit() {
+    const Heap& heap = runtime_.state.heap;
+    for (const Slot text : runtime_.program.texts) hold(text, kString);
+    u64 bytes = 0;
+    for (const auto& [object, holders] : holders_) {
+      if (heap.header(object).count != holders) lines_.push_back(fmt::format("the object {} is miscounted", object));
+      bytes += heap.header(object).block * sizeof(Slot);
+    }
+    lines_.push_back(fmt::format("{} bytes in no object", heap.arena().usedBytes() - bytes));
+  }
+
+ private:
+  void hold(Slot object, TypeId scalar) {
+    const Type& type = module_.types[scalar];
+    if (!type.isCounted() || object == 0 || holders_[object]++ > 0 || type.kind != TypeKind::Array) return;
+    const Heap& heap = runtime_.state.heap;
+    const std::vector<TypeId>& layout = module_.types[TypeId(type.of)].slots;
+    for (u64 at = 0; at < heap.size(object) * layout.size(); ++at)
+      hold(heap.slots(object)[at], layout[at % layout.size()]);
+  }
+
+  void show(const std::string& name, TypeId type, const Slot* slots) {
+    const Heap& heap = runtime_.state.heap;
+    std::string text = name + " =";
+    if (module_.types[type].kind == TypeKind::Reference) {
+      for (u32 at = 0; at < heap.size(*slots); ++at) text += fmt::format(" {}", heap.slots(*slots)[at]);
+    } else if (module_.types[type].name == "Tree") {  // Spelt out, one can be exponentially large.
+      text += fmt::format(" {} with {}", slots[0], heap.size(slots[1]));
+    } else {
+      text += toJson(toValue(runtime_, type, slots));
+    }
+    lines_.push_back(std::move(text));
+  }
+
+  void variables(const std::vector<Variable>& declared, const Slot* slots) {
+    for (const Variable& variable : declared) {
+      show(variable.name, variable.type, slots + variable.slot);
+      u32 slot = variable.slot;
+      for (const TypeId scalar : module_.types[variable.type].slots) hold(slots[slot++], scalar);
+    }
+  }
+
+  void frame(const Frame& shown, const Slot* stack) {
+    const Function& function = module_.functions[shown.function];
+    lines_.push_back(fmt::format("in {} at {}, from {}", function.name, shown.pc, shown.base));
+    for (const Local& local : function.locals) {
+      if (local.begin < shown.pc && shown.pc < local.end)
+        show(local.name, local.type, stack + shown.base + local.first);
+    }
+    for (u32 reg = 0; reg < function.registers.size(); ++reg) hold(stack[shown.base + reg], function.registers[reg]);
+  }
+
+  const Runtime& runtime_;
+  const Module& module_;
+  Lines& lines_;
+  std::map<Slot, u32> holders_;
+};
+
+enum class Engines : u8 { Plain, Tuned, InTurn };
+
+/// `stride` is how many steps lie between pauses, at each of which all is inspected.
+Lines play(const std::shared_ptr<const Game>& game, Options options, Engines engines, u64 stride) {
+  Recorder host;
+  Observer stepper;
+  options.optimize = engines != Engines::Plain;
+  Machine machine(game, host, options);
+  machine.start();
+  machine.advance(12 * options.frame);
+  for (u32 pauses = 0;; ++pauses) {
+    machine.observe(&stepper, engines == Engines::InTurn && pauses % 2 == 0);
+    if (pauses < 12) machine.pauseAfter(stride);
+    if (machine.run() != Status::Paused) break;
+    Inspector(machine.runtime(), host.lines).inspect();
+  }
+  Inspector inspector(machine.runtime(), host.lines);
+  inspector.inspect();
+  if (machine.failure()) {
+    host.lines.push_back(formatFailure(game->module(), *machine.failure()));
+  } else {
+    inspector.audit();
+  }
+  return std::move(host.lines);
+}
+
+bool agree(const Lines& plain, const Lines& tuned) {
+  const auto [left, right] = std::ranges::mismatch(plain, tuned);
+  if (left == plain.end() && right == tuned.end()) return true;
+  std::string where;
+  for (auto line = plain.begin(); line != left; ++line) {
+    if (line->starts_with("after ")) where.clear();
+    if (line->starts_with("after ") || line->starts_with("in ")) where += *line + "; ";
+  }
+  FAIL_CHECK(where, "\nplain: ", left == plain.end() ? "(the end)" : *left,
+             "\ntuned: ", right == tuned.end() ? "(the end)" : *right);
+  return false;
+}
+
+u64 setting(const char* name, u64 otherwise) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::strtoull(text, nullptr, 10) : otherwise;
+}
+
+std::string listingOf(const Game& game, std::string_view function) {
+  const tune::TunedProgram program(game.program());
+  std::string text;
+  for (const FunctionId id : game.module().functions.ids()) {
+    const std::string name = qualifiedName(game.module(), game.module().functions[id]);
+    if (function.empty() || name == function) text += name + '\n' + listing(program, id);
+  }
+  return text;
+}
+
+// FABULA_FIRST_SEED and FABULA_SEEDS choose other programs, and FABULA_SHOW=1 prints them with their tuned code.
+TEST_CASE("random programs give the same traces, steps, frames and errors, tuned or not") {
+  const u64 first = setting("FABULA_FIRST_SEED", 1), count = setting("FABULA_SEEDS", 16);
+  u32 finished = 0, failed = 0;
+  for (u64 seed = first; seed < first + count; ++seed) {
+    CAPTURE(seed);
+    const std::string source = randomProgram(seed);
+    if (setting("FABULA_SHOW", 0) != 0) std::puts(source.c_str());
+    const auto game = gameOf(source);
+    CHECK(game != nullptr);
+    if (game == nullptr) continue;
+    if (setting("FABULA_SHOW", 0) != 0) std::puts(listingOf(*game, "").c_str());
+    for (u64 run = 0; run < 5; ++run) {
+      CAPTURE(run);
+      const Options options{.seed = run,
+                            .maxSteps = run == 3 ? 20 + seed % 100 : 5000,
+                            .maxDepth = run == 4 ? 5U + static_cast<u32>(seed % 3) : 100U,
+                            .trace = run == 2 ? Options::Trace::Everything : Options::Trace::Speech};
+      const u64 stride = run == 0 ? 1'000'000 : 1 + (seed * 7 + run * 31) % 60;
+      const Lines plain = play(game, options, Engines::Plain, stride);
+      ++(plain.back().ends_with("in no object") ? finished : failed);
+      if (!agree(plain, play(game, options, run == 2 ? Engines::InTurn : Engines::Tuned, stride))) break;
+    }
+  }
+  CHECK(finished >= count / 2);
+  CHECK(failed >= count / 2);
+}
+
+std::string inState(const std::string& declarations, const std::string& code) {
+  return declarations + "\nclass Main; state Go; begin init: " + code + " end;";
+}
+
+TEST_CASE("division by a constant is exact at the edges") {
+  std::string code =
+      "for N in [0, 1, 6, 4294967294, 4294967295, 4294967296, 9223372036854775806, 9223372036854775807] do "
+      "for M in [N, -N, -N - 1, N div 3] do begin";
+  for (const char* divisor :
+       {"2", "3", "7", "10", "64", "641", "2147483647", "2147483648", "4294967295", "4294967296"}) {
+    code += fmt::format(" Log(M div {0}); Log(M mod {0});", divisor);
+  }
+  const auto game = gameOf(inState("", code + " end;"));
+  REQUIRE(game != nullptr);
+  const Lines plain = play(game, {}, Engines::Plain, 1000);
+  CHECK(plain.size() > 640);
+  agree(plain, play(game, {}, Engines::Tuned, 1000));
+}
+
+TEST_CASE("calls deeper than the engine's own list return, and stop at the limit") {
+  const auto game = gameOf(
+      inState("function Down(N: integer; var Sum: integer; S: string): string; begin Sum += N; "
+              "if N = 0 then return S; var Mine: integer := 1; result := Down(N - 1, Mine, S); Sum += Mine; end;",
+              "var Sum: integer; Log(Down(2000, Sum, \"x\" + Sum)); Log(Sum);"));
+  REQUIRE(game != nullptr);
+  for (const u32 depth : {1999U, 2001U, 2002U, 10'000U}) {
+    agree(play(game, {.maxDepth = depth}, Engines::Plain, 10'000),
+          play(game, {.maxDepth = depth}, Engines::Tuned, 10'000));
+  }
+}
+
+TEST_CASE("a small call is inlined, constants fold, and what a loop can't change is worked out before it") {
+  const auto game = gameOf(
+      "var Rows: array of array of integer;\n"
+      "function Twice(N: integer): integer; begin return N * 2; end;\n"
+      "function Total(Y: integer): integer; begin for X := 0 to Twice(4) do result += Twice(Rows[Y + 1][X]); end;");
+  REQUIRE(game != nullptr);
+  const std::string code = listingOf(*game, "Total");
+  CAPTURE(code);
+  CHECK(code.find("Call") == std::string::npos);
+  CHECK(code.find("k=8\n") != std::string::npos);
+  const std::size_t count = code.find("CountUp a=->");
+  REQUIRE(count != std::string::npos);
+  const std::string body = code.substr(code.find(fmt::format(" {}  ", std::atoi(&code[count + 12]))));
+  CHECK(body.find("LoadGlobal") == std::string::npos);
+  CHECK(body.find("AddK") == std::string::npos);
+  CHECK(body.find("LoadElement") == body.rfind("LoadElement"));
+}
+
+TEST_CASE("machines on several threads tune and share one game") {
+  const std::string source = randomProgram(3);
+  const auto game = gameOf(source);
+  REQUIRE(game != nullptr);
+  const Options options{.maxSteps = 5000};
+  std::vector<Lines> played(4);
+  std::vector<std::thread> threads;
+  threads.reserve(played.size());
+  for (Lines& lines : played) threads.emplace_back([&] { lines = play(game, options, Engines::Tuned, 500); });
+  for (std::thread& thread : threads) thread.join();
+  for (const Lines& lines : played) agree(play(game, options, Engines::Plain, 500), lines);
+}
+
+}  // namespace
+}  // namespace fabula

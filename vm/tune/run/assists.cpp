@@ -1,0 +1,347 @@
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+
+#include "vm/events/builtins.hpp"
+#include "vm/events/entities.hpp"
+#include "vm/events/places.hpp"
+#include "vm/events/queue.hpp"
+#include "vm/events/values.hpp"
+#include "vm/tune/run/context.hpp"
+
+namespace fabula::tune {
+namespace {
+
+using Layout = ReferenceLayout;
+
+/// The slot at an address, in a form that outlives the arena's moving.
+SlotAt lasting(const Context& context, Slot* address) {
+  const std::uintptr_t bytes =
+      reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(context.memory);
+  return bytes < context.heap->arena().extentBytes() ? SlotAt(u64{bytes / sizeof(Slot)}) : SlotAt(address);
+}
+
+/// Heap::release and Heap::makeRaw, with the short way for texts and references inline.
+[[gnu::always_inline]] inline void letGoOf(Heap& heap, Slot object) {
+  const Heap::Header& header = heap.header(object);
+  if (header.count != 1 || header.element < kAscii) return heap.release(object);
+  heap.arena().free(static_cast<u32>(object), header.block);
+}
+
+[[gnu::always_inline]] inline Slot makeSmall(Heap& heap, u64 size, u64 slots) {
+  const u64 block = Arena::blockSize(slots + Heap::kHeaderSlots);
+  const Slot object = heap.arena().allocate(block);
+  heap.header(object) = {static_cast<u32>(size), 1, static_cast<u32>(block), TypeId()};
+  return object;
+}
+
+/// The slot takes over the count of `owned`.
+bool replace(Heap& heap, Slot& slot, Slot owned) {
+  letGoOf(heap, std::exchange(slot, owned));
+  return true;
+}
+
+Slot* rootOf(Context& context, const Slot* parts) {
+  const Slot base = parts[Layout::kBase];
+  switch (static_cast<Place::Root>(parts[Layout::kRoot])) {
+    case Place::Root::Global: return context.globals;
+    case Place::Root::Register: {
+      if (base >= context.framesBelow) return context.referred[base - context.framesBelow];
+      const Work& work = context.runtime->state.work;
+      return context.runtime->registers(work.frames[work.activations.back().origin + base]);
+    }
+    default: {
+      const Entity* entity = context.find(base);
+      return entity != nullptr ? context.memory + entity->fields : nullptr;
+    }
+  }
+}
+
+bool follow(Context& context, Slot reference, Access access, Slot& address) {
+  const u32 size = context.header(reference).size;
+  const Slot* parts = context.contents(reference);
+  Slot* slot = reference != 0 ? rootOf(context, parts) : nullptr;
+  if (slot == nullptr) return false;
+  slot += parts[Layout::kOffset];
+  for (u32 at = Layout::kSteps; at < size; at += 2) {
+    const Heap::Header& array = context.header(*slot);
+    if (parts[at] >= array.size || (access == Access::Write && array.count != 1)) return false;
+    slot =
+        context.contents(*slot) + parts[at] * slotCount(context.runtime->module.types, array.element) + parts[at + 1];
+  }
+  if (access == Access::Write && static_cast<Place::Root>(parts[Layout::kRoot]) == Place::Root::Field &&
+      parts[Layout::kOffset] - kPositionSlot < 2) {
+    context.runtime->moved(parts[Layout::kBase]);
+  }
+  address = reinterpret_cast<std::uintptr_t>(slot);
+  return true;
+}
+
+/// Makes `target` a reference of so many slots that nothing else holds, which starts as `model` does.
+Slot* rebuild(Heap& heap, Slot& target, Slot model, u32 size) {
+  const Slot old = target;
+  const bool reusable = heap.header(old).count == 1 && size + Heap::kHeaderSlots <= heap.header(old).block;
+  if (!reusable) target = makeSmall(heap, size, size);
+  if (model != target) std::copy_n(heap.slots(model), heap.size(model), heap.slots(target));
+  heap.header(target).size = size;
+  if (!reusable) heap.release(old);
+  return heap.slots(target);
+}
+
+bool append(Context& context, const Operation& op, Slot* r) {
+  Heap& heap = *context.heap;
+  Slot* const address = addressIn(r[op.b]) + op.a;
+  Slot array = *address;
+  const u64 size = heap.size(array);
+  if (heap.header(array).count == 1 && (size + 1) * op.d + Heap::kHeaderSlots <= heap.header(array).block) {
+    ++heap.header(array).size;
+  } else {
+    const SlotAt holder = lasting(context, address);
+    array = heap.resize(array, TypeId(op.k), size + 1);
+    holder.in(heap) = array;
+  }
+  Slot* element = heap.slots(array) + size * op.d;
+  for (u32 i = 0; i < op.d; ++i) element[i] = r[op.c + i];
+  return true;
+}
+
+/// What follows the left side of a join: a string, or an int's digits.
+class Piece {
+ public:
+  Piece(const Heap& heap, Slot value, bool isInt) : string_(isInt ? 0 : value), size_(heap.size(string_)) {
+    if (!isInt) return;
+    digits_[0] = static_cast<char>('0' + value);
+    size_ = value < 10
+                ? 1
+                : std::to_chars(digits_.data(), digits_.data() + digits_.size(), asInt(value)).ptr - digits_.data();
+  }
+  Slot string() const { return string_; }
+  u64 size() const { return size_; }
+  void copyTo(Heap& heap, char* out) const {
+    copyBytes(out, string_ != 0 ? heap.bytes(string_) : digits_.data(), size_);
+  }
+  bool isAscii(const Heap& heap) const { return string_ == 0 || heap.header(string_).element == kAscii; }
+
+  /// A call of memcpy costs more than most texts take to copy.
+  [[gnu::always_inline]] static void copyBytes(char* to, const char* from, u64 size) {
+    if (size > 16) {
+      std::memcpy(to, from, size);
+    } else if (size >= 8) {
+      std::memcpy(to, from, 8);
+      std::memcpy(to + size - 8, from + size - 8, 8);
+    } else if (size >= 4) {
+      std::memcpy(to, from, 4);
+      std::memcpy(to + size - 4, from + size - 4, 4);
+    } else if (size > 0) {
+      to[0] = from[0];
+      to[size / 2] = from[size / 2];
+      to[size - 1] = from[size - 1];
+    }
+  }
+
+ private:
+  std::array<char, 24> digits_{};
+  Slot string_;
+  u64 size_;
+};
+
+/// Whether a string that is about to be replaced can be written over with so many bytes.
+bool canHold(const Heap& heap, Slot string, u64 size) {
+  const Heap::Header& header = heap.header(string);
+  return header.count == 1 && size <= (header.block - Heap::kHeaderSlots) * sizeof(Slot);
+}
+
+/// `old` again if it will do, and else a new string. Its bytes are unset.
+[[gnu::always_inline]] inline Slot stringFor(Heap& heap, Slot old, u64 size, bool ascii) {
+  constexpr u32 kLargestReused = 64;
+  const bool reusable = canHold(heap, old, size) && heap.header(old).block <= kLargestReused;
+  const Slot string = reusable ? old : makeSmall(heap, size, (size + sizeof(Slot) - 1) / sizeof(Slot));
+  heap.header(string).size = static_cast<u32>(size);
+  heap.header(string).element = ascii ? kAscii : TypeId();
+  return string;
+}
+
+/// The joined string to stand where `old` does, whose count it takes over.
+[[gnu::always_inline]] inline Slot joined(Heap& heap, Slot old, Slot left, const Piece& right) {
+  const u64 first = heap.size(left), size = first + right.size();
+  const bool ascii = (first == 0 || heap.header(left).element == kAscii) && right.isAscii(heap);
+  Slot string = old;
+  if (right.size() == 0) {
+    heap.retain(left);
+    heap.release(old);
+    return left;
+  }
+  if (old == left && left != right.string()) {
+    if (!canHold(heap, string, size)) string = heap.lengthen(old, right.size());
+    heap.header(string).size = static_cast<u32>(size);
+    heap.header(string).element = ascii ? kAscii : TypeId();
+    right.copyTo(heap, heap.bytes(string) + first);
+    return string;
+  }
+  string = stringFor(heap, old == right.string() ? 0 : old, size, ascii);
+  Piece::copyBytes(heap.bytes(string), heap.bytes(left), first);
+  right.copyTo(heap, heap.bytes(string) + first);
+  if (string != old) letGoOf(heap, old);
+  return string;
+}
+
+bool isOfClass(const Context& context, const Entity& entity, u64 type) {
+  return type == kNone || expands(context.runtime->module, entity.type, ClassId(type));
+}
+
+}  // namespace
+
+#define FABULA_ASSIST(name) \
+  template <>               \
+  bool assist<Kind::name>([[maybe_unused]] Context & context, const Operation& op, Slot* r)
+
+FABULA_ASSIST(Zero) {
+  std::fill_n(r + op.a, op.c, 0);
+  return true;
+}
+FABULA_ASSIST(Assign) { return replace(*context.heap, r[op.a], context.heap->retain(r[op.b])); }
+FABULA_ASSIST(AssignConstant) { return replace(*context.heap, r[op.a], context.heap->retain(op.k)); }
+FABULA_ASSIST(AssignAt) { return replace(*context.heap, addressIn(r[op.b])[op.k], context.heap->retain(r[op.c])); }
+FABULA_ASSIST(Drop) { return replace(*context.heap, r[op.a], 0); }
+FABULA_ASSIST(TakeCounted) { return replace(*context.heap, r[op.a], context.results[op.k]); }
+
+// ---- Arrays and references
+
+FABULA_ASSIST(Append) { return append(context, op, r); }
+FABULA_ASSIST(AppendCounted) {
+  append(context, op, r);
+  context.heap->retainAll(r + op.c, context.runtime->module.types[TypeId(op.k)].slots);
+  return true;
+}
+FABULA_ASSIST(Resize) {
+  if (asInt(r[op.c]) < 0) return false;
+  const SlotAt holder = lasting(context, addressIn(r[op.b]) + op.a);
+  const Slot array = context.heap->resize(holder.in(*context.heap), TypeId(op.k), r[op.c]);
+  holder.in(*context.heap) = array;
+  return true;
+}
+FABULA_ASSIST(Follow) { return follow(context, r[op.b], Access::Read, r[op.a]); }
+FABULA_ASSIST(FollowOwn) { return follow(context, r[op.b], Access::Write, r[op.a]); }
+
+FABULA_ASSIST(Refer) {
+  Heap& heap = *context.heap;
+  const auto root = static_cast<Place::Root>(op.d);
+  if (root == Place::Root::Reference) {
+    const Slot model = r[op.b];
+    if (op.k == 0) return replace(heap, r[op.a], heap.retain(model));
+    const u32 size = heap.size(model);
+    rebuild(heap, r[op.a], model, size)[size - 1] += op.k;
+    return true;
+  }
+  Slot base = root == Place::Root::Field ? r[op.b] : 0;
+  if (root == Place::Root::Register) {
+    const auto frame = static_cast<std::size_t>(context.call - context.calls.data()) + op.c;
+    context.referred[frame] = r + op.b;
+    base = context.framesBelow + frame;
+  }
+  Slot* parts = rebuild(heap, r[op.a], 0, Layout::kSteps);
+  parts[Layout::kRoot] = op.d;
+  parts[Layout::kBase] = base;
+  parts[Layout::kOffset] = op.k;
+  return true;
+}
+FABULA_ASSIST(ReferInto) {
+  const u32 size = context.heap->size(r[op.a]);
+  Slot* parts = rebuild(*context.heap, r[op.a], r[op.a], size + 2);
+  parts[size] = r[op.c];
+  parts[size + 1] = op.k;
+  return true;
+}
+
+// ---- Texts
+
+FABULA_ASSIST(EqualText) {
+  r[op.a] = context.heap->text(r[op.b]) == context.heap->text(r[op.c]);
+  return true;
+}
+FABULA_ASSIST(LessText) {
+  r[op.a] = context.heap->text(r[op.b]) < context.heap->text(r[op.c]);
+  return true;
+}
+FABULA_ASSIST(Join) {
+  r[op.a] = joined(*context.heap, r[op.a], r[op.b], Piece(*context.heap, r[op.c], op.d != 0));
+  return true;
+}
+FABULA_ASSIST(JoinAt) {
+  Heap& heap = *context.heap;
+  const SlotAt holder = lasting(context, addressIn(r[op.a]) + op.k);
+  const Slot left = r[op.b];
+  const Piece right(heap, r[op.c], (op.d & 1) != 0);
+  if ((op.d & 2) != 0 && left == holder.in(heap)) heap.release(std::exchange(r[op.b], 0));
+  const Slot string = joined(heap, holder.in(heap), left, right);
+  holder.in(heap) = string;
+  return true;
+}
+FABULA_ASSIST(ToText) { return replace(*context.heap, r[op.a], toTextSlot(*context.runtime, TypeId(op.k), r + op.b)); }
+FABULA_ASSIST(TextLength) {
+  r[op.a] = codePointsOf(*context.heap, r[op.b]);
+  return true;
+}
+FABULA_ASSIST(Substring) {
+  Heap& heap = *context.heap;
+  const Slot source = r[op.b], old = r[op.a];
+  const u64 length = codePointsOf(heap, source), from = r[op.c];
+  if (from > length || asInt(r[op.k]) < 0) return false;
+  u64 begin = from, size = std::min(r[op.k], length - from);
+  if (size == 0) return replace(heap, r[op.a], 0);
+  const bool ascii = length == heap.size(source);
+  if (!ascii) {
+    begin = codePointOffset(heap.text(source), from);
+    size = codePointOffset(heap.text(source).substr(begin), size);
+  }
+  const Slot string = stringFor(heap, old == source ? 0 : old, size, ascii);
+  Piece::copyBytes(heap.bytes(string), heap.bytes(source) + begin, size);
+  return string == old || replace(heap, r[op.a], string);
+}
+
+// ---- The game
+
+FABULA_ASSIST(CallBuiltin) {
+  std::fill_n(context.results.data(), kMaxBuiltinResult, 0);
+  callBuiltin(*context.runtime, static_cast<Builtin>(op.k), r + op.b, context.results.data());
+  return true;
+}
+FABULA_ASSIST(Moved) {
+  context.runtime->moved(r[op.b]);
+  return true;
+}
+FABULA_ASSIST(First) {
+  r[op.a] = firstOf(*context.runtime, ClassId(op.k));
+  return true;
+}
+FABULA_ASSIST(IsOfClass) {
+  const Entity* entity = context.find(r[op.b]);
+  r[op.a] = entity != nullptr && isOfClass(context, *entity, op.k);
+  return true;
+}
+FABULA_ASSIST(Narrow) {
+  const Entity* entity = context.find(r[op.b]);
+  if (entity != nullptr && !isOfClass(context, *entity, op.k)) return false;
+  r[op.a] = r[op.b];
+  return true;
+}
+FABULA_ASSIST(Send) {
+  if (context.find(r[op.b]) == nullptr) return true;
+  const MessageId message(op.k);
+  const Program::MessageInfo& info = context.runtime->program.messages[message];
+  std::vector<Slot>& queue = context.runtime->state.work.queue;
+  if (queue.capacity() - queue.size() < 3 + info.slots.size()) {
+    queueMessage(*context.runtime, message, r[op.b], r[op.a], r + op.c);
+    return true;
+  }
+  queue.push_back(headOfEntry(QueueEntry::Message, message.index));
+  queue.push_back(r[op.b]);
+  queue.push_back(r[op.a]);
+  for (std::size_t at = 0; at < info.slots.size(); ++at) {
+    queue.push_back(r[op.c + at]);
+    if (info.counted && context.heap->isCounted(info.slots[at])) context.retain(r[op.c + at]);
+  }
+  return true;
+}
+
+}  // namespace fabula::tune

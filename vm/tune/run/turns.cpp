@@ -1,0 +1,239 @@
+#include <algorithm>
+
+#include "vm/events/entities.hpp"
+#include "vm/events/queue.hpp"
+#include "vm/tune/run/context.hpp"
+
+// Turns, messages and state switches are short and many, so one goes straight on to the next: the only frame and its
+// activation are used again, in place. Each case here does just what the scheduler would, and anything else is left to
+// it.
+namespace fabula::tune {
+namespace {
+
+using Phase = Entity::Phase;
+using Cause = Activation::Kind;
+
+const TunedProgram::Reaction* reactionIn(const std::vector<TunedProgram::Reaction>& reactions, MessageId message) {
+  if (reactions.empty()) return nullptr;
+  const TunedProgram::Reaction* found = reactions.data();
+  for (std::size_t count = reactions.size(); count > 1; count -= count / 2) {
+    if (found[count / 2].message <= message) found += count / 2;
+  }
+  return found->message == message ? found : nullptr;
+}
+
+class Relay {
+ public:
+  explicit Relay(Context& context)
+      : context_(context),
+        runtime_(*context.runtime),
+        work_(runtime_.state.work),
+        r_(context.cursor.r),
+        activation_(work_.activations.back()) {}
+
+  void finish() {
+    if (work_.frames.size() != 1) return decline(Context::Stop::Returned);
+    switch (activation_.kind) {
+      case Cause::Loop: context_.entities[static_cast<u32>(activation_.entity)].running = kNone; break;
+      case Cause::Init:
+        context_.entities[static_cast<u32>(activation_.entity)].running = kNone;
+        finishInit(runtime_, activation_.entity);
+        break;
+      case Cause::Plain:
+        if (context_.entered->gives) return decline(Context::Stop::Returned);
+        break;
+      case Cause::Gateway: return finishGateway();
+      case Cause::Exit: return finishExit();
+      default: return decline(Context::Stop::Returned);
+    }
+    releaseRegisters();
+    next();
+  }
+
+  void switchState(const Operation& op) {
+    if (work_.frames.size() != 1 || context_.call != context_.calls.data() || context_.cursor.fuel <= 0 ||
+        activation_.entity != r_[0] ||
+        (activation_.kind != Cause::Loop && activation_.kind != Cause::Init && activation_.kind != Cause::Plain)) {
+      return decline(Context::Stop::Exit);
+    }
+    Entity& entity = *context_.find(r_[0]);
+    const u32 target = op.d != 0 ? entity.previousState : static_cast<u32>(op.k);
+    const Routine* exit = stateOf(entity, entity.state).exit;
+    if (entity.task || entity.phase > Phase::Looping || !(exit != nullptr ? canRun(*exit) : canEnter(entity, target))) {
+      return decline(Context::Stop::Exit);
+    }
+    --context_.cursor.fuel;
+    releaseRegisters();
+    entity.running = kNone;
+    if (exit == nullptr) return enter(entity, target);
+    entity.phase = Phase::Leaving;
+    start(Cause::Exit, *exit, entity, r_[0]);
+    activation_.detail = target;
+  }
+
+ private:
+  void decline(Context::Stop stop) { context_.stop = stop; }
+
+  const TunedProgram::State& stateOf(const Entity& entity, u32 state) const {
+    return context_.classes[entity.type.index].states[state + 1];
+  }
+  bool canRun(const Routine& routine) const {
+    return routine.room.load(std::memory_order_acquire) <= context_.stackEnd - r_;
+  }
+  bool canEnter(const Entity& entity, u32 state) const {
+    const Routine* init = stateOf(entity, state).init;
+    return !runtime_.traces(Options::Trace::Everything) && (init == nullptr || canRun(*init));
+  }
+
+  void releaseRegisters() {
+    for (const u32 index : context_.entered->counted) context_.heap->release(r_[index]);
+  }
+
+  [[gnu::always_inline]] void start(Cause cause, const Routine& routine, const Entity& entity, Slot handle,
+                                    Slot sender = 0) {
+    activation_.kind = cause;
+    activation_.entity = handle;
+    activation_.sender = sender;
+    for (const u32 index : routine.counted) r_[index] = 0;
+    r_[0] = handle;
+    context_.entered = &routine;
+    context_.turns = nullptr;
+    context_.bottom[0].b = routine.size;
+    context_.cursor.at = routine.fresh;
+    context_.cursor.self = context_.memory + entity.fields;
+  }
+
+  void startReaction(Cause cause, const Routine& routine, const Entity& entity, Slot handle, Slot sender,
+                     const Slot* arguments) {
+    start(cause, routine, entity, handle, sender);
+    for (u32 slot = 1; slot < routine.parameterSlots; ++slot) r_[slot] = arguments[slot - 1];
+  }
+
+  [[gnu::always_inline]] void next() {
+    if (work_.agenda.empty() ? takeMessage() : work_.agenda.back().kind == Job::Kind::Turns && takeTurn()) return;
+    work_.frames.pop_back();
+    work_.activations.pop_back();
+    context_.stop = Context::Stop::Idle;
+  }
+
+  [[gnu::always_inline]] bool takeTurn() {
+    Entities& entities = runtime_.state.entities;
+    const u32 rank = entities.awake.from(entities.turn);
+    if (rank >= entities.turnEnd) return false;
+    const u32 row = entities.order[rank];
+    Entity& entity = context_.entities[row];
+    const Routine* loop = stateOf(entity, entity.state).loop;
+    if (entity.task || entity.phase != Phase::Looping || loop == nullptr || !canRun(*loop)) return false;
+    entities.turn = rank + 1;
+    entity.running = 0;
+    work_.changed = true;
+    start(Cause::Loop, *loop, entity, Slot{entity.generation} << 32 | row);
+    context_.turns = loop->counted.empty() ? &entities : nullptr;
+    context_.activation = &activation_;
+    return true;
+  }
+
+  const TunedProgram::Reaction& reactionOf(const Entity& entity, MessageId message) {
+    const u64 key = u64{entity.type.index} << 32 | entity.state;
+    if (key != context_.reactionKey || message != context_.reaction.message) {
+      context_.reactionKey = key;
+      context_.reaction = findReaction(entity, message);
+      context_.reaction.message = message;
+    }
+    return context_.reaction;
+  }
+
+  TunedProgram::Reaction findReaction(const Entity& entity, MessageId message) const {
+    const TunedProgram::Reaction* global = reactionIn(context_.classes[entity.type.index].reactions, message);
+    TunedProgram::Reaction chosen = global != nullptr ? *global : TunedProgram::Reaction{};
+    if (const TunedProgram::Reaction* own = reactionIn(stateOf(entity, entity.state).reactions, message)) {
+      if (own->gateway != nullptr) chosen.gateway = own->gateway;
+      if (own->handler != nullptr) chosen.handler = own->handler;
+    }
+    return chosen;
+  }
+
+  bool takeMessage() {
+    if (queueIsEmpty(work_) || context_.cursor.fuel <= 0) return false;
+    const Slot* entry = work_.queue.data() + work_.queueHead;
+    if (kindOfEntry(entry[0]) != QueueEntry::Message) return false;
+    const MessageId message(idOfEntry(entry[0]));
+    const Slot target = entry[1];
+    const Entity* entity = context_.find(target);
+    if (entity == nullptr) return false;
+    const auto [unused, gateway, handler] = reactionOf(*entity, message);
+    if (handler == nullptr || !canRun(gateway != nullptr ? *gateway : *handler)) return false;
+
+    const Slot* arguments = entry + 3;
+    const u32 count = handler->parameterSlots - 1;
+    work_.queueHead += 3 + count;
+    work_.changed = true;
+    work_.recent[work_.deliveries++ % work_.recent.size()] = entry[0];
+    --context_.cursor.fuel;
+    if (gateway == nullptr) {
+      startReaction(Cause::Plain, *handler, *entity, target, entry[2], arguments);
+      return true;
+    }
+    work_.delivered = message;
+    work_.delivery.push_back(target);
+    for (u32 slot = 0; slot < count; ++slot) work_.delivery.push_back(arguments[slot]);
+    const Program::MessageInfo& info = runtime_.program.messages[message];
+    if (info.counted) context_.heap->retainAll(arguments, info.slots);
+    startReaction(Cause::Gateway, *gateway, *entity, target, entry[2], arguments);
+    return true;
+  }
+
+  void finishGateway() {
+    const Entity& entity = *context_.find(activation_.entity);
+    const Routine* handler = r_[context_.entered->size] != 0 ? reactionOf(entity, work_.delivered).handler : nullptr;
+    if (handler != nullptr && !canRun(*handler)) return decline(Context::Stop::Returned);
+    releaseRegisters();
+    const Slot* arguments = work_.delivery.data() + 1;
+    if (handler != nullptr) {
+      startReaction(Cause::Plain, *handler, entity, activation_.entity, activation_.sender, arguments);
+    } else if (const Program::MessageInfo& info = runtime_.program.messages[work_.delivered]; info.counted) {
+      context_.heap->releaseAll(arguments, info.slots);
+    }
+    work_.delivery.clear();
+    if (handler == nullptr) next();
+  }
+
+  void finishExit() {
+    Entity& entity = *context_.find(activation_.entity);
+    if (entity.phase != Phase::Leaving || !canEnter(entity, activation_.detail))
+      return decline(Context::Stop::Returned);
+    releaseRegisters();
+    enter(entity, std::exchange(activation_.detail, 0));
+  }
+
+  void enter(Entity& entity, u32 target) {
+    const TunedProgram::State& state = stateOf(entity, target);
+    for (const TunedProgram::State* each : {&stateOf(entity, entity.state), &state}) {
+      for (u32 slot = each->firstSlot; slot < each->firstSlot + each->slotCount; ++slot) {
+        context_.heap->assign(context_.memory[entity.fields + slot], 0,
+                              runtime_.program.classes[entity.type].slots[slot]);
+      }
+    }
+    entity.previousState = std::exchange(entity.state, target);
+    if (state.init != nullptr) {
+      entity.phase = Phase::Entering;
+      entity.running = 0;
+      return start(Cause::Init, *state.init, entity, activation_.entity);
+    }
+    finishInit(runtime_, activation_.entity);
+    next();
+  }
+
+  Context& context_;
+  Runtime& runtime_;
+  Work& work_;
+  Slot* r_;
+  Activation& activation_;
+};
+
+}  // namespace
+
+[[gnu::flatten]] void finish(Context& context) { Relay(context).finish(); }
+[[gnu::flatten]] void switchState(Context& context) { Relay(context).switchState(*context.cursor.at); }
+
+}  // namespace fabula::tune

@@ -1,0 +1,387 @@
+#include "vm/tune/translate/builder.hpp"
+
+#include <algorithm>
+
+namespace fabula::tune {
+namespace {
+
+/// These bound the work for each instruction, and the size of each exit.
+constexpr std::size_t kMostNotes = 16, kMostValues = 24;
+
+bool reads(const Node& node, u32 reg) {
+  return (has(node.kind, kReadsB) && node.b == reg) || (has(node.kind, kReadsC) && node.c == reg);
+}
+
+bool isSameValue(const Node& left, const Node& right) {
+  return left.kind == right.kind && left.b == right.b && left.c == right.c && left.k == right.k;
+}
+
+/// Worth working out before a loop even where the loop may not need it.
+bool isCheapAndSafe(Kind kind) {
+  return kind == Kind::Constant || kind == Kind::LoadGlobal || kind == Kind::LoadSelf || kind == Kind::LoadAt ||
+         kind == Kind::Length || kind == Kind::Follow;
+}
+
+}  // namespace
+
+bool Known::dependsOn(u32 reg) const {
+  if (form != Form::Reference) return isIn(reg);
+  const bool based = path->root == Place::Root::Field || path->root == Place::Root::Reference;
+  return (based && path->base == reg) ||
+         std::ranges::any_of(path->steps, [&](const Path::Step& step) { return step.index == reg; });
+}
+
+// ---- Registers
+
+const Builder::Scope* Builder::scopeOf(u32 reg) const {
+  for (const Scope& each : scopes_) {
+    if (reg < each.end) return &each;
+  }
+  return nullptr;
+}
+
+Holding Builder::holdingOf(TypeId scalar) const {
+  switch (module_.types[scalar].kind) {
+    case TypeKind::String: return Holding::Text;
+    case TypeKind::Array: return Holding::Array;
+    case TypeKind::Reference: return Holding::Reference;
+    default: return Holding::Bits;
+  }
+}
+
+Holding Builder::holdingOf(u32 reg) const {
+  const Scope* owner = scopeOf(reg);
+  return owner != nullptr ? holdingOf(owner->function->registers[reg - owner->base]) : Holding::Bits;
+}
+
+bool Builder::isPinned(u32 reg) const {
+  const Scope* owner = scopeOf(reg);
+  return owner != nullptr && owner->facts->pinned[reg - owner->base];
+}
+
+bool Builder::isNeeded(u32 reg) const {
+  const Scope& top = scope();
+  if (reg < top.base) return true;
+  if (reg >= top.end) return false;
+  if (top.returning) return std::ranges::count(*top.returning, reg) != 0;
+  return top.facts->isNeededAfter(reg - top.base, top.pc);
+}
+
+void Builder::touch(u32 reg) {
+  for (Scope& each : scopes_) {
+    if (reg >= each.base && reg < each.end) each.touched[reg - each.base] = true;
+  }
+}
+
+void Builder::use(u32 reg) {
+  touch(reg);
+  if (reg >= scratchStart()) scratchUse_[reg - scratchStart()] = ++clock_;
+}
+
+u32 Builder::takeScratch() {
+  const u32 reg = scratchStart() + static_cast<u32>(std::ranges::min_element(scratchUse_) - scratchUse_.begin());
+  flushIf([&](const Note& note) { return note.value.isIn(reg); });
+  afterWrite(reg);
+  return reg;
+}
+
+// ---- Nodes
+
+void Builder::emit(Node node) {
+  if (has(node.kind, kExits)) node.exit = exitHere();
+  draft_.code.push_back(node);
+}
+
+u32 Builder::exitHere() {
+  const auto first = static_cast<u32>(draft_.repairs.size());
+  for (const std::vector<Note>* notes : {&fixed_, &loose_}) {
+    for (const Note& note : *notes) {
+      if (note.unwritten) spell(note, draft_.repairs);
+    }
+  }
+  const bool any = draft_.repairs.size() > first;
+  if (any) draft_.repairs.push_back({Kind::Exit});
+  draft_.exits.push_back({scope().site, scope().pc, any ? first : kNone});
+  return static_cast<u32>(draft_.exits.size() - 1);
+}
+
+u32 Builder::newLabels(std::size_t count) {
+  return std::exchange(draft_.labelCount, draft_.labelCount + static_cast<u32>(count));
+}
+
+void Builder::bind(u32 label) { draft_.code.push_back({.a = label, .form = Node::Form::Label}); }
+
+void Builder::addEntry(u32 pc) {
+  draft_.entries.push_back({pc, newLabels(1)});
+  bind(draft_.entries.back().label);
+}
+
+// ---- Notes
+
+void Builder::spell(const Note& note, std::vector<Node>& nodes) {
+  const Known& value = note.value;
+  const bool counted = note.holding != Holding::Bits;
+  if (value.form == Known::Form::Register) {
+    nodes.push_back({counted ? Kind::Assign : Kind::Move, note.reg, static_cast<u32>(value.bits)});
+  } else if (value.isConstant()) {
+    nodes.push_back({.kind = counted ? Kind::AssignConstant : Kind::Constant, .a = note.reg, .k = value.bits});
+  } else {
+    const Path& path = *value.path;
+    nodes.push_back({Kind::Refer, note.reg, path.base, path.depth, path.offset, static_cast<u16>(path.root)});
+    for (const Path::Step& step : path.steps) nodes.push_back({Kind::ReferInto, note.reg, 0, step.index, step.slot});
+  }
+}
+
+void Builder::flush(Note& note) {
+  spelled_.clear();
+  spell(note, spelled_);
+  for (const Node& node : spelled_) emit(node);
+  note.unwritten = false;
+  touch(note.reg);
+  if (note.holding == Holding::Array) changed(kShape);
+  if (note.value.form == Known::Form::Reference) changed(kArena);
+}
+
+/// A counted register that holds its own count is best read itself.
+void Builder::dropSpentNotes() {
+  std::erase_if(loose_, [](const Note& note) { return !note.unwritten && note.holding != Holding::Bits; });
+}
+
+void Builder::flushNeeded() {
+  flushIf([&](const Note& note) { return isNeeded(note.reg); });
+}
+
+bool Builder::isBorrowed(const Note& note) const {
+  return note.holding == Holding::Text && note.value.form == Known::Form::Register && note.value.bits >= scratchStart();
+}
+
+void Builder::flushBorrowed() {
+  flushIf([&](const Note& note) { return isBorrowed(note) && isNeeded(note.reg); });
+}
+
+void Builder::flushAbove() {
+  const auto isAbove = [&](const Note& note) {
+    return note.value.form == Known::Form::Register && note.value.bits >= scope().end &&
+           note.value.bits < hoistedStart();
+  };
+  flushIf(isAbove);
+  std::erase_if(loose_, isAbove);
+  std::erase_if(values_, [&](const Held& held) {
+    const auto above = [&](u32 reg) { return reg >= scope().end && reg < hoistedStart(); };
+    return above(held.node.a) || (has(held.node.kind, kReadsB) && above(held.node.b)) ||
+           (has(held.node.kind, kReadsC) && above(held.node.c));
+  });
+}
+
+void Builder::forgetUnneeded() {
+  std::erase_if(loose_, [&](const Note& note) { return !isNeeded(note.reg); });
+}
+
+void Builder::forgetAll() {
+  loose_.clear();
+  values_.clear();
+}
+
+Known Builder::known(u32 reg) {
+  Known value = Known::in(reg);
+  for (const std::vector<Note>* notes : {&fixed_, &loose_}) {
+    for (const Note& note : *notes) {
+      if (note.reg == reg) value = note.value;
+    }
+  }
+  if (value.form == Known::Form::Register) use(static_cast<u32>(value.bits));
+  return value;
+}
+
+u32 Builder::inRegister(const Known& value) {
+  return value.isConstant() ? derive({.kind = Kind::Constant, .k = value.bits}) : static_cast<u32>(value.bits);
+}
+
+void Builder::settle(u32 reg) {
+  touch(reg);
+  flushIf([&](const Note& note) { return note.reg == reg; });
+  // Other ways through the site don't come by here, so a parameter's note stays.
+  for (Note note : fixed_) {
+    if (note.reg == reg) flush(note);
+  }
+}
+
+void Builder::beforeWrite(u32 reg) {
+  if (holdingOf(reg) == Holding::Array || isPinned(reg)) flushBorrowed();
+  flushIf([&](const Note& note) { return note.value.dependsOn(reg) && isNeeded(note.reg); });
+}
+
+void Builder::forgetValuesOf(u32 reg) {
+  std::erase_if(loose_, [&](const Note& note) { return note.reg == reg || note.value.dependsOn(reg); });
+  std::erase_if(values_, [&](const Held& held) { return held.node.a == reg || reads(held.node, reg); });
+  if (writtenIn_.size() <= reg) writtenIn_.resize(reg + 1);
+  writtenIn_[reg] = loopNumber_;
+}
+
+void Builder::afterWrite(u32 reg) {
+  use(reg);
+  forgetValuesOf(reg);
+  changed((isPinned(reg) ? kPinned : 0) | (holdingOf(reg) == Holding::Array ? kShape : 0));
+}
+
+void Builder::overwrite(Node node) {
+  beforeWrite(node.a);
+  emit(node);
+  afterWrite(node.a);
+}
+
+void Builder::assign(u32 reg, Known value) {
+  if (value.isIn(reg)) return forgetUnneeded();
+  beforeWrite(reg);
+  Note note{reg, std::move(value), holdingOf(reg)};
+  const bool fromPinned = note.value.form == Known::Form::Register && isPinned(static_cast<u32>(note.value.bits));
+  if (isPinned(reg) || fromPinned || note.value.dependsOn(reg)) {
+    flush(note);
+    return afterWrite(reg);
+  }
+  forgetValuesOf(reg);
+  loose_.push_back(std::move(note));
+  if (loose_.size() <= kMostNotes) return;
+  if (loose_.front().unwritten) flush(loose_.front());
+  loose_.erase(loose_.begin());
+}
+
+// ---- Values
+
+void Builder::changed(Memory memory) {
+  std::erase_if(values_, [&](const Held& held) { return (held.read & memory) != 0; });
+  if (loop_) loop_->changes |= memory;
+}
+
+Memory Builder::memoryOf(const Node& node, Memory read) const {
+  const bool pinned = (has(node.kind, kReadsB) && isPinned(node.b)) || (has(node.kind, kReadsC) && isPinned(node.c));
+  return read | (pinned ? kPinned : 0);
+}
+
+void Builder::remember(const Node& node, Memory read) {
+  if (isPinned(node.a) || reads(node, node.a)) return;
+  if (values_.size() == kMostValues) values_.erase(values_.begin());
+  values_.push_back({node, memoryOf(node, read)});
+}
+
+u32 Builder::find(const Node& node, Memory read) {
+  if (const u32 reg = hoist(node, read); reg != kNone) return reg;
+  for (const Held& held : values_) {
+    if (!isSameValue(held.node, node)) continue;
+    use(held.node.a);
+    return held.node.a;
+  }
+  return kNone;
+}
+
+void Builder::produce(u32 reg, Node node, Memory read) {
+  if (const u32 holder = find(node, read); holder != kNone) return assign(reg, Known::in(holder));
+  node.a = reg;
+  overwrite(node);
+  remember(node, read);
+}
+
+u32 Builder::derive(Node node, Memory read) {
+  if (const u32 holder = find(node, read); holder != kNone) return holder;
+  node.a = takeScratch();
+  emit(node);
+  remember(node, read);
+  return node.a;
+}
+
+Node* Builder::soleWriter(u32 reg, bool spent) {
+  if (draft_.code.empty() || reg < scope().base || reg >= scope().end || (!spent && isNeeded(reg))) return nullptr;
+  Node& last = draft_.code.back();
+  const bool told =
+      std::ranges::any_of(loose_, [&](const Note& note) { return note.reg == reg || note.value.dependsOn(reg); });
+  if (told || last.form != Node::Form::Operation || !has(last.kind, kGives) || last.a != reg) return nullptr;
+  return &last;
+}
+
+bool Builder::retarget(u32 from, u32 to, bool spent) {
+  Node* last = soleWriter(from, spent);
+  const auto inTheWay = [&](const Note& note) { return note.unwritten && note.value.dependsOn(to); };
+  if (last == nullptr || isPinned(from) || isPinned(to) || std::ranges::any_of(loose_, inTheWay)) return false;
+  last->a = to;
+  afterWrite(to);
+  forgetValuesOf(from);
+  loose_.push_back({from, Known::in(to), Holding::Bits});
+  return true;
+}
+
+// ---- Loops
+
+void Builder::beginLoop(u32 last) {
+  ++loopNumber_;
+  const u32 exit = exitHere();
+  loop_ = {.site = scope().site,
+           .first = scope().pc,
+           .last = last,
+           .end = scope().end,
+           .nodes = draft_.code.size(),
+           .repairs = draft_.repairs.size(),
+           .exits = draft_.exits.size(),
+           .sites = draft_.sites.size(),
+           .inlined = inlined_,
+           .exit = exit};
+}
+
+bool Builder::endLoop() {
+  Loop& loop = *loop_;
+  const bool surveyed = loop.pass == Loop::Pass::Survey && loop.calm;
+  // Hoisting leaves more notes, and writing one early can change what the survey didn't see changed.
+  const bool misled = loop.pass == Loop::Pass::Hoist && (loop.changes & ~loop.surveyed) != 0;
+  if (!surveyed && !misled) {
+    draft_.code.insert(draft_.code.begin() + static_cast<std::ptrdiff_t>(loop.nodes), loop.hoisted.begin(),
+                       loop.hoisted.end());
+    loop_.reset();
+    return false;
+  }
+  loop.pass = surveyed ? Loop::Pass::Hoist : Loop::Pass::Plain;
+  loop.surveyed = loop.changes;
+  loop.certain = true;
+  loop.hoisted.clear();
+  draft_.code.resize(loop.nodes);
+  draft_.repairs.resize(loop.repairs);
+  draft_.exits.resize(loop.exits);
+  draft_.sites.resize(loop.sites);
+  inlined_ = loop.inlined;
+  forgetAll();
+  scope().pc = loop.first;
+  return true;
+}
+
+void Builder::mayJump(u32 target) {
+  if (loop_ && (loop_->site != scope().site || target <= loop_->last)) loop_->certain = false;
+}
+
+void Builder::mayArrive(u32 source) {
+  if (loop_ && loop_->site == scope().site && source < loop_->first) loop_->calm = false;
+}
+
+void Builder::disturb() {
+  if (loop_) loop_->calm = false;
+}
+
+bool Builder::isInvariant(u32 reg) const {
+  if (reg >= hoistedStart()) return reg < scratchStart();
+  if (reg >= loop_->end) return false;
+  return reg >= writtenIn_.size() || writtenIn_[reg] != loopNumber_;
+}
+
+/// If a hoisted operation can't be done, the plain interpreter runs a turn of the loop.
+u32 Builder::hoist(Node node, Memory read) {
+  if (!loop_ || loop_->pass != Loop::Pass::Hoist || (memoryOf(node, read) & loop_->surveyed) != 0) return kNone;
+  if ((has(node.kind, kReadsB) && !isInvariant(node.b)) || (has(node.kind, kReadsC) && !isInvariant(node.c)))
+    return kNone;
+  std::vector<Node>& hoisted = loop_->hoisted;
+  const auto found = std::ranges::find_if(hoisted, [&](const Node& each) { return isSameValue(each, node); });
+  if (found != hoisted.end()) return found->a;
+  if (hoisted.size() == kHoistedSlots || !(loop_->certain || isCheapAndSafe(node.kind))) return kNone;
+  node.a = hoistedStart() + static_cast<u32>(hoisted.size());
+  if (has(node.kind, kExits)) node.exit = loop_->exit;
+  hoisted.push_back(node);
+  return node.a;
+}
+
+}  // namespace fabula::tune
