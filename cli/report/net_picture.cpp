@@ -161,6 +161,13 @@ class Picture {
                        each.caption.empty() ? colours.line : colours.fill, colours.line, tooltip(each));
   }
 
+  /// To the script's start, or a loop's. The statements' places come in the order of the code.
+  bool leadsBack(const Net::Transition& transition, u32 place) const {
+    if (place == net_.armed) return true;
+    if (net_.statements.empty() || place < net_.statements.front().second) return false;
+    return !transition.inputs.empty() && place < transition.inputs.back();
+  }
+
   void drawArcs(std::size_t index) {
     const Net::Transition& each = net_.transitions[index];
     const std::string id = transitionId(number_, index);
@@ -169,8 +176,10 @@ class Picture {
     };
     for (const u32 place : each.inputs) {
       if (!shows(net_.places[place])) continue;
-      text_ +=
-          fmt::format("{} -> {}{};\n", placeId(number_, place), id, holds(each.outputs, place) ? " [dir=both]" : "");
+      text_ += fmt::format("{} -> {}{};\n", placeId(number_, place), id,
+                           holds(each.outputs, place)  ? " [dir=both]"
+                           : each.kind == Kind::Option ? " [minlen=3]"
+                                                       : "");
     }
     for (const u32 place : each.reads) {
       if (!shows(net_.places[place])) continue;
@@ -178,8 +187,8 @@ class Picture {
     }
     for (const u32 place : each.outputs) {
       if (!shows(net_.places[place]) || holds(each.inputs, place)) continue;
-      // The way back to the start is drawn from the start, so that it doesn't pull the picture out of shape.
-      text_ += place == net_.armed
+      // A way back is drawn from its end, so that it doesn't pull the picture out of shape.
+      text_ += leadsBack(each, place)
                    ? fmt::format("{} -> {} [dir=back, weight=0, color=\"#b9bec7\"];\n", placeId(number_, place), id)
                    : fmt::format("{} -> {};\n", id, placeId(number_, place));
     }
