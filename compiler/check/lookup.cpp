@@ -90,6 +90,14 @@ Meaning lookUpInGame(BodyChecker& checker, ast::Name name, NameTable::Match valu
   return contest.winner();
 }
 
+/// Whether the game has a global or a class of just this spelling, which then wins over a nearer name of another.
+bool isSpeltExactly(BodyChecker& checker, std::string_view written) {
+  Context& context = checker.context();
+  const bool library = checker.scopes().from.library;
+  const auto value = context.table(Space::Value, library).find(written, false);
+  return (value && !isRoutine(value)) || context.table(Space::Class, library).find(written, false);
+}
+
 ExprId inlined(BodyChecker& checker, const Variable& constant, Span span) {
   const Value& value = constant.initial;
   const auto real = [&](double number) { return checker.constant(kReal, std::bit_cast<u64>(number), span); };
@@ -100,7 +108,8 @@ ExprId inlined(BodyChecker& checker, const Variable& constant, Span span) {
     case Value::Kind::Real: return real(value.number());
     case Value::Kind::String: return value.text.size() > kMaxInlinedBytes ? ExprId() : checker.text(value.text, span);
     case Value::Kind::Point:
-      return nodeWithItems(checker, ExprKind::Construct, kPoint, span, std::array{real(value.point.x), real(value.point.y)});
+      return nodeWithItems(checker, ExprKind::Construct, kPoint, span,
+                           std::array{real(value.point.x), real(value.point.y)});
     default: return {};
   }
 }
@@ -137,7 +146,8 @@ ExprId direction(BodyChecker& checker, ast::Name name) {
 ExprId wantedScenery(BodyChecker& checker, ast::Name name, TypeId hint) {
   if (hint == kDirection) return direction(checker, name);
   Context& context = checker.context();
-  const auto match = context.find(hint == kThing ? Space::Thing : Space::Room, checker.file()[name], checker.scopes().from);
+  const auto match =
+      context.find(hint == kThing ? Space::Thing : Space::Room, checker.file()[name], checker.scopes().from);
   if (!match) return {};
   if (!context.isUnambiguous(match, checker.file()[name], name.span)) return checker.error(name.span);
   return checker.constant(hint, u64{match->index} + 1, name.span);
@@ -147,7 +157,8 @@ ExprId noun(BodyChecker& checker, ast::Name name, Builtin which) {
   if (checker.hasNouns) return checker.builtin(which, {}, name.span);
   checker.report(Code::Misplaced, name.span,
                  fmt::format("{} is an object of the sentence that started a script, so only scripts and their guards "
-                             "can name it", quoted(checker.file()[name])));
+                             "can name it",
+                             quoted(checker.file()[name])));
   return checker.error(name.span);
 }
 
@@ -193,7 +204,8 @@ ExprId spawnedEntity(BodyChecker& checker, ast::Name name) {
 ExprId routineAsValue(BodyChecker& checker, ast::Name name) {
   if (checker.language() == Language::Scriptarin) return checkNamedCall(checker, {name, {}, name.span, false});
   const std::string_view written = checker.file()[name];
-  const std::string call = fmt::format(fmt::runtime(checker.language() == Language::Carl ? "[{} ...]" : "{}(...)"), written);
+  const std::string call =
+      fmt::format(fmt::runtime(checker.language() == Language::Carl ? "[{} ...]" : "{}(...)"), written);
   checker.report(Code::TypeMismatch, name.span, fmt::format("{} is a routine, not a value", quoted(written)))
       .suggest(fmt::format("to call it, write {}", quoted(call)));
   return checker.error(name.span);
@@ -212,7 +224,8 @@ Meaning meaningOf(BodyChecker& checker, NameTable::Match match, ast::Name name) 
 
 Meaning builtinField(std::string_view name) {
   for (u32 at = 0; at < std::size(kBuiltinFields); ++at) {
-    if (equalIgnoringCase(kBuiltinFields[at].name, name)) return {Kind::Field, at, 0, kBuiltinFields[at].name == name, true};
+    if (equalIgnoringCase(kBuiltinFields[at].name, name))
+      return {Kind::Field, at, 0, kBuiltinFields[at].name == name, true};
   }
   return {};
 }
@@ -225,7 +238,7 @@ Meaning lookUp(BodyChecker& checker, ast::Name name, Seek seek) {
     return match && seek == Seek::Routine && !isRoutine(match) && !match.entry->disputed ? NameTable::Match() : match;
   };
   if (const ir::LocalId local = seek == Seek::Routine ? ir::LocalId() : scopes.find(written)) {
-    return {Kind::Local, local.index};
+    if (checker.body()[local].name == written || !isSpeltExactly(checker, written)) return {Kind::Local, local.index};
   }
   const auto value = wanted(context.find(Space::Value, written, scopes.from));
   if (!scopes.owner) return lookUpInGame(checker, name, value, seek);
@@ -234,10 +247,13 @@ Meaning lookUp(BodyChecker& checker, ast::Name name, Seek seek) {
   auto match = wanted(inState ? inState->find(written, true) : NameTable::Match());
   if (!match) match = wanted(context.findMember(scopes.owner, written, true));
   const Meaning member = match || seek == Seek::Routine ? meaningOf(checker, match, name) : builtinField(written);
-  if (member.kind == Kind::Unknown) return lookUpInGame(checker, name, value, seek);
+  if (member.kind == Kind::Unknown || (!member.exact && seek != Seek::Routine && isSpeltExactly(checker, written))) {
+    return lookUpInGame(checker, name, value, seek);
+  }
 
   // The exact spelling wins, and the game's own names hide what a class has built in or from a library.
-  if (value && member.kind != Kind::Failed && value.entry->library == scopes.from.library && isRoutine(value) == member.isRoutine()) {
+  if (value && member.kind != Kind::Failed && value.entry->library == scopes.from.library &&
+      isRoutine(value) == member.isRoutine()) {
     const bool exact = value.entry->name == written;
     if (exact != member.exact ? exact : member.library && !scopes.from.library) return meaningOf(checker, value, name);
   }
@@ -254,15 +270,17 @@ TypeId variableType(BodyChecker& checker, const Meaning& meaning) {
 
 ExprId selfValue(BodyChecker& checker, ast::Name named) {
   if (checker.scopes().self) return checker.local(checker.scopes().self, named.span);
-  checker.report(Code::Misplaced, named.span,
-                 fmt::format("{} needs an entity, and {}", quoted(checker.file()[named]),
-                             checker.scopes().owner ? "a constant belongs to none" : "this code stands outside any class"));
+  checker.report(
+      Code::Misplaced, named.span,
+      fmt::format("{} needs an entity, and {}", quoted(checker.file()[named]),
+                  checker.scopes().owner ? "a constant belongs to none" : "this code stands outside any class"));
   return checker.error(named.span);
 }
 
 ExprId resultValue(BodyChecker& checker, Span span) {
   Scopes& scopes = checker.scopes();
-  if (!scopes.result) scopes.result = checker.body().locals.add({.name = "result", .type = scopes.resultType, .uses = 1});
+  if (!scopes.result)
+    scopes.result = checker.body().locals.add({.name = "result", .type = scopes.resultType, .uses = 1});
   return checker.local(scopes.result, span);
 }
 
@@ -272,7 +290,8 @@ ExprId fieldValue(BodyChecker& checker, ExprId entity, u32 index, Span span) {
   if (index < std::size(kBuiltinFields)) {
     return checker.node(ExprKind::Field, kBuiltinFields[index].type, span, entity, kBuiltinFields[index].slot);
   }
-  const Variable& field = declaredField(context.module(), ClassId(context.module().types[checker.typeOf(entity)].of), index);
+  const Variable& field =
+      declaredField(context.module(), ClassId(context.module().types[checker.typeOf(entity)].of), index);
   if (!field.type) {
     context.awaited.push_back({field.owner, index});
     return checker.error(span);
@@ -314,14 +333,16 @@ ExprId checkName(BodyChecker& checker, ast::Name name, TypeId hint, Seek seek) {
   }
 
   const bool scenery = meaning.kind == Kind::Thing || meaning.kind == Kind::Room;
-  const bool loose = checker.language() != Language::Scriptarin && (!meaning.exact || meaning.library) && !checker.scopes().owner;
+  const bool loose =
+      checker.language() != Language::Scriptarin && (!meaning.exact || meaning.library) && !checker.scopes().owner;
   if (meaning.kind == Kind::Unknown || scenery || loose) {
     if (const ExprId value = contextualWord(checker, name)) return value;
   }
   const bool wantsEntity = seek == Seek::Owner || (hint && checker.context().kindOf(hint) == TypeKind::ReaEntity);
   const bool unfit = scenery || meaning.isRoutine() || meaning.kind == Kind::EnumMember ||
                      (meaning.kind == Kind::Global && variableType(checker, meaning) <= kString);
-  if (meaning.kind == Kind::Unknown || loose || (unfit && wantsEntity) || (scenery && checker.language() == Language::Rea)) {
+  if (meaning.kind == Kind::Unknown || loose || (unfit && wantsEntity) ||
+      (scenery && checker.language() == Language::Rea)) {
     if (const auto value = checker.scopes().from.library ? std::nullopt : economyEntity(checker, name)) return *value;
   }
   if (meaning.kind != Kind::Unknown) return valueOf(checker, meaning, name);
