@@ -88,7 +88,8 @@ class WorldReader {
     seed.values.resize(type.columns.size());
     if (written == nullptr) return;
     for (const JsonValue& member : json_.members(*written)) {
-      const auto field = std::ranges::find(type.columns, normalize(member.key), &ReaField::name);
+      auto field = std::ranges::find(type.columns, member.key, &ReaField::name);
+      if (field == type.columns.end()) field = std::ranges::find(type.columns, normalize(member.key), &ReaField::name);
       if (field != type.columns.end()) {
         seed.values[static_cast<std::size_t>(field - type.columns.begin())] = readValue(member, field->type);
         continue;

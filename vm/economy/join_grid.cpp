@@ -2,6 +2,7 @@
 // close together, and all that a block of them can reach is one run of items in each of three strips.
 #include <array>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "vm/economy/scanner.hpp"
@@ -16,28 +17,63 @@ constexpr u64 kMostTestsPerEntity = 72;
 constexpr u32 kBlocksPerTask = 64;
 constexpr std::size_t kSamples = 128;
 
-struct Extent {
-  double low = 0, high = 0;
-  double size() const { return high - low; }
-};
+/// One coordinate, with the empty stretches cut out of it, as a sample shows them. Cutting brings no two places further
+/// apart, so neighbours stay neighbours; outliers and islands cost no cells for the void between them.
+class Axis {
+ public:
+  Axis(const Slot* column, std::span<const u32> rows, double radius) {
+    std::array<double, kSamples> samples{}, gaps{};
+    const std::size_t count = std::min(kSamples, rows.size());
+    for (std::size_t i = 0; i < count; ++i) samples[i] = asReal(column[rows[(2 * i + 1) * rows.size() / (2 * count)]]);
+    std::sort(samples.data(), samples.data() + count);
+    std::adjacent_difference(samples.data(), samples.data() + count, gaps.data());
+    gaps[0] = 0;
+    std::nth_element(gaps.data(), gaps.data() + count / 2, gaps.data() + count);
+    const double widestGap = std::max(kVoidGaps * gaps[count / 2], 4 * radius);
+    for (std::size_t first = 0, end = 1; end <= count; ++end) {
+      if (end < count && samples[end] - samples[end - 1] <= widestGap) continue;
+      const double margin =
+          std::min((samples[end - 1] - samples[first]) * 4 / static_cast<double>(end - first), widestGap / 2);
+      if (end - first > 2) keep({samples[first] - margin, samples[end - 1] + margin});
+      first = end;
+    }
+    if (count_ == 0) keep({samples[0], samples[count - 1]});
+  }
 
-/// Where most of the items lie along one axis. Outliers are left outside, and share the cells at the edge.
-Extent crowdedExtent(const Slot* column, std::span<const u32> rows) {
-  std::array<double, kSamples> samples{};
-  const std::size_t count = std::min(kSamples, rows.size());
-  for (std::size_t i = 0; i < count; ++i) samples[i] = asReal(column[rows[(2 * i + 1) * rows.size() / (2 * count)]]);
-  std::sort(samples.begin(), samples.begin() + static_cast<std::ptrdiff_t>(count));
-  const Extent middle{samples[count / 8], samples[count - 1 - count / 8]};
-  const auto* first = std::lower_bound(samples.data(), samples.data() + count, middle.low - middle.size());
-  const auto* last = std::upper_bound(samples.data(), samples.data() + count, middle.high + middle.size()) - 1;
-  const double margin = (*last - *first) / 24;
-  return {*first - margin, *last + margin};
-}
+  double size() const { return place(std::numeric_limits<double>::max()); }
+
+  double place(double coordinate) const {
+    double total = 0;
+    for (const Stretch& stretch : std::span(stretches_).first(count_)) {
+      const double above = coordinate > stretch.low ? coordinate : stretch.low;
+      total += (above < stretch.high ? above : stretch.high) - stretch.low;
+    }
+    return total;
+  }
+
+ private:
+  /// A gap of so many times the usual one is a void.
+  static constexpr double kVoidGaps = 40;
+
+  struct Stretch {
+    double low = 0, high = 0;
+  };
+
+  void keep(Stretch stretch) {
+    if (count_ > 0) stretch.low = std::max(stretch.low, stretches_[count_ - 1].high);
+    if (count_ < stretches_.size()) stretches_[count_++] = stretch;
+    stretches_[count_ - 1].high = stretch.high;
+  }
+
+  std::array<Stretch, 8> stretches_{};
+  std::size_t count_ = 0;
+};
 
 class Grid {
  public:
   explicit Grid(const Join& join)
-      : across_(crowdedExtent(join.items.x, join.items.rows)), down_(crowdedExtent(join.items.y, join.items.rows)) {
+      : across_(join.items.x, join.items.rows, std::sqrt(join.limit)),
+        down_(join.items.y, join.items.rows, std::sqrt(join.limit)) {
     if (!std::isfinite(across_.size() * down_.size())) return;
     const double mostCells = std::min(kMostCellsPerEntity * static_cast<double>(join.items.rows.size()), 0x1p26) + 64;
     // A little more than the radius, so that rounding never puts a match out of reach, nor does a square that vanishes.
@@ -76,15 +112,11 @@ class Grid {
 
  private:
   u32 cellAt(double x, double y) const {
-    const auto clamped = [](double place, u32 count) {
-      const double last = count - 1, inside = place < last ? place : last;
-      return static_cast<u32>(static_cast<i32>(inside > 0 ? inside : 0));
-    };
-    return clamped((y - down_.low) * stripsPerUnit_, strips_) * width_ +
-           clamped((x - across_.low) * (stripsPerUnit_ * kCellsPerRadius), width_);
+    return static_cast<u32>(down_.place(y) * stripsPerUnit_) * width_ +
+           static_cast<u32>(across_.place(x) * stripsPerUnit_ * kCellsPerRadius);
   }
 
-  Extent across_, down_;
+  Axis across_, down_;
   double stripsPerUnit_ = 0;
   u32 width_ = 0, strips_ = 0;
 };

@@ -35,7 +35,10 @@ class Grouper {
   }
 
   void splitByRow() {
-    split(nullptr, nullptr, [](const Slot*, u32 row) { return row; });
+    if (!alike_) return split(nullptr, nullptr, [](const Slot*, u32 row) { return row; });
+    const std::span<Slot> parents = scratch_.take<Slot>(groups_.ofItems.size());
+    for (u32 i = 0; i < parents.size(); ++i) parents[i] = Slot{std::exchange(groups_.ofItems[i], i)} << 32;
+    groups_.parents = parents;
   }
 
  private:

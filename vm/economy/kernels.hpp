@@ -9,7 +9,7 @@ namespace fabula::economy {
 /// How many probes are tested against an item at once.
 inline constexpr u32 kLanes = 8;
 /// How many items' verdicts are held at once, where a formula is worked out term by term.
-inline constexpr u32 kItemsAtOnce = 32;
+inline constexpr u32 kItemsAtOnce = 64;
 
 /// Neighbours in a lineup.
 struct Run {

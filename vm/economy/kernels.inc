@@ -136,16 +136,20 @@ class Tile {
   }
 
   void list(const Slot* verdicts, u32 endProbe) const {
+    Bits low{}, high{}, bit = Bits{} + 1;
+    for (u32 item = items_.begin; item < items_.end; ++item, verdicts += kPair, bit += bit) {
+      low |= load(verdicts) & bit;
+      high |= load(verdicts + kWidth) & bit;
+    }
+    u64 matches[kPair];
+    store(matches, low);
+    store(matches + kWidth, high);
     const u32* itemRows = scan_.items.rows.data() + items_.begin;
     for (u32 lane = 0; lane < std::min(kPair, endProbe - first_); ++lane) {
-      u32 found[kItemsAtOnce], count = 0;
-      for (u32 item = 0; item < items_.end - items_.begin; ++item) {
-        found[count] = itemRows[item];
-        count += verdicts[item * kPair + lane] & 1;
-      }
       u32& cursor = scan_.listing.cursors[scan_.probes.rows[first_ + lane]];
-      std::memcpy(scan_.listing.rows + cursor, found, count * sizeof(u32));
-      cursor += count;
+      u32* out = scan_.listing.rows + cursor;
+      for (u64 left = matches[lane]; left != 0; left &= left - 1) *out++ = itemRows[__builtin_ctzll(left)];
+      cursor = static_cast<u32>(out - scan_.listing.rows);
     }
   }
 

@@ -55,7 +55,9 @@ class Batch {
     for (std::size_t i = 0; i < values_.size(); ++i) {
       const Step& step = program_->steps[i];
       if (isUniform(step.op)) continue;
-      Slot* out = &buffers_[i * stride_];
+      const auto result = static_cast<std::size_t>(std::ranges::find(program_->results, i) - program_->results.begin());
+      Slot* out = result < results.size() ? results[result] + begin : &buffers_[i * stride_];
+      values_[i] = out;
       const auto operand = [&](u32 index) { return index == kNone ? nullptr : values_[index]; };
       if (step.op <= Do::Own) {
         values_[i] = column(step, out);
@@ -65,8 +67,10 @@ class Batch {
         oneByOne(step, out, operand(step.a), operand(step.b), operand(step.c));
       }
     }
-    for (std::size_t i = 0; i < results.size(); ++i)
-      std::copy_n(values_[program_->results[i]], size_, results[i] + begin);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const Slot* values = values_[program_->results[i]];
+      if (values != results[i] + begin) std::copy_n(values, size_, results[i] + begin);
+    }
   }
 
   u32 failure() const { return failure_; }

@@ -9,7 +9,6 @@ namespace {
 
 using Vectors = EconomyOptions::Vectors;
 constexpr double kSeconds = 0.25;
-constexpr ReaTypeId kShip{0}, kBase{1};
 
 bool alike(double a, double b, double slack) {
   if (std::isnan(a) || std::isnan(b)) return std::isnan(a) && std::isnan(b);

@@ -1,4 +1,4 @@
-// Small worlds seldom need a tree, and none needs a thread, so here each plan is given the same joins directly.
+// Small worlds seldom need a tree, so here the trees are also given joins directly.
 #include <doctest/doctest.h>
 
 #include <cmath>
@@ -15,12 +15,12 @@ using testing::Dice;
 struct Crowd {
   Crowd(Dice& dice, u32 size, u32 shape, double side) : rows(size) {
     std::iota(rows.begin(), rows.end(), 0);
-    const u32 teams = dice.pick({2U, 5U, size});
+    const u32 teams = dice.pick({2U, 5U, size}), wideOdds = dice.pick({4U, 20U});
     for (u32 row = 0; row < size; ++row) {
       const Point place = testing::randomPlace(dice, shape, side);
       x.push_back(realSlot(place.x + (dice.oneIn(30) ? 1e12 : 0)));
       y.push_back(realSlot(place.y));
-      limits.push_back(realSlot(dice.pick({0.0, 25.0, 169.0, 169.0, 1e4})));
+      limits.push_back(realSlot(dice.oneIn(wideOdds) ? 1e4 : dice.pick({0.0, 25.0, 169.0, 169.0})));
       team.push_back(realSlot(dice.oneIn(40) ? NAN : dice.below(teams)));
       weights.push_back(realSlot(dice.between(0, 1)));
     }
@@ -66,8 +66,8 @@ class Trial {
             alike && dice_.oneIn(2)};
   }
 
-  /// Each probe's sum of weights, by the grid where it will have the join, or by trees.
-  Column run(bool onGrid, const Kernels& kernels, u32 threads, Listing listing = {}) {
+  /// Each probe's sum of weights, by the plan that is chosen for it, or else by trees.
+  Column run(bool chosen, const Kernels& kernels, u32 threads, Listing listing = {}) {
     const Module module;
     const EconomyPlan plan(module);
     EconomyState state;
@@ -77,7 +77,7 @@ class Trial {
     Column totals(join.probes.tableSize);
     const Measure measure{.values = items_.weights.data(), .totals = totals.data()};
     const Query query{{&measure, 1}, listing};
-    if (!onGrid || !joinOnGrid(context, join, query)) joinOnTrees(context, join, query);
+    (chosen ? runJoin : joinOnTrees)(context, join, query);
     return totals;
   }
 
@@ -95,7 +95,7 @@ class Trial {
 TEST_CASE("the grid and the trees find the pairs that nested loops find") {
   for (u64 seed = 0; seed < testing::games(120); ++seed) {
     CAPTURE(seed);
-    Trial trial(seed, 220, 30);
+    Trial trial(seed, 280, 30);
     std::vector<u32> wanted, starts;
     std::vector<double> sums;
     for (const u32 probe : trial.join.probes.rows) {
@@ -107,12 +107,12 @@ TEST_CASE("the grid and the trees find the pairs that nested loops find") {
         sums.back() += trial.weight(item);
       }
     }
-    const bool onGrid = seed % 3 == 0;
+    const bool chosen = seed % 2 == 0;
     const auto near = [](Slot got, double sum) { return std::abs(asReal(got) - sum) < 1e-9; };
-    CHECK(std::ranges::equal(trial.run(onGrid, portableKernels(), 1), sums, near));
+    CHECK(std::ranges::equal(trial.run(chosen, portableKernels(), 1), sums, near));
     std::vector<u32> found(wanted.size()), cursors = starts;
     if (found.empty()) continue;
-    trial.run(onGrid, portableKernels(), 1, {cursors.data(), found.data()});
+    trial.run(chosen, portableKernels(), 1, {cursors.data(), found.data()});
     for (std::size_t i = 0; i < starts.size(); ++i) std::sort(found.begin() + starts[i], found.begin() + cursors[i]);
     CHECK(found == wanted);
   }

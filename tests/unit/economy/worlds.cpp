@@ -6,7 +6,6 @@
 namespace fabula::testing {
 namespace {
 
-constexpr ReaTypeId kShip{0}, kBase{1};
 constexpr double kInfinity = std::numeric_limits<double>::infinity(), kNan = std::numeric_limits<double>::quiet_NaN();
 
 ReaOperand field(const char* name) { return {.field = name}; }

@@ -88,6 +88,8 @@ struct Simulation {
   Economy economy;
 };
 
+inline constexpr ReaTypeId kShip{0}, kBase{1};
+
 /// Two types, Ship and Base, with a field of every kind, and no actions yet.
 Module twoTypes();
 void addRandomActions(Module& module, Dice& dice, bool inserts);
