@@ -54,8 +54,9 @@ struct Sketch {
 };
 
 struct Node {
-  u64 shape = 0;    ///< What can't change.
-  u64 content = 0;  ///< All of it, its children included.
+  u64 shape = 0;             ///< What can't change.
+  u64 content = 0;           ///< All of it, its children included.
+  bool distinctive = false;  ///< It has words or children, so no edit of another could match it by chance.
   Sketch sketch;
   std::vector<u32> children;
 };
@@ -75,6 +76,7 @@ std::vector<Node> treeOf(const Outline& outline, Spell spell) {
     node.shape = mix(hashOf(shape), static_cast<u8>(mark.kind));
     node.content = mix(mix(node.content, node.shape), hashOf(mark.detail));
     node.sketch.addWords(mark.detail);
+    node.distinctive = !node.children.empty() || mark.detail.find_first_not_of("0123456789.- ") != std::string::npos;
     parent.content = mix(parent.content, node.content);
     parent.sketch.merge(node.sketch);
     parent.sketch.add(shape);
@@ -151,11 +153,15 @@ class Aligner {
       for (const u32 at : oldRest) result_[at] = kInDoubt;
     }
 
-    std::unordered_set<u32> taken;
-    for (const u32 at : old) taken.insert(result_[at]);
+    std::unordered_map<u32, u32> takenBy;
+    for (const u32 at : old) takenBy[result_[at]] = at;
     for (std::size_t i = 0; i < oldRest.size(); ++i) {
       const u32 at = oldRest[i], twin = counts[before_[at].content].where;
-      if (result_[at] >= kInDoubt && unique(at) && !rivalled[i] && !taken.contains(twin)) result_[at] = twin;
+      const auto rival = takenBy.find(twin);
+      const bool free = result_[at] >= kInDoubt && !rivalled[i] && rival == takenBy.end();
+      if (!unique(at) || !(free || before_[at].distinctive)) continue;
+      if (rival != takenBy.end() && result_[rival->second] == twin) result_[rival->second] = kInDoubt;
+      result_[at] = twin;
     }
     findMovedAndChanged(oldRest, nowRest);
   }

@@ -1,0 +1,1 @@
+fabula_benchmark(saves fabula_save fabula_driver)
