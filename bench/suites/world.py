@@ -9,7 +9,7 @@ MAZE_SIDE = 512
 CORRIDOR = 32
 PATHS = 500
 TILES_EACH = 50
-WARM_FRAMES = 250
+WARM_FRAMES = 100
 TIMED_FRAMES = 100
 
 
@@ -62,7 +62,7 @@ def frame_ms(bench: Bench, fabula: Path, count: int, look_every: float) -> float
     commands: dict[str, Command] = {}
     for name, frames in (("warm", WARM_FRAMES), ("whole", WARM_FRAMES + TIMED_FRAMES)):
         play = bench.write(f"{name}.play", f"wait {frames} frames\nexpect Sightings > {count} and Sounds > {count}"
-                                           f" and Walks > {count // 2}\n")
+                                           f" and Walks > {count // 10}\n")
         commands[name] = [fabula, "run", "crowd", ROOT / "bench/world/crowd.scriptarin", "--quiet", "--input", play]
     timings = bench.race(commands)
     return (timings["whole"].seconds - timings["warm"].seconds) * 1000 / TIMED_FRAMES

@@ -7,7 +7,7 @@
 namespace fabula::world {
 namespace {
 
-/// Between these there can be only so many grids, since each serves radii over a factor of 8.
+/// Between these there can be only so many grids, since each has a power of two as its side.
 constexpr double kSmallestSide = 0x1p-12;
 constexpr double kLargestRadius = 0x1p36;
 
@@ -61,10 +61,11 @@ void NearbyIndex::remove(u32 row) {
 NearbyIndex::Grid& NearbyIndex::gridFor(double radius) {
   radius = std::max(radius, kSmallestSide);
   for (Grid& grid : grids_) {
-    if (grid.side >= radius / 2 && grid.side < radius * 4) return grid;
+    if (grid.side >= radius && grid.side < radius * 2) return grid;
   }
-  Grid& grid = grids_.emplace_back(Grid{std::ldexp(1, std::ilogb(radius) + 1),
-                                        std::vector<u32>(2 * rows_.size(), kNone), std::vector<Link>(rows_.size())});
+  const double below = std::ldexp(1, std::ilogb(radius));
+  Grid& grid = grids_.emplace_back(Grid{below == radius ? below : 2 * below, std::vector<u32>(2 * rows_.size(), kNone),
+                                        std::vector<Link>(rows_.size())});
   for (u32 row = 0; row < rows_.size(); ++row) {
     if (rows_[row].present) grid.link(row, rows_[row].position);
   }
