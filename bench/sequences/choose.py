@@ -2,6 +2,7 @@
 """Chooses the tuned engine's superinstructions from what the workloads run, and rewrites sequences.def."""
 import argparse
 import math
+import re
 import sys
 import tempfile
 from collections import Counter, defaultdict
@@ -11,7 +12,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from harness import ROOT, Bench  # noqa: E402
 
 Run = tuple[str, ...]
-PAIRS, LONGER = 520, 200
+TUNE = ROOT / "vm" / "tune" / "run"
+PAIRS, TRIPLES = 560, 200
 HEADING = """// FABULA_SEQUENCE(Kind...): runs of operations that get one handler, and so one dispatch.
 // Written by bench/sequences/choose.py, from how often each comes up in the workloads of bench/vm.
 
@@ -35,19 +37,26 @@ def shares(bench: Bench) -> dict[Run, float]:
 
 
 def choose(seen: dict[Run, float]) -> list[Run]:
-    """Other programs pair the same operations in other ways, so a pair also counts for how common its halves are."""
+    """Other programs combine the same operations in other ways, so a run also counts for how common its parts are."""
+    inline = set(re.findall(r"^FABULA_STEP\((\w+)\)", (TUNE / "steps.hpp").read_text(encoding="utf-8"), re.MULTILINE))
+    weights = {run: math.sqrt(share) for run, share in seen.items() if len(run) > 1 and inline.issuperset(run[:-1])}
+    met = [run for run in weights if len(run) == 2]
     leading: dict[str, float] = defaultdict(float)
     following: dict[str, float] = defaultdict(float)
-    for run, share in seen.items():
-        if len(run) == 2:
-            leading[run[0]] += math.sqrt(share)
-            following[run[1]] += math.sqrt(share)
+    for run in met:
+        leading[run[0]] += weights[run]
+        following[run[1]] += weights[run]
     scale = sum(leading.values())
-    pairs = {(first, second): math.sqrt(seen.get((first, second), 0)) + 2 * leading[first] * following[second] / scale
-             for first in leading for second in following}
-    longer = {run: share for run, share in seen.items() if len(run) > 2}
-    return sorted(sorted(pairs, key=lambda run: (-pairs[run], run))[:PAIRS]
-                  + sorted(longer, key=lambda run: (-longer[run], run))[:LONGER])
+    pairs: dict[Run, float] = {
+        (first, second): weights.get((first, second), 0) + 6 * leading[first] * following[second] / scale
+        for first in leading for second in following}
+    triples = {(*head, tail[1]): weights.get((*head, tail[1]), 0) + 6 * weights[head] * weights[tail] / leading[tail[0]]
+               for head in met for tail in met if head[1] == tail[0]}
+    return sorted(best(pairs, PAIRS) + best(triples, TRIPLES))
+
+
+def best(scores: dict[Run, float], count: int) -> list[Run]:
+    return sorted(scores, key=lambda run: (-scores[run], run))[:count]
 
 
 def main() -> None:
@@ -58,7 +67,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         chosen = choose(shares(Bench(options.build.resolve(), Path(folder), 1, "", not options.no_build)))
     lines = (f"FABULA_SEQUENCE({', '.join(run)})\n" for run in chosen)
-    (ROOT / "vm" / "tune" / "run" / "sequences.def").write_text(HEADING + "".join(lines), encoding="utf-8")
+    (TUNE / "sequences.def").write_text(HEADING + "".join(lines), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -264,7 +264,11 @@ FABULA_ASSIST(LessText) {
   return true;
 }
 FABULA_ASSIST(Join) {
-  r[op.a] = joined(*context.heap, r[op.a], r[op.b], Piece(*context.heap, r[op.c], op.d != 0));
+  Heap& heap = *context.heap;
+  const Slot left = r[op.b];
+  const Piece right(heap, r[op.c], (op.d & 1) != 0);
+  if ((op.d & 2) != 0 && canHold(heap, left, heap.size(left) + right.size())) std::swap(r[op.a], r[op.b]);
+  r[op.a] = joined(heap, r[op.a], left, right);
   return true;
 }
 FABULA_ASSIST(JoinAt) {

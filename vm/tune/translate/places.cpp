@@ -11,6 +11,8 @@ constexpr std::size_t kMostSteps = 4;
 /// Moves a path's end along within the value that it leads to.
 void shift(Path& path, u32 slots) { (path.steps.empty() ? path.offset : path.steps.back().slot) += slots; }
 
+u16 joinFlags(bool isInt, bool takes) { return static_cast<u16>((isInt ? 1 : 0) | (takes ? 2 : 0)); }
+
 }  // namespace
 
 /// A reference that hasn't been made stands for its own path. Nothing for one that is too long, or leads nowhere.
@@ -225,6 +227,13 @@ void Translator::toText(const Instruction& in) {
   changed(kArena);
 }
 
+/// Whether the register has a count of its own, and stands for no other.
+bool Translator::mayTake(u32 plain) {
+  const u32 own = reg(plain);
+  return scope().facts->written[plain] && known(own).isIn(own) &&
+         std::ranges::none_of(loose_, [&](const Note& note) { return note.value.isIn(own); });
+}
+
 /// The Join lies `distance` ahead. Where its result is only stored, the text grows where it lies.
 void Translator::join(const Instruction& in, u32 right, bool isInt, u32 distance) {
   const u32 target = reg(in.a), left = reg(in.b);
@@ -233,7 +242,9 @@ void Translator::join(const Instruction& in, u32 right, bool isInt, u32 distance
   const std::optional<Path> path = stored ? pathOf(function().places[next->a]) : std::nullopt;
   if (!path || path->root == Place::Root::Register) {
     beforeWrite(target);
-    overwrite({Kind::Join, target, operand(left), operand(right), 0, isInt});
+    const bool takes = left != target && left != right && !isNeededAfter(in.b, distance) && mayTake(in.b);
+    overwrite({Kind::Join, target, operand(left), operand(right), 0, joinFlags(isInt, takes)});
+    if (takes) afterWrite(left);
     scope().pc += distance;
     return changed(kArena);
   }
@@ -242,8 +253,8 @@ void Translator::join(const Instruction& in, u32 right, bool isInt, u32 distance
   flushIf([&](const Note& note) { return note.value.isIn(left) || (isBorrowed(note) && outlasts(note.reg)); });
   const Spot spot = addressOf(locate(*path, true));
   const u32 first = operand(left), second = operand(right);
-  const bool takes = spent && first == left && scope().facts->written[in.b];
-  emit({Kind::JoinAt, spot.base, first, second, spot.offset, static_cast<u16>((isInt ? 1 : 0) | (takes ? 2 : 0))});
+  const bool takes = spent && mayTake(in.b);
+  emit({Kind::JoinAt, spot.base, first, second, spot.offset, joinFlags(isInt, takes)});
   if (takes) afterWrite(left);
   scope().pc += distance + 1;
   changed(kArena);

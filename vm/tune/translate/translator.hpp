@@ -74,6 +74,7 @@ class Translator : private Builder {
   void refer(u32 target, const Place& place);
   void clear(u32 target);
   void toText(const Instruction& in);
+  bool mayTake(u32 plain);
   void join(const Instruction& in, u32 right, bool isInt, u32 distance);
 
   // calls.cpp
