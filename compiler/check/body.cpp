@@ -69,10 +69,14 @@ void BodyChecker::finish(ir::StmtId root) {
   body_.damaged |= context_.diagnostics().errorCount() > errorsBefore_;
   if (context_.isSnippet()) return;
 
-  body_.locals.shrink_to_fit();
-  body_.exprs.shrink_to_fit();
-  body_.stmts.shrink_to_fit();
-  body_.linkPool.shrink_to_fit();
+  // A huge body's spare room is pages that were never touched, and shrinking would copy it.
+  constexpr std::size_t kHuge = 100'000;
+  if (body_.exprs.size() < kHuge) {
+    body_.locals.shrink_to_fit();
+    body_.exprs.shrink_to_fit();
+    body_.stmts.shrink_to_fit();
+    body_.linkPool.shrink_to_fit();
+  }
   context_.edit().functions[function_].latent |= scopes_->waits;
   context_.program().damaged |= body_.damaged;
   context_.program().bodies[function_] = std::move(body_);

@@ -26,9 +26,11 @@ Scene sceneOf(const manifest::Scene& written) {
   Scene scene{written.name.text, bindingsOf(written.keys)};
   for (Binding& key : scene.keys) key.value = normalize(key.value);
   for (const manifest::Sprite& sprite : written.sprites) {
-    scene.sprites.push_back({sprite.name.text, sprite.image.text, sprite.at, sprite.visible, normalize(sprite.action.text)});
+    scene.sprites.push_back(
+        {sprite.name.text, sprite.image.text, sprite.at, sprite.visible, normalize(sprite.action.text)});
     for (const manifest::Hotspot& spot : sprite.hotspots) {
-      scene.sprites.back().hotspots.push_back({spot.name.text, {spot.x, spot.y, spot.width, spot.height}, normalize(spot.action.text)});
+      scene.sprites.back().hotspots.push_back(
+          {spot.name.text, {spot.x, spot.y, spot.width, spot.height}, normalize(spot.action.text)});
     }
   }
   return scene;
@@ -36,13 +38,16 @@ Scene sceneOf(const manifest::Scene& written) {
 
 void addProduction(Context& context, const manifest::Production& written) {
   Production production{written.start.text, textsOf(written.images), textsOf(written.sounds)};
-  for (const manifest::Overlay& overlay : written.overlays) production.overlays.push_back({overlay.name.text, bindingsOf(overlay.texts)});
+  for (const manifest::Overlay& overlay : written.overlays)
+    production.overlays.push_back({overlay.name.text, bindingsOf(overlay.texts)});
   for (const manifest::Scene& scene : written.scenes) production.scenes.push_back(sceneOf(scene));
-  if (written.start && std::ranges::find(production.scenes, production.start, &Scene::name) == production.scenes.end()) {
+  if (written.start &&
+      std::ranges::find(production.scenes, production.start, &Scene::name) == production.scenes.end()) {
     if (production.scenes.empty()) {
       production.scenes.push_back({production.start});
     } else {
-      context.reportUnknown(production.start, written.start.span, fmt::format("the production has no scene {}", quoted(production.start)),
+      context.reportUnknown(production.start, written.start.span,
+                            fmt::format("the production has no scene {}", quoted(production.start)),
                             [&](NearestName& nearest) {
                               for (const Scene& scene : production.scenes) nearest.consider(scene.name);
                             });
@@ -72,12 +77,14 @@ void listEvents(Context& context) {
     Event event{written};
     const std::string name = normalize(written);
     const auto routine = context.find(Space::Value, name);
-    if (routine && routine->kind == Symbol::Kind::Function && module.functions[FunctionId(routine->index)].kind == Function::Kind::Action) {
+    if (routine && routine->kind == Symbol::Kind::Function &&
+        module.functions[FunctionId(routine->index)].kind == Function::Kind::Action) {
       event.action = FunctionId(routine->index);
     }
     for (const bool library : {true, false}) {
       const auto message = context.table(Space::Message, library).find(name, true);
-      if (message && module.messages[MessageId(message->index)].parameters.empty()) event.message = MessageId(message->index);
+      if (message && module.messages[MessageId(message->index)].parameters.empty())
+        event.message = MessageId(message->index);
     }
     module.events.push_back(std::move(event));
   }
@@ -89,7 +96,8 @@ void inheritStates(Declarations& declarations) {
   for (const ClassId id : declarations.parentsFirst) {
     Class& row = module.classes[id];
     for (u32 at = 0; at < row.states.size(); ++at) {
-      if (!declarations.context.namesOf(id).inState.contains(at)) row.states[at] = module.classes[row.parent].states[at];
+      if (!declarations.context.namesOf(id).inState.contains(at))
+        row.states[at] = module.classes[row.parent].states[at];
     }
   }
 }
@@ -102,7 +110,8 @@ void shareMethodUses(ir::Program& program) {
     const Function& function = module.functions[id];
     if (function.method == kNone) continue;
     FunctionId first = id;
-    for (ClassId up = module.classes[function.owner].parent; up && function.method < module.classes[up].methods.size(); up = module.classes[up].parent) {
+    for (ClassId up = module.classes[function.owner].parent; up && function.method < module.classes[up].methods.size();
+         up = module.classes[up].parent) {
       first = module.classes[up].methods[function.method];
     }
     if (first != id) replacements.emplace_back(id, first);
@@ -113,7 +122,8 @@ void shareMethodUses(ir::Program& program) {
 
 void layOutGlobals(Module& module) {
   u32 slot = 0;
-  for (Variable& global : module.globals) global.slot = std::exchange(slot, slot + slotCount(module.types, global.type));
+  for (Variable& global : module.globals)
+    global.slot = std::exchange(slot, slot + slotCount(module.types, global.type));
 }
 
 void declareAll(Declarations& declarations, const manifest::Manifest& manifest) {
@@ -134,7 +144,8 @@ void declareAll(Declarations& declarations, const manifest::Manifest& manifest) 
 
 }  // namespace
 
-ir::Program checkGame(const Project& project, std::span<const ast::File> files, std::size_t libraryCount, Diagnostics& diagnostics) {
+ir::Program checkGame(const Project& project, std::span<const ast::File> files, std::size_t libraryCount,
+                      Diagnostics& diagnostics) {
   ir::Program program;
   Module& module = program.module;
   std::size_t globals = 0;
@@ -144,10 +155,12 @@ ir::Program checkGame(const Project& project, std::span<const ast::File> files, 
     module.files.push_back({source.path(), std::string(source.text()), module.files.size() < libraryCount});
     program.sources.push_back(file.source);
     globals += file.globals.size();
-    routines += file.routines.size();
+    routines += file.routines.size() + file.scripts.size();
+    for (const ast::Class& each : file.classes) routines += each.routines.size() + 2 * each.states.size();
   }
   module.globals.reserve(globals);
   module.functions.reserve(routines);
+  program.bodies.reserve(routines);
   program.damaged = project.manifest.damaged;
 
   Context context(program, files, project.sources, diagnostics);

@@ -26,8 +26,9 @@ NameTable::Match NameTable::find(std::string_view name, bool ignoreCase) const {
 }
 
 void NameTable::foldNewEntries() const {
-  for (; foldedCount_ < entries_.size(); ++foldedCount_) {
-    const Entry& entry = entries_[foldedCount_];
+  auto next = std::prev(entries_.end(), static_cast<std::ptrdiff_t>(entries_.size() - foldedCount_));
+  for (; next != entries_.end(); ++next, ++foldedCount_) {
+    const Entry& entry = *next;
     Spellings& spellings = folded_[foldCase(entry.name)];
     (spellings.match.entry ? spellings.match.rival : spellings.match.entry) = &entry;
     if (entry.caseless) spellings.caseless = &entry;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <deque>
+#include <list>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -65,12 +65,13 @@ class NameTable {
   const Entry* add(Entry entry);
   /// The exact spelling wins.
   Match find(std::string_view name, bool ignoreCase) const;
-  const std::deque<Entry>& entries() const { return entries_; }
+  const std::list<Entry>& entries() const { return entries_; }
 
  private:
   void foldNewEntries() const;
 
-  std::deque<Entry> entries_;
+  /// Not a deque, which allocates even when it is empty: every class has several tables.
+  std::list<Entry> entries_;
   std::unordered_map<std::string_view, const Entry*> exact_;
   struct Spellings {
     Match match;

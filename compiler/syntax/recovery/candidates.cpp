@@ -125,6 +125,11 @@ class Nearby {
       edits_.push_back({Reason::Missing, at_, 0, {kind}, kTerminator + distance_ / 4, !continuesLine()});
       return;
     }
+    if (kind == Tok::LeftBrace && at_ > 0 && lineStart && !continuesLine()) {
+      // A block's contents would be indented.
+      add(Reason::Missing, 0, {kind}, kExtra);
+      return;
+    }
     bool structural = distance_ == 0 && isAnyOf(kind, {Tok::Then, Tok::Of});
     add(Reason::Missing, 0, {kind},
         insertionCost(kind) - (lineStart && isKeyword(kind) ? std::min(distance_, kMissing / 2) : 0), structural);
