@@ -54,9 +54,11 @@ void dropRows(Context& context, ReaTypeId type) {
   }
   if (lost == 0) return;
   gone = gone.first(lost);
+  const std::span<Column*> columns = context.scratch.take<Column*>(layout.slots.size() + 3);
+  u32 count = 0;
   const auto drop = [&](Column& column, bool counted) {
     for (const u32 row : gone.first(counted ? lost : 0)) context.heap.release(column[row]);
-    closeGaps(column, gone);
+    columns[count++] = &column;
   };
   drop(table.handles, false);
   drop(table.serials, false);
@@ -64,6 +66,8 @@ void dropRows(Context& context, ReaTypeId type) {
   for (std::size_t slot = 0; slot < layout.slots.size(); ++slot) {
     drop(table.columns[slot], context.heap.isCounted(layout.slots[slot]));
   }
+  const u32 threads = context.workers.worth(u64{table.size() - gone[0]} * count / 3);
+  context.workers.run(threads, count, [&](u32 index, u32) { closeGaps(*columns[index], gone); });
   context.heap.arena().refund(lost * layout.bytes);
 }
 

@@ -97,14 +97,17 @@ class Grid {
     std::span<u32> cells;   ///< By row.
   };
 
-  Sorted sort(Scratch& scratch, const Side& side) const {
+  Sorted sort(Context& context, const Side& side) const {
+    Scratch& scratch = context.scratch;
     const Sorted sorted{scratch.take<u32>(side.rows.size()), scratch.filled<u32>(width_ * strips_ + 2),
                         scratch.take<u32>(side.tableSize)};
-    const Grid grid = *this;
-    for (const u32 row : side.rows) {
-      const u32 cell = sorted.cells[row] = grid.cellAt(asReal(side.x[row]), asReal(side.y[row]));
-      ++sorted.starts[cell + 2];
-    }
+    context.workers.runOver(side.rows.size(), 4, [&](std::size_t begin, std::size_t end) {
+      const Grid grid = *this;
+      for (const u32 row : side.rows.subspan(begin, end - begin)) {
+        sorted.cells[row] = grid.cellAt(asReal(side.x[row]), asReal(side.y[row]));
+      }
+    });
+    for (const u32 row : side.rows) ++sorted.starts[sorted.cells[row] + 2];
     std::partial_sum(sorted.starts.begin(), sorted.starts.end(), sorted.starts.begin());
     for (const u32 row : side.rows) sorted.order[sorted.starts[sorted.cells[row] + 1]++] = row;
     return sorted;
@@ -159,9 +162,9 @@ bool joinOnGrid(Context& context, const Join& join, const Query& query) {
   const Scratch::Scope scope(context.scratch);
   const Grid grid(join);
   if (!grid.exists()) return false;
-  const Grid::Sorted items = grid.sort(context.scratch, join.items);
+  const Grid::Sorted items = grid.sort(context, join.items);
   const bool alike = join.probes.rows.data() == join.items.rows.data();
-  const Grid::Sorted probes = alike ? items : grid.sort(context.scratch, join.probes);
+  const Grid::Sorted probes = alike ? items : grid.sort(context, join.probes);
   const Blocks blocks = makeBlocks(context.scratch, grid, probes, items);
   if (blocks.tests > kMostTestsPerEntity * (probes.order.size() + items.order.size())) return false;
 

@@ -153,7 +153,7 @@ u32 runProgram(Context& context, const RuleProgram& program, const FrameInput& i
   for (std::size_t i = 0; i < uniforms.size(); ++i) uniforms[i] = uniformValue(context, program.steps[i], input, texts);
 
   const u32 count = selection.end - selection.begin;
-  const u32 threads = context.workers.worth(u64{count} * program.steps.size() / 4);
+  const u32 threads = context.workers.worth(u64{count} * program.steps.size() / 3);
   const std::span<Batch> batches = context.scratch.take<Batch>(threads);
   for (Batch& batch : batches) std::construct_at(&batch, context, program, selection, uniforms);
   constexpr u32 kTask = kBatch * kBatchesPerTask;

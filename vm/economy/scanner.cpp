@@ -41,6 +41,7 @@ Scanner::Scanner(Context& context, const Join& join, const Query& query, std::sp
   const u32 copiers = context.workers.worth(copyCount_ * std::max(probeOrder.size(), itemOrder.size()));
   context.workers.run(copiers, static_cast<u32>(copyCount_), [&](u32 index, u32) {
     const Copy copy = copies_[index];
+#pragma GCC unroll 4
     for (std::size_t i = 0; i < copy.order.size(); ++i) copy.to[i] = copy.from[copy.order[i]];
     std::fill_n(copy.to + copy.order.size(), kLanes, 0);
   });

@@ -11,8 +11,8 @@
 namespace fabula::economy {
 namespace {
 
-/// Waking a thread takes some tens of microseconds, and it starts with a cold cache.
-constexpr u64 kNanosecondsPerThread = 150'000;
+/// The work that repays starting a thread, and the work that repays waking one, which has a cold cache.
+constexpr u64 kNanosecondsToStart = 150'000, kNanosecondsToWake = 70'000;
 constexpr u32 kMostThreads = 64;
 
 }  // namespace
@@ -97,7 +97,7 @@ Workers::Workers() = default;
 Workers::~Workers() = default;
 
 u32 Workers::worth(u64 nanoseconds) {
-  const u64 wanted = nanoseconds / kNanosecondsPerThread;
+  const u64 wanted = nanoseconds / (pool_ ? kNanosecondsToWake : kNanosecondsToStart);
   if (wanted < 2) return 1;
   if (limit_ == 0) limit_ = std::max(1U, std::thread::hardware_concurrency());
   return static_cast<u32>(std::min<u64>({wanted, limit_, kMostThreads}));

@@ -31,6 +31,13 @@ class Workers {
     }
   }
 
+  /// Calls `task(begin, end)` on runs of the indexes below `count`, each of which takes about so many nanoseconds.
+  template <class Task>
+  void runOver(std::size_t count, u64 nanosecondsEach, const Task& task) {
+    const u32 threads = worth(count * nanosecondsEach), runs = threads > 1 ? 4 * threads : 1;
+    run(threads, runs, [&](u32 index, u32) { task(count * index / runs, count * (index + 1) / runs); });
+  }
+
  private:
   using Call = void (*)(const void* task, u32 index, u32 worker);
   class Pool;
