@@ -142,6 +142,7 @@ class WorldCall {
     if (const auto known = cache_.charts.find(name()); known != cache_.charts.end()) return known->second;
     const GridMap* found = findMap(runtime_.module, runtime_.state, name());
     if (found == nullptr) {
+      if (name().empty()) throw ScriptError("the map's name is empty, as that of a character is before it is placed");
       throw ScriptError(
           fmt::format("there is no map called '{}': list it in fabula.json, or generate it first", name()));
     }
