@@ -7,8 +7,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
-# Most of a file's time goes into the standard library's headers, so a layer's files are compiled together: a third of
-# the time for a clean build. The price is that names in unnamed namespaces must differ within a layer.
+# Most of a file's time goes into the standard library's headers, so a layer's files are compiled together: the price
+# is that names in unnamed namespaces must differ within a layer.
 if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD ON)
 endif()
@@ -59,6 +59,10 @@ function(fabula_layer name)
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${view}>")
   target_link_libraries(${target} PUBLIC ${layer_USES} PRIVATE ${layer_PRIVATE})
   fabula_warnings(${target})
+  # These mostly wait for people and files, so optimising them fully would only lengthen the build.
+  if(folder MATCHES "^(cli/|vm/(save|debug)$)")
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
   if(layer_HOT AND NOT FABULA_SANITIZE)
     target_compile_options(${target} PRIVATE -O2)
   endif()

@@ -215,7 +215,7 @@ void loadSave(std::string_view bytes) {
 
 Seeds saveSeeds() {
   Seeds seeds;
-  for (u8 number = 0; number < std::size(kGames); ++number) {
+  for (u8 number = 0; number < u8{std::size(kGames)}; ++number) {
     BriefPlay play(savedGame(number));
     auto save = [&] {
       if (whyNoSave(play.player().machine())) return;
