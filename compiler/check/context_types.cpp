@@ -13,14 +13,14 @@ struct BasicType {
 };
 
 constexpr BasicType kBasicTypes[] = {
-    {"int", kInt, true, false},       {"integer", kInt, false, true},  {"real", kReal, true, true},
-    {"float", kReal, false, true},    {"bool", kBool, true, false},    {"boolean", kBool, false, true},
-    {"string", kString, true, true},  {"point", kPoint, true, true},   {"entity", kEntity, false, true},
-    {"thing", kThing, false, true},   {"room", kRoom, false, true},    {"direction", kDirection, false, true}};
+    {"int", kInt, true, false},      {"integer", kInt, false, true}, {"real", kReal, true, true},
+    {"float", kReal, false, true},   {"bool", kBool, true, false},   {"boolean", kBool, false, true},
+    {"string", kString, true, true}, {"point", kPoint, true, true},  {"entity", kEntity, false, true},
+    {"thing", kThing, false, true},  {"room", kRoom, false, true},   {"direction", kDirection, false, true}};
 
 /// What other languages call them.
 constexpr std::pair<std::string_view, TypeId> kForeignTypes[] = {
-    {"double", kReal}, {"number", kReal}, {"single", kReal}, {"float32", kReal},  {"long", kInt},  {"cardinal", kInt},
+    {"double", kReal}, {"number", kReal}, {"single", kReal}, {"float32", kReal},  {"long", kInt},   {"cardinal", kInt},
     {"byte", kInt},    {"str", kString},  {"text", kString}, {"vector2", kPoint}, {"vec2", kPoint}, {"char", kString}};
 
 TypeId meantType(std::string_view name) {
@@ -80,15 +80,15 @@ TypeId Context::resolveType(const ast::File& file, ast::TypeId id, ClassId withi
   }
   if (const TypeId type = carl ? TypeId() : findType(name, viewpoint(file), within)) return type;
 
-  Diagnostic& diagnostic = reportUnknown(name, written.name.span, fmt::format("there is no type called {}", quoted(name)),
-                                         [&](NearestName& nearest) {
-                                           for (const BasicType& basic : kBasicTypes) {
-                                             if (carl ? basic.carl : basic.scriptarin) nearest.consider(basic.name);
-                                           }
-                                           if (carl) return;
-                                           showNames(Space::Type, viewpoint(file), nearest);
-                                           showNames(Space::Class, viewpoint(file), nearest);
-                                         });
+  Diagnostic& diagnostic = reportUnknown(
+      name, written.name.span, fmt::format("there is no type called {}", quoted(name)), [&](NearestName& nearest) {
+        for (const BasicType& basic : kBasicTypes) {
+          if (carl ? basic.carl : basic.scriptarin) nearest.consider(basic.name);
+        }
+        if (carl) return;
+        showNames(Space::Type, viewpoint(file), nearest);
+        showNames(Space::Class, viewpoint(file), nearest);
+      });
   if (const TypeId meant = meantType(name)) diagnostic.didYouMean(typeName(module_, meant, file.language));
   if (carl && diagnostic.suggestion.empty()) diagnostic.suggest("CARL has int, real, bool, string and point");
   return kError;

@@ -74,8 +74,8 @@ void declareMembers(Declarations& declarations, ClassId id);
 
 // ---- variables.cpp
 
-void declareVariable(Declarations& declarations, const ast::File& file, const ast::Variable& variable, ClassId owner = {},
-                     u32 state = kNone);
+void declareVariable(Declarations& declarations, const ast::File& file, const ast::Variable& variable,
+                     ClassId owner = {}, u32 state = kNone);
 /// Finds the types that follow from values, and the values of constants; lays out the classes; checks first values.
 void checkVariables(Declarations& declarations);
 

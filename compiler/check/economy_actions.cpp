@@ -11,7 +11,6 @@
 namespace fabula::check {
 namespace {
 
-
 ReaTest::Kind testKind(ast::Op op) {
   switch (op) {
     case ast::Op::And: return ReaTest::Kind::And;

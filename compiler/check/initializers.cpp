@@ -33,9 +33,11 @@ class Ordering {
 
   u32 variableNamed(const ir::Body& body, const ir::Expr& expr) const {
     if (!fields_) return expr.kind == ir::ExprKind::Global ? expr.index : kNone;
-    if (expr.kind != ir::ExprKind::Field || body[expr.left].kind != ir::ExprKind::Local || body[expr.left].index != 0) return kNone;
+    if (expr.kind != ir::ExprKind::Field || body[expr.left].kind != ir::ExprKind::Local || body[expr.left].index != 0)
+      return kNone;
     const auto found = std::ranges::lower_bound(variables_, expr.index, {}, &Variable::slot);
-    return found != variables_.end() && found->slot == expr.index ? static_cast<u32>(found - variables_.begin()) : kNone;
+    return found != variables_.end() && found->slot == expr.index ? static_cast<u32>(found - variables_.begin())
+                                                                  : kNone;
   }
 
   /// In reverse, to be taken from the back.
@@ -44,10 +46,12 @@ class Ordering {
     const ir::Body& body = context_.program().bodies[id];
     std::vector<u32> needs;
     const auto call = [&](u32 function) {
-      if (!fields_ || context_.module().functions[FunctionId(function)].owner) needs.push_back(static_cast<u32>(variables_.size()) + function);
+      if (!fields_ || context_.module().functions[FunctionId(function)].owner)
+        needs.push_back(static_cast<u32>(variables_.size()) + function);
     };
     // An initializer's last expression is the variable that it stores to.
-    for (const ir::Expr& expr : std::span(body.exprs).first(body.exprs.size() - (isVariable(node) && !body.exprs.empty()))) {
+    for (const ir::Expr& expr :
+         std::span(body.exprs).first(body.exprs.size() - (isVariable(node) && !body.exprs.empty()))) {
       if (expr.kind == ir::ExprKind::Call || expr.kind == ir::ExprKind::CallMethod) call(expr.index);
       const u32 variable = variableNamed(body, expr);
       if (variable != kNone && variables_[variable].initializer) needs.push_back(variable);
@@ -88,10 +92,14 @@ class Ordering {
   void reportCircle(const Variable& variable, const Variable& needed) {
     if (variable.type == kError || needed.type == kError) return;
     const auto nameOf = [&](const Variable& row) {
-      return context_.program().nameSpan(context_.sources(), context_.module().functions[row.initializer].location, row.name);
+      return context_.program().nameSpan(context_.sources(), context_.module().functions[row.initializer].location,
+                                         row.name);
     };
-    Diagnostic& diagnostic = context_.report(Code::TypeMismatch, nameOf(variable), fmt::format("the value of {} depends on itself", quoted(variable.name)));
-    if (&needed != &variable) diagnostic.note(nameOf(needed), fmt::format("it needs {}, which needs {}", quoted(needed.name), quoted(variable.name)));
+    Diagnostic& diagnostic = context_.report(Code::TypeMismatch, nameOf(variable),
+                                             fmt::format("the value of {} depends on itself", quoted(variable.name)));
+    if (&needed != &variable)
+      diagnostic.note(nameOf(needed),
+                      fmt::format("it needs {}, which needs {}", quoted(needed.name), quoted(variable.name)));
   }
 
   Context& context_;
@@ -109,15 +117,20 @@ void addConstructor(Declarations& declarations, ClassId id) {
   if (order.empty()) return;
   const auto [file, syntax] = declarations.classes[id];
   const Span span = syntax->name.span;
-  const FunctionId constructor = context.addFunction(
-      {.name = "fields", .kind = Function::Kind::Initializer, .language = file->language, .owner = id, .parameters = {context.entityType(id)}}, span);
+  const FunctionId constructor = context.addFunction({.name = "fields",
+                                                      .kind = Function::Kind::Initializer,
+                                                      .language = file->language,
+                                                      .owner = id,
+                                                      .parameters = {context.entityType(id)}},
+                                                     span);
   context.program().functions[constructor] = {};
   BodyChecker checker(context, *file, constructor);
   addSelf(checker, id);
   std::vector<ir::StmtId> calls;
   for (const u32 field : order) {
     const ir::ExprId self = checker.local(checker.scopes().self, span);
-    const ir::ExprId call = nodeWithItems(checker, ir::ExprKind::Call, kVoid, span, std::span(&self, 1), fields[field].initializer.index);
+    const ir::ExprId call =
+        nodeWithItems(checker, ir::ExprKind::Call, kVoid, span, std::span(&self, 1), fields[field].initializer.index);
     calls.push_back(checker.add({.kind = ir::StmtKind::Evaluate, .implicit = true, .extent = span, .value = call}));
   }
   checker.finish(checker.add({.kind = ir::StmtKind::Block, .extent = span, .children = checker.list(calls)}));
@@ -128,7 +141,8 @@ void addConstructor(Declarations& declarations, ClassId id) {
 
 void orderInitializers(Declarations& declarations) {
   Module& module = declarations.context.edit();
-  for (const u32 global : Ordering(declarations.context, module.globals, false).order()) module.initialized.emplace_back(global);
+  for (const u32 global : Ordering(declarations.context, module.globals, false).order())
+    module.initialized.emplace_back(global);
   for (const ClassId id : module.classes.ids()) addConstructor(declarations, id);
 }
 

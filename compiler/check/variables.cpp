@@ -53,7 +53,8 @@ class VariableChecker {
   }
 
   Variable& rowOf(const VariableSource& variable) {
-    return variable.global ? module_.globals[variable.global] : module_.classes[variable.owner].variables[variable.field];
+    return variable.global ? module_.globals[variable.global]
+                           : module_.classes[variable.owner].variables[variable.field];
   }
 
   static void enterScope(BodyChecker& checker, const VariableSource& variable) {
@@ -63,7 +64,8 @@ class VariableChecker {
   }
 
   FunctionId addInitializer(const VariableSource& variable) {
-    Function function{.name = rowOf(variable).name, .kind = Function::Kind::Initializer, .language = variable.file->language};
+    Function function{
+        .name = rowOf(variable).name, .kind = Function::Kind::Initializer, .language = variable.file->language};
     if (!variable.global) {
       function.owner = variable.owner;
       function.parameters = {context_.entityType(variable.owner)};
@@ -99,7 +101,9 @@ class VariableChecker {
     const std::string name = quoted(rowOf(variable).name);
     Diagnostic& diagnostic = context_.report(Code::TypeMismatch, variable.syntax->name.span,
                                              fmt::format("the value of {} depends on itself", name));
-    if (&needed != &variable) diagnostic.note(needed.syntax->name.span, fmt::format("it needs {}, which needs {}", quoted(rowOf(needed).name), name));
+    if (&needed != &variable)
+      diagnostic.note(needed.syntax->name.span,
+                      fmt::format("it needs {}, which needs {}", quoted(rowOf(needed).name), name));
     rowOf(variable).type = kError;
     variable.status = Status::Done;
   }
@@ -180,11 +184,15 @@ class VariableChecker {
     }
     if (!rowOf(variable).initializer) rowOf(variable).initializer = addInitializer(variable);
     const Span name = syntax.name.span;
-    const ir::ExprId target = variable.global ? checker.node(ir::ExprKind::Global, type, name, {}, variable.global.index)
-                                              : checker.node(ir::ExprKind::Field, type, name, checker.local(checker.scopes().self, name), rowOf(variable).slot);
+    const ir::ExprId target = variable.global
+                                  ? checker.node(ir::ExprKind::Global, type, name, {}, variable.global.index)
+                                  : checker.node(ir::ExprKind::Field, type, name,
+                                                 checker.local(checker.scopes().self, name), rowOf(variable).slot);
     checker.body().exprs[target].native = rowOf(variable).native;
-    checker.finishAs(rowOf(variable).initializer,
-                     checker.add({.kind = ir::StmtKind::Assign, .extent = name.to((*variable.file)[syntax.value].span), .target = target, .value = value}));
+    checker.finishAs(rowOf(variable).initializer, checker.add({.kind = ir::StmtKind::Assign,
+                                                               .extent = name.to((*variable.file)[syntax.value].span),
+                                                               .target = target,
+                                                               .value = value}));
   }
 
   Declarations& declarations_;
@@ -195,7 +203,8 @@ class VariableChecker {
 
 }  // namespace
 
-void declareVariable(Declarations& declarations, const ast::File& file, const ast::Variable& variable, ClassId owner, u32 state) {
+void declareVariable(Declarations& declarations, const ast::File& file, const ast::Variable& variable, ClassId owner,
+                     u32 state) {
   if (!variable.name) return;
   Context& context = declarations.context;
   VariableSource source{&file, &variable, owner, state};

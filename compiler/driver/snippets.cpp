@@ -74,7 +74,8 @@ class SnippetJob {
       case SnippetKind::Send: function.result = checker.send(parsed->root); break;
       default: function.result = checker.evaluate(parsed->root);
     }
-    if (checker.body().damaged && !diagnostics_.hasErrors()) diagnostics_.report(Code::TypeMismatch, whole_, "this can't be worked out in a running game");
+    if (checker.body().damaged && !diagnostics_.hasErrors())
+      diagnostics_.report(Code::TypeMismatch, whole_, "this can't be worked out in a running game");
     if (diagnostics_.hasErrors()) return;
     if (scope_.function) {
       function.owner = context_.module().functions[scope_.function].owner;

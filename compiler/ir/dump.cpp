@@ -7,17 +7,17 @@ namespace fabula::ir {
 namespace {
 
 // Each follows its enum.
-constexpr std::string_view kOperations[] = {"",    "widen", "text", "+", "-",  "*", "/",  "%",  "join", "and",
-                                            "or",  "=",     "<>",   "<", "<=", ">", ">=", "in", "call"};
-constexpr std::string_view kExpressions[] = {
-    "error",  "constant", "text",  "zero",   "local",       "global", "field",     "member",    "element", "field",
-    "refer",  "widen",    "text",  "narrow", "not",         "negate", "chain",     "choose",    "make",    "array",
-    "set",    "range",    "call",  "method", "builtin",     "length", "first",     "sum",       "spawn",   "first",
-    "all",    "is",       "count", "sum",    "named"};
+constexpr std::string_view kOperations[] = {"",   "widen", "text", "+", "-",  "*", "/",  "%",  "join", "and",
+                                            "or", "=",     "<>",   "<", "<=", ">", ">=", "in", "call"};
+constexpr std::string_view kExpressions[] = {"error",  "constant", "text",   "zero",    "local",  "global", "field",
+                                             "member", "element",  "field",  "refer",   "widen",  "text",   "narrow",
+                                             "not",    "negate",   "chain",  "choose",  "make",   "array",  "set",
+                                             "range",  "call",     "method", "builtin", "length", "first",  "sum",
+                                             "spawn",  "first",    "all",    "is",      "count",  "sum",    "named"};
 constexpr std::string_view kStatements[] = {
-    "error",      "block", "local",   "do",  "set",   "resize",   "append", "if",       "while", "repeat",
-    "for",        "for each", "case", "break", "continue", "return", "goto", "goback", "wait until", "send",
-    "destroy",    "all",   "any",     "race", "loop", "cutscene", "once",   "cycle",    "choose", "run"};
+    "error",   "block",    "local", "do",    "set",      "resize",   "append", "if",     "while",      "repeat",
+    "for",     "for each", "case",  "break", "continue", "return",   "goto",   "goback", "wait until", "send",
+    "destroy", "all",      "any",   "race",  "loop",     "cutscene", "once",   "cycle",  "choose",     "run"};
 static_assert(std::size(kOperations) == static_cast<u8>(Operation::Call) + 1);
 static_assert(std::size(kExpressions) == static_cast<u8>(ExprKind::ReaNamed) + 1);
 static_assert(std::size(kStatements) == static_cast<u8>(StmtKind::Run) + 1);
@@ -132,7 +132,9 @@ class FunctionPrinter {
       case ExprKind::Spawn:
       case ExprKind::FirstOfClass:
       case ExprKind::AllOfClass:
-      case ExprKind::IsOfClass: operand("", expr.left, " "); return put(word, " ", module_.classes[ClassId(expr.index)].name);
+      case ExprKind::IsOfClass:
+        operand("", expr.left, " ");
+        return put(word, " ", module_.classes[ClassId(expr.index)].name);
       case ExprKind::ReaCount: return put("count ", module_.reaTypes[ReaTypeId(expr.index)].name);
       case ExprKind::ReaSum: {
         const ReaType& summed = module_.reaTypes[ReaTypeId(expr.index)];
@@ -174,7 +176,8 @@ class FunctionPrinter {
         return operand(" := ", stmt.value);
       case StmtKind::Assign:
         operand(" ", stmt.target);
-        return operand(fmt::format(" {}= ", stmt.operation == Operation::None ? ":" : nameOf(stmt.operation)), stmt.value);
+        return operand(fmt::format(" {}= ", stmt.operation == Operation::None ? ":" : nameOf(stmt.operation)),
+                       stmt.value);
       case StmtKind::Goto:
         return put(" ", stmt.index == kNone ? "none" : module_.classes[function_.owner].states[stmt.index].name);
       case StmtKind::Send:

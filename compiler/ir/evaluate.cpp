@@ -71,7 +71,8 @@ class Evaluator {
     if (expr.type == kError) return {};
     switch (expr.kind) {
       case ExprKind::Constant: return scalar(expr.type, expr.bits);
-      case ExprKind::Text: return expr.index < module_.texts.size() ? Value::ofString(module_.texts[expr.index]) : Result();
+      case ExprKind::Text:
+        return expr.index < module_.texts.size() ? Value::ofString(module_.texts[expr.index]) : Result();
       case ExprKind::Zero: return zero(expr.type);
       case ExprKind::Member:
       case ExprKind::Element: return part(expr);
@@ -183,7 +184,8 @@ class Evaluator {
       sofar.text += operand->text;
       return sofar;
     }
-    return link.type == kBool ? comparison(link.operation, sofar, *operand) : arithmetic(link.operation, sofar, *operand);
+    return link.type == kBool ? comparison(link.operation, sofar, *operand)
+                              : arithmetic(link.operation, sofar, *operand);
   }
 
   Result chain(const Expr& expr) const {
