@@ -13,7 +13,7 @@ from harness import ROOT, Bench  # noqa: E402
 
 Run = tuple[str, ...]
 TUNE = ROOT / "vm" / "tune" / "run"
-PAIRS, TRIPLES = 560, 200
+PAIRS, TRIPLES = 1000, 500
 HEADING = """// FABULA_SEQUENCE(Kind...): runs of operations that get one handler, and so one dispatch.
 // Written by bench/sequences/choose.py, from how often each comes up in the workloads of bench/vm.
 
@@ -50,9 +50,11 @@ def choose(seen: dict[Run, float]) -> list[Run]:
     pairs: dict[Run, float] = {
         (first, second): weights.get((first, second), 0) + 6 * leading[first] * following[second] / scale
         for first in leading for second in following}
-    triples = {(*head, tail[1]): weights.get((*head, tail[1]), 0) + 6 * weights[head] * weights[tail] / leading[tail[0]]
-               for head in met for tail in met if head[1] == tail[0]}
-    return sorted(best(pairs, PAIRS) + best(triples, TRIPLES))
+    likely = best(pairs, PAIRS)
+    triples: dict[Run, float] = {
+        (*head, tail[1]): weights.get((*head, tail[1]), 0) + 4 * pairs[head] * pairs[tail] / leading[tail[0]]
+        for head in likely for tail in likely if head[1] == tail[0]}
+    return sorted(likely + best(triples, TRIPLES))
 
 
 def best(scores: dict[Run, float], count: int) -> list[Run]:
