@@ -1,5 +1,7 @@
 fabula_layer(commands USES fabula_console PRIVATE
   fabula_analysis
+  fabula_dap
+  fabula_debugger
   fabula_driver
   fabula_machine
   fabula_play

@@ -62,6 +62,7 @@ const Vocabulary& Player::things() {
 }
 
 void Player::effect(const Effect& effect) {
+  if (isEcho && isEcho()) return;
   if (awaited_) traceReturn();
   if (remembers_) transcript_.hear(effect);
   audience_.effect(effect);
@@ -70,6 +71,7 @@ void Player::effect(const Effect& effect) {
 std::optional<i64> Player::draw(i64) { return head_ != nullptr ? head_->nextRoll() : std::nullopt; }
 
 void Player::traceValue(std::string_view text, Value value) {
+  if (isEcho && isEcho()) return;
   audience_.effect({machine_->now(), "value", {Value::ofString(std::string(text)), std::move(value)}});
 }
 
@@ -85,6 +87,7 @@ Outcome Player::start(std::span<const ReaSeed> world, PlayReader* input) {
 }
 
 Outcome Player::resume() {
+  if (holdsRuns) return {Outcome::Kind::Paused};
   const Status status = machine_->run();
   if (status == Status::Paused) return {Outcome::Kind::Paused};
   head_ = nullptr;
@@ -109,6 +112,15 @@ Outcome Player::execute(std::string_view line) {
   } catch (const PlayError& error) {
     return {Outcome::Kind::Refused, error.mistake};
   }
+}
+
+Outcome Player::executeAndUndo(std::string_view line) {
+  State before = machine_->state();
+  std::optional<Effect> awaited = awaited_;
+  Outcome outcome = execute(line);
+  machine_->restore(std::move(before));
+  awaited_ = std::move(awaited);
+  return outcome;
 }
 
 Outcome Player::play(PlayReader& input) {

@@ -42,10 +42,20 @@ class Player final : private Host {
   Outcome startFrom(const std::string& save);
   /// One line of a play file.
   Outcome execute(std::string_view line);
+  /// Likewise under `holdsRuns`, but the game is left as it was, even in the middle of a command.
+  Outcome executeAndUndo(std::string_view line);
   /// The rest of the input, up to the first line that isn't Done, which is then its current one.
   Outcome play(PlayReader& input);
   Outcome wait(Micros duration);
   Outcome resume();
+  /// For a debugger: each command that has something to run is left Paused before any of it has, and the machine is the
+  /// caller's to run. `finishCall` then traces the result of a `call`.
+  bool holdsRuns = false;
+  /// For a debugger: whether the effect that comes now has been heard before, or is never to be.
+  std::function<bool()> isEcho;
+  void finishCall() {
+    if (awaited_) traceReturn();
+  }
 
   /// For an Outcome that is Refused or Failed, all that there is to say. `input`, if any, stands at its line.
   std::string explain(const Outcome& outcome, const PlayReader* input, bool colour) const;

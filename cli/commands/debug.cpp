@@ -1,0 +1,97 @@
+#include <csignal>
+
+#include "cli/commands/game.hpp"
+#include "cli/commands/patching.hpp"
+#include "cli/dap/adapter.hpp"
+#include "cli/debugger/repl.hpp"
+#include "vm/bytecode/verifier.hpp"
+
+namespace fabula::cli {
+namespace {
+
+/// Holds Ctrl-C back while it lives, so that it can be asked for instead of ending the program.
+class Interrupts {
+ public:
+  Interrupts() {
+    sigemptyset(&only_);
+    sigaddset(&only_, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &only_, &before_);
+  }
+  Interrupts(const Interrupts&) = delete;
+  ~Interrupts() {
+    take();
+    pthread_sigmask(SIG_SETMASK, &before_, nullptr);
+  }
+
+  bool take() const {
+    sigset_t pending;
+    int signal = 0;
+    return sigpending(&pending) == 0 && sigismember(&pending, SIGINT) == 1 && sigwait(&only_, &signal) == 0;
+  }
+
+ private:
+  sigset_t only_{}, before_{};
+};
+
+ExitStatus debugGame(const Arguments& arguments, Console& console) {
+  Session::Setup setup{.game = loadGame(arguments.list(kPaths), console), .options = machineOptions(arguments)};
+  setup.world = loadWorld(arguments, setup.game->module(), console);
+  if (arguments.text("--input") == "-") wrongCall("--input: standard input holds the debugger's own commands");
+  if (arguments.has("--input")) setup.input = std::make_unique<PlayReader>(arguments.text("--input"));
+  if (arguments.has("--quiet")) setup.options.trace = Options::Trace::Speech;
+  setup.patching = patching(arguments, console);
+  const Interrupts interrupts;
+  setup.interrupted = [&] { return interrupts.take(); };
+  TraceWriter trace(console.out, arguments.has("--quiet") ? TraceWriter::Format::Quiet : TraceWriter::Format::Text);
+  Session session(std::move(setup), trace);
+  Repl(session, console).run();
+  return ExitStatus::Fine;
+}
+
+/// As loadGame, but its diagnostics are for the editor.
+std::shared_ptr<const Game> loadForEditor(const std::string& path) {
+  try {
+    Diagnostics diagnostics;
+    Project project = openProject({&path, 1}, diagnostics);
+    std::optional<Module> module =
+        project.modulePath.empty() ? compile(project, diagnostics) : readModuleFile(project.modulePath);
+    if (!module) throw DebugError(renderText(diagnostics, project.sources));
+    if (const std::optional<std::string> fault = verifyModule(*module)) throw DebugError(*fault);
+    return std::make_shared<const Game>(std::move(*module));
+  } catch (const std::runtime_error& error) {
+    throw DebugError(error.what());
+  }
+}
+
+ExitStatus serveDap(const Arguments&, Console& console) {
+  serveDebugAdapter(console, loadForEditor);
+  return ExitStatus::Fine;
+}
+
+}  // namespace
+
+Command debugCommand() {
+  return {.name = "debug",
+          .summary = "Step through a game, forwards and backwards",
+          .description =
+              "It starts paused before the game's start. Type 'help' there for its commands; play commands work too.",
+          .parameters = withMachineFlags(
+              {pathsParameter(),
+               {.name = "--input", .value = "FILE", .help = "Play the commands of this file whenever input is needed"},
+               {.name = "--load-anyway", .help = "Load or reload what fits the scripts, and list what is dropped"},
+               {.name = "--quiet", .help = "Of the game's effects, print only what is logged and said"}}),
+          .examples = {{"fabula debug game --input bug.play", "Replay a failing test under breakpoints"}},
+          .run = debugGame};
+}
+
+Command dapCommand() {
+  return {.name = "dap",
+          .summary = "Be an editor's debugger",
+          .description =
+              "Speaks the Debug Adapter Protocol on standard input and output. 'launch' takes 'program', 'input', "
+              "'seed' and 'stopOnEntry'.",
+          .examples = {{"fabula dap", "What an editor is told to start"}},
+          .run = serveDap};
+}
+
+}  // namespace fabula::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cli/console/output.hpp"
+
+namespace fabula::cli {
+
+/// The Debug Adapter Protocol's framing, on standard input and output: a `Content-Length` header, a blank line, a body.
+class Channel {
+ public:
+  explicit Channel(Output& out) : out_(out) {}
+
+  static constexpr int kForEver = -1;
+
+  /// The next body. Nothing at the input's end, or after so long a silence. Throws CommandError for a broken header,
+  /// after which nothing can be told apart.
+  std::optional<std::string> receive(int milliseconds);
+  void send(std::string_view body);
+
+ private:
+  std::optional<std::string> takeBody();
+
+  Output& out_;
+  std::string unread_;
+  bool closed_ = false;
+};
+
+}  // namespace fabula::cli

@@ -1,0 +1,306 @@
+#include "cli/debugger/breakpoints.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "compiler/source/names.hpp"
+#include "vm/bytecode/builtins.hpp"
+#include "vm/events/entities.hpp"
+
+namespace fabula::cli {
+namespace {
+
+using debug::Moment;
+
+u32 lastLineOf(const ReaAction& action) {
+  u32 last = action.location.line;
+  const auto reach = [&](const auto&... lists) {
+    (std::ranges::for_each(lists, [&](const auto& clause) { last = std::max(last, clause.location.line); }), ...);
+  };
+  reach(action.transfers, action.inserts, action.thresholds, action.outputs);
+  return last;
+}
+
+u32 startOf(const Function& function, u32 statement) {
+  const auto marker = std::ranges::find_if(
+      function.code, [&](const Instruction& each) { return each.op == Op::Statement && each.a == statement; });
+  return static_cast<u32>(marker - function.code.begin());
+}
+
+/// Whether the statement's own code changes anything but its frame's registers.
+bool writes(const Function& function, u32 statement) {
+  for (u32 pc = startOf(function, statement) + 1; pc < function.code.size() && function.code[pc].op != Op::Statement;
+       ++pc) {
+    const auto [op, a, b, c] = function.code[pc];
+    if (op == Op::Builtin && infoOf(static_cast<Builtin>(a)).is(kWrites)) return true;
+    if (op == Op::Store || op == Op::Append || op == Op::Resize || op == Op::Goto || op == Op::GoBack ||
+        op == Op::Spawn || op == Op::Destroy)
+      return true;
+  }
+  return false;
+}
+
+[[noreturn]] void failUnknown(std::string_view noun, std::string_view name, const NearestName& nearest) {
+  throw DebugError(fmt::format("there is no {} {}{}", noun, quoted(name),
+                               nearest.best().empty() ? "" : "; " + didYouMean(nearest.best())));
+}
+
+template <class Rows>
+u32 indexNamed(const Rows& rows, std::string_view noun, std::string_view name) {
+  NearestName nearest(name);
+  u32 found = kNone, at = 0;
+  for (const auto& row : rows) {
+    if (row.name == name || (found == kNone && equalIgnoringCase(row.name, name))) found = at;
+    nearest.consider(row.name);
+    ++at;
+  }
+  if (found == kNone) failUnknown(noun, name, nearest);
+  return found;
+}
+
+}  // namespace
+
+std::string Breakpoint::describe() const {
+  switch (kind) {
+    case Kind::Line: return fmt::format("{}:{}{}{}", subject, line, condition.empty() ? "" : " if ", condition);
+    case Kind::State: return "state " + subject;
+    case Kind::Event: return "event " + subject;
+    default: return subject;
+  }
+}
+
+u32 Breakpoints::findFile(std::string_view name) const {
+  const std::vector<ModuleFile>& files = player_.machine().module().files;
+  std::vector<u32> found;
+  NearestName nearest(name);
+  for (u32 at = 0; at < files.size(); ++at) {
+    const std::string& path = files[at].path;
+    std::error_code ignored;
+    if (path == name || std::filesystem::equivalent(path, name, ignored)) return at;
+    if (path.ends_with('/' + std::string(name))) found.push_back(at);
+    nearest.consider(path.substr(path.rfind('/') + 1));
+  }
+  if (found.empty()) failUnknown("file", name, nearest);
+  if (found.size() > 1)
+    throw DebugError(fmt::format("{} may be {} or {}", quoted(name), files[found[0]].path, files[found[1]].path));
+  return found[0];
+}
+
+void Breakpoints::resolveLine(Entry& entry) const {
+  const Module& module = player_.machine().module();
+  Breakpoint& wanted = entry.breakpoint;
+  const u32 file = findFile(wanted.subject);
+  u32 line = kNone;
+  for (const Function& function : module.functions) {
+    for (const Statement& statement : function.statements) {
+      if (statement.location.file == file && statement.location.line >= wanted.line)
+        line = std::min(line, statement.location.line);
+    }
+  }
+  for (const ReaAction& action : module.reaActions) {
+    if (action.location.file == file && lastLineOf(action) >= wanted.line) line = std::min(line, action.location.line);
+  }
+  if (line == kNone)
+    throw DebugError(fmt::format("{} has no code from line {} on", module.files[file].path, wanted.line));
+  wanted.subject = module.files[file].path;
+  wanted.line = line;
+
+  const auto site = [&](u32 statement, const debug::Call* call) {
+    return Site{statement, wanted.condition.empty()
+                               ? std::nullopt
+                               : std::optional(expressions_.compile(SnippetKind::Condition, wanted.condition, call))};
+  };
+  const auto onLine = [&](Location location) { return location.file == file && location.line == line; };
+  for (const FunctionId id : module.functions.ids()) {
+    const Function& function = module.functions[id];
+    const auto first = std::ranges::find_if(function.statements, onLine, &Statement::location);
+    if (first == function.statements.end()) continue;
+    const auto statement = static_cast<u32>(first - function.statements.begin());
+    const debug::Call call{.function = id, .pc = startOf(function, statement), .frame = 0};
+    entry.sites[id] = site(statement, &call);
+  }
+  for (const ReaActionId id : module.reaActions.ids()) {
+    if (onLine(module.reaActions[id].location)) entry.actions[id.index] = site(0, nullptr);
+  }
+}
+
+void Breakpoints::resolveState(Entry& entry) const {
+  const Module& module = player_.machine().module();
+  const std::string_view subject = entry.breakpoint.subject;
+  const std::size_t dot = subject.find('.');
+  if (dot == std::string_view::npos) throw DebugError("name a state with its class: 'break state Class.State'");
+  entry.type = ClassId(indexNamed(module.classes, "class", subject.substr(0, dot)));
+  entry.state = indexNamed(module.classes[entry.type].states, "state", subject.substr(dot + 1));
+}
+
+void Breakpoints::resolveWatch(Entry& entry, const debug::Call* call) const {
+  const Machine& machine = player_.machine();
+  entry.watched = expressions_.compile(SnippetKind::Expression, entry.breakpoint.subject, call);
+  if (!entry.watched.framed) return;
+  // What needs no frame is watched everywhere, and what needs only `self` wherever its class's name can stand for it.
+  const Function& function = machine.module().functions[call->function];
+  const bool namesLocal = std::ranges::any_of(
+      function.locals, [&](const Local& local) { return equalIgnoringCase(local.name, entry.breakpoint.subject); });
+  entry.frame = *call;
+  entry.self = function.owner ? call->registers[0] : 0;
+  std::vector<std::string> spellings{entry.breakpoint.subject};
+  if (const Entity* self = findEntity(machine.state(), entry.self))
+    spellings.insert(spellings.begin(), fmt::format("{}.{}", nameOf(machine.state(), *self), entry.breakpoint.subject));
+  for (const std::string& spelling : namesLocal ? std::vector<std::string>() : spellings) {
+    if (!player_.snippets().compile(SnippetKind::Expression, spelling, player_.snippetScope()).snippet) continue;
+    entry.watched = expressions_.compile(SnippetKind::Expression, spelling, nullptr);
+    entry.breakpoint.subject = spelling;
+    return;
+  }
+}
+
+void Breakpoints::resolve(Entry& entry, const debug::Call* call) const {
+  switch (entry.breakpoint.kind) {
+    case Breakpoint::Kind::Line: return resolveLine(entry);
+    case Breakpoint::Kind::State: return resolveState(entry);
+    case Breakpoint::Kind::Watch: return resolveWatch(entry, call);
+    default: return;
+  }
+}
+
+Breakpoint Breakpoints::add(Breakpoint wanted, const debug::Call* call) {
+  Entry entry{std::move(wanted)};
+  resolve(entry, call);
+  if (entry.breakpoint.number == 0) entry.breakpoint.number = nextNumber_++;
+  return entries_.emplace_back(std::move(entry)).breakpoint;
+}
+
+bool Breakpoints::remove(u32 number) {
+  return std::erase_if(entries_, [&](const Entry& entry) { return entry.breakpoint.number == number; }) > 0;
+}
+
+std::vector<Breakpoint> Breakpoints::all() const {
+  std::vector<Breakpoint> list;
+  for (const Entry& entry : entries_) list.push_back(entry.breakpoint);
+  return list;
+}
+
+std::vector<std::string> Breakpoints::resolveAgain() {
+  std::vector<std::string> lost;
+  for (const Entry& old : std::exchange(entries_, {})) {
+    try {
+      Entry entry{old.breakpoint};
+      resolve(entry, nullptr);
+      entries_.push_back(std::move(entry));
+    } catch (const DebugError& error) {
+      lost.push_back(fmt::format("Deleted {}, {}: {}", old.breakpoint.number, old.breakpoint.describe(), error.what()));
+    }
+  }
+  return lost;
+}
+
+std::optional<Value> Breakpoints::watchedValue(const Entry& entry) {
+  const Work& work = player_.machine().state().work;
+  const u32 frame = entry.frame.frame;
+  if (entry.watched.framed && (frame >= work.frames.size() || work.frames[frame].function != entry.frame.function ||
+                               (entry.self != 0 && work.stack[work.frames[frame].base] != entry.self))) {
+    return std::nullopt;
+  }
+  try {
+    return expressions_.evaluate(entry.watched, frame);
+  } catch (const DebugError&) {
+    return std::nullopt;  // Such as the field of an entity that doesn't exist yet.
+  }
+}
+
+void Breakpoints::remember(const Moment& moment, u64 tick) {
+  if (moment.kind != Moment::Kind::Statement && moment.kind != Moment::Kind::Action) return;
+  recent_.resize(std::max<std::size_t>(player_.machine().state().work.frames.size(), 1));
+  recent_.back() = {tick, moment};
+}
+
+// Since the last statement began, it and the rest of each caller that it has returned to have run.
+Breakpoints::Recent Breakpoints::writer() const {
+  const Runtime& runtime = player_.machine().runtime();
+  const std::size_t depth = std::max<std::size_t>(runtime.state.work.frames.size(), 1);
+  for (std::size_t at = recent_.size(); at-- > 0;) {
+    const Moment& moment = recent_[at].moment;
+    const bool known = moment.kind == Moment::Kind::Action || moment.function;
+    if (known && (at < depth || !moment.function || writes(runtime.function(moment.function), moment.index)))
+      return recent_[at];
+  }
+  return recent_.empty() ? Recent() : recent_.back();
+}
+
+void Breakpoints::begin(const Moment* moment, u64 tick) {
+  for (Recent& recent : recent_) recent.tick = 0;
+  if (moment != nullptr) remember(*moment, tick);
+  for (Entry& entry : entries_) {
+    if (entry.breakpoint.kind == Breakpoint::Kind::Watch) entry.last = watchedValue(entry);
+  }
+}
+
+bool Breakpoints::matches(Entry& entry, const Moment& moment, std::string& note) {
+  const Machine& machine = player_.machine();
+  const Breakpoint& breakpoint = entry.breakpoint;
+  if (breakpoint.kind == Breakpoint::Kind::Event) {
+    if (moment.kind == Moment::Kind::Event) return moment.event == breakpoint.subject;
+    // An event that reaches a handler has stopped the game once already.
+    if (moment.kind != Moment::Kind::Message ||
+        !equalIgnoringCase(machine.module().messages[MessageId(moment.index)].name, breakpoint.subject))
+      return false;
+    const Work& work = machine.state().work;
+    for (u64 age = 1; age <= std::min<u64>(work.deliveries, work.recent.size()); ++age) {
+      const Slot taken = work.recent[(work.deliveries - age) % work.recent.size()];
+      if (static_cast<QueueEntry>(taken & 0xFF) == QueueEntry::Message && taken >> 8 == moment.index) continue;
+      return static_cast<QueueEntry>(taken & 0xFF) != QueueEntry::Event ||
+             taken >> 8 >= machine.module().events.size() ||
+             machine.module().events[taken >> 8].name != breakpoint.subject;
+    }
+    return true;
+  }
+  if (moment.kind == Moment::Kind::State) {
+    return entry.type && moment.index == entry.state &&
+           expands(machine.module(), findEntity(machine.state(), moment.entity)->type, entry.type);
+  }
+  const Site* site = nullptr;
+  if (moment.kind == Moment::Kind::Action && entry.actions.contains(moment.index)) site = &entry.actions[moment.index];
+  if (const auto found = entry.sites.find(moment.function);
+      found != entry.sites.end() && found->second.statement == moment.index)
+    site = &found->second;
+  if (site == nullptr || !site->condition) return site != nullptr;
+  try {
+    return expressions_.evaluate(*site->condition, static_cast<u32>(machine.state().work.frames.size() - 1)).integer !=
+           0;
+  } catch (const DebugError& error) {
+    note = fmt::format("The condition of breakpoint {} failed: {}", breakpoint.number, error.what());
+    return true;
+  }
+}
+
+std::optional<Breakpoints::Hit> Breakpoints::hit(const Moment* moment, u64 tick) {
+  std::optional<Hit> found;
+  bool watching = false;
+  for (Entry& entry : entries_) {
+    std::string note;
+    if (entry.breakpoint.kind != Breakpoint::Kind::Watch) {
+      if (moment != nullptr && matches(entry, *moment, note))
+        found = Hit{tick, entry.breakpoint.number, false, found ? found->note : note};
+      continue;
+    }
+    watching = true;
+    const std::optional<Value> old = std::exchange(entry.last, watchedValue(entry));
+    if (!old || !entry.last || *old == *entry.last || shown(*old) == shown(*entry.last)) continue;  // Texts, for NaN.
+    const Runtime& runtime = player_.machine().runtime();
+    const Recent cause = writer();
+    note = fmt::format("Watch {}: {}\n  old value = {}\n  new value = {}", entry.breakpoint.number,
+                       entry.breakpoint.subject, shown(*old), shown(*entry.last));
+    const bool known = cause.moment.function || cause.moment.kind == Moment::Kind::Action;
+    const Location place = known ? debug::locationOf(runtime, cause.moment) : Location();
+    if (place.file != kNone)
+      note += fmt::format("\n  written at {}:{}", runtime.module.files[place.file].path, place.line);
+    if (!found) found = Hit{cause.tick, entry.breakpoint.number, true, "", place};
+    found->note += (found->note.empty() ? "" : "\n") + note;
+  }
+  if (watching && moment != nullptr) remember(*moment, tick);
+  return found;
+}
+
+}  // namespace fabula::cli

@@ -1,0 +1,50 @@
+#include "cli/debugger/expressions.hpp"
+
+#include <algorithm>
+
+#include "vm/bytecode/builtins.hpp"
+
+namespace fabula::cli {
+namespace {
+
+bool mayChangeGame(const Instruction& instruction) {
+  if (instruction.op == Op::Builtin) return infoOf(static_cast<Builtin>(instruction.a)).is(kWrites);
+  return instruction.op == Op::Call || instruction.op == Op::CallMethod || instruction.op == Op::Spawn;
+}
+
+}  // namespace
+
+Expression Expressions::compile(SnippetKind kind, std::string_view text, const debug::Call* call) const {
+  SnippetScope scope = player_.snippetScope();
+  const bool framed = call != nullptr && call->frame != kNone;
+  if (framed) {
+    scope.language = player_.machine().module().functions[call->function].language;
+    scope.function = call->function;
+    scope.pc = call->pc;
+  }
+  SnippetResult result = player_.snippets().compile(kind, text, scope);
+  const Diagnostic error = result.error;
+  const bool inFrame = framed && result.snippet;
+  if (framed && !inFrame) result = player_.snippets().compile(kind, text, player_.snippetScope());
+  if (!result.snippet) throw DebugError(error.message + (error.suggestion.empty() ? "" : "; " + error.suggestion));
+  const bool changes = std::ranges::any_of(result.snippet->function.code, mayChangeGame);
+  return {std::make_shared<const Snippet>(std::move(*result.snippet)), inFrame, changes};
+}
+
+Value Expressions::evaluate(const Expression& expression, u32 frame, bool keep) {
+  Machine& machine = player_.machine();
+  std::optional<State> before;
+  if (expression.changesGame || keep) before = machine.state();
+  evaluating_ = true;
+  Machine::Evaluation result = machine.evaluate(expression.snippet, expression.framed ? frame : kNone);
+  evaluating_ = false;
+  if (before && (!keep || result.failure)) machine.restore(*before);
+  if (result.failure) throw DebugError(result.failure->message);
+  return std::move(result.value);
+}
+
+std::string shown(const Value& value) {
+  return value.kind == Value::Kind::String ? jsonString(value.text) : toText(value);
+}
+
+}  // namespace fabula::cli

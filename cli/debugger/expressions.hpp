@@ -1,0 +1,39 @@
+#pragma once
+
+#include "cli/play/player.hpp"
+#include "vm/debug/inspect.hpp"
+
+namespace fabula::cli {
+
+/// A command or an expression that can't be carried out. The debugger says so, and goes on.
+struct DebugError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Text that has been compiled for one frame, or for none.
+struct Expression {
+  std::shared_ptr<const Snippet> snippet;
+  bool framed = false;
+  bool changesGame = false;  ///< It may: it calls something.
+};
+
+/// Compiles and evaluates in the language of a frame. Throws DebugError.
+class Expressions {
+ public:
+  explicit Expressions(Player& player) : player_(player) {}
+
+  /// Where the frame's language can't read it, it is tried as in a play file.
+  Expression compile(SnippetKind kind, std::string_view text, const debug::Call* call) const;
+  /// Leaves the game as it was, unless it is to `keep` what it does.
+  Value evaluate(const Expression& expression, u32 frame, bool keep = false);
+  bool isEvaluating() const { return evaluating_; }
+
+ private:
+  Player& player_;
+  bool evaluating_ = false;
+};
+
+/// With strings in quotes.
+std::string shown(const Value& value);
+
+}  // namespace fabula::cli

@@ -1,0 +1,295 @@
+#include "cli/debugger/session.hpp"
+
+#include <fmt/core.h>
+
+namespace fabula::cli {
+namespace {
+
+using Halt = debug::Timeline::Halt;
+
+constexpr std::size_t kMostSources = 50;
+
+[[noreturn]] void failWith(const PlayMistake& mistake) {
+  throw DebugError(mistake.message + (mistake.suggestion.empty() ? "" : "; " + mistake.suggestion));
+}
+
+/// The keyword that a line starts with, unless it may be a sentence.
+std::optional<Keyword> keywordOf(Player& player, const std::string& line) {
+  try {
+    const std::vector<Piece> words = splitLine(line).words;
+    const KeywordInfo* keyword = words.empty() ? nullptr : findKeyword(words[0].text);
+    if (keyword == nullptr || (words.size() > 1 && player.verbs().has(words[0].text))) return std::nullopt;
+    return keyword->keyword;
+  } catch (const PlayError& error) {
+    failWith(error.mistake);
+  }
+}
+
+}  // namespace
+
+Session::Session(Setup setup, Audience& audience)
+    : setup_(std::move(setup)),
+
+      player_(setup_.game, setup_.options, audience),
+      expressions_(player_),
+      breakpoints_(player_, expressions_),
+      timeline_(std::make_unique<debug::Timeline>(player_.machine())) {
+  player_.patching = setup_.patching;
+  player_.holdsRuns = true;
+  player_.isEcho = [this] { return proofreading_ || timeline_->isReplaying() || expressions_.isEvaluating(); };
+  Played start;
+  while (const std::optional<i64> roll = setup_.input ? setup_.input->nextRoll() : std::nullopt) {
+    player_.machine().roll(*roll);
+    start.notes += fmt::format("roll {}\n", *roll);
+  }
+  player_.start(setup_.world);
+  commit(std::move(start));
+}
+
+void Session::begin(const debug::Moment* moment, u64 tick) {
+  // Backwards, a change whose cause lies before the stretch just searched is the reason for the stop to come.
+  if (rewinding_ && hit_) {
+    hit_->tick = ~u64{0};
+  } else {
+    hit_.reset();
+  }
+  if (!ignoresBreakpoints_) breakpoints_.begin(moment, tick);
+}
+
+std::optional<u64> Session::judge(const debug::Moment* moment, u64 tick) {
+  if (!ignoresBreakpoints_) {
+    if (std::optional<Breakpoints::Hit> hit = breakpoints_.hit(moment, tick)) {
+      const u64 cause = hit->tick;
+      if (!hit_ || cause >= hit_->tick) hit_ = std::move(hit);
+      return cause;
+    }
+  }
+  return moment != nullptr && stride_ && stride_->endsAt(*moment, runtime()) ? std::optional(tick) : std::nullopt;
+}
+
+void Session::dropLaterInputs() {
+  for (; played_.size() > timeline_->inputs(); played_.pop_back()) {
+    if (played_.back().number != 0) unplayed_.push_front({played_.back().line, played_.back().number});
+  }
+}
+
+void Session::commit(Played played) {
+  dropLaterInputs();
+  played_.push_back(std::move(played));
+  timeline_->commit(played_.size());
+}
+
+void Session::give(Played played, bool loads) {
+  timeline_->prepare();
+  const Outcome outcome = player_.execute(played.line);
+  if (loads && outcome.kind != Outcome::Kind::Refused) timeline_->leaveMoment();
+  if (outcome.kind != Outcome::Kind::Refused) return commit(std::move(played));
+  dropLaterInputs();
+  timeline_->commit(timeline_->inputs());
+  typed_.clear();
+  stride_.reset();
+  failWith(outcome.mistake);
+}
+
+bool Session::giveNext() {
+  if (!typed_.empty()) {
+    const std::string line = std::move(typed_.front());
+    typed_.pop_front();
+    // What the file played in the future that this drops was meant for another course of events.
+    played_.resize(timeline_->inputs());
+    give({line});
+    return true;
+  }
+  u32 number = 0;
+  try {
+    if (unplayed_.empty() && setup_.input && setup_.input->next())
+      unplayed_.push_back({setup_.input->line(), setup_.input->number()});
+    if (!unplayed_.empty()) {
+      Played next = std::move(unplayed_.front());
+      unplayed_.pop_front();
+      number = next.number;
+      if (keywordOf(player_, next.line) == Keyword::Reload)
+        throw DebugError("type 'reload' at the debugger's own prompt");
+      give(std::move(next));
+      return true;
+    }
+  } catch (const std::runtime_error& error) {
+    throw DebugError(
+        fmt::format("{}:{}: {}", setup_.input->name(), number != 0 ? number : setup_.input->number(), error.what()));
+  }
+  const std::optional<Micros> time = stride_ ? stride_->timeToGoOn(runtime()) : std::nullopt;
+  if (time) give({fmt::format("wait {}ms", formatReal(static_cast<double>(*time) / 1000))});
+  return time.has_value();
+}
+
+Stop Session::stopFor(Halt halt) {
+  stride_.reset();
+  if (halt == Halt::Quit) return {Stop::Kind::Quit};
+  if (halt == Halt::Failed) {
+    std::string text = formatFailure(runtime().module, *player_.machine().failure());
+    text.pop_back();
+    return {Stop::Kind::Error, text};
+  }
+  if (!hit_) return {halt == Halt::Stopped ? Stop::Kind::Step : Stop::Kind::Pause};
+  const Breakpoints::Hit& hit = *hit_;
+  return {hit.watch ? Stop::Kind::Watch : Stop::Kind::Breakpoint, hit.note, hit.number, hit.written};
+}
+
+Stop Session::run() {
+  ignoresBreakpoints_ = false;
+  while (true) {
+    Halt halt = timeline_->forward(*this, !typed_.empty(), setup_.interrupted);
+    if (halt == Halt::Interrupted || (halt == Halt::Idle && setup_.interrupted())) {
+      // On to the next statement, if there is one, so that there is something to look at.
+      stride_.emplace(Stride::Kind::Step, runtime());
+      halt = timeline_->forward(*this, true, [] { return true; });
+      if (halt == Halt::Stopped || halt == Halt::Idle) halt = Halt::Interrupted;
+    }
+    if (halt != Halt::Idle) return stopFor(halt);
+    player_.finishCall();
+    if (giveNext()) continue;
+    if (stride_ && !stride_->outlastsInput(runtime())) stride_.reset();
+    return {Stop::Kind::Input};
+  }
+}
+
+Stop Session::resume() {
+  stride_.reset();
+  return run();
+}
+
+Stop Session::stride(Stride::Kind kind) {
+  if (kind == Stride::Kind::Finish && runtime().state.work.frames.empty()) throw DebugError("no routine is running");
+  if (!stride_ || timeline_->moment() != nullptr || kind == Stride::Kind::Step) stride_.emplace(kind, runtime());
+  return run();
+}
+
+Stop Session::rewind() {
+  typed_.clear();
+  hit_.reset();
+  rewinding_ = true;
+  const bool found = timeline_->backward(*this, setup_.interrupted);
+  rewinding_ = false;
+
+  const Stop stop = stopFor(Halt::Stopped);
+  return found ? stop : Stop{Stop::Kind::Oldest};
+}
+
+Stop Session::back() {
+  ignoresBreakpoints_ = true;
+  stride_.emplace(Stride::Kind::Step, runtime());
+  return rewind();
+}
+
+Stop Session::reverse() {
+  ignoresBreakpoints_ = false;
+  stride_.reset();
+  return rewind();
+}
+
+std::optional<Stop> Session::play(const std::string& line) {
+  const std::optional<Keyword> keyword = keywordOf(player_, line);
+  if (keyword == Keyword::Reload) throw DebugError("'reload' takes nothing after it");
+  const bool looks = keyword == Keyword::Look || keyword == Keyword::Inventory || keyword == Keyword::Save ||
+                     keyword == Keyword::Print;
+  if (looks || keyword == Keyword::Expect) {
+    const Outcome outcome = player_.executeAndUndo(line);
+    if (outcome.kind == Outcome::Kind::Refused) failWith(outcome.mistake);
+    if (!looks && player_.machine().atRest() && !timeline_->isReplaying()) {
+      timeline_->prepare();
+      commit({line});
+    }
+    return std::nullopt;
+  }
+  // A slip of the finger mustn't move the game on, or cost it its future.
+  if (keyword != Keyword::Load && (timeline_->isReplaying() || !player_.machine().atRest())) {
+    proofreading_ = true;
+    const Outcome trial = player_.executeAndUndo(line);
+    proofreading_ = false;
+    if (trial.mistake.code) failWith(trial.mistake);
+  }
+  if (keyword == Keyword::Load || (keyword == Keyword::Roll && !player_.machine().atRest())) {
+    give({line}, keyword == Keyword::Load);  // Neither needs the interrupted command to finish.
+    return keyword == Keyword::Load ? std::optional(run()) : std::nullopt;
+  }
+  if (runtime().state.failure || runtime().state.quit)
+    throw DebugError("the game has ended: go 'back', or 'load' a save");
+  typed_.push_back(line);
+  return run();
+}
+
+std::vector<std::string> Session::reload() {
+  if (!player_.machine().atRest()) throw DebugError("the game is in the middle of running something: 'continue' first");
+  dropLaterInputs();
+  // The old machine is about to go, and its timeline must go first; effects meanwhile ask a timeline all the same.
+  Host nobody;
+  Machine placeholder(player_.machine().game(), nobody);
+  timeline_ = std::make_unique<debug::Timeline>(placeholder);
+  player_.holdsRuns = false;
+  const Outcome outcome = player_.execute("reload");
+  player_.holdsRuns = true;
+  timeline_ = std::make_unique<debug::Timeline>(player_.machine());
+  timeline_->commit(played_.size());
+  stride_.reset();
+  if (outcome.kind == Outcome::Kind::Refused) failWith(outcome.mistake);
+  if (player_.isStale()) throw DebugError("nothing was reloaded");
+  return breakpoints_.resolveAgain();
+}
+
+debug::Named Session::inspect(std::string_view text, const debug::Call* call) {
+  const Expression expression = expressions_.compile(SnippetKind::Expression, text, call);
+  return {std::string(text), expressions_.evaluate(expression, call != nullptr ? call->frame : kNone),
+          expression.snippet->function.result};
+}
+
+void Session::assign(std::string_view text, const debug::Call* call) {
+  const Expression assignment = expressions_.compile(SnippetKind::Assignment, text, call);
+  const u32 frame = call != nullptr ? call->frame : kNone;
+  expressions_.evaluate(assignment, frame, true);
+  // Endings are to be tested again, as after any other change.
+  player_.machine().runtime().state.work.changed = true;
+  timeline_->prepare();
+  dropLaterInputs();
+  played_.back().notes += fmt::format("# In the debugger, during or after that: set {}\n", text);
+  timeline_->commit(timeline_->inputs());
+}
+
+std::vector<debug::Named> Session::locals(const debug::Call& call) {
+  const Runtime& game = runtime();
+  std::vector<debug::Named> found = debug::localsOf(game, call);
+  for (debug::Named& local : found) {
+    if (game.module.types[local.type].kind != TypeKind::Reference) continue;
+    local.type = TypeId(game.module.types[local.type].of);
+    try {
+      local.value = call.frame != kNone ? evaluate(local.name, &call) : Value::ofName("(a var parameter)");
+    } catch (const DebugError& error) {
+      local.value = Value::ofName(fmt::format("({})", error.what()));
+    }
+  }
+  const debug::Moment* moment = timeline_->moment();
+  if (call.function || moment == nullptr || moment->kind != debug::Moment::Kind::Action) return found;
+  const ReaActionId action(moment->index);
+  const auto valueOf = [&](Slot entity) {
+    const std::string_view name = game.economy.nameOf(entity);
+    const std::string& type = game.module.reaTypes[game.economy.typeOf(entity)].name;
+    return Value::ofName(name.empty() ? fmt::format("{}#{}", type, game.economy.serialOf(entity)) : std::string(name));
+  };
+  const std::vector<Slot> sources = game.economy.sources(action);
+  found.push_back({"sources", Value::ofInt(std::ssize(sources)), kInt});
+  for (const Slot source : std::span(sources).first(std::min(sources.size(), kMostSources))) {
+    Value targets = Value::ofList({});
+    for (const Slot target : game.economy.targets(action, source)) targets.items.push_back(valueOf(target));
+    found.push_back({"targets of " + valueOf(source).text, std::move(targets), kVoid});
+  }
+  return found;
+}
+
+std::string Session::recording() const {
+  std::string text;
+  for (const Played& played : std::span(played_).first(timeline_->inputs())) {
+    text += played.line + (played.line.empty() ? "" : "\n") + played.notes;
+  }
+  return text;
+}
+
+}  // namespace fabula::cli

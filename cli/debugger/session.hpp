@@ -1,0 +1,100 @@
+#pragma once
+
+#include <deque>
+
+#include "cli/debugger/breakpoints.hpp"
+#include "cli/debugger/stride.hpp"
+
+namespace fabula::cli {
+
+/// Why a debugged game isn't running.
+struct Stop {
+  enum class Kind : u8 { Breakpoint, Watch, Step, Pause, Error, Input, Quit, Oldest };
+  Kind kind = Kind::Input;
+  std::string note;  ///< Whole lines, without the last one's end.
+  u32 breakpoint = 0;
+  Location written;  ///< For a watch.
+};
+
+/// One game under the debugger: what the prompt and the debug adapter share. Throws DebugError for what can't be done,
+/// and is none the worse for it.
+class Session final : private debug::Judge {
+ public:
+  struct Setup {
+    std::shared_ptr<const Game> game;
+    Options options;
+    std::vector<ReaSeed> world;
+    std::unique_ptr<PlayReader> input;  ///< May be null.
+    Player::Patching patching;
+    std::function<bool()> interrupted;  ///< Asked every now and then while it runs.
+  };
+
+  /// The audience sees each effect once, however often the game is replayed.
+  Session(Setup setup, Audience& audience);
+
+  Stop resume();
+  Stop stride(Stride::Kind kind);
+  Stop back();
+  Stop reverse();
+  /// A line of a play file. Nothing if it only looked at the game, which is where it was.
+  std::optional<Stop> play(const std::string& line);
+  /// Returns a line for each breakpoint that is lost. The past is forgotten.
+  std::vector<std::string> reload();
+
+  /// Innermost first.
+  std::vector<debug::Call> calls() const { return debug::runningCalls(runtime(), timeline_->moment()); }
+  debug::Named inspect(std::string_view text, const debug::Call* call);
+  Value evaluate(std::string_view text, const debug::Call* call) { return inspect(text, call).value; }
+  /// `NAME = EXPR`. The old future is dropped.
+  void assign(std::string_view text, const debug::Call* call);
+  /// With `var` parameters followed; at an REA action, its sources with their targets.
+  std::vector<debug::Named> locals(const debug::Call& call);
+  /// What has been played up to here, as a play file.
+  std::string recording() const;
+
+  /// An interruption that came while nothing ran is meant for nothing.
+  void forgetInterruption() const { setup_.interrupted(); }
+
+  /// A play command has been typed, and the one before it has stopped again.
+  bool hasCommandWaiting() const { return !typed_.empty(); }
+
+  Breakpoints& breakpoints() { return breakpoints_; }
+  Player& player() { return player_; }
+  const Runtime& runtime() const { return player_.machine().runtime(); }
+
+ private:
+  struct Played {
+    std::string line;
+    u32 number = 0;     ///< Its line in the input file, if it came from there.
+    std::string notes;  ///< Comments to record after it.
+  };
+
+  bool isWatchful() const override { return stride_ || !breakpoints_.empty(); }
+  void begin(const debug::Moment* moment, u64 tick) override;
+  std::optional<u64> judge(const debug::Moment* moment, u64 tick) override;
+
+  Stop run();
+  Stop stopFor(debug::Timeline::Halt halt);
+  Stop rewind();
+  /// Gives the next play command, if there is one.
+  bool giveNext();
+  void give(Played played, bool loads = false);
+  void commit(Played played);
+  /// Forgets the inputs that follow this point. The input file's are to be played again.
+  void dropLaterInputs();
+
+  Setup setup_;
+
+  Player player_;
+  Expressions expressions_;
+  Breakpoints breakpoints_;
+  std::unique_ptr<debug::Timeline> timeline_;
+  std::vector<Played> played_;     ///< The first is the start, with the rolls that came before it.
+  std::deque<Played> unplayed_;    ///< Lines of the input file from a dropped future.
+  std::deque<std::string> typed_;  ///< Commands that wait for an interrupted one to finish.
+  std::optional<Stride> stride_;
+  bool ignoresBreakpoints_ = false, rewinding_ = false, proofreading_ = false;
+  std::optional<Breakpoints::Hit> hit_;  ///< The one with the latest cause.
+};
+
+}  // namespace fabula::cli

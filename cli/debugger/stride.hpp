@@ -1,0 +1,40 @@
+#pragma once
+
+#include "vm/debug/timeline.hpp"
+
+namespace fabula::cli {
+
+/// How far one `step`, `next` or `finish` goes. The last two stay with the script or entity that they began in, for as
+/// long as it has anything left to run.
+class Stride {
+ public:
+  enum class Kind : u8 { Step, Next, Finish };
+
+  Stride(Kind kind, const Runtime& runtime);
+
+  bool endsAt(const debug::Moment& moment, const Runtime& runtime) const;
+  /// How much time must pass for the code that it follows to go on; nothing if that waits for something else.
+  std::optional<Micros> timeToGoOn(const Runtime& runtime) const;
+  /// With nothing left to run: whether it is to end in what a later command runs.
+  bool outlastsInput(const Runtime& runtime) const;
+
+ private:
+  /// Where the running code is.
+  struct Position {
+    ScriptId script;
+    TaskId task;
+    u32 generation = 0;
+    Slot entity = 0;  ///< For state code.
+    u32 depth = 0;    ///< Of calls, counting each `run`.
+    std::size_t activations = 0;
+    std::array<u64, 4> occasion{};  ///< Differs between two pieces of code that the scheduler started.
+  };
+  static Position positionOf(const Runtime& runtime);
+  /// Its own task, while that waits.
+  const Task* waitingTask(const Runtime& runtime) const;
+
+  Kind kind_;
+  Position from_;
+};
+
+}  // namespace fabula::cli

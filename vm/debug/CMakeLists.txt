@@ -1,0 +1,1 @@
+fabula_layer(debug USES fabula_machine)

@@ -1,0 +1,200 @@
+#include "vm/debug/inspect.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "vm/bytecode/builtins.hpp"
+#include "vm/events/entities.hpp"
+#include "vm/events/values.hpp"
+#include "vm/support/text.hpp"
+
+namespace fabula::debug {
+namespace {
+
+Call callAt(const Runtime& runtime, FunctionId id, u32 next) {
+  const Function& function = runtime.function(id);
+  const u32 pc = next == 0 ? 0 : next - 1;
+  return {qualifiedName(runtime.module, function), next == 0 ? function.location : function.locations[pc], id, pc};
+}
+
+void addRunners(const Runtime& runtime, TaskId id, std::vector<Call>& calls) {
+  const Tasks& tasks = runtime.state.tasks;
+  for (id = tasks.rows[id].parent; id; id = tasks.rows[id].parent) {
+    const Task& task = tasks.rows[id];
+    if (task.pc > 0 && runtime.module.functions[task.function].code[task.pc - 1].op == Op::Run) {
+      calls.push_back(callAt(runtime, task.function, task.pc));
+    }
+  }
+}
+
+std::string reasonOf(const Runtime& runtime, const Task& task) {
+  const Module& module = runtime.module;
+  const std::string until = fmt::format("until {} ms", formatReal(static_cast<double>(task.due) / 1000));
+  if (task.done && polls(runtime, task)) {
+    std::string_view line = sourceLine(module, callAt(runtime, task.function, task.pc).location);
+    line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+    return fmt::format("the condition in `{}`", line.substr(0, codePointOffset(line, 100)));
+  }
+  if (task.done) return "its next turn";
+  switch (task.wait) {
+    case Wait::Event: return "the event " + jsonString(task.event);
+    case Wait::Line: return fmt::format("a line of {}, {}", module.things[task.thing].name, until);
+    case Wait::Walk: return fmt::format("a walk of {}, {}", module.things[task.thing].name, until);
+    case Wait::Choice: return fmt::format("an answer from 1 to {}", task.options.size());
+    case Wait::Answer: return "an answer";
+    case Wait::EntityWalk:
+      return "its walk to " + toText(Value::ofPoint(runtime.state.entities.walks.at(task.walker).to));
+    case Wait::Native: return module.functions[task.native].name;
+    case Wait::Nothing: return "the code before it to end or wait";
+    default: return "time, " + until;
+  }
+}
+
+Named namedValue(const Runtime& runtime, const std::string& name, TypeId type, const Slot* slots) {
+  try {
+    return {name, toValue(runtime, type, slots), type};
+  } catch (const ScriptError& error) {
+    return {name, Value::ofName(fmt::format("({})", error.what())), kVoid};
+  }
+}
+
+}  // namespace
+
+Location locationOf(const Runtime& runtime, const Moment& moment) {
+  const Module& module = runtime.module;
+  switch (moment.kind) {
+    case Moment::Kind::Statement: return runtime.function(moment.function).statements[moment.index].location;
+    case Moment::Kind::Action: return module.reaActions[ReaActionId(moment.index)].location;
+    case Moment::Kind::State: {
+      const Class& type = module.classes[findEntity(runtime.state, moment.entity)->type];
+      return moment.index == kNone ? type.location : type.states[moment.index].location;
+    }
+    case Moment::Kind::Message:
+      if (runtime.state.work.frames.empty()) return module.messages[MessageId(moment.index)].location;
+      return runtime.function(runtime.state.work.frames.back().function).location;
+    default: break;
+  }
+  // An event stands at the first thing that it reaches.
+  if (const std::vector<TaskId>& woken = runtime.state.work.triggering.woken; !woken.empty()) {
+    return callAt(runtime, runtime.state.tasks.rows[woken[0]].function, runtime.state.tasks.rows[woken[0]].pc).location;
+  }
+  const auto known = runtime.program.events.find(moment.event);
+  if (known == runtime.program.events.end()) return {};
+  const Program::EventInfo& event = known->second;
+  if (!event.triggers.empty()) return runtime.program.trigger(event.triggers[0]).location;
+  if (event.action) return module.functions[event.action].location;
+  return event.message ? module.messages[event.message].location : Location();
+}
+
+std::vector<Call> runningCalls(const Runtime& runtime, const Moment* moment) {
+  const Work& work = runtime.state.work;
+  std::vector<Call> calls;
+  for (auto index = static_cast<u32>(work.frames.size()); index-- > 0;) {
+    calls.push_back(callAt(runtime, work.frames[index].function, work.frames[index].pc));
+    calls.back().frame = index;
+    calls.back().registers = work.stack.data() + work.frames[index].base;
+  }
+  if (!work.activations.empty() && work.activations[0].kind == Activation::Kind::Script) {
+    addRunners(runtime, TaskId(work.activations[0].detail), calls);
+  }
+  if (calls.empty() && moment != nullptr) {
+    const bool action = moment->kind == Moment::Kind::Action;
+    calls.push_back({action ? runtime.module.reaActions[ReaActionId(moment->index)].name : "(the scheduler)",
+                     locationOf(runtime, *moment)});
+  }
+  return calls;
+}
+
+std::vector<Call> waitingCalls(const Runtime& runtime, TaskId id) {
+  const Task& task = runtime.state.tasks.rows[id];
+  std::vector<Call> calls;
+  for (auto frame = task.frames.rbegin(); frame != task.frames.rend(); ++frame) {
+    calls.push_back(callAt(runtime, frame->function, frame->pc));
+    calls.back().registers = task.slots.data() + frame->base;
+  }
+  if (!calls.empty()) return calls;
+  calls.push_back(callAt(runtime, task.function, task.pc));
+  addRunners(runtime, id, calls);
+  return calls;
+}
+
+bool polls(const Runtime& runtime, const Task& task) {
+  if (task.pc == 0) return false;
+  const Instruction& instruction = runtime.module.functions[task.function].code[task.pc - 1];
+  return instruction.op == Op::Builtin && static_cast<Builtin>(instruction.a) == Builtin::WaitTurn;
+}
+
+std::vector<Waiter> waiters(const Runtime& runtime) {
+  const State& state = runtime.state;
+  const std::vector<Activation>& running = state.work.activations;
+  std::vector<Waiter> found;
+  for (const TaskId root : state.tasks.runs) {
+    for (std::vector<TaskId> open(root ? 1 : 0, root); !open.empty();) {
+      const TaskId id = open.back();
+      const Task& task = state.tasks.rows[id];
+      open.pop_back();
+      for (TaskId child = task.lastChild; child; child = state.tasks.rows[child].previous) open.push_back(child);
+      const bool runs =
+          !running.empty() && running[0].kind == Activation::Kind::Script && running[0].detail == id.index;
+      if (!task.firstChild && !runs)
+        found.push_back({runtime.module.scripts[task.script].name, reasonOf(runtime, task), id});
+    }
+  }
+  for (const u32 row : state.entities.order) {
+    const Entity& entity = state.entities.rows[row];
+    if (entity.task)
+      found.push_back(
+          {std::string(nameOf(state, entity)), reasonOf(runtime, state.tasks.rows[entity.task]), entity.task});
+  }
+  return found;
+}
+
+std::vector<Named> localsOf(const Runtime& runtime, const Call& call) {
+  std::vector<Named> found;
+  if (call.registers == nullptr) return found;
+  const Function& function = runtime.function(call.function);
+  for (const Local& local : function.locals) {
+    if (call.pc >= local.begin && call.pc < local.end)
+      found.push_back(namedValue(runtime, local.name, local.type, call.registers + local.first));
+  }
+  const bool hasSelf = function.owner || (function.kind == Function::Kind::Rule && !function.parameters.empty());
+  if (hasSelf && std::ranges::none_of(function.locals, [](const Local& local) { return local.first == 0; })) {
+    found.insert(found.begin(), namedValue(runtime, "self", function.registers[0], call.registers));
+  }
+  return found;
+}
+
+std::vector<Named> globalsOf(const Runtime& runtime) {
+  std::vector<Named> found;
+  for (const Variable& global : runtime.module.globals) {
+    if (global.kind == Variable::Kind::Plain)
+      found.push_back(namedValue(runtime, global.name, global.type, &runtime.state.globals[global.slot]));
+  }
+  return found;
+}
+
+std::vector<Named> fieldsOf(const Runtime& runtime, TypeId type, Slot handle) {
+  const Module& module = runtime.module;
+  std::vector<Named> found;
+  if (module.types[type].kind == TypeKind::ReaEntity && runtime.economy.alive(handle)) {
+    for (const ReaField& field : module.reaTypes[runtime.economy.typeOf(handle)].columns) {
+      std::vector<Slot> slots(slotCount(module.types, field.type));
+      for (u32 at = 0; at < slots.size(); ++at) slots[at] = runtime.economy.load(handle, field.slot + at);
+      found.push_back(namedValue(runtime, field.name, field.type, slots.data()));
+    }
+  }
+  const Entity* entity = module.types[type].kind == TypeKind::Entity ? findEntity(runtime.state, handle) : nullptr;
+  if (entity == nullptr) return found;
+  const Class& declared = module.classes[entity->type];
+  const ClassState* state = entity->state == kNone ? nullptr : &declared.states[entity->state];
+  found.push_back({"state", Value::ofString(state != nullptr ? state->name : ""), kString});
+  for (const Variable& field : declared.variables) {
+    if (field.state != kNone && (state == nullptr || field.slot - state->firstSlot >= state->slotCount)) continue;
+    found.push_back(
+        namedValue(runtime, field.name, field.type, runtime.state.heap.arena().data() + entity->fields + field.slot));
+  }
+  return found;
+}
+
+}  // namespace fabula::debug
