@@ -1,0 +1,1 @@
+add_test(NAME editors COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run" $<TARGET_FILE:fabula> "${CMAKE_CURRENT_BINARY_DIR}/vscode")
