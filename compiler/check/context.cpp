@@ -33,7 +33,8 @@ void Context::beginSnippet(const SourceSet& sources, Diagnostics& diagnostics, s
   sources_ = &sources;
   snippetTexts_ = &texts;
   texts_.clear();
-  redirect(diagnostics);
+  diagnostics_ = &diagnostics;
+  lastUnknown_.clear();
 }
 
 Diagnostic& Context::report(Code code, Span span, std::string message) {
