@@ -3,6 +3,7 @@ project(Fabula VERSION 0.1.0 DESCRIPTION "A headless toolchain for game scripts"
 
 option(FABULA_RUNTIME_ONLY "Build only the VM, which needs neither ANTLR nor Java" OFF)
 option(FABULA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(FABULA_INSTALL "Add the rules that install and package Fabula" ${PROJECT_IS_TOP_LEVEL})
 option(FABULA_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 set(FABULA_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -11,6 +12,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 include(cmake/Layers.cmake)
+include(cmake/FabulaGame.cmake)
 find_package(Threads REQUIRED)
 find_package(fmt 9 REQUIRED)
 
@@ -21,4 +23,7 @@ if(NOT FABULA_RUNTIME_ONLY)
     enable_testing()
     add_subdirectory(tests)
   endif()
+endif()
+if(FABULA_INSTALL)
+  include(cmake/Install.cmake)
 endif()

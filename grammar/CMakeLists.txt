@@ -53,6 +53,10 @@ add_library(fabula_grammar INTERFACE)
 add_dependencies(fabula_grammar fabula_generate_parsers)
 target_include_directories(fabula_grammar SYSTEM INTERFACE "$<BUILD_INTERFACE:${folder}>"
                                                            "$<BUILD_INTERFACE:${FABULA_ANTLR_INCLUDE}>")
-target_link_libraries(fabula_grammar INTERFACE "${FABULA_ANTLR_RUNTIME}" Threads::Threads)
+# Debian's archive can't go into a shared library.
+find_library(FABULA_ANTLR_SHARED_RUNTIME antlr4-runtime REQUIRED)
+set(shared "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY>")
+target_link_libraries(fabula_grammar INTERFACE "$<IF:${shared},${FABULA_ANTLR_SHARED_RUNTIME},${FABULA_ANTLR_RUNTIME}>"
+                                               Threads::Threads)
 # Older tools write u8"..." where they mean a plain string.
 target_compile_options(fabula_grammar INTERFACE -fno-char8_t)

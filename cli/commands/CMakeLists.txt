@@ -7,5 +7,6 @@ fabula_layer(commands USES fabula_console PRIVATE
   fabula_play
   fabula_report
   fabula_save
+  fabula_serve
   fabula_terminal
 )

@@ -1,0 +1,128 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <filesystem>
+
+#include "cli/console/command.hpp"
+#include "compiler/source/files.hpp"
+
+namespace fabula::cli {
+namespace {
+
+struct StarterFile {
+  std::string_view path, text;
+};
+
+constexpr auto kStarterFiles = std::to_array<StarterFile>({
+    {"fabula.json", R"({"sources": ["story.adv"]}
+)"},
+    {"story.adv", R"(// A garden, a locked gate and a hidden key.
+
+verbs Look, Take, Use
+
+item key "a small iron key"
+
+room garden "A walled garden." {
+  walkable (0, 200) (640, 200) (640, 400) (0, 400)
+  player you at (80, 300) speed 200
+  object pot "an upturned flowerpot" at (300, 300)
+  object gate "a locked gate" at (600, 260)
+}
+room lane "The lane outside." { }
+
+script opening on start { sayLine(you, "Locked in. The key can't be far.") }
+
+script search on Take pot {
+  Cutscene {
+    walkToObj(you, pot)
+    inventoryAdd(key)
+    sayLine(you, "Under the flowerpot. Of course.")
+  }
+}
+
+script unlock on Use key gate {
+  Cutscene {
+    walkToObj(you, gate)
+    setRoom(lane, 320, 300)
+  }
+}
+
+script look on Look * { sayLine(you, "It's " + description(noun1) + ".") }
+script shrug on Take *, Use *, Use * * { sayLine(you, "That does nothing.") }
+
+ending free final when room = lane
+)"},
+    {"walkthrough.play", R"(Look gate
+Take pot
+expect has(key)
+Use key gate
+expect ending free
+)"},
+    {"README.md", R"(# A Fabula game
+
+| In this folder | Does |
+|---|---|
+| `fabula run .` | Plays it. Type `help` at the prompt |
+| `fabula lint .` | Finds mistakes |
+| `fabula test .` | Replays every `.play` file |
+| `fabula verify .` | Searches every way to play for dead ends |
+
+The workflow in `.github` runs the last three on each push. It builds Fabula from the hidden folder `.fabula`, so add
+that once, with `git submodule add URL .fabula`.
+)"},
+    {".gitignore", "*.fbc\n"},
+    {".github/workflows/game.yml", R"(name: Game
+on: [push, pull_request]
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    container: debian:12
+    steps:
+      - run: apt-get update && apt-get install -y git ca-certificates
+      - uses: actions/checkout@v4
+        with:
+          submodules: true
+      - id: cache
+        uses: actions/cache@v4
+        with:
+          path: .fabula/build/fabula
+          key: fabula-${{ hashFiles('.fabula/**/*.cpp', '.fabula/**/*.hpp', '.fabula/**/*.def', '.fabula/**/*.g4', '.fabula/library/**') }}
+      - if: steps.cache.outputs.cache-hit != 'true'
+        run: .fabula/tools/setup
+      - run: .fabula/build/fabula lint . --strict --format github
+      - run: .fabula/build/fabula test .
+      - run: .fabula/build/fabula verify .
+)"},
+});
+
+ExitStatus writeStarter(const Arguments& arguments, Console& console) {
+  const std::string name = arguments.text("NAME");
+  const std::filesystem::path folder(name);
+  std::error_code error;
+  if (exists(folder, error) && !(is_directory(folder, error) && is_empty(folder, error))) {
+    wrongCall(fmt::format("'{}' exists already, and isn't an empty folder", name));
+  }
+  for (const StarterFile& file : kStarterFiles) {
+    const std::filesystem::path path = folder / file.path;
+    create_directories(path.parent_path(), error);
+    if (error) wrongCall(fmt::format("can't make the folder '{}': {}", path.parent_path().string(), error.message()));
+    std::string failure;
+    if (!writeFileAtomically(path.string(), file.text, failure)) wrongCall(failure);
+  }
+  console.out.line(fmt::format("Wrote a game to '{}'. In that folder, 'fabula run .' plays it.", name));
+  return ExitStatus::Fine;
+}
+
+}  // namespace
+
+Command newCommand() {
+  return {
+      .name = "new",
+      .summary = "Start a game, with a test and a CI workflow",
+      .parameters = {{.name = "NAME", .help = "The folder to make; if it exists, it must be empty", .required = true}},
+      .examples = {{"fabula new garden", "Write a small adventure to the folder 'garden'"}},
+      .run = writeStarter};
+}
+
+}  // namespace fabula::cli

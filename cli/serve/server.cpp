@@ -1,0 +1,327 @@
+#include "cli/serve/server.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <fabula/fabula.hpp>
+#include <list>
+
+#include "cli/console/quantities.hpp"
+#include "cli/serve/request.hpp"
+#include "compiler/source/files.hpp"
+#include "compiler/source/names.hpp"
+#include "vm/api/boundary.hpp"
+
+namespace fabula::cli {
+namespace {
+
+/// Indexed by FabulaStatus.
+constexpr std::array kStatusNames{"ok", "quit", "failed", "refused", "misuse", "bad-data", "no-memory"};
+
+constexpr std::string_view kCall = "call", kGet = "get", kSet = "set", kCreated = "created", kDestroyed = "destroyed";
+
+/// Turns requests into calls of the C interface, and its callbacks into lines. An operation gives its reply's value as
+/// JSON, or nothing, and throws what goes wrong.
+class Server {
+ public:
+  Server(const ServeSetup& setup, Output& out) : setup_(setup), out_(out), module_(setup.build()) {}
+  Server(const Server&) = delete;
+  ~Server() { closing_ = true; }
+
+  /// False at the end of the input.
+  bool answerNext() {
+    out_.flush();
+    std::optional<std::string> line = setup_.nextLine();
+    if (!line) return false;
+    if (line->find_first_not_of(" \t\r") == std::string::npos) return true;
+    std::string id = "null", rest;
+    FabulaStatus status = FABULA_OK;
+    try {
+      Request request(std::move(*line));
+      id = request.id();
+      if (const std::string value = perform(request); !value.empty()) rest = R"(,"value":)" + value;
+    } catch (const embed::Error& error) {
+      status = error.status();
+      rest = R"(,"error":)" + jsonString(error.what());
+    } catch (const api::Problem& problem) {
+      status = problem.status;
+      rest = R"(,"error":)" + jsonString(problem.what());
+    }
+    out_.line(fmt::format(R"({{"id":{},"status":"{}","t":{}{}}})", id, kStatusNames[status],
+                          formatMillis(vm_ ? fabula_now(*vm_) : 0), rest));
+    return true;
+  }
+
+ private:
+  struct Native {
+    Server* server;
+    std::string kind, name, signature;
+  };
+  struct Operation {
+    std::string_view name, keys;
+    std::string (*perform)(Server&, Request&);
+  };
+  static std::span<const Operation> operations();
+
+  std::string perform(Request& request) {
+    const std::string name = request.text("op");
+    NearestName nearest(name);
+    for (const Operation& operation : operations()) {
+      nearest.consider(operation.name);
+      if (operation.name != name) continue;
+      request.allowOnly(operation.keys);
+      return operation.perform(*this, request);
+    }
+    api::misuse(fmt::format("there is no operation '{}'{}", name,
+                            nearest.best().empty() ? "" : fmt::format("; did you mean '{}'?", nearest.best())));
+  }
+
+  FabulaVM* vm() const {
+    if (!vm_) api::misuse("the game hasn't been started or loaded");
+    return *vm_;
+  }
+
+  std::string check(FabulaStatus status) const {
+    if (status != FABULA_OK) throw api::Problem(status, fabula_error(vm()));
+    return {};
+  }
+
+  /// For a call that fills in a value.
+  template <class Call, class... Arguments>
+  std::string read(Call call, Arguments... arguments) const {
+    FabulaValue value{};
+    check(call(vm(), arguments..., &value));
+    return jsonOf(value);
+  }
+
+  FabulaEntity entityIn(const Request& request) const {
+    FabulaEntity entity = 0;
+    check(fabula_find(vm(), request.text("entity").c_str(), &entity));
+    return entity;
+  }
+
+  /// The VM takes the binding whose signature fits, so a mistaken one can be followed by the right one.
+  std::string bind(const Request& request) {
+    if (vm_) api::misuse("bindings come before the start");
+    Native native{this, request.has("kind") ? request.text("kind") : "function", request.text("name")};
+    if (native.kind != "function" && native.kind != "field" && native.kind != "class") {
+      api::misuse("'kind' must be function, field or class");
+    }
+    if (native.kind != "class") native.signature = request.text("signature");
+    natives_.push_front(std::move(native));
+    return {};
+  }
+
+  std::string take(const Request& request) {
+    const bool lines = request.flag("lines"), walks = request.flag("walks");
+    takesLines_ = lines;
+    takesWalks_ = walks;
+    return {};
+  }
+
+  FabulaVM* open() {
+    if (vm_) return *vm_;
+    std::vector<FabulaFunction> functions;
+    std::vector<FabulaField> fields;
+    std::vector<FabulaClass> classes;
+    for (Native& native : natives_) {
+      const char *name = native.name.c_str(), *signature = native.signature.c_str();
+      if (native.kind == "function") functions.push_back({name, signature, ask<kCall>, &native});
+      if (native.kind == "field") fields.push_back({name, signature, ask<kGet>, tell<kSet>, &native});
+      if (native.kind == "class") classes.push_back({name, tell<kCreated>, tell<kDestroyed>, &native});
+    }
+    FabulaConfig config = setup_.config;
+    config.user = this;
+    config.effect = onEffect;
+    config.take_over = onOffer;
+    config.cancel = onCancel;
+    config.functions = functions.data();
+    config.function_count = functions.size();
+    config.fields = fields.data();
+    config.field_count = fields.size();
+    config.classes = classes.data();
+    config.class_count = classes.size();
+    config.stand_in = true;
+    return vm_.emplace(module_, config);
+  }
+
+  template <const std::string_view& Event>
+  static void tell(FabulaVM* vm, const FabulaCall* call) {
+    const auto& native = *static_cast<Native*>(call->user);
+    FabulaValue self{};
+    if (call->self != 0) fabula_get_field(vm, call->self, "Name", &self);
+    native.server->event(fmt::format(R"("{}":{},"self":{},"args":{})", Event, jsonString(native.name), jsonOf(self),
+                                     jsonOf(call->args, call->count)));
+  }
+
+  /// The script stands still while requests are answered, up to the one that ends its call.
+  template <const std::string_view& Event>
+  static void ask(FabulaVM* vm, const FabulaCall* call) {
+    tell<Event>(vm, call);
+    Server& server = *static_cast<Native*>(call->user)->server;
+    for (server.asking_ = true; server.asking_;) {
+      if (!server.answerNext()) server.endCall(fabula_fail(vm, "the input ended during a call to the host"));
+    }
+  }
+
+  std::string endCall(FabulaStatus status) {
+    if (status != FABULA_MISUSE) asking_ = false;
+    return check(status);
+  }
+
+  static void onEffect(FabulaVM*, void* user, const FabulaEffect* effect) {
+    static_cast<Server*>(user)->event(
+        fmt::format(R"("effect":{},"args":{})", jsonString(effect->name), jsonOf(effect->args, effect->count)));
+  }
+
+  static bool onOffer(FabulaVM*, void* user, const FabulaOffer* offer) {
+    Server& server = *static_cast<Server*>(user);
+    if (!(std::string_view(offer->effect.name) == "sayLine" ? server.takesLines_ : server.takesWalks_)) return false;
+    std::vector<FabulaValue> path;
+    for (const FabulaPoint point : std::span(offer->path, offer->path_size))
+      path.push_back(fabula_point(point.x, point.y));
+    server.event(fmt::format(R"("taken":{},"request":{},"args":{},"ms":{},"path":{})", jsonString(offer->effect.name),
+                             offer->request, jsonOf(offer->effect.args, offer->effect.count),
+                             formatMillis(offer->duration), jsonOf(path.data(), path.size())));
+    return true;
+  }
+
+  static void onCancel(FabulaVM*, void* user, FabulaRequest request) {
+    static_cast<Server*>(user)->event(fmt::format(R"("cancelled":{})", request));
+  }
+
+  void event(const std::string& members) {
+    if (!closing_) out_.line(fmt::format(R"({{"t":{},{}}})", formatMillis(fabula_now(*vm_)), members));
+  }
+
+  std::string save(const Request& request) const {
+    const std::string path = request.text("file");
+    const void* bytes = nullptr;
+    size_t size = 0;
+    check(fabula_save(vm(), &bytes, &size));
+    std::string failure;
+    if (!writeFileAtomically(path, {static_cast<const char*>(bytes), size}, failure)) api::refuse(failure);
+    return {};
+  }
+
+  /// A load's value lists what was dropped.
+  std::string loaded(FabulaStatus status) const {
+    check(status);
+    return *fabula_error(vm()) == '\0' ? "" : jsonString(fabula_error(vm()));
+  }
+
+  std::string load(const Request& request) {
+    constexpr u64 kLargestSave = u64{2} << 30;
+    std::string failure;
+    const std::optional<std::string> bytes = readFile(request.text("file"), failure, kLargestSave);
+    if (!bytes) api::refuse(failure);
+    const bool anyway = request.flag("anyway");
+    return loaded(fabula_load(open(), bytes->data(), bytes->size(), anyway));
+  }
+
+  std::string reload(const Request& request) const {
+    try {
+      return loaded(fabula_reload(vm(), embed::Module(setup_.build()), request.flag("anyway")));
+    } catch (const CommandError& error) {
+      api::refuse(*error.what() != '\0' ? error.what() : "the game doesn't compile: see standard error");
+    }
+  }
+
+  std::string column(const Request& request) const {
+    const std::string type = request.text("type"), field = request.text("field");
+    FabulaColumn column{};
+    check(fabula_column(vm(), type.c_str(), field.c_str(), &column));
+    std::string cells;
+    for (size_t row = 0; row < column.count; ++row) {
+      cells += (row == 0 ? "" : ",") + read(fabula_get_cell, type.c_str(), field.c_str(), row);
+    }
+    return "[" + cells + "]";
+  }
+
+  const ServeSetup& setup_;
+  Output& out_;
+  embed::Module module_;
+  std::list<Native> natives_;
+  bool takesLines_ = false, takesWalks_ = false, asking_ = false, closing_ = false;
+  std::optional<embed::VM> vm_;
+};
+
+std::span<const Server::Operation> Server::operations() {
+  using S = Server;
+  using R = Request;
+  static constexpr auto kOperations = std::to_array<Operation>({
+      {"bind", "kind name signature", [](S& s, R& r) { return s.bind(r); }},
+      {"take", "lines walks", [](S& s, R& r) { return s.take(r); }},
+      {"start", "", [](S& s, R&) { return s.check(fabula_start(s.open())); }},
+      {"advance", "ms", [](S& s, R& r) { return s.check(fabula_advance(s.vm(), r.duration("ms"))); }},
+      {"settle", "", [](S& s, R&) { return s.check(fabula_settle(s.vm())); }},
+      {"sentence", "verb first second",
+       [](S& s, R& r) {
+         return s.check(fabula_sentence(s.vm(), r.text("verb").c_str(), r.text("first").c_str(),
+                                        r.has("second") ? r.text("second").c_str() : nullptr));
+       }},
+      {"click", "name", [](S& s, R& r) { return s.check(fabula_click(s.vm(), r.text("name").c_str())); }},
+      {"key", "name", [](S& s, R& r) { return s.check(fabula_key(s.vm(), r.text("name").c_str())); }},
+      {"answer", "value", [](S& s, R& r) { return s.check(fabula_answer(s.vm(), r.value("value"))); }},
+      {"fire", "name", [](S& s, R& r) { return s.check(fabula_fire(s.vm(), r.text("name").c_str())); }},
+      {"send", "target name args",
+       [](S& s, R& r) {
+         const FabulaValue args = r.list("args");
+         return s.check(fabula_send(s.vm(), r.text("target").c_str(), r.text("name").c_str(), args.items, args.size));
+       }},
+      {"call", "name args",
+       [](S& s, R& r) {
+         const FabulaValue args = r.list("args");
+         return s.read(fabula_call, r.text("name").c_str(), args.items, args.size);
+       }},
+      {"finish", "request value",
+       [](S& s, R& r) {
+         const FabulaValue value = r.value("value");
+         return s.check(fabula_finish(s.vm(), r.count("request"), &value));
+       }},
+      {"return", "value", [](S& s, R& r) { return s.endCall(fabula_return(s.vm(), r.value("value"))); }},
+      {"fail", "message", [](S& s, R& r) { return s.endCall(fabula_fail(s.vm(), r.text("message").c_str())); }},
+      {"defer", "",
+       [](S& s, R&) {
+         FabulaRequest request = 0;
+         s.endCall(fabula_defer(s.vm(), &request));
+         return std::to_string(request);
+       }},
+      {"get", "entity name",
+       [](S& s, R& r) {
+         const std::string name = r.text("name");
+         return r.has("entity") ? s.read(fabula_get_field, s.entityIn(r), name.c_str())
+                                : s.read(fabula_get_global, name.c_str());
+       }},
+      {"set", "entity name value",
+       [](S& s, R& r) {
+         const std::string name = r.text("name");
+         const FabulaValue value = r.value("value");
+         if (!r.has("value")) api::misuse("'set' needs a 'value'");
+         return s.check(r.has("entity") ? fabula_set_field(s.vm(), s.entityIn(r), name.c_str(), value)
+                                        : fabula_set_global(s.vm(), name.c_str(), value));
+       }},
+      {"column", "type field", [](S& s, R& r) { return s.column(r); }},
+      {"set-cell", "type field row value",
+       [](S& s, R& r) {
+         if (!r.has("value")) api::misuse("'set-cell' needs a 'value'");
+         return s.check(fabula_set_cell(s.vm(), r.text("type").c_str(), r.text("field").c_str(), r.count("row"),
+                                        r.value("value")));
+       }},
+      {"look", "", [](S& s, R&) { return s.read(fabula_look); }},
+      {"save", "file", [](S& s, R& r) { return s.save(r); }},
+      {"load", "file anyway", [](S& s, R& r) { return s.load(r); }},
+      {"reload", "anyway", [](S& s, R& r) { return s.reload(r); }},
+  });
+  return kOperations;
+}
+
+}  // namespace
+
+void serve(const ServeSetup& setup, Output& out) {
+  Server server(setup, out);
+  while (server.answerNext()) {
+  }
+}
+
+}  // namespace fabula::cli

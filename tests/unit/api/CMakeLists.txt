@@ -1,0 +1,1 @@
+fabula_unit_tests(api Fabula::shared Fabula::compiler Threads::Threads)

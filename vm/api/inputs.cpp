@@ -1,0 +1,137 @@
+#include <array>
+
+#include "vm/api/vm.hpp"
+#include "vm/events/frames.hpp"
+
+using namespace fabula;
+using namespace fabula::api;
+
+namespace {
+
+/// Gives the machine an input, and runs what follows from it at this instant.
+template <class Input>
+FabulaStatus give(FabulaVM* vm, const Input& input) noexcept {
+  return whilePlaying(vm, [&](Play& play) {
+    if (const Refusal refusal = input(play)) refuse(*refusal);
+    play.machine.drain();
+    vm->run();
+  });
+}
+
+ThingId thingNamed(Play& play, const char* name) { return lookUp(play.runtime().program.things, "thing", name); }
+
+/// What Machine::call does, without its allocations, for a few numbers and bools. False if the call is of another kind.
+bool beginPlainCall(Runtime& runtime, FunctionId id, const FabulaValue* args, std::size_t count) {
+  const Function& function = runtime.module.functions[id];
+  std::array<Slot, 8> slots{};
+  if (function.latent || function.native || count != function.parameters.size() || count > slots.size()) return false;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (args == nullptr || !writePlain(function.parameters[i], args[i], &slots[i])) return false;
+  }
+  runtime.beginInstant();
+  Slot* registers = activate(runtime, Activation::Kind::HostCall, id);
+  for (std::size_t i = 0; i < count; ++i) registers[i] = slots[i];
+  runtime.state.work.changed = true;
+  return true;
+}
+
+/// Of the first of the namesakes that takes these values.
+void beginCall(Machine& machine, std::span<const FunctionId> namesakes, std::span<const Value> values) {
+  Refusal refusal;
+  for (const FunctionId id : namesakes) {
+    refusal = machine.call(id, values);
+    if (!refusal) return;
+  }
+  refuse(refusal.value_or(""));
+}
+
+}  // namespace
+
+FabulaStatus fabula_start(FabulaVM* vm) {
+  return changing(vm, [&](Play& play) {
+    vm->requireAlive();
+    if (play.machine.state().started) misuse("the game has started already");
+    play.machine.start();
+    play.machine.drain();
+    vm->run();
+  });
+}
+
+FabulaStatus fabula_advance(FabulaVM* vm, int64_t duration) {
+  return whilePlaying(vm, [&](Play& play) {
+    if (duration < 0) misuse("time can't go back");
+    play.machine.advance(duration);
+    vm->run();
+  });
+}
+
+FabulaStatus fabula_settle(FabulaVM* vm) {
+  return whilePlaying(vm, [&](Play& play) {
+    play.machine.settle();
+    vm->run();
+  });
+}
+
+FabulaStatus fabula_sentence(FabulaVM* vm, const char* verb, const char* first, const char* second) {
+  return give(vm, [&](Play& play) {
+    const VerbId action = lookUp(play.catalogue->verbs, "verb", verb);
+    const ThingId object = thingNamed(play, first);
+    return play.machine.sentence(action, object, second == nullptr ? ThingId() : thingNamed(play, second));
+  });
+}
+
+FabulaStatus fabula_click(FabulaVM* vm, const char* name) {
+  return give(vm, [&](Play& play) {
+    const std::string_view wanted = required(name, "the name");
+    const auto& verbs = play.catalogue->verbs;
+    const auto& things = play.runtime().program.things;
+    if (const auto verb = verbs.find(wanted); verb != verbs.end()) return play.machine.clickVerb(verb->second);
+    if (const auto thing = things.find(wanted); thing != things.end()) return play.machine.clickThing(thing->second);
+    return play.machine.clickSprite(wanted);
+  });
+}
+
+FabulaStatus fabula_key(FabulaVM* vm, const char* name) {
+  return give(vm, [&](Play& play) { return play.machine.key(required(name, "the name")); });
+}
+
+FabulaStatus fabula_answer(FabulaVM* vm, FabulaValue answer) {
+  return give(vm, [&](Play& play) { return play.machine.answer(copyIn(answer, &play.handles)); });
+}
+
+FabulaStatus fabula_fire(FabulaVM* vm, const char* event) {
+  return give(vm, [&](Play& play) {
+    if (!isValidUtf8(required(event, "the event"))) misuse("the event's name isn't UTF-8");
+    play.machine.fire(event);
+    return Refusal();
+  });
+}
+
+FabulaStatus fabula_send(FabulaVM* vm, const char* target, const char* message, const FabulaValue* args, size_t count) {
+  return give(vm, [&](Play& play) {
+    const MessageId id = lookUp(play.catalogue->messages, "message", message);
+    return play.machine.send(required(target, "the target"), id, copyIn(args, count, &play.handles));
+  });
+}
+
+FabulaStatus fabula_call(FabulaVM* vm, const char* routine, const FabulaValue* args, size_t count,
+                         FabulaValue* result) {
+  return whilePlaying(vm, [&](Play& play) {
+    const std::vector<FunctionId>& namesakes = lookUp(play.catalogue->routines, "routine", routine);
+    if (!beginPlainCall(play.runtime(), namesakes.front(), args, count)) {
+      beginCall(play.machine, namesakes, copyIn(args, count, &play.handles));
+    }
+    play.machine.drain();
+    vm->run();
+    if (result != nullptr) *result = vm->lend(play.runtime().state.work.returned);
+  });
+}
+
+FabulaStatus fabula_finish(FabulaVM* vm, FabulaRequest request, const FabulaValue* result) {
+  return give(vm, [&](Play& play) {
+    if (!play.machine.state().tasks.requests.contains(request)) {
+      misuse("this request isn't pending: it may have been finished or cancelled");
+    }
+    return play.machine.finish(request, result == nullptr ? Value() : copyIn(*result, &play.handles));
+  });
+}

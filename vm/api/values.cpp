@@ -1,0 +1,130 @@
+#include "vm/api/values.hpp"
+
+#include <cstring>
+
+#include "vm/api/boundary.hpp"
+#include "vm/events/entities.hpp"
+
+namespace fabula::api {
+
+const Entity* Handles::findLive(Slot handle) const {
+  if (static_cast<u32>(handle) >= runtime_.state.entities.rows.size()) return nullptr;
+  const Entity* entity = findEntity(runtime_.state, handle);
+  return entity != nullptr && entity->phase != Entity::Phase::Gone ? entity : nullptr;
+}
+
+FabulaEntity Handles::entityOf(const Value& name) const {
+  const Entity* entity = findLive(intSlot(name.integer));
+  return entity != nullptr && nameOf(runtime_.state, *entity) == name.text ? publish(intSlot(name.integer)) : 0;
+}
+
+Slot Handles::resolve(FabulaEntity entity) const {
+  if (findLive(entity - offset_) == nullptr) misuse("this entity is gone, or is from before a load");
+  return entity - offset_;
+}
+
+Value Handles::nameValue(FabulaEntity entity) const {
+  const Slot handle = resolve(entity);
+  Value name = Value::ofName(std::string(nameOf(runtime_.state, *findEntity(runtime_.state, handle))));
+  name.integer = asInt(handle);
+  return name;
+}
+
+FabulaValue Loan::lend(const Value& value, const Handles* handles) {
+  using Kind = Value::Kind;
+  switch (value.kind) {
+    case Kind::None: break;
+    case Kind::Bool: return fabula_bool(value.integer != 0);
+    case Kind::Int: return fabula_int(value.integer);
+    case Kind::Real: return fabula_real(value.number());
+    case Kind::Point: return fabula_point(value.point.x, value.point.y);
+    case Kind::String:
+    case Kind::Name:
+      return {.kind = value.kind == Kind::Name ? FABULA_NAME : FABULA_STRING,
+              .entity = value.kind == Kind::Name && handles != nullptr ? handles->entityOf(value) : 0,
+              .text = texts_.emplace_front(value.text).c_str(),
+              .size = value.text.size()};
+    case Kind::List:
+    case Kind::Record: {
+      FabulaValue* items = lendAll(value.items, handles);
+      for (std::size_t i = 0; i < std::min(value.keys.size(), value.items.size()); ++i) {
+        items[i].key = texts_.emplace_front(value.keys[i]).c_str();
+      }
+      return {
+          .kind = value.kind == Kind::List ? FABULA_LIST : FABULA_RECORD, .size = value.items.size(), .items = items};
+    }
+  }
+  return {};
+}
+
+const FabulaValue* Loan::lend(std::span<const Value> values, const Handles* handles) {
+  return lendAll(values, handles);
+}
+
+FabulaValue* Loan::lendAll(std::span<const Value> values, const Handles* handles) {
+  std::vector<FabulaValue>& list = lists_.emplace_front();
+  list.reserve(values.size());
+  for (const Value& value : values) list.push_back(lend(value, handles));
+  return list.data();
+}
+
+Value copyIn(const FabulaValue& value, const Handles* handles, u32 depth) {
+  constexpr u32 kDeepest = 256;
+  if (depth > kDeepest) misuse("a value holds itself, or is nested too deep");
+  switch (value.kind) {
+    case FABULA_NONE: return {};
+    case FABULA_BOOL: return Value::ofBool(value.integer != 0);
+    case FABULA_INT: return Value::ofInt(value.integer);
+    case FABULA_REAL: return Value::ofReal(value.real);
+    case FABULA_POINT: return Value::ofPoint({value.point.x, value.point.y});
+    case FABULA_STRING:
+    case FABULA_NAME: {
+      if (value.kind == FABULA_NAME && value.entity != 0 && handles != nullptr) return handles->nameValue(value.entity);
+      std::string text(bytesIn(value.text, value.size, "a value's text"));
+      if (!isValidUtf8(text)) misuse("a value's text isn't UTF-8");
+      return value.kind == FABULA_NAME ? Value::ofName(std::move(text)) : Value::ofString(std::move(text));
+    }
+    case FABULA_LIST: return Value::ofList(copyIn(value.items, value.size, handles, depth + 1));
+    case FABULA_RECORD: {
+      Value record{.kind = Value::Kind::Record, .items = copyIn(value.items, value.size, handles, depth + 1)};
+      for (const FabulaValue& item : std::span(value.items, value.size)) {
+        record.keys.emplace_back(required(item.key, "a member's key"));
+      }
+      return record;
+    }
+  }
+  misuse("a value is of no known kind");
+}
+
+std::vector<Value> copyIn(const FabulaValue* values, std::size_t count, const Handles* handles, u32 depth) {
+  std::vector<Value> copies;
+  for (std::size_t i = 0; i < count; ++i) {
+    copies.push_back(copyIn(required(values, "an array of values")[i], handles, depth));
+  }
+  return copies;
+}
+
+}  // namespace fabula::api
+
+FabulaValue fabula_bool(bool truth) { return {.kind = FABULA_BOOL, .integer = truth ? 1 : 0}; }
+FabulaValue fabula_int(int64_t number) { return {.kind = FABULA_INT, .integer = number}; }
+FabulaValue fabula_real(double number) { return {.kind = FABULA_REAL, .real = number}; }
+FabulaValue fabula_point(double x, double y) { return {.kind = FABULA_POINT, .point = {x, y}}; }
+
+FabulaValue fabula_string(const char* text) {
+  return text == nullptr ? FabulaValue{} : FabulaValue{.kind = FABULA_STRING, .text = text, .size = std::strlen(text)};
+}
+
+FabulaValue fabula_entity(FabulaEntity entity) {
+  return entity == 0 ? FabulaValue{} : FabulaValue{.kind = FABULA_NAME, .entity = entity};
+}
+
+const FabulaValue* fabula_member(const FabulaValue* record, const char* key) {
+  static constexpr FabulaValue kMissing{};
+  if (record == nullptr || record->kind != FABULA_RECORD || record->items == nullptr || key == nullptr)
+    return &kMissing;
+  for (const FabulaValue& item : std::span(record->items, record->size)) {
+    if (item.key != nullptr && std::strcmp(item.key, key) == 0) return &item;
+  }
+  return &kMissing;
+}

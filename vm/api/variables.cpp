@@ -1,0 +1,209 @@
+#include <fmt/core.h>
+
+#include "vm/api/vm.hpp"
+#include "vm/events/entities.hpp"
+#include "vm/events/stage.hpp"
+#include "vm/events/values.hpp"
+
+using namespace fabula;
+using namespace fabula::api;
+
+namespace {
+
+/// The body of a call that fills in `result`.
+template <class Result, class Read>
+FabulaStatus fetch(FabulaVM* vm, Result* result, const Read& read) noexcept {
+  return reading(vm, [&](Play& play) {
+    required(result, "the place for the result");
+    if (vm->visit == nullptr) vm->requireStarted();
+    *result = read(play);
+  });
+}
+
+const Variable& globalNamed(Play& play, const char* name) {
+  return play.machine.module().globals[lookUp(play.catalogue->globals, "global", name)];
+}
+
+/// A variable of the entity's current state comes before a field.
+const Variable& fieldNamed(Play& play, Slot handle, const char* name) {
+  const std::string_view wanted = required(name, "the name");
+  const Entity& entity = *play.runtime().find(handle);
+  const Class& type = play.machine.module().classes[entity.type];
+  const Variable* field = nullptr;
+  for (const Variable& variable : type.variables) {
+    if (variable.name != wanted) continue;
+    if (variable.state == kNone) {
+      field = &variable;
+    } else if (entity.state != kNone) {
+      const ClassState& state = type.states[entity.state];
+      if (variable.slot - state.firstSlot < state.slotCount) return variable;
+    }
+  }
+  if (field == nullptr) refuse(fmt::format("{} has no field '{}'", type.name, wanted));
+  return *field;
+}
+
+std::vector<Slot> slotsFor(Play& play, TypeId type, const FabulaValue& value) {
+  std::vector<Slot> slots(slotCount(play.machine.module().types, type));
+  assignValue(play.runtime(), type, copyIn(value, &play.handles), slots.data());
+  return slots;
+}
+
+void writeVariable(Play& play, Slot entity, const Variable& variable, const FabulaValue& value) {
+  if (variable.kind == Variable::Kind::Constant) refuse(fmt::format("{} is a constant", variable.name));
+  if (entity != 0 && variable.slot == kNameSlot) refuse("an entity's name can't change");
+  if (play.links.of(variable) != nullptr) refuse(fmt::format("{} is kept by the host", variable.name));
+  play.store(entity, variable, slotsFor(play, variable.type, value));
+  play.runtime().state.work.changed = true;
+}
+
+struct ColumnAt {
+  ReaTypeId type;
+  const ReaField& field;
+};
+
+ColumnAt columnNamed(Play& play, const char* typeText, const char* fieldText) {
+  const auto& types = play.machine.module().reaTypes;
+  const auto type = std::ranges::find(types, std::string_view(required(typeText, "the type")), &ReaType::name);
+  if (type == types.end()) refuseUnknown("REA type", typeText);
+  const auto field =
+      std::ranges::find(type->columns, std::string_view(required(fieldText, "the field")), &ReaField::name);
+  if (field == type->columns.end()) refuse(fmt::format("{} has no field '{}'", type->name, fieldText));
+  return {ReaTypeId(type - types.begin()), *field};
+}
+
+Slot entityInRow(Play& play, ReaTypeId type, std::size_t row) {
+  const std::span<const Slot> entities = play.runtime().economy.entities(type);
+  if (row >= entities.size()) refuse(fmt::format("there is no row {} among {}", row, entities.size()));
+  return entities[row];
+}
+
+Value recordOf(std::initializer_list<std::pair<const char*, Value>> members) {
+  Value record{.kind = Value::Kind::Record};
+  for (const auto& [key, value] : members) {
+    record.keys.emplace_back(key);
+    record.items.push_back(value);
+  }
+  return record;
+}
+
+Value outlinesOf(const std::vector<Polygon>& polygons) {
+  Value outlines = Value::ofList({});
+  for (const Polygon& polygon : polygons) {
+    Value& outline = outlines.items.emplace_back(Value::ofList({}));
+    for (const Point corner : polygon) outline.items.push_back(Value::ofPoint(corner));
+  }
+  return outlines;
+}
+
+Value viewOfThing(const Machine& machine, ThingId id) {
+  const Thing& thing = machine.module().things[id];
+  const Stage& stage = machine.state().stage;
+  const auto animation = stage.animations.find(id);
+  return recordOf({{"name", Value::ofName(thing.name)},
+                   {"description", Value::ofString(thing.description.empty() ? thing.name : thing.description)},
+                   {"character", Value::ofBool(thing.character)},
+                   {"position", Value::ofPoint(positionOf(machine.state(), id))},
+                   {"direction", Value::ofName(std::string(kDirections[stage.things[id].direction]))},
+                   {"animation", Value::ofString(animation == stage.animations.end() ? "" : animation->second)}});
+}
+
+Value viewOf(const Machine& machine) {
+  const Module& module = machine.module();
+  const Stage& stage = machine.state().stage;
+  std::vector<Value> things, inventory, verbs, options;
+  for (const ThingId id : module.things.ids()) {
+    const ThingState& thing = stage.things[id];
+    if (thing.held) inventory.push_back(Value::ofName(module.things[id].name));
+    if (stage.room && thing.room == stage.room && !thing.hidden) things.push_back(viewOfThing(machine, id));
+  }
+  for (const Verb& verb : module.verbs) verbs.push_back(Value::ofName(verb.name));
+  for (const Option& option : machine.options()) options.push_back(Value::ofString(option.text));
+  const Room nowhere;
+  const Room& room = stage.room ? module.rooms[stage.room] : nowhere;
+  return recordOf({{"room", stage.room ? Value::ofName(room.name) : Value()},
+                   {"floor", outlinesOf(room.walkable)},
+                   {"holes", outlinesOf(room.holes)},
+                   {"things", Value::ofList(std::move(things))},
+                   {"inventory", Value::ofList(std::move(inventory))},
+                   {"verbs", Value::ofList(std::move(verbs))},
+                   {"options", Value::ofList(std::move(options))},
+                   {"over", Value::ofBool(stage.over)}});
+}
+
+}  // namespace
+
+FabulaStatus fabula_get_global(FabulaVM* vm, const char* name, FabulaValue* value) {
+  return fetch(vm, value, [&](Play& play) {
+    const Variable& global = globalNamed(play, name);
+    return vm->lend(toValue(play.runtime(), global.type, play.slotsOf(0, global)));
+  });
+}
+
+FabulaStatus fabula_set_global(FabulaVM* vm, const char* name, FabulaValue value) {
+  return whilePlaying(vm, [&](Play& play) { writeVariable(play, 0, globalNamed(play, name), value); });
+}
+
+FabulaStatus fabula_find(FabulaVM* vm, const char* name, FabulaEntity* entity) {
+  return fetch(vm, entity, [&](Play& play) {
+    const Slot handle = entityNamed(play.runtime(), required(name, "the name"));
+    if (handle == 0) refuseUnknown("entity", name);
+    return play.handles.publish(handle);
+  });
+}
+
+FabulaStatus fabula_get_field(FabulaVM* vm, FabulaEntity entity, const char* name, FabulaValue* value) {
+  return fetch(vm, value, [&](Play& play) {
+    const Slot handle = play.handles.resolve(entity);
+    const Variable& field = fieldNamed(play, handle, name);
+    return vm->lend(toValue(play.runtime(), field.type, play.slotsOf(handle, field)));
+  });
+}
+
+FabulaStatus fabula_set_field(FabulaVM* vm, FabulaEntity entity, const char* name, FabulaValue value) {
+  return whilePlaying(vm, [&](Play& play) {
+    const Slot handle = play.handles.resolve(entity);
+    writeVariable(play, handle, fieldNamed(play, handle, name), value);
+  });
+}
+
+FabulaStatus fabula_column(FabulaVM* vm, const char* type, const char* field, FabulaColumn* column) {
+  return fetch(vm, column, [&](Play& play) -> FabulaColumn {
+    const ColumnAt at = columnNamed(play, type, field);
+    const Economy& economy = play.runtime().economy;
+    const auto slots = [&](u32 offset) { return economy.column(at.type, at.field.slot + offset).data(); };
+    const auto reals = [&](u32 offset) { return reinterpret_cast<const double*>(slots(offset)); };
+    const std::size_t count = economy.count(at.type);
+    if (at.field.type == kReal) return {.kind = FABULA_REAL, .count = count, .reals = reals(0)};
+    if (at.field.type == kPoint) return {.kind = FABULA_POINT, .count = count, .x = reals(0), .y = reals(1)};
+    if (at.field.type != kInt && at.field.type != kBool) return {FABULA_NONE, count};
+    return {at.field.type == kInt ? FABULA_INT : FABULA_BOOL, count, reinterpret_cast<const int64_t*>(slots(0))};
+  });
+}
+
+FabulaStatus fabula_get_cell(FabulaVM* vm, const char* type, const char* field, size_t row, FabulaValue* value) {
+  return fetch(vm, value, [&](Play& play) {
+    const ColumnAt at = columnNamed(play, type, field);
+    const Slot entity = entityInRow(play, at.type, row);
+    std::vector<Slot> slots(slotCount(play.machine.module().types, at.field.type));
+    for (u32 i = 0; i < slots.size(); ++i) slots[i] = play.runtime().economy.load(entity, at.field.slot + i);
+    return vm->lend(toValue(play.runtime(), at.field.type, slots.data()));
+  });
+}
+
+FabulaStatus fabula_set_cell(FabulaVM* vm, const char* type, const char* field, size_t row, FabulaValue value) {
+  return whilePlaying(vm, [&](Play& play) {
+    const ColumnAt at = columnNamed(play, type, field);
+    const Slot entity = entityInRow(play, at.type, row);
+    if (at.field.name == "Name") refuse("an entity's name can't change");
+    const std::vector<Slot> slots = slotsFor(play, at.field.type, value);
+    Runtime& runtime = play.runtime();
+    for (u32 i = 0; i < slots.size(); ++i) runtime.economy.store(entity, at.field.slot + i, slots[i]);
+    runtime.state.heap.releaseAll(slots.data(), runtime.module.types[at.field.type].slots);
+    runtime.state.work.changed = true;
+  });
+}
+
+FabulaStatus fabula_look(FabulaVM* vm, FabulaValue* view) {
+  return fetch(vm, view, [&](Play& play) { return vm->lend(viewOf(play.machine)); });
+}
