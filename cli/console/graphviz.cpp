@@ -68,6 +68,21 @@ pid_t spawnDot(std::string_view format, const std::array<ScratchFile, 3>& stream
 
 }  // namespace
 
+std::string dotString(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\') quoted += '\\';
+    if (letter == '&') {
+      quoted += "&amp;";
+    } else if (letter == '\n') {
+      quoted += "\\n";
+    } else {
+      quoted += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
+    }
+  }
+  return quoted + '"';
+}
+
 std::string runGraphviz(std::string_view dot, std::string_view format) {
   const std::array<ScratchFile, 3> streams = {ScratchFile(dot), ScratchFile(), ScratchFile()};
   const pid_t child = spawnDot(format, streams);

@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "cli/console/graphviz.hpp"
 #include "cli/report/nets.hpp"
 #include "vm/support/text.hpp"
 
@@ -38,22 +39,6 @@ Colours coloursOf(Kind kind) {
 std::string clipped(std::string_view text, std::size_t length) {
   const std::size_t cut = codePointOffset(text, length);
   return std::string(text.substr(0, cut)) + (cut < text.size() ? "…" : "");
-}
-
-/// In a string Graphviz reads backslashes, and also HTML's entities.
-std::string dotString(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\') quoted += '\\';
-    if (letter == '&') {
-      quoted += "&amp;";
-    } else if (letter == '\n') {
-      quoted += "\\n";
-    } else {
-      quoted += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
-    }
-  }
-  return quoted + '"';
 }
 
 std::string folded(std::string_view text) {

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "vm/events/excerpt.hpp"
 #include "vm/events/runtime.hpp"
 
 namespace fabula {
@@ -42,6 +43,8 @@ Location placeOfLastDelivery(const Runtime& runtime) {
   return event.message ? module.messages[event.message].location : Location();
 }
 
+}  // namespace
+
 std::string excerpt(const Module& module, Location location) {
   std::string_view line = sourceLine(module, location);
   if (line.empty() || location.column == 0) return {};
@@ -56,8 +59,6 @@ std::string excerpt(const Module& module, Location location) {
   return fmt::format(" {} | {}\n {:{}} | {:{}}^\n", number, shown, "", number.size(), "",
                      location.column - 1 - skipped);
 }
-
-}  // namespace
 
 Failure describeFailure(const Runtime& runtime, std::string message) {
   const Work& work = runtime.state.work;

@@ -1,3 +1,5 @@
+#include "vm/events/scheduler.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -5,7 +7,6 @@
 #include "vm/events/entities.hpp"
 #include "vm/events/frames.hpp"
 #include "vm/events/queue.hpp"
-#include "vm/events/runtime.hpp"
 #include "vm/events/scripts.hpp"
 #include "vm/events/triggers.hpp"
 #include "vm/events/waits.hpp"
@@ -132,29 +133,6 @@ void doJob(Runtime& runtime) {
   }
 }
 
-void fireTimer(Runtime& runtime) {
-  std::set<Timer>& timers = runtime.state.tasks.timers;
-  const Timer timer = *timers.begin();
-  if (timer.task) return endWait(runtime, timer.task);
-  timers.erase(timers.begin());
-  const TriggerRef ref{timer.script, timer.trigger};
-  const Trigger& trigger = runtime.program.trigger(ref);
-  if (trigger.repeats) {
-    if (trigger.period <= 0) throw PlacedError("a timer that repeats needs a period above zero", trigger.location);
-    if (runtime.state.now < kEndOfTime) armTimer(runtime, ref);
-  }
-  triggerScripts(runtime, {&ref, 1}, true);
-}
-
-void beginFrame(Runtime& runtime) {
-  Work& work = runtime.state.work;
-  work.frameDue = false;
-  if (!runtime.module.reaTypes.empty() && runtime.economy.hasWork()) work.afterDrain.push_back({Job::Kind::Economy});
-  if (runtime.state.entities.awake.empty()) return;
-  beginTurns(runtime);
-  work.agenda.push_back({Job::Kind::Turns});
-}
-
 [[noreturn]] void failToSettle(const Runtime& runtime) {
   const Tasks& tasks = runtime.state.tasks;
   const auto foreground = [&](const Timer& timer) { return timer.task && !tasks.rows[timer.task].background; };
@@ -184,6 +162,27 @@ bool moveTime(Runtime& runtime) {
 
 }  // namespace
 
+void fireTimer(Runtime& runtime, Timer timer) {
+  if (timer.task) return endWait(runtime, timer.task);
+  runtime.state.tasks.timers.erase(timer);
+  const TriggerRef ref{timer.script, timer.trigger};
+  const Trigger& trigger = runtime.program.trigger(ref);
+  if (trigger.repeats) {
+    if (trigger.period <= 0) throw PlacedError("a timer that repeats needs a period above zero", trigger.location);
+    if (runtime.state.now < kEndOfTime) armTimer(runtime, ref);
+  }
+  triggerScripts(runtime, {&ref, 1}, true);
+}
+
+void beginFrame(Runtime& runtime) {
+  Work& work = runtime.state.work;
+  work.frameDue = false;
+  if (!runtime.module.reaTypes.empty() && runtime.economy.hasWork()) work.afterDrain.push_back({Job::Kind::Economy});
+  if (runtime.state.entities.awake.empty()) return;
+  beginTurns(runtime);
+  work.agenda.push_back({Job::Kind::Turns});
+}
+
 std::optional<Micros> nextInstant(const Runtime& runtime) {
   const State& state = runtime.state;
   std::optional<Micros> next;
@@ -211,7 +210,7 @@ bool schedule(Runtime& runtime) {
   } else if (state.goal.kind == Goal::Kind::Drain) {
     return false;
   } else if (!state.tasks.timers.empty() && state.tasks.timers.begin()->due <= state.now) {
-    fireTimer(runtime);
+    fireTimer(runtime, *state.tasks.timers.begin());
   } else if (work.frameDue) {
     beginFrame(runtime);
   } else {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "vm/bytecode/speech.hpp"
 #include "vm/events/builtins.hpp"
 #include "vm/events/queue.hpp"
 #include "vm/events/scripts.hpp"
@@ -9,8 +10,6 @@
 
 namespace fabula {
 namespace {
-
-constexpr Micros kLineDuration = 2'500'000;
 
 ThingId thingIn(Slot slot) {
   if (slot == 0) throw ScriptError("there is no thing here: the sentence that started this script had no such object");

@@ -5,6 +5,7 @@
 #include "vm/events/builtins.hpp"
 #include "vm/events/frames.hpp"
 #include "vm/events/places.hpp"
+#include "vm/interpreter/probed.hpp"
 
 namespace fabula {
 namespace {
@@ -66,9 +67,10 @@ void leave(Runtime& runtime, const Function& callee, const Instruction& instruct
   popFrame(runtime);
 }
 
-}  // namespace
+constexpr auto kNoProbe = [](const Frame&, const Instruction&) { return true; };
 
-void runPlainStretch(Runtime& runtime) {
+template <class Probe>
+void runFrame(Runtime& runtime, const Probe& probe) {
   Frame& frame = runtime.state.work.frames.back();
   frame.resume = kNone;
   const Function& function = runtime.function(frame.function);
@@ -79,6 +81,7 @@ void runPlainStretch(Runtime& runtime) {
   i64 result = 0;
   while (true) {
     const Instruction& instruction = function.code[frame.pc++];
+    if (!probe(frame, instruction)) continue;
     const auto [op, a, b, c] = instruction;
     switch (op) {
       case Op::Statement:
@@ -125,10 +128,22 @@ void runPlainStretch(Runtime& runtime) {
   }
 }
 
-void PlainEngine::run(Runtime& runtime) {
+template <class Probe>
+void runFrames(Runtime& runtime, const Probe& probe) {
   const std::vector<Frame>& frames = runtime.state.work.frames;
-  while (!frames.empty() && !runtime.pauseRequested && frames.back().resume != Frame::kAbandoned)
-    runPlainStretch(runtime);
+  while (!frames.empty() && !runtime.pauseRequested && frames.back().resume != Frame::kAbandoned) {
+    runFrame(runtime, probe);
+  }
+}
+
+}  // namespace
+
+void runPlainStretch(Runtime& runtime) { runFrame(runtime, kNoProbe); }
+
+void PlainEngine::run(Runtime& runtime) { runFrames(runtime, kNoProbe); }
+
+void ProbedEngine::run(Runtime& runtime) {
+  runFrames(runtime, [&](Frame& frame, const Instruction& instruction) { return before(runtime, frame, instruction); });
 }
 
 }  // namespace fabula

@@ -1,0 +1,47 @@
+#include "cli/commands/search.hpp"
+
+#include <fmt/core.h>
+
+namespace fabula::cli {
+namespace {
+
+constexpr std::string_view kClearLine = "\r\x1b[K";
+
+}  // namespace
+
+std::vector<Parameter> withSearchFlags(std::vector<Parameter> parameters) {
+  parameters.push_back({.name = "--timeout", .value = "DURATION", .help = "Give up after so long, with status 3"});
+  parameters.push_back({.name = "--max-memory",
+                        .value = "SIZE",
+                        .help = "Give up rather than let the search hold more",
+                        .fallback = "4GiB"});
+  return parameters;
+}
+
+SearchWatch::SearchWatch(const Arguments& arguments, Output& messages)
+    : messages_(messages), maxBytes_(arguments.size("--max-memory")) {
+  if (arguments.has("--timeout")) timeout_.emplace(arguments.duration("--timeout"));
+}
+
+SearchWatch::~SearchWatch() {
+  if (shown_ != began_) messages_.write(kClearLine);
+}
+
+explore::Limits SearchWatch::limits() {
+  return {[this](const explore::Progress& progress) { return proceed(progress); }, maxBytes_};
+}
+
+bool SearchWatch::proceed(const explore::Progress& progress) {
+  using namespace std::chrono;
+  const Clock::time_point now = Clock::now();
+  if (messages_.isTerminal() && now - shown_ >= 250ms) {
+    shown_ = now;
+    const std::string line = fmt::format("searching: {} s, {} moves played, {} positions visited, {} MiB",
+                                         duration_cast<seconds>(now - began_).count(), progress.movesRun,
+                                         progress.positions, progress.bytes >> 20);
+    messages_.write(std::string(kClearLine) + line.substr(0, messages_.width() - 1));
+  }
+  return !timeout_ || duration_cast<microseconds>(now - began_) < *timeout_;
+}
+
+}  // namespace fabula::cli

@@ -1,0 +1,123 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cli/commands/game.hpp"
+#include "cli/commands/search.hpp"
+#include "cli/report/verdict.hpp"
+#include "compiler/source/files.hpp"
+
+namespace fabula::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using explore::Problem;
+using explore::Report;
+
+/// Marks the files that `--write` may replace and remove.
+constexpr std::string_view kHeading = "# Written by fabula verify.";
+
+std::string playFile(std::string comment, const explore::Play& play) {
+  std::ranges::replace_if(
+      comment, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
+  std::string text = fmt::format("{}\n# {}\n", kHeading, comment);
+  for (const std::string& command : play) text += command + '\n';
+  return text;
+}
+
+/// Each file's text by its name.
+std::map<std::string, std::string> playFiles(const Module& module, const Report& report) {
+  std::map<std::string, std::string> files;
+  for (const Report::Walkthrough& walkthrough : report.walkthroughs) {
+    const std::string& name = module.conditions[walkthrough.ending].name;
+    std::string stem = "ending-" + name;
+    std::ranges::replace_if(
+        stem, [](char letter) { return letter == '/' || letter == '\0'; }, '_');
+    files[stem + ".play"] = playFile(fmt::format("A way to the ending {}.", name), walkthrough.play) +
+                            fmt::format("expect ending {}\n", name);
+  }
+  std::map<Problem::Kind, int> counts;
+  for (const Problem& problem : report.problems) {
+    if (problem.kind == Problem::Kind::EndingUnreachable) continue;
+    files[fmt::format("{}-{}.play", nameOf(problem.kind), ++counts[problem.kind])] =
+        playFile(placePrefix(module, problem.location) + problem.message, problem.play);
+  }
+  return files;
+}
+
+bool wasWrittenHere(const fs::path& path) {
+  std::string failure;
+  return readFile(path.string(), failure, kHeading.size()) == kHeading;
+}
+
+void makeFolder(const std::string& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) wrongCall(fmt::format("can't make the folder '{}': {}", folder, error.message()));
+}
+
+/// A problem's play from an earlier run goes once the problem has.
+void writePlays(const fs::path& folder, const Module& module, const Report& report, Console& console) {
+  const std::map<std::string, std::string> files = playFiles(module, report);
+  std::error_code error;
+  for (const auto& [name, text] : files) {
+    if (fs::exists(folder / name, error) && !wasWrittenHere(folder / name)) {
+      wrongCall(fmt::format("'{}' wasn't written by verify, so it won't be replaced", (folder / name).string()));
+    }
+  }
+  for (const auto& [name, text] : files) console.deliver((folder / name).string(), text);
+  for (const Problem::Kind kind : {Problem::Kind::DeadEnd, Problem::Kind::NeverViolated, Problem::Kind::RuntimeError}) {
+    for (int number = 1; report.gaps.empty(); ++number) {
+      const std::string name = fmt::format("{}-{}.play", nameOf(kind), number);
+      if (!files.contains(name) && !(wasWrittenHere(folder / name) && fs::remove(folder / name, error))) break;
+    }
+  }
+}
+
+ExitStatus verify(const Arguments& arguments, Console& console) {
+  using Method = explore::VerifyOptions::Method;
+  std::optional<SearchWatch> watch(std::in_place, arguments, console.err);
+  const std::shared_ptr<const Game> game = loadGame(arguments.list(kPaths), console);
+  if (arguments.has("--write")) makeFolder(arguments.text("--write"));
+  const Report report =
+      explore::verify(game, {arguments.has("--no-reduction") ? Method::EveryPosition : Method::Best, watch->limits()});
+  watch.reset();
+
+  const Module& module = game->module();
+  const std::string format = arguments.text("--format");
+  if (format == "text") console.out.write(verdictAsText(module, report, console.out));
+  if (format == "json") console.out.write(verdictAsJson(module, report));
+  if (format == "sarif") console.out.write(verdictAsSarif(module, report));
+  if (format == "github") console.out.write(verdictAsGithub(module, report));
+  if (arguments.has("--write")) writePlays(arguments.text("--write"), module, report, console);
+  switch (report.verdict()) {
+    case Report::Verdict::Ok: return ExitStatus::Fine;
+    case Report::Verdict::Failed: return ExitStatus::GameProblem;
+    default: return ExitStatus::NoAnswer;
+  }
+}
+
+}  // namespace
+
+Command verifyCommand() {
+  return {
+      .name = "verify",
+      .summary = "Prove that the player can't get stuck, or show how",
+      .description =
+          "Searches every way to play for dead ends, endings that can't be reached, broken 'never' conditions and "
+          "runtime errors. The status is 0 after a proof, 1 after a problem, and 3 without an answer.",
+      .parameters = withSearchFlags(
+          {pathsParameter(),
+           {.name = "--format",
+            .help = "For people, for tools, for code scanning, or as annotations in GitHub Actions",
+            .choices = {"text", "json", "sarif", "github"},
+            .fallback = "text"},
+           {.name = "--write", .value = "FOLDER", .help = "Save a play file for each ending and each problem there"},
+           {.name = "--no-reduction", .help = "Visit every position one by one, and give the shortest plays"}}),
+      .examples = {{"fabula verify game --write plays", "Prove a game, and keep its walkthroughs"},
+                   {"fabula verify game --timeout 5min --format github", "As a step of a GitHub workflow"}},
+      .run = verify};
+}
+
+}  // namespace fabula::cli

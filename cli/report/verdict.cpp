@@ -1,0 +1,162 @@
+#include "cli/report/verdict.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/report/annotations.hpp"
+#include "vm/events/excerpt.hpp"
+
+namespace fabula::cli {
+namespace {
+
+using explore::Problem;
+using explore::Report;
+
+constexpr std::string_view kInconclusive = "inconclusive";
+
+struct RuleInfo {
+  std::string_view id, summary;
+};
+
+/// In the order of Problem::Kind, and then that of a gap.
+constexpr std::array<RuleInfo, 5> kRules = {{
+    {"dead-end", "From a position that the player can reach, no ending can be reached"},
+    {"ending-unreachable", "No play reaches an ending"},
+    {"never-violated", "A never condition can hold"},
+    {"runtime-error", "A play fails"},
+    {kInconclusive, "Something that could matter wasn't searched"},
+}};
+
+bool isPlaced(const Module& module, Location location) { return location.file < module.files.size(); }
+
+std::string_view verdictName(const Report& report) {
+  constexpr std::array<std::string_view, 3> kNames = {"ok", "failed", kInconclusive};
+  return kNames[static_cast<u8>(report.verdict())];
+}
+
+/// Up to the line's end.
+Region regionOf(const Module& module, Location location) {
+  if (!isPlaced(module, location)) return {};
+  const auto end = static_cast<u32>(countCodePoints(sourceLine(module, location)) + 1);
+  return {module.files[location.file].path,
+          {location.line, location.column},
+          {location.line, std::max(end, location.column)}};
+}
+
+std::string joined(const explore::Play& play, std::string_view gap) {
+  std::string text;
+  for (const std::string& command : play) text.append(text.empty() ? "" : gap).append(command);
+  return text;
+}
+
+std::string withPlay(const Problem& problem) {
+  return problem.play.empty() ? problem.message : problem.message + "\nplay: " + joined(problem.play, "; ");
+}
+
+std::string jsonPlay(const explore::Play& play) { return jsonArray(play, "", jsonString); }
+
+std::string positionsOf(const Report& report) {
+  constexpr double kLargestSpelt = 1e15;
+  if (report.positions >= kLargestSpelt) return fmt::format("{:.1e} positions", report.positions);
+  std::string text = counted(static_cast<std::size_t>(report.positions), "position");
+  for (std::size_t at = text.find(' '); at > 3; at -= 3) text.insert(at - 3, ",");
+  return text;
+}
+
+std::string playLines(const explore::Play& play) {
+  constexpr std::size_t kMostShown = 40, kLastShown = 10;
+  const std::size_t skipped = play.size() > kMostShown ? play.size() - kLastShown : 0;
+  std::string text = skipped > 0 ? fmt::format("    ({} earlier commands: --write saves them all)\n", skipped) : "";
+  for (std::size_t at = skipped; at < play.size(); ++at) text += "    " + play[at] + '\n';
+  return text;
+}
+
+}  // namespace
+
+std::string placePrefix(const Module& module, Location location) {
+  return isPlaced(module, location) ? describe(module, location) + ": " : "";
+}
+
+std::string jsonLocation(const Module& module, Location location) {
+  if (!isPlaced(module, location)) return {};
+  return fmt::format(R"(,"file":{},"line":{},"column":{})", jsonString(module.files[location.file].path), location.line,
+                     location.column);
+}
+
+std::string verdictAsText(const Module& module, const Report& report, const Output& output) {
+  std::string text;
+  for (const Report::Walkthrough& walkthrough : report.walkthroughs) {
+    text += fmt::format("The ending `{}` is reached {}\n{}", module.conditions[walkthrough.ending].name,
+                        walkthrough.play.empty() ? "at the start." : "by:", playLines(walkthrough.play));
+  }
+  for (const Problem& problem : report.problems) {
+    text += fmt::format("{}{} {} [{}]\n{}", placePrefix(module, problem.location), output.paint("error:", Style::Red),
+                        problem.message, nameOf(problem.kind), excerpt(module, problem.location));
+    if (!problem.play.empty()) text += "  It happens after:\n" + playLines(problem.play);
+  }
+  for (const Report::Gap& gap : report.gaps) {
+    text += fmt::format("{}{} {}\n{}", placePrefix(module, gap.location), output.paint("not proved:", Style::Yellow),
+                        gap.message, excerpt(module, gap.location));
+  }
+  const std::string positions = positionsOf(report) + (report.exact ? "" : ", timing aside");
+  switch (report.verdict()) {
+    case Report::Verdict::Ok:
+      return text + fmt::format("{}: the player can't get stuck, and no play fails ({})\n",
+                                output.paint("ok", Style::Green), positions);
+    case Report::Verdict::Failed:
+      return text + fmt::format("{}: {}{} ({})\n", output.paint("failed", Style::Red),
+                                counted(report.problems.size(), "problem"), report.gaps.empty() ? "" : " so far",
+                                positions);
+    default:
+      return text + fmt::format("{}: no problem so far ({})\n", output.paint(kInconclusive, Style::Yellow), positions);
+  }
+}
+
+std::string verdictAsJson(const Module& module, const Report& report) {
+  std::string walkthroughs;
+  for (const Report::Walkthrough& one : report.walkthroughs) {
+    walkthroughs += fmt::format("{}{}:{}", walkthroughs.empty() ? "" : ",",
+                                jsonString(module.conditions[one.ending].name), jsonPlay(one.play));
+  }
+  const auto problem = [&](const Problem& one) {
+    return fmt::format(R"({{"kind":"{}","name":{},"message":{},"play":{}{}}})", nameOf(one.kind), jsonString(one.name),
+                       jsonString(one.message), jsonPlay(one.play), jsonLocation(module, one.location));
+  };
+  const auto gap = [&](const Report::Gap& one) {
+    return fmt::format(R"({{"message":{}{}}})", jsonString(one.message), jsonLocation(module, one.location));
+  };
+  return fmt::format(R"({{"verdict":"{}","states":{:.0f},"walkthroughs":{{{}}},"problems":{}{}}})"
+                     "\n",
+                     verdictName(report), std::min(report.positions, 1e300), walkthroughs,
+                     jsonArray(report.problems, "", problem),
+                     report.gaps.empty() ? "" : R"(,"reasons":)" + jsonArray(report.gaps, "", gap));
+}
+
+std::string verdictAsSarif(const Module& module, const Report& report) {
+  std::vector<std::string> results;
+  const auto add = [&](std::size_t rule, std::string_view level, const std::string& message, Location location) {
+    results.push_back(fmt::format(
+        R"({{"ruleId":"{}","ruleIndex":{},"level":"{}","message":{}{}}})", kRules[rule].id, rule, level,
+        sarifText(message),
+        isPlaced(module, location) ? fmt::format(R"(,"locations":[{{{}}}])", sarifLocation(regionOf(module, location)))
+                                   : ""));
+  };
+  for (const Problem& problem : report.problems)
+    add(static_cast<u8>(problem.kind), "error", withPlay(problem), problem.location);
+  for (const Report::Gap& gap : report.gaps) add(kRules.size() - 1, "warning", gap.message, gap.location);
+  const auto rule = [](const RuleInfo& one) {
+    return fmt::format(R"({{"id":"{}","shortDescription":{}}})", one.id, sarifText(one.summary));
+  };
+  return sarifLog(jsonArray(kRules, "\n", rule), "", jsonArray(results, "\n", std::identity()));
+}
+
+std::string verdictAsGithub(const Module& module, const Report& report) {
+  std::string text;
+  for (const Problem& problem : report.problems) {
+    text += githubAnnotation("error", regionOf(module, problem.location), nameOf(problem.kind), withPlay(problem));
+  }
+  for (const Report::Gap& gap : report.gaps)
+    text += githubAnnotation("warning", regionOf(module, gap.location), kInconclusive, gap.message);
+  return text;
+}
+
+}  // namespace fabula::cli

@@ -1,0 +1,159 @@
+#include "games.hpp"
+
+#include <map>
+#include <random>
+
+namespace fabula::tests {
+namespace {
+
+/// Expands `<name>` to one of that name's alternatives, again and again.
+class Author {
+ public:
+  explicit Author(u64 seed) : random_(seed) {
+    define("room", {"r0", "r1"});
+    define("item", {"a", "b"});
+    define("thing", {"a", "b", "x", "y", "cat"});
+    define("flag", {"f", "g", "h"});
+    define("event", {"\"Ping\"", "\"Pong\""});
+    define("bool", {"true", "true", "false"});
+    define("small", {"0", "1", "2"});
+    define("atom", {"<flag>", "<flag>", "not <flag>", "has(<item>)", "not has(<item>)", "visible(<thing>)",
+                    "room = <room>", "n = <small>"});
+    define("test", {"<atom>", "<atom>", "<atom> and <atom>", "<atom> or <atom>"});
+    define("sentence", {"Use <thing>", "Use <thing>", "Poke <thing>", "Poke <thing>", "Use <item> <thing>"});
+    define("trigger", {"<sentence>", "<sentence>", "<sentence>", "<sentence> if (<test>)"});
+    define("effect", {"varSet(<flag>, <bool>)", "varSet(<flag>, <bool>)", "varSet(<flag>, not <flag>)",
+                      "inventoryAdd(<item>)", "inventoryRemove(<item>)", "show(<thing>)", "hide(<item>)",
+                      "setRoom(<room>)", "varSet(n, <small>)", "if (n < 2) do varIncr(n, 1) else log(n)"});
+    define("simple", {"<effect>"});
+    define("nested", {"<simple>"});
+    define("statement",
+           {"<simple>", "<simple>", "<simple>", "if (<test>) do Seq { <nested> <simple> } else Seq { <simple> }",
+            "if (<test>) do Seq { <nested> }", "Once { <nested> }", "Cycle { <simple> <simple> }"});
+    define("body", {"<statement>", "<statement> <statement>", "<statement> <statement> <statement>"});
+    addParts();
+  }
+
+  std::vector<MemoryFile> files() {
+    std::string text = expand(
+        "verbs Use, Poke, Go\nvar f = false\nvar g = false\nvar h = <bool>\nvar n = 0\nvar mood = \"calm\"\nitem "
+        "a\nitem b\n"
+        "room r0 { player guy at (0, 0) object a at (50, 0) object x at (100, 0) object door at (200, 0) character cat "
+        "at (150, 0) }\n"
+        "room r1 { object b at (100, 0) object y at (50, 0) object gate at (0, 0) }\n"
+        "script there on Go door { <exit> setRoom(r1) }\nscript back on Go gate { <exit> setRoom(r0) }\n"
+        "script aside { <simple> }\nending won when done\nvar done = false\n"
+        "script finish on <sentence> { <simple> if (<test>) do varSet(done, true) }\n");
+    for (u32 script = 0, count = 3 + below(5); script < count; ++script) {
+      text += expand("script s" + std::to_string(script) + " on <trigger> { <body> }\n");
+    }
+    for (const std::string& extra : extras_) text += expand(extra) + '\n';
+    std::vector<MemoryFile> all{{"game.adv", text}};
+    for (const MemoryFile& file : others_) all.push_back({file.path, expand(file.bytes)});
+    return all;
+  }
+
+ private:
+  using Texts = std::initializer_list<std::string>;
+
+  u32 below(u64 count) { return static_cast<u32>(random_() % count); }
+  bool oneIn(u32 count) { return below(count) == 0; }
+  void define(const std::string& name, Texts texts) { rules_[name].insert(rules_[name].end(), texts); }
+
+  std::string expand(const std::string& pattern) {
+    std::string text;
+    for (std::size_t at = 0; at < pattern.size(); ++at) {
+      const std::size_t end = pattern[at] == '<' ? pattern.find('>', at) : std::string::npos;
+      const auto rule = end != std::string::npos ? rules_.find(pattern.substr(at + 1, end - at - 1)) : rules_.end();
+      text += rule != rules_.end() ? expand(rule->second[below(rule->second.size())]) : pattern.substr(at, 1);
+      if (rule != rules_.end()) at = end;
+    }
+    return text;
+  }
+
+  void addParts() {
+    const bool minds = oneIn(5);
+    // Beside frames, long waits would make too many positions to visit.
+    define("time", minds ? Texts{"0", "20", "30", "60"} : Texts{"0", "500", "1000", "2500", "4000"});
+    define("period", minds ? Texts{"40", "100"} : Texts{"1500", "3000", "6000"});
+    define("pause", {"delay(<time>)", "sayLine(guy, \"Hm.\", <time>)"});
+    define("exit", {"", "", "", "if (<test>) do"});
+    if (oneIn(3)) extras_.emplace_back("ending other final when <atom> and <atom> and <flag> and <flag>");
+    if (oneIn(4)) extras_.emplace_back("never wrong when <flag> and <atom> and <atom> and has(<item>)");
+    if (oneIn(2)) addPauses(!minds && oneIn(2));
+    if (oneIn(3)) addEvents();
+    if (oneIn(3)) addTimers();
+    if (oneIn(4))
+      define("nested", {"Choose { option \"A\" once do <simple> option \"B\" if (<test>) do <simple> }",
+                        "Loop { Choose { option \"A\" do <simple> option \"Bye\" do break } }"});
+    if (oneIn(4)) define("simple", {"varSet(n, random(3))", "if (random(2) = 0) do <effect> else <effect>"});
+    if (oneIn(8)) define("nested", {"log(6 / (n - 2))", "run(aside)", "Seq { <effect> return }"});
+    if (oneIn(5)) define("sentence", {"Use <thing> alone", "Poke *", "Use * <thing>"});
+    if (oneIn(5)) define("effect", {"setLocation(cat, <room>)", "setLocation(<item>, <room>)"});
+    if (oneIn(6)) addRoutines();
+    if (minds) addMind();
+  }
+
+  void addPauses(bool walks) {
+    if (walks)
+      define("pause", {"walkToObj(guy, <thing>)", "walkToPos(guy, 100, 0)", "walkToPos(cat, 50 * <small>, 0)",
+                       "setPosition(guy, 0, 0)"});
+    define("simple", {"<pause>"});
+    define("nested", {"Cycle { <pause> log(1) <pause> }", "All { Seq { <pause> <effect> } <simple> }",
+                      "Cutscene { <pause> <effect> }", "Race { Seq { <pause> <effect> } Seq { <pause> <effect> } }"});
+    if (oneIn(2)) extras_.emplace_back("script shrug on Poke *, Use * { Cycle { <pause> <pause> } }");
+    if (oneIn(3)) extras_.emplace_back("script idle on start { Loop { <pause> delay(<period>) } }");
+  }
+
+  void addEvents() {
+    define("simple", {"fireEvent(<event>)"});
+    define("nested",
+           {"Seq { waitEvent(<event>) <effect> }", "Race { waitEvent(<event>) Seq { delay(<period>) <effect> } }"});
+    extras_.emplace_back("script heard on event <event> { Once { <nested> } <effect> }");
+    extras_.emplace_back("script arrive on enter <room> { if (<test>) do Once { <simple> } }");
+  }
+
+  void addTimers() {
+    define(
+        "timer",
+        {"script late on timer <period> { <body> }", "script tick on timer <period> repeat { <effect> }",
+         "script idler on timer <period> repeat { <pause> }",
+         "script round on start { Loop { delay(<period>) varSet(g, true) delay(<period>) varSet(g, false) } }",
+         "script window on Use x { varSet(f, true) Race { waitEvent(\"Never\") delay(<period>) } varSet(f, false) }"});
+    extras_.emplace_back("<timer>");
+  }
+
+  void addRoutines() {
+    define("effect", {"varSet(mood, \"cross\")", "bump(<small>)"});
+    define("atom", {"mood = \"calm\"", "isOdd()"});
+    others_.push_back({"routines.carl",
+                       "count : int\nfunction bump takes by : int { if (<flag>) { count = (count + by) % 3; } else { "
+                       "hide \"<item>\"; } }\n"
+                       "function isOdd returns bool { if (count == 1) { return true; } return <flag>; }\n"});
+  }
+
+  void addMind() {
+    define("simple", {"fireEvent(\"Prod\")"});
+    define("atom", {"Mind.state = \"Busy\"", "Mind.Count = 1"});
+    define("deed",
+           {"<flag> := <bool>;", "Count := (Count + 1) mod 2;", "Log(Count);", "if Has(<item>) then <flag> := true;"});
+    define("idling", {"", "wait(0.04);", "wait until <flag>;", "Count := Ord(GetPlayerInput());"});
+    others_.push_back(
+        {"mind.scriptarin",
+         "class Mind;\nvar Count: integer;\n"
+         "function Ord(N: integer): integer; begin if N > 4 then return 1; return 0; end;\n"
+         "state Calm; initial;\nbegin\n  event OnProd(); begin <deed> goto Busy; end;\n  loop: <idling> <deed>\nend;\n"
+         "state Busy;\nbegin\n  init: <idling> <deed> if <flag> then goback;\nend;\n"});
+  }
+
+  std::mt19937_64 random_;
+  std::map<std::string, std::vector<std::string>> rules_;
+  std::vector<std::string> extras_;
+  std::vector<MemoryFile> others_;
+};
+
+}  // namespace
+
+std::vector<MemoryFile> randomGame(u64 seed) { return Author(seed).files(); }
+
+}  // namespace fabula::tests

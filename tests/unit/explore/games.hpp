@@ -1,0 +1,10 @@
+#pragma once
+
+#include "compiler/project/project.hpp"
+
+namespace fabula::tests {
+
+/// A small game of no particular shape. The seed also chooses which parts of the languages it uses.
+std::vector<MemoryFile> randomGame(u64 seed);
+
+}  // namespace fabula::tests

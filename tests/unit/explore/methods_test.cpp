@@ -1,0 +1,159 @@
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+#include <sstream>
+
+#include "compiler/driver/driver.hpp"
+#include "games.hpp"
+#include "vm/explore/verify.hpp"
+
+namespace fabula::tests {
+namespace {
+
+using explore::Problem;
+using explore::Report;
+using Method = explore::VerifyOptions::Method;
+using Names = std::set<std::string>;
+
+u64 setting(const char* name, u64 otherwise) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::strtoull(text, nullptr, 10) : otherwise;
+}
+
+std::shared_ptr<const Game> compiled(const std::vector<MemoryFile>& files) {
+  Diagnostics diagnostics;
+  Project project = loadProject(files, diagnostics);
+  std::optional<Module> module = compile(project, diagnostics);
+  REQUIRE_MESSAGE(module, renderText(diagnostics, project.sources));
+  return std::make_shared<const Game>(std::move(*module));
+}
+
+/// Limited by work and not by time, so that every machine tests the same.
+Report verified(const std::shared_ptr<const Game>& game, Method method) {
+  int checks = 0;
+  return explore::verify(game, {method, {[&](const explore::Progress&) { return ++checks < 12; }}});
+}
+
+template <class Key, class Rows>
+Key named(const Rows& rows, const std::string& name) {
+  const auto found = std::ranges::find_if(rows, [&](const auto& row) { return row.name == name; });
+  return found != rows.end() ? Key(found - rows.begin()) : Key();
+}
+
+/// The game after a play, on a machine of its own.
+State played(const std::shared_ptr<const Game>& game, const explore::Play& play) {
+  Host host;
+  Machine machine(game, host);
+  bool started = false;
+  const auto start = [&] {
+    if (std::exchange(started, true)) return;
+    machine.start();
+    machine.settle();
+    machine.run();
+  };
+  for (const std::string& command : play) {
+    std::istringstream words(command);
+    std::string keyword, first, second, third;
+    words >> keyword >> first >> second >> third;
+    if (keyword == "roll") {
+      machine.roll(std::stoll(first));
+      continue;
+    }
+    start();
+    REQUIRE_FALSE(machine.failure());
+    const Module& module = game->module();
+    if (keyword == "do") {
+      REQUIRE_FALSE(machine.sentence(named<VerbId>(module.verbs, first), named<ThingId>(module.things, second),
+                                     named<ThingId>(module.things, third)));
+    }
+    if (keyword == "answer") REQUIRE_FALSE(machine.answer(Value::ofInt(std::stoll(first))));
+    keyword == "wait" ? machine.advance(std::stoll(first) * (first.ends_with("ms") ? 1000 : 1'000'000))
+                      : machine.settle();
+    machine.run();
+  }
+  start();
+  return machine.state();
+}
+
+void checkPlays(const std::shared_ptr<const Game>& game, const Report& report) {
+  for (const Report::Walkthrough& walkthrough : report.walkthroughs) {
+    const State state = played(game, walkthrough.play);
+    CHECK((state.stage.reached[walkthrough.ending] != 0 && !state.failure && state.rolls.empty()));
+  }
+  for (const Problem& problem : report.problems) {
+    if (problem.kind == Problem::Kind::EndingUnreachable) continue;
+    const State state = played(game, problem.play);
+    REQUIRE(state.failure.has_value() == (problem.kind != Problem::Kind::DeadEnd));
+    if (state.failure) CHECK(state.failure->location == problem.location);
+  }
+}
+
+/// Under loose timing without a dead end's move, since plays that differ in their timing may end on different ones.
+Names findingsOf(const Report& report, bool fatalMoves) {
+  Names names;
+  for (const Report::Walkthrough& walkthrough : report.walkthroughs)
+    names.insert("ending " + std::to_string(walkthrough.ending.index));
+  for (const Problem& problem : report.problems) {
+    std::string name(nameOf(problem.kind));
+    // Without a second object, since one that no trigger takes makes the same move.
+    const std::size_t end = problem.name.find(' ', problem.name.find(' ') + 1);
+    if (problem.kind != Problem::Kind::DeadEnd || fatalMoves) name += ' ' + problem.name.substr(0, end);
+    names.insert(name);
+  }
+  return names;
+}
+
+std::string listed(const Names& names) {
+  std::string text;
+  for (const std::string& name : names) text += name + "; ";
+  return text;
+}
+
+struct Tally {
+  u64 compared = 0, proved = 0, stuck = 0, timed = 0, open = 0;
+};
+
+void compareMethods(const std::shared_ptr<const Game>& game, Tally& tally) {
+  const Report truth = verified(game, Method::Plain);
+  if (!truth.gaps.empty()) return;
+  ++tally.compared;
+  tally.proved += truth.problems.empty() ? 1 : 0;
+  tally.stuck += findingsOf(truth, false).count("dead-end");
+  for (const Method method : {Method::EveryPosition, Method::SetsFirst, Method::Best}) {
+    CAPTURE(static_cast<int>(method));
+    const Report report = verified(game, method);
+    checkPlays(game, report);
+    const bool fatalMoves = report.exact && truth.problems.size() < 10;
+    const Names found = findingsOf(report, fatalMoves), all = findingsOf(truth, fatalMoves);
+    if (report.gaps.empty()) CHECK(listed(found) == listed(all));
+    CHECK(std::ranges::includes(all, found));
+    tally.timed += method == Method::SetsFirst && !report.exact ? 1 : 0;
+    tally.open += report.gaps.empty() ? 0 : 1;
+    if (method != Method::EveryPosition || !report.gaps.empty()) continue;
+    CHECK(report.positions <= truth.positions);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("every reduction finds what the plain search finds, and its plays replay") {
+  const u64 first = setting("FABULA_TEST_SEED", 0), games = setting("FABULA_TEST_GAMES", 60);
+  Tally tally;
+  for (u64 seed = first; seed < first + games; ++seed) {
+    const std::vector<MemoryFile> files = randomGame(seed);
+    std::string text;
+    for (const MemoryFile& file : files) text += "\n--- " + file.path + '\n' + file.bytes;
+    INFO("seed ", seed, text);
+    compareMethods(compiled(files), tally);
+  }
+  MESSAGE(tally.compared, " games compared: ", tally.proved, " sound, ", tally.stuck, " with a dead end, ", tally.timed,
+          " under loose timing; ", tally.open, " searches left open");
+  if (games < 60) return;
+  CHECK(tally.compared > games / 2);
+  CHECK(std::min({tally.proved, tally.stuck, tally.timed}) > games / 25);
+  CHECK(tally.open < games / 10);
+}
+
+}  // namespace fabula::tests

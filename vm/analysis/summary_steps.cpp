@@ -1,0 +1,418 @@
+#include <algorithm>
+
+#include "vm/analysis/summary.hpp"
+#include "vm/bytecode/speech.hpp"
+
+namespace fabula {
+
+/// Fills in one instruction's Step. Whatever isn't known to be harmless is an Effect.
+class StepDescriber {
+ public:
+  StepDescriber(Summary& summary, Summary::NodeId id, const Instruction& instruction)
+      : summary_(summary),
+        module_(summary.module_),
+        flow_(summary.flow_),
+        id_(id),
+        in_(instruction),
+        function_(module_.functions[flow_[id].function]),
+        inputs_(flow_[id].inputs),
+        step_(summary.steps_[id]) {}
+
+  void describe() {
+    if (in_.op <= Op::Join && in_.op != Op::DivideInt && in_.op != Op::RemainderInt && in_.op != Op::DivideReal) return;
+    switch (in_.op) {
+      case Op::DivideInt:
+      case Op::RemainderInt:
+      case Op::DivideReal: return divide();
+      case Op::ToText:
+        if (TypeId(in_.b).index > kDirection.index) step_.loads = {summary_.fieldAt({}, kNameSlot)};
+        return;
+      case Op::Load:
+      case Op::Length: return access(function_.places[in_.b], true, false);
+      case Op::Store: return access(function_.places[in_.a], false, true);
+      case Op::Append:
+      case Op::Resize: return access(function_.places[in_.a], true, true);
+      case Op::Refer: return access(function_.places[in_.b], true, true);
+      case Op::Call:
+      case Op::CallMethod:
+      case Op::Run: return call();
+      case Op::Builtin: return builtin(static_cast<Builtin>(in_.a));
+      case Op::Fork: return function_.forks[in_.a].kind == Fork::Kind::Loop ? effect() : fork();
+      case Op::LeaveScript:
+        return require(
+            std::ranges::all_of(function_.forks, [](const Fork& f) { return f.kind == Fork::Kind::Cutscene; }));
+      case Op::Offer: step_.nature = Nature::Effect; return;
+      case Op::ReaCount:
+      case Op::ReaNamed: step_.outside = true; return;
+      case Op::ReaLoad:
+      case Op::ReaSum:
+      case Op::ReaStore: return economy();
+      case Op::Jump:
+      case Op::JumpIf:
+      case Op::JumpUnless:
+      case Op::Return:
+      case Op::EndBranch:
+      case Op::FirstOfClass:
+      case Op::AllOfClass:
+      case Op::IsOfClass:
+      case Op::FetchNative:
+      case Op::FlushNative: return;
+      default: return effect();
+    }
+  }
+
+ private:
+  using Nature = Summary::Nature;
+  using Kind = Summary::Cell::Kind;
+  using CellId = Summary::CellId;
+  using NodeId = Summary::NodeId;
+
+  void effect() { summary_.makeEffect(id_); }
+  void require(bool harmless) {
+    if (!harmless) effect();
+  }
+  void dependOn(NodeId value) {
+    step_.nature = Nature::Effect;
+    step_.vital.push_back(value);
+  }
+
+  void divide() {
+    const std::optional<ValueFlow::Range> divisor = flow_.range(inputs_[1]);
+    if (divisor && (divisor->least > 0 || divisor->most < -1)) return;
+    in_.op == Op::DivideInt ? effect() : dependOn(inputs_[1]);
+  }
+
+  void fork() {
+    const std::vector<Fork::Branch>& branches = function_.forks[in_.a].branches;
+    step_.nature = std::ranges::any_of(branches, &Fork::Branch::background) ? Nature::Effect : Nature::Pause;
+  }
+
+  void economy() {
+    step_.outside = true;
+    const bool ownField =
+        in_.op == Op::ReaLoad && function_.kind == Function::Kind::Rule && in_.b == 0 && !function_.parameters.empty();
+    if (!ownField && (in_.op != Op::ReaSum || function_.registers[in_.a] != kReal)) dependOn(id_);
+  }
+
+  bool surelyLives(u32 reg, NodeId entity) const {
+    if (summary_.uses(Op::Destroy)) return false;
+    if (reg == 0 && function_.owner) return true;
+    // The globals get their values before any entity exists.
+    const Instruction* source = flow_.instruction(flow_.origin(entity));
+    return source != nullptr && source->op == Op::FirstOfClass && module_.initialized.empty() &&
+           module_.classes[ClassId(source->b)].kind == Class::Kind::Single;
+  }
+
+  void access(const Place& place, bool loads, bool stores) {
+    const std::size_t indexes = function_.list(place.steps).size() / 2;
+    CellId cell;
+    if (place.root == Place::Root::Global) cell = summary_.globalAt(place.offset);
+    if (place.root == Place::Root::Field) {
+      cell = summary_.fieldAt(ClassId(module_.types[function_.registers[place.base]].of), place.offset);
+      if (!surelyLives(place.base, inputs_[indexes])) dependOn(inputs_[indexes]);
+    }
+    if (indexes > 0 || place.root == Place::Root::Reference || in_.op == Op::Refer || in_.op == Op::Resize) {
+      dependOn(id_);
+      loads = true;
+    }
+    if (!cell) return;
+    if (loads) step_.loads = {cell};
+    if (stores) step_.stores = {cell};
+    const Variable* variable = summary_[cell].variable;
+    step_.outside = loads && variable != nullptr && variable->native;
+    summary_.cells_[cell].referred |= in_.op == Op::Refer;
+  }
+
+  void call() {
+    step_.callees = flow_.targets(in_);
+    if (in_.op == Op::Run) step_.nature = Nature::Pause;
+    if (in_.op == Op::CallMethod && !surelyLives(function_.list(in_.b)[0], inputs_[0])) dependOn(inputs_[0]);
+    if (step_.callees.size() > 1) step_.vital.push_back(inputs_[0]);
+    for (const FunctionId id : step_.callees) {
+      const Function& callee = module_.functions[id];
+      if (!callee.native) continue;
+      const auto isVar = [&](TypeId type) { return module_.types[type].kind == TypeKind::Reference; };
+      step_.outside = true;
+      if (std::ranges::any_of(callee.parameters, isVar)) dependOn(id_);
+      // Without a host, its result is the next answer.
+      if (callee.latent || (callee.result != kVoid && summary_.uses(Builtin::GetPlayerInput)))
+        step_.nature = Nature::Effect;
+    }
+  }
+
+  ThingId thingIn(std::size_t operand) const { return ThingId(flow_.constant(inputs_[operand]).value_or(0) - 1); }
+  bool isNoun(std::size_t operand) const {
+    const NodeId source = flow_.origin(inputs_[operand]);
+    const u8 nouns = summary_.nouns_[flow_[id_].function];
+    return (nouns >= 1 && summary_.isCallOf(source, Builtin::Noun1)) ||
+           (nouns == 2 && summary_.isCallOf(source, Builtin::Noun2));
+  }
+  bool isThing(std::size_t operand) const { return thingIn(operand) || isNoun(operand); }
+  bool isNumber(std::size_t operand) const { return flow_.range(inputs_[operand]).has_value(); }
+  void requireThing() {
+    if (!isThing(0)) dependOn(inputs_[0]);
+  }
+
+  std::vector<CellId> cellsOf(Kind kind, ThingId thing) const {
+    if (thing) return {summary_.cell(kind, thing.index)};
+    std::vector<CellId> all;
+    for (const ThingId id : module_.things.ids()) all.push_back(summary_.cell(kind, id.index));
+    return all;
+  }
+
+  /// The operands from `first` on, but for a line's text, decide how long it takes.
+  void pause(bool harmless, std::optional<std::size_t> text = std::nullopt) {
+    step_.nature = harmless ? Nature::Pause : Nature::Effect;
+    for (std::size_t operand = 0; operand < inputs_.size(); ++operand) {
+      if (operand != text) step_.vital.push_back(inputs_[operand]);
+    }
+  }
+
+  void lastsFor(std::size_t operand, double micros) {
+    if (step_.nature != Nature::Pause) return;
+    const ValueFlow::Range range = *flow_.range(inputs_[operand]);
+    step_.duration = {std::max(range.least, 0.0) * micros, std::max(range.most, 0.0) * micros};
+  }
+
+  void moves(ThingId thing) {
+    step_.positional = true;
+    step_.moves = thing;
+  }
+
+  void walk(bool toThing) {
+    const ThingId walker = thingIn(0);
+    const bool able = walker && module_.things[walker].room && module_.things[walker].speed > 0;
+    pause(able && (toThing ? isThing(1) : isNumber(1) && isNumber(2)));
+    moves(walker);
+    step_.senses = cellsOf(Kind::Whereabouts, walker);
+    // A noun's room is known wherever a sentence matters, since that says whether it is in reach.
+    if (!toThing || isNoun(1)) return;
+    for (const CellId cell : cellsOf(Kind::Whereabouts, thingIn(1))) step_.senses.push_back(cell);
+  }
+
+  void setLocation() {
+    const ThingId thing = thingIn(0);
+    step_.stores = cellsOf(Kind::Whereabouts, thing);
+    const auto walks = [&](NodeId site) {
+      const std::optional<u64> walker = flow_.constant(flow_[site].inputs[0]);
+      return !walker || ThingId(*walker - 1) == thing;
+    };
+    if (thing && thing != module_.player && flow_.constant(inputs_[1]).value_or(0) != 0 &&
+        std::ranges::none_of(summary_.sitesOf(Builtin::WalkToPos), walks) &&
+        std::ranges::none_of(summary_.sitesOf(Builtin::WalkToObj), walks)) {
+      return;
+    }
+    effect();
+    moves(thing);
+    step_.senses = step_.stores;
+  }
+
+  bool adventureBuiltin(Builtin id) {
+    switch (id) {
+      using enum Builtin;
+      case ShowThing:
+      case HideThing:
+        step_.stores = cellsOf(Kind::Hidden, thingIn(0));
+        requireThing();
+        break;
+      case InventoryRemove:
+        step_.stores = cellsOf(Kind::Held, thingIn(0));
+        requireThing();
+        break;
+      case InventoryAdd:
+        step_.stores = cellsOf(Kind::Held, thingIn(0));
+        require(thingIn(0) && module_.things[thingIn(0)].item);
+        break;
+      case Has: step_.loads = cellsOf(Kind::Held, thingIn(0)); break;
+      case Visible: step_.loads = cellsOf(Kind::Hidden, thingIn(0)); break;
+      case RoomOf:
+        step_.loads = cellsOf(Kind::Whereabouts, thingIn(0));
+        requireThing();
+        break;
+      case ThingPosition:
+        step_.loads = {summary_.cell(Kind::ThingPositions)};
+        requireThing();
+        break;
+      case SetDirection:
+      case SetAnimation:
+      case Description: requireThing(); break;
+      case RoomDescription:
+        require(flow_.constant(inputs_[0]).value_or(0) != 0 ||
+                (module_.startRoom && summary_.isCallOf(flow_.origin(inputs_[0]), CurrentRoom)));
+        break;
+      case TurnPlayer: require(static_cast<bool>(module_.player)); break;
+      case SetLocation: setLocation(); break;
+      case SetRoom:
+      case SetRoomAt:
+        effect();
+        if (module_.player) moves(module_.player);
+        break;
+      case SetPosition:
+        pause(thingIn(0) && isNumber(1) && isNumber(2));
+        moves(thingIn(0));
+        break;
+      case WalkToPos: walk(false); break;
+      case WalkToObj: walk(true); break;
+      case Delay:
+        pause(isNumber(0));
+        lastsFor(0, 1e3);
+        break;
+      case SayLineFor:
+        pause(isThing(0) && isNumber(2), 1);
+        lastsFor(2, 1e3);
+        break;
+      case SayLine:
+        pause(isThing(0), 1);
+        step_.duration = {static_cast<double>(kLineDuration), static_cast<double>(kLineDuration)};
+        break;
+      default: return false;
+    }
+    return true;
+  }
+
+  /// The operand must name one of these, in a game with a production.
+  template <class Test>
+  void requireName(std::size_t operand, const Test& exists) {
+    const std::optional<std::string_view> name = flow_.text(inputs_[operand]);
+    if (module_.production && (!name || !exists(*module_.production, *name))) dependOn(inputs_[operand]);
+  }
+  void requireSprite() {
+    requireName(0, [&](const Production&, std::string_view name) { return bool(summary_.spriteNamed(name)); });
+  }
+  void requireListed(std::size_t operand, std::vector<std::string> Production::*list) {
+    requireName(operand,
+                [&](const Production& all, std::string_view name) { return std::ranges::count(all.*list, name) != 0; });
+  }
+  void requireText() {
+    requireName(0, [](const Production& all, std::string_view name) {
+      return std::ranges::any_of(all.overlays, [&](const Overlay& overlay) {
+        return std::ranges::count(overlay.texts, name, &Binding::name) != 0;
+      });
+    });
+  }
+
+  std::vector<CellId> visibilityCells() {
+    const std::optional<std::string_view> name = flow_.text(inputs_[0]);
+    std::vector<CellId> cells;
+    if (!name) {
+      cells = cellsOf(Kind::Hidden, {});
+      for (const auto& [sprite, cell] : summary_.sprites_) cells.push_back(cell);
+    } else {
+      const auto thing = summary_.things_.find(*name);
+      if (thing != summary_.things_.end()) cells = cellsOf(Kind::Hidden, thing->second);
+      if (const CellId sprite = summary_.spriteNamed(*name)) cells.push_back(sprite);
+      if (!cells.empty()) return cells;
+    }
+    requireSprite();
+    if (!module_.production) cells.push_back(summary_.cell(Kind::UndeclaredSprites));
+    return cells;
+  }
+
+  bool productionBuiltin(Builtin id) {
+    switch (id) {
+      using enum Builtin;
+      case Show:
+      case Hide: step_.stores = visibilityCells(); break;
+      case IsVisible: step_.loads = visibilityCells(); break;
+      case MoveSprite:
+        step_.stores = {summary_.cell(Kind::SpritePositions)};
+        requireSprite();
+        break;
+      case GetPosition:
+        step_.loads = {summary_.cell(Kind::SpritePositions)};
+        requireSprite();
+        break;
+      case SetText:
+        step_.stores = {summary_.cell(Kind::Texts)};
+        requireText();
+        break;
+      case GetText:
+        step_.loads = {summary_.cell(Kind::Texts)};
+        requireText();
+        break;
+      case SetImage:
+        requireSprite();
+        requireListed(1, &Production::images);
+        break;
+      case PlaySound:
+      case LoopSound:
+      case StopSound: requireListed(0, &Production::sounds); break;
+      case ShowOverlay:
+      case HideOverlay:
+        requireName(0, [](const Production& all, std::string_view name) {
+          return std::ranges::count(all.overlays, name, &Overlay::name) != 0;
+        });
+        break;
+      default: return false;
+    }
+    return true;
+  }
+
+  void fire() {
+    const std::optional<std::string_view> event = flow_.text(inputs_[0]);
+    bool awaited = true;
+    if (event) step_.callees = summary_.listeners(*event, awaited);
+    require(!awaited);
+  }
+
+  void builtin(Builtin id) {
+    if (adventureBuiltin(id) || productionBuiltin(id)) return;
+    switch (id) {
+      using enum Builtin;
+      case FireEvent: return fire();
+      case Random: return require(flow_.range(inputs_[0]).value_or(ValueFlow::Range()).least >= 1);
+      case WaitSeconds: pause(isNumber(0)); return lastsFor(0, 1e6);
+      case WalkTo: return pause(isNumber(0) && isNumber(1) && !summary_.uses(Op::Destroy));
+      case StateName: return require(surelyLives(function_.list(in_.b)[0], inputs_[0]));
+      case Time:
+      case TimeInMillis: step_.outside = true; return;
+      case GenerateMap: step_.outside = true; return dependOn(id_);
+      case Nearby: step_.senses = {summary_.fieldAt({}, kPositionSlot)}; return effect();
+      case EntityNamed: step_.loads = {summary_.fieldAt({}, kNameSlot)}; return;
+      case Log:
+      case Print:
+      case CurrentRoom:
+      case Noun1:
+      case Noun2:
+      case Sender:
+      case GetScene:
+      case DeltaTime:
+      case TextLength:
+      case AbsReal:
+      case Sin:
+      case Cos:
+      case MinInt:
+      case MinReal:
+      case MaxInt:
+      case MaxReal:
+      case Distance:
+      case PointLength:
+      case Normalize: return;
+      default: return effect();
+    }
+  }
+
+  Summary& summary_;
+  const Module& module_;
+  const ValueFlow& flow_;
+  NodeId id_;
+  const Instruction& in_;
+  const Function& function_;
+  const std::vector<NodeId>& inputs_;
+  Summary::Step& step_;
+};
+
+void Summary::describeSteps() {
+  steps_.resize(flow_.nodes().size());
+  callers_.resize(module_.functions.size());
+  for (const NodeId id : flow_.nodes().ids()) {
+    const Instruction* instruction = flow_.instruction(id);
+    if (instruction == nullptr) continue;
+    StepDescriber(*this, id, *instruction).describe();
+    for (const CellId cell : steps_[id].loads) cells_[cell].loads.push_back(id);
+    for (const CellId cell : steps_[id].stores) cells_[cell].stores.push_back(id);
+    for (const FunctionId callee : steps_[id].callees) callers_[callee].push_back(id);
+  }
+}
+
+}  // namespace fabula

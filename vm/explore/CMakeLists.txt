@@ -1,0 +1,1 @@
+fabula_layer(explore HOT USES fabula_machine PRIVATE fabula_analysis fabula_interpreter fmt::fmt)

@@ -1,0 +1,47 @@
+#include "vm/explore/answers.hpp"
+
+#include <cmath>
+#include <set>
+
+namespace fabula::explore {
+
+Answers findAnswers(const Slice& slice) {
+  const Summary& summary = slice.summary();
+  const ValueFlow& flow = summary.flow();
+  Answers answers;
+  std::set<i64> landmarks;
+  bool ordered = false;
+  const auto compares = [&](NodeId id, Op op) {
+    for (const NodeId input : flow[id].inputs) {
+      const std::optional<ValueFlow::Range> range = flow.range(input);
+      if (!range || !range->isExact()) continue;
+      landmarks.insert({std::llround(std::floor(range->least)), std::llround(std::ceil(range->least))});
+      ordered |= op != Op::EqualBits && op != Op::EqualReal;
+      return true;
+    }
+    return false;
+  };
+  const auto passes = [&](NodeId id) {
+    const Op op = flow.instruction(id)->op;
+    const bool copies = op == Op::Move || op == Op::Widen || op == Op::Load || op == Op::Store || op == Op::Return ||
+                        op == Op::Call || op == Op::CallMethod;
+    const bool calls = op == Op::Call || op == Op::CallMethod;
+    if (copies && (calls || summary[id].nature == Summary::Nature::Inert)) return true;
+    const bool counts = slice.needs(id) || slice.matters(id) || slice.pauses(id);
+    if (counts && !(op >= Op::EqualBits && op <= Op::AtMostReal && compares(id, op)) && !answers.more)
+      answers.more = flow.location(id);
+    return false;
+  };
+  summary.spread(summary.sitesOf(Builtin::GetPlayerInput), passes);
+
+  std::set<i64> distinct = landmarks;
+  distinct.insert(landmarks.empty() ? 1 : *landmarks.rbegin() + 1);
+  if (answers.more) distinct.insert({0, 1, 2});
+  // A `Choose` that opens before the entity's turn takes the answer instead, and fails on one that is no option.
+  if (summary.uses(Op::Choose)) distinct.insert(0);
+  for (const i64 landmark : ordered ? landmarks : std::set<i64>()) distinct.insert(landmark - 1);
+  answers.distinct.assign(distinct.begin(), distinct.end());
+  return answers;
+}
+
+}  // namespace fabula::explore

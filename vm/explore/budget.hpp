@@ -1,0 +1,100 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <utility>
+
+#include "vm/support/id.hpp"
+
+namespace fabula::explore {
+
+/// Ends a search before it has an answer.
+struct Stop {
+  enum class Cause : u8 {
+    Exhausted,  ///< The time or the memory: nothing more is tried.
+    Unsuited,   ///< Another kind of search may do better.
+  };
+  Cause cause;
+  std::string reason;
+};
+
+[[noreturn]] inline void unsuited(std::string reason) { throw Stop{Stop::Cause::Unsuited, std::move(reason)}; }
+
+struct Progress {
+  u64 positions = 0;  ///< Those that a search has visited one by one.
+  u64 movesRun = 0;
+  u64 bytes = 0;
+};
+
+/// The time and memory of one verification.
+class Budget {
+ public:
+  Budget(std::function<bool(const Progress&)> proceed, u64 maxBytes)
+      : proceed_(std::move(proceed)), maxBytes_(maxBytes) {}
+
+  /// Counts work, in units of about 10 ns. Throws Stop.
+  void spend(i64 work) {
+    if ((untilCheck_ -= work) < 0) check();
+  }
+  /// For memory that is about to be taken. Throws Stop.
+  void take(u64 bytes) {
+    progress.bytes += bytes;
+    if (progress.bytes > maxBytes_ && !overtime_) {
+      throw Stop{Stop::Cause::Exhausted,
+                 "the search needs more than its " + std::to_string(maxBytes_ >> 20) + " MiB of memory"};
+    }
+  }
+  /// After a Stop, allows a little more work, to write down what has been found.
+  void allowOvertime() {
+    overtime_ = true;
+    untilCheck_ = kOvertime;
+  }
+
+  Progress progress;
+
+ private:
+  static constexpr i64 kBetweenChecks = 200'000, kOvertime = 50'000'000;
+
+  void check() {
+    untilCheck_ = overtime_ ? 0 : kBetweenChecks;
+    if (overtime_ || (proceed_ && !proceed_(progress))) throw Stop{Stop::Cause::Exhausted, "the time ran out"};
+  }
+
+  std::function<bool(const Progress&)> proceed_;
+  u64 maxBytes_;
+  i64 untilCheck_ = 0;
+  bool overtime_ = false;
+};
+
+/// Memory that counts against a budget for as long as its holder lives.
+class Account {
+ public:
+  explicit Account(Budget& budget) : budget_(budget) {}
+  Account(const Account&) = delete;
+  Account& operator=(const Account&) = delete;
+  ~Account() { budget_.progress.bytes -= bytes_; }
+
+  void take(u64 bytes) {
+    bytes_ += bytes;
+    budget_.take(bytes);
+  }
+  /// Makes room for so many more items.
+  template <class Vector>
+  void reserve(Vector& items, std::size_t more) {
+    if (items.size() + more <= items.capacity()) return;
+    const std::size_t capacity = items.size() + items.size() / 2 + more + 64;
+    take((capacity - items.capacity()) * sizeof(items[0]));
+    items.reserve(capacity);
+  }
+
+ private:
+  Budget& budget_;
+  u64 bytes_ = 0;
+};
+
+inline u64 mixHash(u64 hash, u64 word) {
+  hash = (hash ^ word) * 0x9E3779B97F4A7C15;
+  return hash ^ hash >> 29;
+}
+
+}  // namespace fabula::explore

@@ -1,0 +1,257 @@
+#include "vm/explore/chart.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "vm/explore/attempt.hpp"
+#include "vm/explore/prospects.hpp"
+
+namespace fabula::explore {
+namespace {
+
+/// A move, wherever and whenever it is made, or an ending.
+struct Deed {
+  Chart::Step step;
+  std::vector<u32> rules;  ///< Those by which it does its part.
+  bool advances = false;   ///< They end the game, or give a variable a value that the author has named, and that the
+                           ///< game doesn't start with.
+  bool walks = false;
+  u32 order = kNone;
+  std::set<u32> needs;  ///< All that it can't be done without.
+  std::vector<std::vector<u32>> alternatives;
+};
+
+/// One deed needs another if it is impossible without it, even where nothing is ever used up.
+class Charter {
+ public:
+  explicit Charter(const Model& model)
+      : model_(model), summary_(model.stepper().study().summary), module_(summary_.module()), prospects_(model) {}
+
+  std::vector<Chart::Step> steps() {
+    collectMoves();
+    collectEndings();
+    findNeeds();
+    for (u32 deed = 0; deed < deeds_.size(); ++deed) findAlternatives(deed);
+    return arrange();
+  }
+
+ private:
+  /// What it writes whatever strikes in the background meanwhile.
+  static Facts sureWrites(const Rule& rule) {
+    Facts writes = rule.outcomes.front().writes;
+    for (const Outcome& outcome : rule.outcomes) {
+      std::erase_if(writes, [&](const Fact& fact) { return std::ranges::count(outcome.writes, fact) == 0; });
+    }
+    return writes;
+  }
+
+  bool isNamed(u32 variable) const {
+    const Variable* declared = summary_[model_.stepper().variables().cellOf(variable)].variable;
+    return declared == nullptr || declared->kind == Variable::Kind::Plain;
+  }
+
+  /// Whether its sentence has an object that belongs to the room, and isn't in the inventory.
+  bool namesSomethingHere(const Rule& rule) const {
+    const Move& move = model_.move(rule.move);
+    return std::ranges::any_of(std::array{move.first, move.second}, [&](ThingId thing) {
+      if (!thing || thing == module_.player || module_.things[thing].room != model_.situation(rule.from).room)
+        return false;
+      const Fact held{model_.stepper().variables().ofCell(summary_.cell(CellKind::Held, thing.index)), 1};
+      return std::ranges::count(rule.guard, held) == 0;
+    });
+  }
+
+  void collectMoves() {
+    std::map<Move, std::vector<u32>> byMove;
+    for (u32 rule = 0; rule < model_.rules().size(); ++rule) {
+      Move move = model_.move(model_.rules()[rule].move);
+      if (move.kind == Move::Kind::Start || move.kind == Move::Kind::Dawdle || move.kind == Move::Kind::OtherAnswer)
+        continue;
+      if (move.kind == Move::Kind::Option || move.kind == Move::Kind::Wait)
+        move = {.kind = move.kind, .location = move.location};
+      byMove[move].push_back(rule);
+    }
+    for (const auto& [move, rules] : byMove) addMove(rules);
+  }
+
+  void addMove(const std::vector<u32>& rules) {
+    using Kind = Chart::Step::Kind;
+    const Move& move = model_.move(model_.rules()[rules.front()].move);
+    Deed deed{.step = {.kind = move.kind == Move::Kind::Option ? Kind::Answer
+                               : move.kind == Move::Kind::Wait ? Kind::Wait
+                                                               : Kind::Action,
+                       .label = labelOf(module_, move),
+                       .location = move.location}};
+    std::vector<u32> advancing, writing, leaving;
+    bool ends = false;
+    for (const u32 id : rules) {
+      const Rule& rule = model_.rules()[id];
+      const Facts writes = sureWrites(rule);
+      const auto leadsElsewhere = [&](const Outcome& outcome) {
+        return model_.situation(outcome.situation).room != model_.situation(rule.from).room;
+      };
+      const auto endsTheGame = [&](const Outcome& outcome) {
+        return !model_.situation(outcome.situation).endings.empty();
+      };
+      const bool wins = std::ranges::all_of(rule.outcomes, endsTheGame);
+      ends |= wins;
+      if (wins ||
+          std::ranges::any_of(writes, [&](const Fact& fact) { return fact.value != 0 && isNamed(fact.variable); }))
+        advancing.push_back(id);
+      if (!writes.empty()) writing.push_back(id);
+      if (std::ranges::all_of(rule.outcomes, leadsElsewhere)) leaving.push_back(id);
+    }
+    deed.advances = !advancing.empty();
+    deed.rules = deed.advances ? advancing : !leaving.empty() ? leaving : !writing.empty() ? writing : rules;
+    deed.walks = !ends && !deed.advances && !leaving.empty() && move.kind == Move::Kind::Sentence && !move.second;
+    const RoomId room = model_.situation(model_.rules()[deed.rules.front()].from).room;
+    const auto isThere = [&](u32 rule) { return model_.situation(model_.rules()[rule].from).room == room; };
+    if (room && (std::ranges::all_of(deed.rules, isThere) || namesSomethingHere(model_.rules()[deed.rules.front()])))
+      deed.step.room = module_.rooms[room].name;
+    if (!deed.walks) deeds_.push_back(std::move(deed));
+  }
+
+  void collectEndings() {
+    for (const ConditionId id : module_.conditions.ids()) {
+      const Condition& ending = module_.conditions[id];
+      Deed deed{.step = {.kind = Chart::Step::Kind::Ending, .label = ending.name, .location = ending.location}};
+      for (u32 rule = 0; rule < model_.rules().size(); ++rule) {
+        const auto reaches = [&](const Outcome& outcome) {
+          return std::ranges::count(model_.situation(outcome.situation).endings, id) != 0;
+        };
+        if (std::ranges::any_of(model_.rules()[rule].outcomes, reaches)) deed.rules.push_back(rule);
+      }
+      if (ending.kind != Condition::Kind::Never) deeds_.push_back(std::move(deed));
+    }
+  }
+
+  static u32 firstTime(const Deed& deed, const Prospects::Outlook& outlook) {
+    u32 first = kNone;
+    for (const u32 rule : deed.rules) first = std::min(first, outlook.order[rule]);
+    return first;
+  }
+  static bool isEnding(const Deed& deed) { return deed.step.kind == Chart::Step::Kind::Ending; }
+
+  void findNeeds() {
+    const Prospects::Outlook everything = prospects_.from(model_.start());
+    for (Deed& deed : deeds_) deed.order = firstTime(deed, everything);
+    std::ranges::stable_sort(deeds_, {}, [](const Deed& deed) { return std::pair(isEnding(deed), deed.order); });
+    deedOf_.assign(model_.rules().size(), kNone);
+    for (u32 deed = 0; deed < deeds_.size() && !isEnding(deeds_[deed]); ++deed) {
+      for (const u32 rule : deeds_[deed].rules) deedOf_[rule] = deed;
+    }
+    for (u32 deed = 0; deed < deeds_.size() && !isEnding(deeds_[deed]); ++deed) {
+      const Prospects::Outlook without =
+          prospects_.from(model_.start(), [&](u32 rule) { return deedOf_[rule] == deed; });
+      for (u32 later = deed + 1; later < deeds_.size(); ++later) {
+        if (deeds_[later].order != kNone && firstTime(deeds_[later], without) == kNone)
+          deeds_[later].needs.insert(deed);
+      }
+    }
+    for (u32 rule = 0; rule < deedOf_.size(); ++rule) {
+      if (deedOf_[rule] == kNone) continue;
+      for (const Fact& fact : sureWrites(model_.rules()[rule])) givers_[fact].insert(deedOf_[rule]);
+    }
+  }
+
+  void findAlternatives(u32 id) {
+    Deed& deed = deeds_[id];
+    std::set<std::set<u32>> choices;
+    std::map<Fact, std::size_t> uses;
+    std::set<u32> finishers;
+    for (const u32 rule : deed.rules) {
+      for (const Fact& fact : model_.rules()[rule].guard) ++uses[fact];
+      if (isEnding(deed) && deedOf_[rule] != kNone) finishers.insert(deedOf_[rule]);
+    }
+    choices.insert(finishers);
+    for (const auto& [fact, count] : uses) {
+      if (count == deed.rules.size() && fact.value != 0) choices.insert(givers_[fact]);
+    }
+    for (std::set<u32> choice : choices) {
+      std::erase_if(choice, [&](u32 other) { return other == id || deeds_[other].needs.contains(id); });
+      const std::vector<u32> listed(choice.begin(), choice.end());
+      const auto settles = [&](u32 need) {
+        return choice.contains(need) || std::ranges::count(deeds_[need].alternatives, listed) != 0;
+      };
+      if (choice.size() > 1 && std::ranges::none_of(deed.needs, settles)) deed.alternatives.push_back(listed);
+    }
+  }
+
+  std::vector<Chart::Step> arrange() const {
+    std::vector<bool> shown(deeds_.size()), required(deeds_.size());
+    std::vector<u32> pending;
+    const auto show = [&](u32 deed) {
+      if (!shown[deed]) pending.push_back(deed);
+      shown[deed] = true;
+    };
+    for (u32 deed = 0; deed < deeds_.size(); ++deed) {
+      if (deeds_[deed].advances || isEnding(deeds_[deed])) show(deed);
+      for (const u32 need : deeds_[deed].needs) required[need] = required[need] || isEnding(deeds_[deed]);
+    }
+    while (!pending.empty()) {
+      const Deed& deed = deeds_[pending.back()];
+      pending.pop_back();
+      std::ranges::for_each(deed.needs, show);
+      for (const std::vector<u32>& choice : deed.alternatives) std::ranges::for_each(choice, show);
+    }
+    std::vector<u32> numbers(deeds_.size());
+    for (u32 deed = 0, next = 0; deed < deeds_.size(); ++deed) numbers[deed] = shown[deed] ? next++ : kNone;
+
+    std::vector<Chart::Step> steps;
+    for (u32 id = 0; id < deeds_.size(); ++id) {
+      if (!shown[id]) continue;
+      const Deed& deed = deeds_[id];
+      Chart::Step& step = steps.emplace_back(deed.step);
+      step.optional = !required[id] && !isEnding(deed);
+      std::set<u32> implied;
+      for (const std::vector<u32>& choice : deed.alternatives) {
+        std::vector<u32>& numbered = step.alternatives.emplace_back();
+        for (const u32 other : choice) numbered.push_back(numbers[other]);
+        for (const u32 need : deeds_[choice.front()].needs) {
+          if (std::ranges::all_of(choice, [&](u32 other) { return deeds_[other].needs.contains(need); }))
+            implied.insert(need);
+        }
+      }
+      for (auto need = deed.needs.rbegin(); need != deed.needs.rend(); ++need) {
+        if (implied.contains(*need)) continue;
+        step.needs.insert(step.needs.begin(), numbers[*need]);
+        implied.insert(deeds_[*need].needs.begin(), deeds_[*need].needs.end());
+      }
+    }
+    return steps;
+  }
+
+  const Model& model_;
+  const Summary& summary_;
+  const Module& module_;
+  Prospects prospects_;
+  std::vector<Deed> deeds_;
+  std::vector<u32> deedOf_;  ///< For each rule.
+  std::map<Fact, std::set<u32>> givers_;
+};
+
+}  // namespace
+
+Chart chartOf(std::shared_ptr<const Game> game, const Limits& limits) {
+  const Study study(std::move(game));
+  Budget budget(limits.proceed, limits.maxBytes);
+  Chart chart;
+  for (const Timing timing : {Timing::Loose, Timing::Strict}) {
+    Attempt attempt(study, {.stepper = {.slice = {.timing = timing}}, .bySets = true}, budget);
+    try {
+      if (attempt.stop()) throw Stop(*attempt.stop());
+      chart = {.steps = Charter(attempt.model()).steps()};
+      for (u32 id = 0; id < attempt.model().stepper().situationCount(); ++id) {
+        const Situation& situation = attempt.model().situation(id);
+        if (situation.kind == Situation::Kind::Unknown) chart.gaps.push_back({situation.message, situation.location});
+      }
+      break;
+    } catch (const Stop& stop) {
+      chart = {.gaps = {{stop.reason}}, .stopped = true};
+      if (stop.cause == Stop::Cause::Exhausted) break;
+    }
+  }
+  return chart;
+}
+
+}  // namespace fabula::explore

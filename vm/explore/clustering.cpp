@@ -1,0 +1,94 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "vm/explore/variables.hpp"
+
+namespace fabula::explore {
+namespace {
+
+/// The cells that one script or routine uses, and whether it writes each.
+using Group = std::map<u32, bool>;
+
+/// More say little about any two of them.
+constexpr std::size_t kLargestGroup = 48;
+
+std::vector<Group> groupsOf(const Slice& slice, const Table<CellId, u32>& ranks) {
+  const Summary& summary = slice.summary();
+  const Module& module = summary.module();
+  Table<FunctionId, Group> byFunction(module.functions.size());
+  const auto use = [&](Group& group, CellId cell, bool writes) {
+    if (ranks[cell] != kNone) group[ranks[cell]] |= writes;
+  };
+  for (const NodeId id : summary.flow().nodes().ids()) {
+    const Summary::Step& step = summary[id];
+    if (step.stores.size() == 1) use(byFunction[summary.flow()[id].function], step.stores[0], true);
+    if (step.loads.size() == 1 && slice.needs(id)) use(byFunction[summary.flow()[id].function], step.loads[0], false);
+  }
+  for (const Script& script : module.scripts) {
+    Group& group = byFunction[script.body];
+    for (const Trigger& trigger : group.empty() ? std::vector<Trigger>() : script.triggers) {
+      if (trigger.guard) group.merge(Group(byFunction[trigger.guard]));
+      for (const ThingId thing : trigger.objects) {
+        if (!thing) continue;
+        for (const CellKind kind : {CellKind::Held, CellKind::Hidden, CellKind::Whereabouts})
+          use(group, summary.cell(kind, thing.index), false);
+      }
+    }
+  }
+  std::erase_if(byFunction, [](const Group& group) { return group.size() < 2 || group.size() > kLargestGroup; });
+  return {byFunction.begin(), byFunction.end()};
+}
+
+struct Tie {
+  double strength;
+  u32 one, other;
+};
+
+/// The strongest first. Cells that change together are tied most, and one that many scripts use is tied least.
+std::vector<Tie> tiesOf(const std::vector<Group>& groups, std::size_t cells) {
+  std::vector<double> uses(cells);
+  std::map<std::pair<u32, u32>, double> weights;
+  for (const Group& group : groups) {
+    for (auto one = group.begin(); one != group.end(); ++one) {
+      ++uses[one->first];
+      for (auto other = std::next(one); other != group.end(); ++other) {
+        weights[{one->first, other->first}] +=
+            (one->second ? 1 : 0.2) * (other->second ? 1 : 0.2) / static_cast<double>(group.size());
+      }
+    }
+  }
+  std::vector<Tie> ties;
+  for (const auto& [pair, weight] : weights) {
+    ties.push_back({weight / std::sqrt(uses[pair.first] * uses[pair.second]), pair.first, pair.second});
+  }
+  std::ranges::stable_sort(ties, std::greater(), &Tie::strength);
+  return ties;
+}
+
+}  // namespace
+
+/// Joins rows of cells end to end, along the strongest ties first.
+std::vector<CellId> clustered(const Slice& slice, const std::vector<CellId>& cells) {
+  Table<CellId, u32> ranks(slice.summary().cells().size(), kNone);
+  std::vector<std::vector<u32>> rows;
+  for (const CellId cell : cells) rows.push_back({ranks[cell] = static_cast<u32>(rows.size())});
+  std::vector<u32> rowOf(cells.size());
+  std::iota(rowOf.begin(), rowOf.end(), 0);
+  for (const Tie& tie : tiesOf(groupsOf(slice, ranks), cells.size())) {
+    if (rowOf[tie.one] == rowOf[tie.other]) continue;
+    std::vector<u32>& left = rows[rowOf[tie.one]];
+    std::vector<u32> right = std::exchange(rows[rowOf[tie.other]], {});
+    if (2 * (std::ranges::find(left, tie.one) - left.begin()) + 1 < std::ssize(left)) std::ranges::reverse(left);
+    if (2 * (std::ranges::find(right, tie.other) - right.begin()) + 1 > std::ssize(right)) std::ranges::reverse(right);
+    for (const u32 rank : right) rowOf[rank] = rowOf[tie.one];
+    left.insert(left.end(), right.begin(), right.end());
+  }
+  std::vector<CellId> order;
+  for (const std::vector<u32>& row : rows) {
+    for (const u32 rank : row) order.push_back(cells[rank]);
+  }
+  return order;
+}
+
+}  // namespace fabula::explore

@@ -1,0 +1,88 @@
+#include "vm/explore/ground.hpp"
+
+#include <algorithm>
+
+#include "vm/events/waits.hpp"
+#include "vm/stage/outline.hpp"
+
+namespace fabula::explore {
+namespace {
+
+double perimeter(const std::vector<Polygon>& polygons) {
+  double total = 0;
+  for (const Polygon& polygon : polygons) {
+    for (std::size_t at = 0; at < polygon.size(); ++at)
+      total += distance(polygon[at], polygon[(at + 1) % polygon.size()]);
+  }
+  return total;
+}
+
+}  // namespace
+
+Ground::Ground(const Program& program, const Summary& summary)
+    : program_(program), moved_(program.module.things.size()), connected_(program.module.rooms.size()) {
+  const Module& module = program.module;
+  for (const Summary::NodeId id : summary.flow().nodes().ids()) {
+    if (!summary[id].positional || summary.isCallOf(id, Builtin::SetLocation)) continue;
+    if (summary[id].moves) moved_[summary[id].moves.index] = true;
+    if (!summary[id].moves) moved_.assign(moved_.size(), true);
+  }
+  for (const Builtin builtin : {Builtin::WalkToPos, Builtin::SetPosition, Builtin::SetRoomAt})
+    includeTargets(summary, builtin);
+  for (const Room& room : module.rooms) {
+    for (const auto* polygons : {&room.walkable, &room.holes}) {
+      for (const Polygon& polygon : *polygons) std::ranges::for_each(polygon, [&](Point point) { include(point); });
+    }
+  }
+  double margin = 0;  // A walkspot goes along with its thing.
+  for (const ThingId id : module.things.ids()) {
+    const Thing& thing = module.things[id];
+    include(thing.position);
+    include(thing.walkspot.value_or(thing.position));
+    if (!isFixed(id)) margin = std::max(margin, distance(thing.position, thing.walkspot.value_or(thing.position)));
+  }
+  // A walk steps onto the floor, and is then no longer than a straight line that follows each outline in its way.
+  const double across = distance(least_, most_) + 2 * margin;
+  for (const Room& room : module.rooms) {
+    const double outlines = perimeter(room.walkable) + perimeter(room.holes);
+    longestAnywhere_ =
+        std::max(longestAnywhere_, longest_.emplace_back(outlines > 0 ? 2 * across + outlines / 2 : across));
+  }
+}
+
+void Ground::include(Point point) {
+  least_ = {std::min(least_.x, point.x), std::min(least_.y, point.y)};
+  most_ = {std::max(most_.x, point.x), std::max(most_.y, point.y)};
+}
+
+void Ground::includeTargets(const Summary& summary, Builtin builtin) {
+  // For coordinates that only the running game knows, which `covers` then checks.
+  constexpr ValueFlow::Range kScreen{0, 2000};
+  for (const Summary::NodeId site : summary.sitesOf(builtin)) {
+    const std::vector<Summary::NodeId>& operands = summary.flow()[site].inputs;
+    const ValueFlow::Range x = summary.flow().range(operands[1]).value_or(kScreen);
+    const ValueFlow::Range y = summary.flow().range(operands[2]).value_or(kScreen);
+    include({x.least, y.least});
+    include({x.most, y.most});
+  }
+}
+
+Micros Ground::longestWalk(ThingId walker, RoomId room) const {
+  const double speed = program_.module.things[walker].speed;
+  const double micros = (room ? longest_[room] : longestAnywhere_) / speed * 1e6 + 1000;
+  return speed > 0 && !std::isnan(micros) ? toDuration(micros) : kEndOfTime;
+}
+
+bool Ground::isConnected(RoomId id) const {
+  if (!connected_[id]) {
+    const Room& room = program_.module.rooms[id];
+    const Outline outline(room.walkable, room.holes);
+    connected_[id] = std::ranges::all_of(outline.sides(), [&](const Outline::Side& side) {
+      const Point goal = outline.sides().front().from;
+      return !side.ledge && floor(id).path(side.from, goal).back() == goal;
+    });
+  }
+  return *connected_[id];
+}
+
+}  // namespace fabula::explore

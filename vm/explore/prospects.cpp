@@ -1,0 +1,181 @@
+#include "vm/explore/prospects.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "vm/explore/replay.hpp"
+
+namespace fabula::explore {
+
+Prospects::Prospects(const Model& model) : model_(model) {
+  const Variables& variables = model.stepper().variables();
+  Goal goals = model.stepper().situationCount();
+  for (u32 variable = 0; variable < variables.size(); ++variable) {
+    firstValue_.push_back(std::exchange(goals, goals + variables.valueCount(variable)));
+  }
+  awaiting_.resize(goals);
+  for (u32 rule = 0; rule < model.rules().size(); ++rule) {
+    awaiting_[goalOf(model.rules()[rule].from)].push_back(rule);
+    for (const Fact& fact : model.rules()[rule].guard) awaiting_[goalOf(fact)].push_back(rule);
+  }
+}
+
+Prospects::Outlook Prospects::from(const Position& position, const std::function<bool(u32)>& forbidden) const {
+  const std::deque<Rule>& rules = model_.rules();
+  model_.stepper().budget().spend(std::ssize(rules));
+  Outlook outlook{std::vector<u32>(rules.size(), kNone), std::vector<u32>(awaiting_.size(), kNone)};
+  std::vector<Goal> reached;
+  const auto reach = [&](Goal goal, u32 source) {
+    if (outlook.reaches(goal)) return;
+    outlook.source[goal] = source;
+    reached.push_back(goal);
+  };
+  for (u32 variable = 0; variable < position.values.size(); ++variable)
+    reach(goalOf({variable, position.values[variable]}), kGiven);
+  reach(goalOf(position.situation), kGiven);
+  std::vector<u32> met(rules.size());
+  u32 applied = 0;
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    for (const u32 rule : awaiting_[reached[next]]) {
+      if (met[rule]++ < rules[rule].guard.size() || (forbidden && forbidden(rule))) continue;
+      outlook.order[rule] = applied++;
+      for (const Outcome& outcome : rules[rule].outcomes) {
+        reach(goalOf(outcome.situation), rule);
+        for (const Fact& fact : outcome.writes) reach(goalOf(fact), rule);
+      }
+    }
+  }
+  return outlook;
+}
+
+std::vector<u32> Prospects::wayToAnEnding(const Outlook& outlook) const {
+  std::vector<Goal> open;
+  for (u32 situation = 0; situation < model_.stepper().situationCount(); ++situation) {
+    if (model_.situation(situation).kind != Situation::Kind::Ended || !outlook.reaches(goalOf(situation))) continue;
+    if (open.empty() || outlook.order[outlook.source[goalOf(situation)]] < outlook.order[outlook.source[open[0]]])
+      open = {goalOf(situation)};
+  }
+  std::set<u32> used;
+  while (!open.empty()) {
+    const u32 rule = outlook.source[open.back()];
+    open.pop_back();
+    if (rule == kGiven || !used.insert(rule).second) continue;
+    open.push_back(goalOf(model_.rules()[rule].from));
+    for (const Fact& fact : model_.rules()[rule].guard) open.push_back(goalOf(fact));
+  }
+  std::vector<u32> way(used.begin(), used.end());
+  std::ranges::sort(way, {}, [&](u32 rule) { return outlook.order[rule]; });
+  return way;
+}
+
+namespace {
+
+/// Compares a way to win from before the fatal move with what can be done after it.
+class Inquest {
+ public:
+  Inquest(const Model& model, const Prospects& prospects, u32 move, const Position& before, const Position& after)
+      : model_(model),
+        prospects_(prospects),
+        summary_(model.stepper().study().summary),
+        variables_(model.stepper().variables()),
+        move_(move),
+        before_(before),
+        after_(after),
+        then_(prospects.from(before)),
+        now_(prospects.from(after)) {
+    for (u32 situation = 1; situation < model.stepper().situationCount(); ++situation) {
+      if (now_.reaches(Prospects::goalOf(situation)) && model.situation(situation).isPosition())
+        rooms_.insert(model.situation(situation).room);
+    }
+  }
+
+  std::string verdict() const {
+    if (model_.situation(after_.situation).kind == Situation::Kind::Quit) return "quits the game before any ending";
+    std::vector<u32> lost = prospects_.wayToAnEnding(then_);
+    std::erase_if(lost, [&](u32 rule) { return now_.applies(rule) || model_.rules()[rule].move == move_; });
+    if (!prospects_.wayToAnEnding(now_).empty()) lost.clear();
+    for (const u32 id : lost) {
+      const Rule& rule = model_.rules()[id];
+      if (!rooms_.contains(roomOf(rule))) continue;
+      for (const Fact& fact : rule.guard) {
+        if (!now_.reaches(prospects_.goalOf(fact))) return lossOf(fact, rule);
+      }
+    }
+    if (lost.empty()) return changes();
+    const Rule& last = model_.rules()[lost.back()];
+    if (!rooms_.contains(roomOf(last))) {
+      return fmt::format("leaves no way to `{}`, where {} is still to be done",
+                         summary_.module().rooms[roomOf(last)].name, nameOf(last));
+    }
+    return fmt::format("leaves no way for {} to lead to an ending", nameOf(last));
+  }
+
+ private:
+  RoomId roomOf(const Rule& rule) const { return model_.situation(rule.from).room; }
+  std::string nameOf(const Rule& rule) const { return describe(summary_.module(), model_.move(rule.move)); }
+  const Summary::Cell& cellOf(u32 variable) const { return summary_[variables_.cellOf(variable)]; }
+
+  std::string change(u32 variable) const {
+    const Summary::Cell& cell = cellOf(variable);
+    const Fact now{variable, after_.values[variable]};
+    const bool set = variables_.bits(now) != 0;
+    switch (cell.kind) {
+      case CellKind::Held: return fmt::format("{} `{}`", set ? "picks up" : "uses up", cell.name);
+      case CellKind::Hidden: return fmt::format("{} `{}`", set ? "hides" : "shows", cell.name);
+      case CellKind::Sprite: return fmt::format("{} `{}`", set ? "shows" : "hides", cell.name);
+      case CellKind::Whereabouts: return fmt::format("moves `{}` to `{}`", cell.name, variables_.text(now));
+      default: break;
+    }
+    if (cell.variable->kind == Variable::Kind::Plain)
+      return fmt::format("sets `{}` to {}", cell.name, variables_.text(now));
+    return fmt::format("uses up the only chance at line {}", cell.variable->location.line);
+  }
+
+  std::string lossOf(Fact fact, const Rule& rule) const {
+    const Summary::Cell& cell = cellOf(fact.variable);
+    if (before_.values[fact.variable] == fact.value) {
+      if (cell.kind == CellKind::Global && cell.variable->kind == Variable::Kind::Plain) {
+        return fmt::format("{} for good, but {} needs it to be {}", change(fact.variable), nameOf(rule),
+                           variables_.text(fact));
+      }
+      return fmt::format("{}, which {} needs", change(fact.variable), nameOf(rule));
+    }
+    const Rule& source = model_.rules()[then_.source[prospects_.goalOf(fact)]];
+    if (cell.kind == CellKind::Held && variables_.bits(fact) != 0) {
+      return fmt::format("{} `{}` {}, which {} needs", rooms_.contains(roomOf(source)) ? "puts" : "leaves", cell.name,
+                         rooms_.contains(roomOf(source)) ? "out of reach" : "behind", nameOf(rule));
+    }
+    return fmt::format("comes before {}, which {} needs and which can't be done afterwards", nameOf(source),
+                       nameOf(rule));
+  }
+
+  std::string changes() const {
+    constexpr int kMostNamed = 3;
+    std::string text;
+    for (u32 variable = 0, named = 0; variable < variables_.size() && named < kMostNamed; ++variable) {
+      if (before_.values[variable] != after_.values[variable]) text += (named++ > 0 ? " and " : "") + change(variable);
+    }
+    return text.empty() ? "leaves no way to an ending" : text + ", and then no ending can be reached";
+  }
+
+  const Model& model_;
+  const Prospects& prospects_;
+  const Summary& summary_;
+  const Variables& variables_;
+  u32 move_;
+  const Position &before_, &after_;
+  Prospects::Outlook then_, now_;
+  std::set<RoomId> rooms_;  ///< Those that can still be reached.
+};
+
+}  // namespace
+
+std::string explainLoss(const Model& model, const Prospects& prospects, u32 move, const Position& before,
+                        const Position& after) {
+  return describe(model.stepper().study().summary.module(), model.move(move)) + ' ' +
+         Inquest(model, prospects, move, before, after).verdict();
+}
+
+}  // namespace fabula::explore

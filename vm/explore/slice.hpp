@@ -1,0 +1,94 @@
+#pragma once
+
+#include "vm/analysis/summary.hpp"
+#include "vm/explore/ground.hpp"
+#include "vm/explore/position.hpp"
+
+namespace fabula::explore {
+
+using NodeId = Summary::NodeId;
+using CellId = Summary::CellId;
+using CellKind = Summary::Cell::Kind;
+
+enum class Timing : u8 {
+  Strict,  ///< The real scheduler, with all that bears on a duration in the position.
+  Loose,   ///< What only bears on durations is left out, and every order that it could cause is tried.
+};
+
+struct SliceOptions {
+  Timing timing = Timing::Strict;
+  bool skipsPastimes = true;  ///< Under loose timing, a sentence that only passes time is no move of its own.
+  bool keepsAll = false;      ///< Leaves nothing out: a check on the slicing.
+};
+
+/// What can matter to an ending, a `never` or an error, and the inputs that can change it.
+class Slice {
+ public:
+  Slice(const Program& program, const Summary& summary, const Ground& ground, SliceOptions options);
+
+  const Summary& summary() const { return summary_; }
+  bool isLoose() const { return options_.timing == Timing::Loose; }
+
+  bool tracks(CellId cell) const { return tracked_[cell.index]; }
+  /// Whether it is tracked, and can change.
+  bool varies(CellId cell) const { return tracks(cell) && !summary_[cell].stores.empty(); }
+  /// Whether this value must be the one that the real game has.
+  bool needs(NodeId value) const { return has(value, kValue); }
+  /// Whether it matters that this instruction runs.
+  bool matters(NodeId instruction) const { return has(instruction, kEffect); }
+  bool matters(FunctionId function) const { return matters(summary_.flow().resultOf(function)); }
+  bool pauses(NodeId instruction) const { return has(instruction, kPause); }
+  /// A branch that decides only how long things take, and is taken both ways.
+  bool isFree(NodeId branch) const { return has(branch, kOverPause) && !has(branch, kControl); }
+  /// Whether testing the endings and `never`s leaves the game as it is.
+  bool hasPureConditions() const { return pureConditions_; }
+
+  /// The sentences, and for each scene the clicks and keys, that can matter.
+  const std::vector<Move>& sentences() const { return sentences_; }
+  const std::vector<Move>& inputsOf(std::size_t scene) const { return sceneInputs_[scene]; }
+  /// Whether a sentence that is left out may move this thing.
+  bool isMovedByPastime(ThingId thing) const { return movedByPastime_[thing.index]; }
+
+ private:
+  /// A function's marks are on its Result.
+  enum Mark : u8 { kValue = 1, kEffect = 2, kControl = 4, kPause = 8, kOverPause = 16 };
+
+  bool has(NodeId id, Mark mark) const { return (marks_[id.index] & mark) != 0; }
+  void add(NodeId id, Mark mark);
+  void track(CellId cell);
+  void seed();
+  void propagate();
+  void followValue(NodeId id);
+  void followEffect(NodeId id);
+  void followPause(NodeId id);
+
+  void findPastimes(const Ground& ground);
+  bool isIdle(TriggerRef trigger) const;
+  void listSentences();
+  void addSentence(const Trigger& trigger, ThingId first, ThingId second);
+  void listSceneInputs();
+
+  const Program& program_;
+  const Summary& summary_;
+  SliceOptions options_;
+  bool pureConditions_ = true;
+  std::vector<u8> marks_;
+  std::vector<bool> tracked_;
+  std::vector<std::pair<NodeId, Mark>> pending_;
+  std::vector<bool> brief_;  ///< For each function: whether it surely ends well within the time to settle.
+  std::vector<Move> sentences_;
+  std::vector<std::vector<Move>> sceneInputs_;
+  std::vector<bool> movedByPastime_;
+};
+
+/// The function and all that it may enter.
+std::vector<FunctionId> withCallees(const Summary& summary, FunctionId function);
+/// The nodes of its instructions.
+std::vector<NodeId> instructionsOf(const Summary& summary, FunctionId function);
+/// Whether the sprite or one of its hotspots has this name.
+bool answersTo(const Sprite& sprite, std::string_view click);
+
+/// How much of the time to settle a pastime may take. The rest is for what the background starts meanwhile.
+inline constexpr Micros kLongestPastime = 150'000'000;
+
+}  // namespace fabula::explore

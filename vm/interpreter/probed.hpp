@@ -1,0 +1,16 @@
+#pragma once
+
+#include "vm/events/runtime.hpp"
+
+namespace fabula {
+
+/// The plain interpreter, showing each instruction before it runs.
+class ProbedEngine : public Engine {
+ public:
+  void run(Runtime& runtime) final;
+
+  /// The frame's `pc` is already past the instruction. False skips it, and goes on at that `pc`.
+  virtual bool before(Runtime& runtime, Frame& frame, const Instruction& instruction) = 0;
+};
+
+}  // namespace fabula
