@@ -18,7 +18,7 @@ action Go {
     sum = [mix sum i];
     i = i + 1;
   }
-  print "done " + sum;
+  print ("done " + sum);
 }
 """, "fire Go"),
     "crowd": ("crowd.scriptarin", """\
@@ -32,8 +32,8 @@ begin
 end;
 
 class Nest;
-state Open;
 var I: integer;
+state Open;
 begin
   init:
     for I := 1 to 1000 do spawn Ant;

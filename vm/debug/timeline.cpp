@@ -10,6 +10,8 @@ namespace {
 constexpr u64 kNever = ~u64{0};
 /// A stretch of so many steps replays in a few milliseconds.
 constexpr u64 kLeastSpacing = 30'000;
+/// And one of so many in some tens.
+constexpr u64 kQuickSpacing = 150'000;
 
 }  // namespace
 
@@ -48,8 +50,11 @@ bool Timeline::timeMoved() {
   return timeIsUp_;
 }
 
-// Copying a large state must stay a small part of running.
-u64 Timeline::spacing() const { return std::max(kLeastSpacing, stretches_.back().bytes / 8); }
+// Copying the state must stay a small part of running, and a replay quick; for a huge state the first matters more.
+u64 Timeline::spacing() const {
+  const u64 bytes = stretches_.back().bytes;
+  return std::max(std::clamp(bytes / 2, kLeastSpacing, kQuickSpacing), bytes / 8);
+}
 
 void Timeline::push(std::size_t inputs) {
   stretches_.push_back({machine_.state(), moment_, inputs, estimatedBytes(machine_.state())});
