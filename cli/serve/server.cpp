@@ -302,6 +302,7 @@ std::span<const Server::Operation> Server::operations() {
                                         : fabula_set_global(s.vm(), name.c_str(), value));
        }},
       {"column", "type field", [](S& s, R& r) { return s.column(r); }},
+      {"names", "type", [](S& s, R& r) { return s.read(fabula_get_names, r.text("type").c_str()); }},
       {"set-cell", "type field row value",
        [](S& s, R& r) {
          if (!r.has("value")) api::misuse("'set-cell' needs a 'value'");

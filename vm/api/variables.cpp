@@ -62,14 +62,19 @@ struct ColumnAt {
   const ReaField& field;
 };
 
-ColumnAt columnNamed(Play& play, const char* typeText, const char* fieldText) {
+ReaTypeId reaTypeNamed(Play& play, const char* name) {
   const auto& types = play.machine.module().reaTypes;
-  const auto type = std::ranges::find(types, std::string_view(required(typeText, "the type")), &ReaType::name);
-  if (type == types.end()) refuseUnknown("REA type", typeText);
-  const auto field =
-      std::ranges::find(type->columns, std::string_view(required(fieldText, "the field")), &ReaField::name);
-  if (field == type->columns.end()) refuse(fmt::format("{} has no field '{}'", type->name, fieldText));
-  return {ReaTypeId(type - types.begin()), *field};
+  const auto type = std::ranges::find(types, std::string_view(required(name, "the type")), &ReaType::name);
+  if (type == types.end()) refuseUnknown("REA type", name);
+  return ReaTypeId(type - types.begin());
+}
+
+ColumnAt columnNamed(Play& play, const char* typeText, const char* name) {
+  const ReaTypeId id = reaTypeNamed(play, typeText);
+  const ReaType& type = play.machine.module().reaTypes[id];
+  const auto field = std::ranges::find(type.columns, std::string_view(required(name, "the field")), &ReaField::name);
+  if (field == type.columns.end()) refuse(fmt::format("{} has no field '{}'", type.name, name));
+  return {id, *field};
 }
 
 Slot entityInRow(Play& play, ReaTypeId type, std::size_t row) {
@@ -195,12 +200,25 @@ FabulaStatus fabula_set_cell(FabulaVM* vm, const char* type, const char* field, 
   return whilePlaying(vm, [&](Play& play) {
     const ColumnAt at = columnNamed(play, type, field);
     const Slot entity = entityInRow(play, at.type, row);
-    if (at.field.name == "Name") refuse("an entity's name can't change");
     const std::vector<Slot> slots = slotsFor(play, at.field.type, value);
     Runtime& runtime = play.runtime();
     for (u32 i = 0; i < slots.size(); ++i) runtime.economy.store(entity, at.field.slot + i, slots[i]);
     runtime.state.heap.releaseAll(slots.data(), runtime.module.types[at.field.type].slots);
     runtime.state.work.changed = true;
+  });
+}
+
+FabulaStatus fabula_get_names(FabulaVM* vm, const char* type, FabulaValue* names) {
+  return fetch(vm, names, [&](Play& play) {
+    const ReaTypeId id = reaTypeNamed(play, type);
+    const Economy& economy = play.runtime().economy;
+    Value list = Value::ofList({});
+    for (const Slot entity : economy.entities(id)) {
+      std::string name(economy.nameOf(entity));
+      if (name.empty()) name = fmt::format("{}#{}", type, economy.serialOf(entity));
+      list.items.push_back(Value::ofName(std::move(name)));
+    }
+    return vm->lend(list);
   });
 }
 

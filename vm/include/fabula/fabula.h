@@ -233,6 +233,8 @@ typedef struct FabulaColumn {
 } FabulaColumn;
 
 FABULA_API FabulaStatus fabula_column(FabulaVM* vm, const char* type, const char* field, FabulaColumn* column);
+/* A list with each row's entity, named as in traces: `keep`, or `Soldier#7`. */
+FABULA_API FabulaStatus fabula_get_names(FabulaVM* vm, const char* type, FabulaValue* names);
 /* One row of a column of any type. */
 FABULA_API FabulaStatus fabula_get_cell(FabulaVM* vm, const char* type, const char* field, size_t row,
                                         FabulaValue* value);

@@ -1,0 +1,5 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Lua QUIET IMPORTED_TARGET lua5.4)
+if(Lua_FOUND)
+  fabula_benchmark(embed Fabula::shared PkgConfig::Lua)
+endif()
