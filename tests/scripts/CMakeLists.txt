@@ -1,5 +1,11 @@
 set(runner Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/run.py" --fabula $<TARGET_FILE:fabula>)
 
+if(FABULA_SANITIZE)
+  list(APPEND runner --timeout 900) # The largest proofs take minutes there.
+endif()
+
 add_test(NAME scripts COMMAND ${runner} tests/scripts WORKING_DIRECTORY "${Fabula_SOURCE_DIR}")
 add_test(NAME manual COMMAND ${runner} README.md docs WORKING_DIRECTORY "${Fabula_SOURCE_DIR}")
 set_tests_properties(scripts manual PROPERTIES PROCESSORS 2)
+set_tests_properties(scripts manual PROPERTIES
+                     ENVIRONMENT "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0")
