@@ -1,9 +1,25 @@
 #include "vm/explore/answers.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
 namespace fabula::explore {
+namespace {
+
+/// Of any one `Choose`.
+i64 mostOptions(const Module& module) {
+  i64 most = 0, offered = 0;
+  for (const Function& function : module.functions) {
+    for (const Instruction& in : function.code) {
+      if (in.op == Op::Offer) most = std::max(most, ++offered);
+      if (in.op == Op::Choose) offered = 0;
+    }
+  }
+  return most;
+}
+
+}  // namespace
 
 Answers findAnswers(const Slice& slice) {
   const Summary& summary = slice.summary();
@@ -37,8 +53,14 @@ Answers findAnswers(const Slice& slice) {
   std::set<i64> distinct = landmarks;
   distinct.insert(landmarks.empty() ? 1 : *landmarks.rbegin() + 1);
   if (answers.more) distinct.insert({0, 1, 2});
-  // A `Choose` that opens before the entity's turn takes the answer instead, and fails on one that is no option.
-  if (summary.uses(Op::Choose)) distinct.insert(0);
+  // A `Choose` that opens before the entity's turn takes the answer instead. It tells its options apart, and fails on
+  // any other number, so the gaps on both sides of them need an answer too.
+  if (const i64 options = mostOptions(summary.module())) {
+    for (i64 number = 0; number <= options; ++number) distinct.insert(number);
+    i64 beyond = options + 1;
+    while (landmarks.contains(beyond)) ++beyond;
+    if (!landmarks.empty()) distinct.insert(beyond);
+  }
   for (const i64 landmark : ordered ? landmarks : std::set<i64>()) distinct.insert(landmark - 1);
   answers.distinct.assign(distinct.begin(), distinct.end());
   return answers;

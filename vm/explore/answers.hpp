@@ -8,7 +8,8 @@ namespace fabula::explore {
 
 /// The answers to `GetPlayerInput` that the game can tell apart.
 struct Answers {
-  std::vector<i64> distinct;     ///< The numbers that an answer is compared with, and one from each gap between them.
+  /// The numbers that an answer is compared with or that name an option, and one from each gap between them.
+  std::vector<i64> distinct;
   std::optional<Location> more;  ///< Where an answer is used in another way that can matter.
 };
 

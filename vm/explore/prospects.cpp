@@ -130,6 +130,8 @@ class Inquest {
     }
     if (cell.variable->kind == Variable::Kind::Plain)
       return fmt::format("sets `{}` to {}", cell.name, variables_.text(now));
+    if (cell.variable->kind == Variable::Kind::Cycle)
+      return fmt::format("moves the `Cycle` at line {} on", cell.variable->location.line);
     return fmt::format("uses up the only chance at line {}", cell.variable->location.line);
   }
 
@@ -152,10 +154,13 @@ class Inquest {
   }
 
   std::string changes() const {
-    constexpr int kMostNamed = 3;
+    constexpr std::size_t kMostNamed = 3;
+    std::set<std::string> named;
     std::string text;
-    for (u32 variable = 0, named = 0; variable < variables_.size() && named < kMostNamed; ++variable) {
-      if (before_.values[variable] != after_.values[variable]) text += (named++ > 0 ? " and " : "") + change(variable);
+    for (u32 variable = 0; variable < variables_.size() && named.size() < kMostNamed; ++variable) {
+      if (before_.values[variable] == after_.values[variable]) continue;
+      const auto [phrase, fresh] = named.insert(change(variable));
+      if (fresh) text += (text.empty() ? "" : " and ") + *phrase;
     }
     return text.empty() ? "leaves no way to an ending" : text + ", and then no ending can be reached";
   }

@@ -156,4 +156,25 @@ TEST_CASE("every reduction finds what the plain search finds, and its plays repl
   CHECK(tally.open < games / 10);
 }
 
+TEST_CASE("the methods agree where a Choose takes the answer that an entity asked for") {
+  const std::vector<MemoryFile> files = {{"game.adv", R"(
+verbs Use, Poke, Take
+var done = false
+room hall { player guy object bell object cat object cup }
+script ring on Use bell { fireEvent("Prod") }
+script poke on Poke cat { Choose { option "Shoo" do hide(cup) option "Bye" do log(1) } }
+script take on Take cup { varSet(done, true) }
+ending won when done)"},
+                                         {"mind.scriptarin", R"(
+var Loud: boolean;
+event OnProd(); begin goto Busy; end;
+state Calm; initial; begin end;
+state Busy; begin init: if GetPlayerInput() > 4 then Loud := true; end;)"}};
+  const std::shared_ptr<const Game> game = compiled(files);
+  CHECK(findingsOf(verified(game, Method::Plain), true).contains("dead-end Poke cat"));
+  Tally tally;
+  compareMethods(game, tally);
+  CHECK(tally.compared == 1);
+}
+
 }  // namespace fabula::tests
