@@ -14,28 +14,37 @@ namespace {
 using ir::ExprKind;
 using ir::StmtKind;
 
-/// Whether it can wait, or end the code that it is called from.
-bool yields(const ir::Expr& expr) {
-  return expr.kind == ExprKind::Error ||
-         (expr.kind == ExprKind::Builtin && (infoOf(expr.builtin()).is(kWaits) || expr.builtin() == Builtin::Quit));
+bool waits(const ir::Expr& expr) { return expr.kind == ExprKind::Builtin && infoOf(expr.builtin()).is(kWaits); }
+
+bool waits(const ir::Body&, const ir::Stmt& stmt) {
+  return stmt.kind == StmtKind::WaitUntil || stmt.kind == StmtKind::Choose;
 }
 
-bool yields(const ir::Body&, const ir::Stmt& stmt) {
+/// Whether it can end the code that it is called from.
+bool ends(const ir::Expr& expr) { return expr.kind == ExprKind::Error || isBuiltin(expr, Builtin::Quit); }
+
+bool ends(const ir::Body&, const ir::Stmt& stmt) {
   return stmt.kind == StmtKind::Error || stmt.kind == StmtKind::Goto || stmt.kind == StmtKind::GoBack ||
-         stmt.kind == StmtKind::WaitUntil || stmt.kind == StmtKind::Destroy || stmt.kind == StmtKind::Choose;
+         stmt.kind == StmtKind::Destroy;
 }
+
+/// For each function, whether calling or running it can do that.
+struct Callees {
+  std::vector<bool> wait, end;
+};
 
 /// Reads a body in order. Each thing that could end a loop is stamped with a clock, so that whether a loop holds one is
 /// a comparison with the time at which the loop began.
 class Flow {
  public:
-  Flow(Linter& linter, const ir::Body& body, const std::vector<bool>& yielders)
-      : linter_(linter), body_(body), yielders_(yielders) {}
+  Flow(Linter& linter, const ir::Body& body, const Callees& callees)
+      : linter_(linter), body_(body), callees_(callees) {}
 
   /// Whether some path reaches the statement's end.
   bool walk(ir::StmtId id) {
     const ir::Stmt& stmt = body_[id];
-    if (yields(body_, stmt)) yielded_ = ++clock_;
+    if (waits(body_, stmt)) waited_ = ++clock_;
+    if (ends(body_, stmt)) ended_ = ++clock_;
     switch (stmt.kind) {
       case StmtKind::Block:
       case StmtKind::Cutscene: return sequence(stmt);
@@ -60,6 +69,11 @@ class Flow {
   struct Loop {
     bool breaks = false, continues = false;
   };
+  /// The last Any or Race whose waits didn't count.
+  struct Outrun {
+    u32 time = 0;
+    Span where;
+  };
 
   bool isQuit(const ir::Stmt& stmt) const {
     return stmt.kind == StmtKind::Evaluate && isBuiltin(body_[stmt.value], Builtin::Quit);
@@ -72,7 +86,7 @@ class Flow {
       case StmtKind::Continue:
         if (!loops_.empty()) (stmt.kind == StmtKind::Break ? loops_.back().breaks : loops_.back().continues) = true;
         return false;
-      case StmtKind::Return: yielded_ = ++clock_; return false;
+      case StmtKind::Return: ended_ = ++clock_; return false;
       case StmtKind::Goto:
       case StmtKind::GoBack: return false;
       case StmtKind::Run: noteCall(stmt.index); return true;
@@ -99,11 +113,21 @@ class Flow {
 
   bool branches(const ir::Stmt& stmt) {
     scanOwn(stmt);
+    const u32 waitedBefore = waited_;
     std::size_t count = 0, completing = 0;
+    bool oneIsInstant = false;
     forEachChild(body_, stmt, [&](ir::StmtId child) {
+      const u32 began = ++clock_;
+      const bool completes = walk(child);
       ++count;
-      completing += walk(child) ? 1 : 0;
+      completing += completes ? 1 : 0;
+      oneIsInstant |= completes && waited_ < began;
     });
+    // Such a branch always wins, so what the others wait for holds nothing up.
+    if (oneIsInstant && (stmt.kind == StmtKind::Any || stmt.kind == StmtKind::Race)) {
+      if (waited_ != waitedBefore) outrun_ = {++clock_, linter_.keyword(body_, stmt)};
+      waited_ = waitedBefore;
+    }
     if (stmt.kind == StmtKind::All) return completing == count;
     if (completing > 0 || count == 0) return true;
     if (stmt.kind != StmtKind::Choose) return ir::hasArms(stmt.kind) && !stmt.otherwise;
@@ -123,7 +147,7 @@ class Flow {
     const bool tested = stmt.kind != StmtKind::Loop;
     const bool fixed = tested && body_[stmt.value].kind == ExprKind::Constant;
     const bool endless = !tested || (fixed && (body_[stmt.value].bits != 0) == (stmt.kind == StmtKind::While));
-    if (repeats && yielded_ < began && !body_.damaged) reportBusy(stmt, endless, began);
+    if (repeats && waited_ < began && ended_ < began && !body_.damaged) reportBusy(stmt, endless, began);
     // A named constant is a switch that may be turned, so what follows isn't dead.
     return (!endless || (tested && body_[stmt.value].named)) && (repeats || stmt.kind == StmtKind::While);
   }
@@ -132,10 +156,12 @@ class Flow {
     const std::optional<Value> test = endless ? std::nullopt : ir::evaluate(linter_.module, body_, stmt.value);
     const Span where = linter_.keyword(body_, stmt);
     if (endless || (test && (test->integer != 0) == (stmt.kind == StmtKind::While))) {
-      linter_.warn(Code::BusyLoop, where, "this loop can neither end nor wait, so the game would hang in it")
-          .suggest(stmt.kind == StmtKind::Loop
-                       ? "add a 'break', or something that waits, such as 'delay' or 'waitEvent'"
-                       : "give it a way out, such as 'return'");
+      Diagnostic& warning =
+          linter_.warn(Code::BusyLoop, where, "this loop can neither end nor wait, so the game would hang in it")
+              .suggest(stmt.kind == StmtKind::Loop
+                           ? "add a 'break', or something that waits, such as 'delay' or 'waitEvent'"
+                           : "give it a way out, such as 'return'");
+      if (outrun_.time > began) warning.note(outrun_.where, "one of these branches never waits, so it wins at once");
     } else if (!test && !changedSince(stmt.value, began)) {
       linter_
           .warn(Code::BusyLoop, where, "nothing in this loop changes what it tests, so once it repeats it never ends")
@@ -173,7 +199,8 @@ class Flow {
   void noteCall(u32 function) {
     shared_ = ++clock_;
     const Function& callee = linter_.module.functions[FunctionId(function)];
-    if (yielders_[function] || (callee.latent && callee.native)) yielded_ = clock_;
+    if (callees_.wait[function] || (callee.latent && callee.native)) waited_ = clock_;
+    if (callees_.end[function]) ended_ = clock_;
   }
 
   void noteWrite(ir::ExprId place) {
@@ -192,7 +219,8 @@ class Flow {
 
   void scan(ir::ExprId id) {
     const ir::Expr& expr = body_[id];
-    if (yields(expr)) yielded_ = ++clock_;
+    if (waits(expr)) waited_ = ++clock_;
+    if (ends(expr)) ended_ = ++clock_;
     if (expr.kind == ExprKind::Call || expr.kind == ExprKind::CallMethod) noteCall(expr.index);
     if (expr.kind == ExprKind::Refer) noteWrite(expr.left);
     if (expr.kind == ExprKind::Spawn || (expr.kind == ExprKind::Builtin && infoOf(expr.builtin()).is(kWrites))) {
@@ -208,10 +236,11 @@ class Flow {
 
   Linter& linter_;
   const ir::Body& body_;
-  const std::vector<bool>& yielders_;
+  const Callees& callees_;
   std::vector<Loop> loops_;
   u32 clock_ = 0;
-  u32 yielded_ = 0;
+  u32 waited_ = 0, ended_ = 0;
+  Outrun outrun_;
   u32 shared_ = 0;                        ///< When anything but a local may last have changed.
   std::unordered_map<u32, u32> written_;  ///< By local.
 };
@@ -219,9 +248,9 @@ class Flow {
 }  // namespace
 
 void lintFlow(Linter& linter) {
-  const std::vector<bool> yielders = linter.findHolders(yields, yields);
+  const Callees callees{linter.findHolders(waits, waits), linter.findHolders(ends, ends)};
   for (const ir::Body& body : linter.program.bodies) {
-    if (body.root) Flow(linter, body, yielders).walk(body.root);
+    if (body.root) Flow(linter, body, callees).walk(body.root);
   }
 }
 
