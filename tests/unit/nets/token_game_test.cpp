@@ -19,7 +19,8 @@ namespace {
 using Kind = Net::Transition::Kind;
 
 /// Each wait has an event or a walker of its own, and each branch begins with one. So one input moves one token, and
-/// the order in which the VM runs things, of which a net says nothing, doesn't matter.
+/// the order in which the VM runs things, of which a net says nothing, doesn't matter. Each statement that the token
+/// game must remember or answer stands on a line of its own.
 class Author {
  public:
   explicit Author(std::mt19937& random) : random_(random) {}
@@ -35,6 +36,10 @@ class Author {
 
   std::string wait() {
     const int number = waits_++;
+    if (below(6) == 0) {
+      stoppers_ += fmt::format("script sub{0} {{ waitEvent(\"e{0}\") }}\n", number);
+      return fmt::format("run(sub{})", number);
+    }
     if (below(3) != 0) return fmt::format("waitEvent(\"e{}\")", number);
     cast_ += fmt::format("character c{} ", number);
     stoppers_ += fmt::format("script stop{0} on event \"stop{0}\" {{ setPosition(c{0}, 0, 0) }}\n", number);
@@ -59,8 +64,23 @@ class Author {
     return text + '}';
   }
 
+  std::string choice(int depth, bool inLoop) {
+    std::string text = "\nChoose { ";
+    for (u32 count = 1 + below(3); count > 0; --count) {
+      text += fmt::format("option \"o{}\" do Seq {{ ", ++logs_);
+      text += sequence(depth - 1, inLoop) + "} ";
+    }
+    return text + '}';
+  }
+
+  std::string cycle(int depth, bool inLoop) {
+    std::string text = "\nCycle { ";
+    for (u32 count = 1 + below(3); count > 0; --count) text += "Seq { " + sequence(depth - 1, inLoop) + "} ";
+    return text + '}';
+  }
+
   std::string statement(int depth, bool inLoop) {
-    switch (depth <= 0 ? below(3) : below(11)) {
+    switch (depth <= 0 ? below(3) : below(14)) {
       case 0: return inLoop ? "break" : below(3) == 0 ? "return" : wait();
       case 1:
       case 2: return wait();
@@ -72,6 +92,9 @@ class Author {
       case 7: return parallel(inLoop ? "All" : "Any", depth, inLoop);
       case 8: return "Loop { " + branch(depth, true) + '}';
       case 9: return "Cutscene { " + sequence(depth - 1, inLoop) + '}';
+      case 10: return choice(depth, inLoop);
+      case 11: return cycle(depth, inLoop);
+      case 12: return "\nOnce { " + sequence(depth - 1, inLoop) + '}';
       default: {
         const std::string first = sequence(depth - 1, inLoop);
         return "if (lit) do { " + first + "} else { " + sequence(depth - 1, inLoop) + '}';
@@ -109,7 +132,20 @@ class TokenGame {
     return std::ranges::all_of(transition.inputs, marked) && std::ranges::all_of(transition.reads, marked);
   }
 
+  /// A net knows no values, so the game keeps them: `lit`, and how often each Once and Cycle has been entered.
+  bool holds(const Net::Transition& guard) {
+    const std::string& label = guard.label;
+    const u32 visits = visits_[guard.location.line];
+    if (label.starts_with("Once")) return label.ends_with("the first time") == (visits == 0);
+    if (!label.starts_with("Cycle")) return label.ends_with("is false") != lit_;
+    const std::size_t of = label.find(" of ");
+    if (of == std::string::npos) return true;
+    return std::stoul(label.substr(of - 1)) == 1 + visits % std::stoul(label.substr(of + 4));
+  }
+
   void fire(const Net::Transition& transition) {
+    if (transition.label.starts_with("Once") || transition.label.starts_with("Cycle"))
+      ++visits_[transition.location.line];
     for (const u32 place : transition.inputs) --marking[place];
     for (const u32 place : transition.outputs) ++marking[place];
     if (transition.label.starts_with("log(")) logs.push_back(transition.label);
@@ -121,7 +157,7 @@ class TokenGame {
       std::vector<const Net::Transition*> ready;
       for (const Net::Transition& each : net_.transitions) {
         if (each.kind == Kind::Trigger || each.kind == Kind::Wait || each.kind == Kind::Interrupt) continue;
-        if (enabled(each) && (each.kind != Kind::Guard || each.label.ends_with("is false") != lit_))
+        if (each.kind != Kind::Option && enabled(each) && (each.kind != Kind::Guard || holds(each)))
           ready.push_back(&each);
       }
       if (ready.empty()) return;
@@ -131,6 +167,7 @@ class TokenGame {
 
   const Net& net_;
   bool lit_;
+  std::map<u32, u32> visits_;  ///< By line.
   std::mt19937& random_;
 };
 
@@ -163,7 +200,10 @@ std::vector<u32> liveMarking(const Machine& machine, const Net& net) {
   const Tasks& tasks = machine.state().tasks;
   if (!tasks.runs[ScriptId(0)]) places.push_back(net.armed);
   for (const Task& task : tasks.rows) {
-    if (task.wait == Wait::Event || task.wait == Wait::Walk) places.push_back(net.placeAt(task.pc - 1));
+    if (task.wait != Wait::Event && task.wait != Wait::Walk && task.wait != Wait::Choice) continue;
+    // In the caller's net, a script that is run waits at its `run`.
+    const Task& own = task.function == machine.module().scripts[ScriptId(0)].body ? task : tasks.rows[task.parent];
+    places.push_back(net.placeAt(own.pc - 1));
   }
   std::sort(places.begin(), places.end());
   return places;
@@ -194,14 +234,20 @@ void playBoth(u32 seed, std::set<Kind>& fired) {
     const std::vector<u32> waiting = liveMarking(machine, net);
     const std::string& label = net.places[waiting.empty() ? net.armed : waiting[random() % waiting.size()]].label;
     const std::size_t digits = label.find_first_of("0123456789");
-    if (digits == std::string::npos || random() % 8 == 0) {
+    if (label.starts_with("at Choose")) {
+      const std::size_t option = random() % machine.options().size();
+      const std::string text = machine.options()[option].text;
+      inputs += text + ' ';
+      REQUIRE(!machine.answer(Value::ofInt(static_cast<i64>(option) + 1)));
+      tokens.input(Kind::Option, "option \"" + text + '"');
+    } else if (digits == std::string::npos || random() % 8 == 0) {
       inputs += "go ";
       machine.fire("go");
       tokens.input(Kind::Trigger, "event \"go\"");
-    } else if (const int number = std::stoi(label.substr(digits)); label.starts_with("at waitEvent")) {
+    } else if (const int number = std::stoi(label.substr(digits)); !label.starts_with("at walkToPos")) {
       inputs += fmt::format("e{} ", number);
       machine.fire(fmt::format("e{}", number));
-      tokens.input(Kind::Wait, fmt::format("waitEvent(\"e{}\")", number));
+      tokens.input(Kind::Wait, label.substr(std::string_view("at ").size()));
     } else if (random() % 2 == 0) {
       inputs += fmt::format("stop{} ", number);
       machine.fire(fmt::format("stop{}", number));
@@ -224,9 +270,9 @@ void playBoth(u32 seed, std::set<Kind>& fired) {
 
 TEST_CASE("the token game on a script's net does what the VM does") {
   std::set<Kind> fired;
-  for (u32 seed = 0; seed < 300; ++seed) playBoth(seed, fired);
+  for (u32 seed = 0; seed < 500; ++seed) playBoth(seed, fired);
   CHECK(fired == std::set{Kind::Trigger, Kind::Effect, Kind::Wait, Kind::Guard, Kind::Fork, Kind::Join, Kind::Interrupt,
-                          Kind::Cancel});
+                          Kind::Cancel, Kind::Option});
 }
 
 }  // namespace
