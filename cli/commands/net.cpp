@@ -16,11 +16,11 @@ namespace {
 constexpr std::size_t kMostNodesDrawn = 5000;
 
 /// The exact spelling wins.
-std::vector<Net> chosenNets(std::vector<Net> nets, const std::vector<std::string>& names) {
+std::vector<Nets::Draft> chosenNets(std::vector<Nets::Draft> nets, const std::vector<std::string>& names) {
   std::vector<bool> chosen(nets.size());
   for (const std::string& written : names) {
     const std::string name = normalize(written);
-    const bool exact = std::ranges::find(nets, name, &Net::name) != nets.end();
+    const bool exact = std::ranges::find(nets, name, &Nets::Draft::name) != nets.end();
     bool found = false;
     NearestName nearest(name);
     for (std::size_t index = 0; index < nets.size(); ++index) {
@@ -33,8 +33,8 @@ std::vector<Net> chosenNets(std::vector<Net> nets, const std::vector<std::string
                                                  : "did you mean " + quoted(nearest.best()) + "?"));
   }
   std::size_t index = 0;
-  std::vector<Net> kept;
-  for (Net& net : nets) {
+  std::vector<Nets::Draft> kept;
+  for (Nets::Draft& net : nets) {
     if (chosen[index++]) kept.push_back(std::move(net));
   }
   return kept;
@@ -68,8 +68,15 @@ ExitStatus writeNets(const Arguments& arguments, Console& console) {
   }
   const Module module = loadModule(arguments.list(kPaths), console);
   const bool some = arguments.has("--only"), details = arguments.has("--details");
-  std::vector<Net> nets = Nets(module).all(some);
-  if (some) nets = chosenNets(std::move(nets), arguments.list("--only"));
+  const Nets maker(module);
+  std::vector<Nets::Draft> drafts = maker.all(some);
+  if (some) drafts = chosenNets(std::move(drafts), arguments.list("--only"));
+  std::vector<Net> nets;
+  try {
+    for (const Nets::Draft& draft : drafts) nets.push_back(draft.make());
+  } catch (const NetTooLarge& error) {
+    throw CommandError(ExitStatus::GameProblem, fmt::format("{}: choose others with --only", error.what()));
+  }
 
   const std::string format = netFormat(arguments);
   if (format == "svg") refuseHugePictures(nets, details);

@@ -61,19 +61,22 @@ Nets::Nets(const Module& module) : module_(module), calledOnOthers_(module.funct
   for (u32 id = 0; id < runners.size(); ++id) traits_.add({walks[id], lingers[id], !runners[id].empty()});
 }
 
-std::vector<Net> Nets::all(bool libraries) const {
-  std::vector<Net> nets;
-  for (const ScriptId id : module_.scripts.ids()) nets.push_back(ofScript(id));
+std::vector<Nets::Draft> Nets::all(bool libraries) const {
+  std::vector<Draft> nets;
+  for (const ScriptId id : module_.scripts.ids())
+    nets.push_back({module_.scripts[id].name, [this, id] { return ofScript(id); }});
   for (const FunctionId id : module_.functions.ids()) {
     const Function& function = module_.functions[id];
     const bool routine = function.kind == Function::Kind::Routine || function.kind == Function::Kind::Action;
-    if (routine && function.language == Language::Carl && !function.native) nets.push_back(ofRoutine(id));
+    if (routine && function.language == Language::Carl && !function.native)
+      nets.push_back({function.name, [this, id] { return ofRoutine(id); }});
   }
   for (const ClassId id : module_.classes.ids()) {
     const u32 file = module_.classes[id].location.file;
-    if (libraries || file >= module_.files.size() || !module_.files[file].library) nets.push_back(ofClass(id));
+    if (libraries || file >= module_.files.size() || !module_.files[file].library)
+      nets.push_back({module_.classes[id].name, [this, id] { return ofClass(id); }});
   }
-  if (!module_.reaTypes.empty()) nets.push_back(ofEconomy());
+  if (!module_.reaTypes.empty()) nets.push_back({"economy", [this] { return ofEconomy(); }});
   return nets;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -89,9 +90,15 @@ class Nets {
   Net ofRoutine(FunctionId routine) const;
   Net ofClass(ClassId id) const;
   Net ofEconomy() const;
+
+  /// A net that hasn't been made yet. It mustn't outlive this object.
+  struct Draft {
+    std::string name;
+    std::function<Net()> make;
+  };
   /// Those of the scripts, the CARL routines, the classes and the economy. A library's classes are left out unless
   /// asked for.
-  std::vector<Net> all(bool libraries = false) const;
+  std::vector<Draft> all(bool libraries = false) const;
 
   /// What a script's body can do to the run that it is part of, by itself or through `run`.
   struct Traits {
