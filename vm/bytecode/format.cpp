@@ -3,11 +3,25 @@
 #include "vm/bytecode/verifier.hpp"
 
 namespace fabula {
+namespace {
+
+/// More than nearly any module takes. Room that isn't used is never touched, whereas growing would copy it all.
+std::size_t roomFor(const Module& module) {
+  std::size_t bytes = 4096 + 64 * (module.globals.size() + module.types.size()) + 256 * module.classes.size();
+  for (const ModuleFile& file : module.files) bytes += 2 * file.text.size();
+  for (const Function& function : module.functions) bytes += 64 + 20 * function.code.size();
+  return bytes;
+}
+
+}  // namespace
 
 std::string writeModule(const Module& module) {
   ByteWriter payload;
+  payload.reserve(roomFor(module));
   payload.write(module);
-  return seal(kModuleFormat, payload.bytes());
+  std::string file = payload.take();
+  sealInPlace(kModuleFormat, file);
+  return file;
 }
 
 Module readModule(std::string_view file) {

@@ -41,6 +41,7 @@ class ByteWriter {
   /// Little-endian.
   void fixed(u64 value, int size);
   void raw(std::string_view bytes) { bytes_ += bytes; }
+  void reserve(std::size_t size) { bytes_.reserve(size); }
 
   const std::string& bytes() const { return bytes_; }
   std::string take() { return std::move(bytes_); }

@@ -59,14 +59,21 @@ u32 crc32(std::string_view bytes) {
 }
 
 std::string seal(const FileFormat& format, std::string_view payload) {
+  std::string file;
+  file.reserve(kEnvelopeSize + payload.size());
+  file = payload;
+  sealInPlace(format, file);
+  return file;
+}
+
+void sealInPlace(const FileFormat& format, std::string& payload) {
   ByteWriter file;
   file.raw(format.magic);
   file.fixed(format.version, 4);
   file.fixed(payload.size(), 8);
   file.fixed(crc32(payload), 4);
   file.fixed(crc32(file.bytes()), 4);
-  file.raw(payload);
-  return file.take();
+  payload.insert(0, file.bytes());
 }
 
 Unsealed unseal(const FileFormat& format, std::string_view file) {

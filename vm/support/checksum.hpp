@@ -22,6 +22,8 @@ struct FileFormat {
 inline constexpr std::size_t kEnvelopeSize = 28;
 
 std::string seal(const FileFormat& format, std::string_view payload);
+/// The same without a copy, for a payload that may be huge.
+void sealInPlace(const FileFormat& format, std::string& payload);
 
 struct Unsealed {
   u32 version = 0;
