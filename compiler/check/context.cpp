@@ -12,6 +12,17 @@ constexpr std::string_view kSpaceNames[kSpaces] = {
 /// Many errors in a game of many names would otherwise take quadratic time.
 constexpr std::size_t kMaxNamesShown = 2'000'000;
 
+/// Leaves them sorted and apart, with nowhere last.
+void joinOverlaps(std::vector<Span>& spans) {
+  std::sort(spans.begin(), spans.end());
+  std::vector<Span> joined;
+  for (const Span span : spans) {
+    if (joined.empty() || joined.back().file != span.file || joined.back().end < span.begin) joined.push_back(span);
+    joined.back().end = std::max(joined.back().end, span.end);
+  }
+  spans = std::move(joined);
+}
+
 }  // namespace
 
 Context::Context(ir::Program& program, std::span<const ast::File> files, const SourceSet& sources,
@@ -22,8 +33,9 @@ Context::Context(ir::Program& program, std::span<const ast::File> files, const S
   for (const ast::File& file : files) {
     anyNameIsDoubtful_ |= file.incomplete;
     program.damaged |= file.damaged || file.incomplete;
-    for (const ast::TextId name : file.doubtful) doubtful_.insert(foldCase(file[name]));
+    for (const ast::Doubt& doubt : file.doubts) doubts_[foldCase(file[doubt.name])].push_back(doubt.scope);
   }
+  for (auto& [name, scopes] : doubts_) joinOverlaps(scopes);
   indexModule();
 }
 
@@ -132,8 +144,13 @@ bool Context::isUnambiguous(NameTable::Match match, std::string_view written, Sp
   return false;
 }
 
-bool Context::isDoubtful(std::string_view name) const {
-  return anyNameIsDoubtful_ || (!doubtful_.empty() && doubtful_.contains(foldCase(name)));
+bool Context::isDoubtful(std::string_view name, Span use) const {
+  if (anyNameIsDoubtful_ || doubts_.empty()) return anyNameIsDoubtful_;
+  const auto found = doubts_.find(foldCase(name));
+  if (found == doubts_.end()) return false;
+  const std::vector<Span>& scopes = found->second;
+  const auto next = std::upper_bound(scopes.begin(), scopes.end(), Span{use.file, use.begin, kNone});
+  return !scopes.back() || (next != scopes.begin() && next[-1].file == use.file && use.begin <= next[-1].end);
 }
 
 Diagnostic& Context::reportUnknown(std::string_view name, Span span, std::string message,
@@ -141,7 +158,7 @@ Diagnostic& Context::reportUnknown(std::string_view name, Span span, std::string
   // `x = x + 1` without an `x` is one mistake.
   const bool repeated = name == lastUnknown_ && span.file == lastUnknownSpan_.file &&
                         sources().start(span).line == sources().start(lastUnknownSpan_).line;
-  if (repeated || isDoubtful(name)) return discarded_ = {};
+  if (repeated || isDoubtful(name, span)) return discarded_ = {};
   lastUnknown_ = name;
   lastUnknownSpan_ = span;
   NearestName nearest(name);

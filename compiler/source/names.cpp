@@ -14,6 +14,7 @@ namespace fabula {
 namespace {
 
 constexpr std::size_t kLongestCompared = 80;
+constexpr std::size_t kShortestLong = 8;
 constexpr std::size_t kLongestQuoted = 60;
 /// Sorting a run of combining marks takes quadratic time, so an absurd name is left as it is.
 constexpr std::size_t kLongestNormalized = 4096;
@@ -42,7 +43,13 @@ std::u32string skeleton(std::string_view name) {
   return letters;
 }
 
-/// Insertions, deletions, substitutions and swaps of neighbours, or `bound` if there are at least that many.
+/// Whether `one` ends in "y" where `other` ends in "ie", as in "trys" and "tries".
+bool yForIe(std::u32string_view one, std::u32string_view other) {
+  return one.ends_with(U'y') && other.ends_with(U"ie");
+}
+
+/// Insertions, deletions, substitutions, swaps of neighbours and "y" for "ie" or the reverse, or `bound` if there are
+/// at least that many.
 std::size_t editDistance(std::u32string_view a, std::u32string_view b, std::size_t bound) {
   if (std::max(a.size(), b.size()) - std::min(a.size(), b.size()) >= bound || b.size() > kLongestCompared) return bound;
   std::array<std::array<std::size_t, kLongestCompared + 1>, 3> rows;
@@ -56,6 +63,8 @@ std::size_t editDistance(std::u32string_view a, std::u32string_view b, std::size
       if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
         row[j] = std::min(row[j], rows[(i - 2) % 3][j - 2] + 1);
       }
+      if (yForIe(a.substr(0, i), b.substr(0, j))) row[j] = std::min(row[j], above[j - 2] + 1);
+      if (yForIe(b.substr(0, j), a.substr(0, i))) row[j] = std::min(row[j], rows[(i - 2) % 3][j - 1] + 1);
       least = std::min(least, row[j]);
     }
     if (least >= bound) return bound;
@@ -112,8 +121,11 @@ NearestName::NearestName(std::string_view written)
 
 void NearestName::consider(std::string_view candidate) {
   if (bound_ == 0 || candidate.empty() || candidate.size() + bound_ <= folded_.size() || candidate == written_) return;
-  std::size_t distance = editDistance(folded_, skeleton(candidate), bound_);
+  const std::u32string letters = skeleton(candidate);
+  const std::size_t distance = editDistance(folded_, letters, bound_);
   if (distance >= bound_) return;
+  // A short word that starts differently and differs again is another word: "image" is no slip for "damage".
+  if (distance > 1 && folded_.size() < kShortestLong && !letters.starts_with(folded_.front())) return;
   bound_ = distance;
   best_ = candidate;
 }

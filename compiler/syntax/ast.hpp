@@ -409,6 +409,12 @@ struct Rule {
 
 // ---- A file
 
+/// A word in text that couldn't be read. That may have declared it, so it is no `unknown-name` within the scope.
+struct Doubt {
+  TextId name;
+  Span scope;  // nowhere stands for the whole game
+};
+
 /// Each list of declarations is in source order.
 struct File {
   SourceId source;
@@ -433,8 +439,7 @@ struct File {
   std::vector<Rule> rules;
   std::vector<Instance> world;
 
-  /// The names in text that couldn't be read. It may have declared them, so none is an `unknown-name` anywhere.
-  std::vector<TextId> doubtful;
+  std::vector<Doubt> doubts;
   /// It had a syntax error.
   bool damaged = false;
   /// Some of it wasn't read at all, so it may declare any name.

@@ -58,7 +58,7 @@ bool Builder::damaged(u32 firstToken, u32 endToken) const { return anyWithin(dam
 bool Builder::mended(const Node& node) const { return anyWithin(mended_, node.firstToken, node.endToken); }
 
 void Builder::doubt(const Token& token) {
-  if (isWord(token.kind) && !token.invented) file_.doubtful.push_back(name(token).text);
+  if (isWord(token.kind) && !token.invented) file_.doubts.push_back({name(token).text, input_.span(token)});
 }
 
 void Builder::abandon(const Node& node) {

@@ -8,6 +8,7 @@
 #include "compiler/source/names.hpp"
 #include "compiler/source/parallel.hpp"
 #include "compiler/syntax/builder.hpp"
+#include "compiler/syntax/doubts.hpp"
 #include "compiler/syntax/grammar.hpp"
 #include "compiler/syntax/recovery/recovery.hpp"
 
@@ -40,8 +41,10 @@ class Reader {
     // Nearly every file is sound, so only one that fails is repaired, and then read again.
     Diagnostics structural;
     ParsedExpression result;
+    std::vector<syntax::Token> written;
     if (build(input, entry, lexical.hasErrors(), result, structural)) {
       structural = Diagnostics();
+      written = input.tokens;
       repair(input, entry);
       if (std::optional<u32> stop = build(input, entry, true, result, structural)) {
         const syntax::Token& token = input.tokens[*stop];
@@ -50,6 +53,7 @@ class Reader {
         result.file.incomplete = true;
       }
     }
+    scopeDoubts(result.file, source, written.empty() ? input.tokens : written);
     result.file.damaged = lexical.hasErrors() || structural.hasErrors() || !source.readable();
     diagnostics.merge(std::move(lexical));
     diagnostics.merge(std::move(structural));
@@ -74,9 +78,6 @@ class Reader {
     });
     builder->finish();
     for (const syntax::Token& token : input.dropped) builder->doubt(token);
-    std::vector<ast::TextId>& doubtful = result.file.doubtful;
-    std::sort(doubtful.begin(), doubtful.end());
-    doubtful.erase(std::unique(doubtful.begin(), doubtful.end()), doubtful.end());
     return stop;
   }
 
