@@ -2,6 +2,7 @@
 
 #include <array>
 #include <list>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -68,18 +69,26 @@ class NameTable {
   const std::list<Entry>& entries() const { return entries_; }
 
  private:
-  void foldNewEntries() const;
-
-  /// Not a deque, which allocates even when it is empty: every class has several tables.
-  std::list<Entry> entries_;
-  std::unordered_map<std::string_view, const Entry*> exact_;
+  /// The entries that differ from a name in letter case at most.
   struct Spellings {
     Match match;
     const Entry* caseless = nullptr;
+
+    void add(const Entry& entry);
   };
-  /// Filled on demand, since only Scriptarin needs it.
-  mutable std::unordered_map<std::string, Spellings> folded_;
-  mutable std::size_t foldedCount_ = 0;
+  struct Index {
+    std::unordered_map<std::string_view, const Entry*> exact;
+    /// Filled on demand, since only Scriptarin needs it.
+    std::unordered_map<std::string, Spellings> folded;
+    std::size_t foldedCount = 0;
+  };
+
+  const Entry* findExactly(std::string_view name) const;
+  Spellings spellingsOf(std::string_view name) const;
+
+  /// Not a deque, which allocates even when it is empty: every class has several tables.
+  std::list<Entry> entries_;
+  std::unique_ptr<Index> index_;  ///< Null for the many tables that are small.
 };
 
 }  // namespace fabula::check
