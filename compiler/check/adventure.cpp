@@ -27,7 +27,8 @@ class StoryDeclarations {
       declareRoom(room);
     }
     for (; item != file.items.end(); ++item) declareItem(*item);
-    for (const ast::Script& script : scriptsOf(file)) declareScript(script);
+    const ScriptList scripts = scriptsOf(file);
+    for (const ast::Script* script : scripts.all) declareScript(*script);
     for (const GoalDeclaration& goal : goalsOf(file)) declareGoal(*goal.goal, goal.kind);
   }
 
@@ -150,16 +151,19 @@ class StoryDeclarations {
 
 }  // namespace
 
-std::vector<ast::Script> scriptsOf(const ast::File& file) {
-  std::vector<ast::Script> scripts = file.scripts;
+ScriptList scriptsOf(const ast::File& file) {
+  ScriptList scripts;
+  for (const ast::Script& script : file.scripts) scripts.all.push_back(&script);
   if (!file.startup) return scripts;
   const std::span<const ast::StmtId> statements = file[file[file.startup].children];
   const Span first = file[statements.empty() ? file.startup : statements.front()].span;
-  const auto after = std::ranges::find_if(scripts, [&](const ast::Script& script) { return script.span > first; });
-  scripts.insert(after, {.span = first,
-                         .triggers = {{.kind = ast::TriggerKind::Start, .span = first.before()}},
-                         .body = file.startup,
-                         .damaged = file.damaged});
+  scripts.startup =
+      std::make_unique<ast::Script>(ast::Script{.span = first,
+                                                .triggers = {{.kind = ast::TriggerKind::Start, .span = first.before()}},
+                                                .body = file.startup,
+                                                .damaged = file.damaged});
+  const auto after = std::ranges::find_if(scripts.all, [&](const ast::Script* script) { return script->span > first; });
+  scripts.all.insert(after, scripts.startup.get());
   return scripts;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "compiler/syntax/ast.hpp"
@@ -13,7 +14,11 @@ struct GoalDeclaration {
 };
 
 /// In the order of Module::scripts: the declared ones, and among them a nameless one of the statements outside any.
-std::vector<ast::Script> scriptsOf(const ast::File& file);
+struct ScriptList {
+  std::vector<const ast::Script*> all;
+  std::unique_ptr<ast::Script> startup;
+};
+ScriptList scriptsOf(const ast::File& file);
 
 /// In the order of Module::conditions.
 std::vector<GoalDeclaration> goalsOf(const ast::File& file);

@@ -141,17 +141,19 @@ class StoryChecker {
   explicit StoryChecker(Context& context) : context_(context), module_(context.edit()) {}
 
   void check() {
-    std::vector<std::pair<const ast::File*, ast::Script>> scripts;
+    std::vector<std::pair<const ast::File*, const ast::Script*>> scripts;
+    std::vector<ScriptList> lists;
     for (const ast::File& file : context_.files()) {
-      for (ast::Script& script : scriptsOf(file)) {
+      for (const ast::Script* script : lists.emplace_back(scriptsOf(file)).all) {
         Script& row = module_.scripts[ScriptId(scripts.size())];
         row.body = context_.addFunction(
             {.name = row.name, .kind = Function::Kind::Script, .language = Language::Adventure, .latent = true},
-            script.name ? script.name.span : script.span.before());
-        scripts.emplace_back(&file, std::move(script));
+            script->name ? script->name.span : script->span.before());
+        scripts.emplace_back(&file, script);
       }
     }
-    for (const ScriptId id : module_.scripts.ids()) checkScript(id, *scripts[id.index].first, scripts[id.index].second);
+    for (const ScriptId id : module_.scripts.ids())
+      checkScript(id, *scripts[id.index].first, *scripts[id.index].second);
     reportCycles();
 
     ConditionId next(0);
@@ -182,6 +184,7 @@ class StoryChecker {
     if (script.body) {
       ScriptChecker checker(context_, file, id, runs_);
       checker.finish(checker.statement(script.body));
+      context_.discard(file, script.body);
     }
     context_.program().bodies[module_.scripts[id].body].damaged |= script.damaged || !script.body;
   }
@@ -192,6 +195,7 @@ class StoryChecker {
     BodyChecker checker(context_, file, id);
     checker.hasNouns = hasNouns;
     checker.finishWithResult(condition ? checker.condition(condition) : checker.error(where));
+    context_.discard(file, condition);
     return id;
   }
 

@@ -126,6 +126,37 @@ void layOutGlobals(Module& module) {
     global.slot = std::exchange(slot, slot + slotCount(module.types, global.type));
 }
 
+/// A table that grows is there twice for a moment, which a huge game can't afford.
+void reserveTables(ir::Program& program, std::span<const ast::File> files) {
+  Module& module = program.module;
+  std::size_t globals = 0, functions = 0, classes = 0, records = 0, scripts = 0;
+  for (const ast::File& file : files) {
+    globals += file.globals.size();
+    classes += file.classes.size();
+    records += file.records.size();
+    scripts += file.scripts.size() + 1;
+    functions += file.routines.size() + file.endings.size() + file.nevers.size();
+    for (const ast::Script& script : file.scripts) {
+      for (const ast::Trigger& trigger : script.triggers) functions += trigger.guard ? 1 : 0;
+    }
+    for (const ast::Rule& rule : file.rules)
+      functions += (rule.value ? 1 : 0) + (rule.condition ? 1 : 0) + rule.instance.fields.size();
+    for (const ast::Class& each : file.classes) {
+      functions += each.routines.size();
+      for (const ast::State& state : each.states)
+        functions += state.routines.size() + (state.init ? 1 : 0) + (state.loop ? 1 : 0) + (state.exit ? 1 : 0);
+    }
+  }
+  // Initializers and the like aren't counted.
+  const auto generously = [](std::size_t count) { return count + count / 4 + 16; };
+  module.globals.reserve(generously(globals));
+  module.functions.reserve(generously(functions + scripts));
+  program.bodies.reserve(generously(functions + scripts));
+  module.types.reserve(generously(2 * (classes + records) + module.types.size()));
+  module.classes.reserve(classes);
+  module.scripts.reserve(scripts);
+}
+
 void declareAll(Declarations& declarations, const manifest::Manifest& manifest) {
   Context& context = declarations.context;
   declareAdventure(context);
@@ -148,19 +179,12 @@ ir::Program checkGame(const Project& project, std::span<const ast::File> files, 
                       Diagnostics& diagnostics) {
   ir::Program program;
   Module& module = program.module;
-  std::size_t globals = 0;
-  std::size_t routines = 0;
   for (const ast::File& file : files) {
     const SourceFile& source = project.sources[file.source];
-    module.files.push_back({source.path(), std::string(source.text()), module.files.size() < libraryCount});
+    module.files.push_back({.path = source.path(), .library = module.files.size() < libraryCount});
     program.sources.push_back(file.source);
-    globals += file.globals.size();
-    routines += file.routines.size() + file.scripts.size();
-    for (const ast::Class& each : file.classes) routines += each.routines.size() + 2 * each.states.size();
   }
-  module.globals.reserve(globals);
-  module.functions.reserve(routines);
-  program.bodies.reserve(routines);
+  reserveTables(program, files);
   program.damaged = project.manifest.damaged;
 
   Context context(program, files, project.sources, diagnostics);

@@ -34,6 +34,7 @@ Context::Context(ir::Program& program, std::span<const ast::File> files, const S
     anyNameIsDoubtful_ |= file.incomplete;
     program.damaged |= file.damaged || file.incomplete;
     for (const ast::Doubt& doubt : file.doubts) doubts_[foldCase(file[doubt.name])].push_back(doubt.scope);
+    if (SpentSyntax::pays(file)) spent_.try_emplace(&file, file);
   }
   for (auto& [name, scopes] : doubts_) joinOverlaps(scopes);
   indexModule();
@@ -64,7 +65,7 @@ Location Context::locate(Span span) {
   if (file == kNone) {
     const SourceFile& source = sources()[span.file];
     file = static_cast<u32>(module_.files.size());
-    edit().files.push_back({.path = source.path(), .text = std::string(source.text())});
+    edit().files.push_back({.path = source.path()});
     program_->sources.push_back(span.file);
   }
   const LineColumn place = sources().start(span);

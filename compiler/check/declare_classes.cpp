@@ -36,6 +36,7 @@ class MemberDeclarer {
 
   void declare() {
     inherit();
+    row_.variables.reserve(row_.variables.size() + syntax_.variables.size());
     for (const ast::Variable& variable : syntax_.variables) declareVariable(declarations_, file_, variable, id_);
     for (const ast::Routine& routine : syntax_.routines) {
       if (routine.kind == ast::RoutineKind::Operator) declareFreeRoutine(declarations_, file_, routine);

@@ -215,7 +215,7 @@ class ChainChecker {
   }
 
   void push(Operation operation, TypeId type, ExprId operand, const ast::Link& link, FunctionId function = {}) {
-    links_.push_back({operation, type, operand, function, link.span.begin});
+    appendRow(links_, {operation, type, operand, function, link.span.begin});
     type_ = type;
   }
 
@@ -311,7 +311,9 @@ class ChainChecker {
     std::vector<ir::Link>& pool = checker_.body().linkPool;
     const ExprId id = checker_.node(ExprKind::Chain, type_, expr_.span, first_);
     checker_.body().exprs[id].links = {static_cast<u32>(pool.size()), static_cast<u32>(links_.size())};
-    pool.insert(pool.end(), links_.begin(), links_.end());
+    // A huge chain is the first of its body as a rule, and needn't be there twice.
+    if (pool.empty()) pool.swap(links_);
+    for (const ir::Link& link : links_) appendRow(pool, link);
     return id;
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/source/pages.hpp"
 #include "vm/bytecode/control.hpp"
 
 namespace fabula::codegen {
@@ -16,8 +17,8 @@ void Emitter::at(u32 offset) {
 }
 
 void Emitter::emit(Op op, u32 a, u32 b, u32 c) {
-  function_.code.push_back({op, a, b, c});
-  function_.locations.push_back(location_);
+  appendRow(function_.code, {op, a, b, c});
+  appendRow(function_.locations, location_);
   open_ = fallsThrough(op);
 }
 

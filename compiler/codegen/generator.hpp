@@ -28,6 +28,7 @@ class Generator : Emitter {
   /// The function may have a frame's registers already.
   Generator(const Input& input, Function& function);
 
+  /// The body mustn't be read afterwards.
   void generate();
   /// The hidden variables that the body uses, each with its statement.
   const std::vector<std::pair<GlobalId, u32>>& hiddenVariables() const { return hidden_; }
@@ -120,6 +121,7 @@ class Generator : Emitter {
 
   // ---- statements.cpp
 
+  void rootStatements();
   void statement(ir::StmtId id);
   void simpleStatement(const ir::Stmt& stmt);
   void statements(ir::List<ir::StmtId> list);

@@ -2,6 +2,7 @@
 
 #include "compiler/codegen/generator.hpp"
 #include "compiler/ir/walk.hpp"
+#include "compiler/source/pages.hpp"
 
 namespace fabula::codegen {
 
@@ -82,7 +83,15 @@ Registers Generator::registersOf(const Address& address) const {
 u32 Generator::place(const Address& address, u32 slot, TypeId type) {
   Place row{address.root, address.base, address.offset, list(address.steps), type};
   (address.steps.empty() ? row.offset : function_.lists.back()) += slot;
-  function_.places.push_back(row);
+  // Code tends to name the same few variables again and again.
+  constexpr std::size_t kRecent = 8;
+  const std::vector<Place>& places = function_.places;
+  for (std::size_t at = places.size(); row.steps == 0 && at > 0 && at + kRecent > places.size(); --at) {
+    const Place& old = places[at - 1];
+    if (old.root == row.root && old.base == row.base && old.offset == row.offset && old.steps == 0 && old.type == type)
+      return static_cast<u32>(at - 1);
+  }
+  appendRow(function_.places, row);
   return static_cast<u32>(function_.places.size() - 1);
 }
 

@@ -23,6 +23,8 @@ ir::Program parseAndCheck(Project& project, Diagnostics& diagnostics) {
 
 std::optional<Module> compile(Project& project, Diagnostics& diagnostics, const CompileOptions& options) {
   ir::Program program = parseAndCheck(project, diagnostics);
+  for (std::size_t file = 0; file < program.sources.size(); ++file)
+    program.module.files[file].text = project.sources[program.sources[file]].text();
   LoadedMaps maps = readMaps(project, diagnostics);
   program.module.maps = std::move(maps.maps);
   program.module.world = maps.settings;

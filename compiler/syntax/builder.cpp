@@ -143,9 +143,21 @@ void Builder::nestedStatement(const Node& node) {
   --statementDepth_;
 }
 
+void Builder::nestedStatements(Cursor& cursor) {
+  const Node* unreleased = nullptr;
+  while (const Node* child = cursor.next()) {
+    if (unreleased == nullptr) unreleased = child;
+    if (const auto done = std::as_bytes(std::span(unreleased, child)); done.size() >= kHugeBytes) {
+      releasePages(done);
+      unreleased = child;
+    }
+    nestedStatement(*child);
+  }
+}
+
 StmtId Builder::group(StmtKind kind, Cursor& cursor, Span span) {
   std::size_t from = pendingStatements_.size();
-  while (const Node* child = cursor.next()) nestedStatement(*child);
+  nestedStatements(cursor);
   return add(Stmt{.kind = kind, .span = span, .children = commit(file_.stmtPool, pendingStatements_, from)});
 }
 

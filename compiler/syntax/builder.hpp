@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "compiler/source/pages.hpp"
 #include "compiler/syntax/ast.hpp"
 #include "compiler/syntax/lexer.hpp"
 #include "compiler/syntax/tree.hpp"
@@ -65,8 +66,8 @@ class Builder {
   ast::Name string(const Token& token);
   double number(const Node& node);
 
-  ast::ExprId add(const ast::Expr& expr) { return file_.exprs.add(expr); }
-  ast::StmtId add(const ast::Stmt& stmt) { return file_.stmts.add(stmt); }
+  ast::ExprId add(const ast::Expr& expr) { return addRow(file_.exprs, expr); }
+  ast::StmtId add(const ast::Stmt& stmt) { return addRow(file_.stmts, stmt); }
   ast::ExprId nameExpression(const Node& node);
   /// `callee` applied to the remaining nodes of `arguments`.
   ast::ExprId call(ast::ExprId callee, Cursor arguments, Span span);
@@ -87,12 +88,14 @@ class Builder {
   ast::StmtId ifStatement(const Node& node);
   /// Appends `statement(node)`, or an Error past the nesting limit.
   void nestedStatement(const Node& node);
+  /// Likewise for each node that `cursor` has left. They mustn't be read again.
+  void nestedStatements(Cursor& cursor);
 
   /// Moves what was appended to `pending` since it had `from` items into one of the file's pools.
   template <class Item>
   static ast::List<Item> commit(std::vector<Item>& pool, std::vector<Item>& pending, std::size_t from) {
     ast::List<Item> list{static_cast<u32>(pool.size()), static_cast<u32>(pending.size() - from)};
-    pool.insert(pool.end(), pending.begin() + static_cast<std::ptrdiff_t>(from), pending.end());
+    for (std::size_t at = from; at < pending.size(); ++at) appendRow(pool, pending[at]);
     pending.resize(from);
     return list;
   }

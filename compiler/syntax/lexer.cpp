@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "compiler/source/names.hpp"
+#include "compiler/source/pages.hpp"
 #include "compiler/source/utf8.hpp"
 #include "compiler/syntax/grammar.hpp"
 
@@ -26,7 +27,7 @@ class Lexer {
       at = token.end;
       if (token.kind == Tok::Space || token.kind == Tok::Comment) continue;
       if (token.begin < garbledUntil_) garble(token);
-      input_.tokens.push_back(token);
+      appendRow(input_.tokens, token);
     }
     Token eof{at, at, Tok::Eof};
     eof.garbled = input_.incomplete;

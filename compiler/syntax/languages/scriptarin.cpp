@@ -160,7 +160,8 @@ class ScriptarinBuilder final : public ScriptarinStatements {
     std::size_t from = pendingStatements_.size();
     const Node* part = cursor.next();
     for (; part->rule != Phrase::Block; part = cursor.next()) locals(*part);
-    for (Cursor block = children(*part); const Node* next = block.next();) nestedStatement(*next);
+    Cursor block = children(*part);
+    nestedStatements(block);
     return add(Stmt{
         .kind = StmtKind::Block, .span = span(*part), .children = commit(file_.stmtPool, pendingStatements_, from)});
   }
