@@ -129,11 +129,12 @@ void layOutGlobals(Module& module) {
 /// A table that grows is there twice for a moment, which a huge game can't afford.
 void reserveTables(ir::Program& program, std::span<const ast::File> files) {
   Module& module = program.module;
-  std::size_t globals = 0, functions = 0, classes = 0, records = 0, scripts = 0;
+  std::size_t globals = 0, functions = 0, classes = 0, records = 0, rules = 0, scripts = 0;
   for (const ast::File& file : files) {
     globals += file.globals.size();
     classes += file.classes.size();
     records += file.records.size();
+    rules += file.rules.size();
     scripts += file.scripts.size() + 1;
     functions += file.routines.size() + file.endings.size() + file.nevers.size();
     for (const ast::Script& script : file.scripts) {
@@ -155,6 +156,8 @@ void reserveTables(ir::Program& program, std::span<const ast::File> files) {
   module.types.reserve(generously(2 * (classes + records) + module.types.size()));
   module.classes.reserve(classes);
   module.scripts.reserve(scripts);
+  module.reaTypes.reserve(records);
+  module.reaRules.reserve(rules);
 }
 
 void declareAll(Declarations& declarations, const manifest::Manifest& manifest) {

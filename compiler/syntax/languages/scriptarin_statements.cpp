@@ -24,6 +24,11 @@ constexpr Command kCommands[] = {{"break", StmtKind::Break},
                                  {"wait", StmtKind::Wait, "a time in seconds"},
                                  {"destroy", StmtKind::Destroy, "an entity"}};
 
+/// An expression that no statement holds would keep its page of a huge tree from being let go.
+void dropIfLast(File& file, ExprId id) {
+  if (id.index + 1 == file.exprs.size()) file.exprs.pop_back();
+}
+
 }  // namespace
 
 void ScriptarinStatements::variables(const Node& node, std::vector<Variable>& list) {
@@ -193,8 +198,17 @@ Stmt ScriptarinStatements::command(ExprId value) {
   std::span<const ExprId> arguments = isCall ? file_[whole.items] : std::span<const ExprId>();
   for (const Command& command : kCommands) {
     if (callee.kind != ExprKind::Name || !equalIgnoringCase(file_[callee.text], command.word)) continue;
-    if (command.argument.empty() && !isCall) return {.kind = command.kind};
-    if (!command.argument.empty() && arguments.size() == 1) return {.kind = command.kind, .value = arguments[0]};
+    if (command.argument.empty() && !isCall) {
+      dropIfLast(file_, value);
+      return {.kind = command.kind};
+    }
+    if (!command.argument.empty() && arguments.size() == 1) {
+      // The argument takes the place of the word.
+      file_.exprs[whole.left] = file_[arguments[0]];
+      dropIfLast(file_, value);
+      dropIfLast(file_, arguments[0]);
+      return {.kind = command.kind, .value = whole.left};
+    }
     if (command.kind != StmtKind::Wait) break;
     report(Code::WrongArguments, whole.span,
            fmt::format("'wait' takes one argument, {}, but is given {}", command.argument, arguments.size()))
