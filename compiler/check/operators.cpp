@@ -313,7 +313,7 @@ class ChainChecker {
     checker_.body().exprs[id].links = {static_cast<u32>(pool.size()), static_cast<u32>(links_.size())};
     // A huge chain is the first of its body as a rule, and needn't be there twice.
     if (pool.empty()) pool.swap(links_);
-    for (const ir::Link& link : links_) appendRow(pool, link);
+    appendRows<ir::Link>(pool, links_);
     return id;
   }
 

@@ -12,7 +12,8 @@
 /// from taking up memory at the same time. They do nothing to the arrays of an ordinary source.
 namespace fabula {
 
-inline constexpr std::size_t kHugeBytes = std::size_t{1} << 20;
+/// The allocator uses the pages of a smaller array again, so releasing those would only cost time.
+inline constexpr std::size_t kHugeBytes = std::size_t{32} << 20;
 
 /// Gives the whole pages among these bytes back to the system, where it allows that. They mustn't be read again.
 void releasePages(std::span<const std::byte> bytes);
@@ -21,8 +22,8 @@ void releasePages(std::span<const std::byte> bytes);
 template <class Row>
 void appendRow(std::vector<Row>& rows, const Row& row) {
   static_assert(std::is_trivially_copyable_v<Row>);
-  constexpr std::size_t kSlice = kHugeBytes / sizeof(Row);
-  if (rows.size() < rows.capacity() || rows.size() < kSlice) return rows.push_back(row);
+  constexpr std::size_t kSlice = (1 << 20) / sizeof(Row);
+  if (rows.size() < rows.capacity() || rows.size() < kHugeBytes / sizeof(Row)) return rows.push_back(row);
   const Row last = row;
   std::vector<Row> larger;
   larger.reserve(2 * rows.size());
@@ -33,6 +34,15 @@ void appendRow(std::vector<Row>& rows, const Row& row) {
   }
   larger.push_back(last);
   rows.swap(larger);
+}
+
+template <class Row>
+void appendRows(std::vector<Row>& rows, std::span<const Row> more) {
+  if (rows.size() < kHugeBytes / sizeof(Row)) {
+    rows.insert(rows.end(), more.data(), more.data() + more.size());
+  } else {
+    for (const Row& row : more) appendRow(rows, row);
+  }
 }
 
 template <class Key, class Row>

@@ -95,7 +95,7 @@ class Builder {
   template <class Item>
   static ast::List<Item> commit(std::vector<Item>& pool, std::vector<Item>& pending, std::size_t from) {
     ast::List<Item> list{static_cast<u32>(pool.size()), static_cast<u32>(pending.size() - from)};
-    for (std::size_t at = from; at < pending.size(); ++at) appendRow(pool, pending[at]);
+    appendRows<Item>(pool, std::span(pending).subspan(from));
     pending.resize(from);
     return list;
   }
