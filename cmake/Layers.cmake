@@ -16,6 +16,8 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 
 # A fused multiply-add rounds differently, and traces must be the same on every CPU.
 add_compile_options(-ffp-contract=off -ffunction-sections -fdata-sections)
+# By default GCC stops to collect its garbage long before a unity file is done.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=700000>)
 if(FABULA_SANITIZE)
   add_compile_options(-fsanitize=${FABULA_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${FABULA_SANITIZE})
@@ -34,13 +36,27 @@ function(fabula_add_folders)
   endforeach()
 endfunction()
 
-# fabula_layer(NAME [HOT] [USES target...] [PRIVATE target...]) makes the current folder the library fabula_NAME.
+# Compiles these of a layer's files, named without `.cpp`, as one unit that is optimised for size.
+function(fabula_cold_files target)
+  list(TRANSFORM ARGN APPEND .cpp OUTPUT_VARIABLE files)
+  set_source_files_properties(${files} PROPERTIES HEADER_FILE_ONLY ON)
+  list(TRANSFORM files REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n")
+  list(JOIN files "" includes)
+  set(unit "${CMAKE_CURRENT_BINARY_DIR}/cold.cpp")
+  file(CONFIGURE OUTPUT "${unit}" CONTENT "${includes}" @ONLY)
+  target_sources(${target} PRIVATE "${unit}")
+  set_source_files_properties("${unit}" PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Os> SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
+# fabula_layer(NAME [HOT [EXCEPT file...] | COLD] [USES target...] [PRIVATE target...]) makes the current folder the
+# library fabula_NAME.
 #
 # Headers are included by their path from the project's root, but the root is on no include path: each layer offers a
 # link to its own folder alone, so including a layer that isn't in USES fails to compile.
-# HOT layers are optimised in every build type, since the tests push millions of steps through them.
+# HOT layers are optimised even for debugging, since the tests push millions of steps through them. COLD ones, and the
+# exceptions in a hot one, run once or wait for people and files: a release makes them small, which also builds sooner.
 function(fabula_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "HOT" "" "USES;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "HOT;COLD" "" "EXCEPT;USES;PRIVATE")
   set(target fabula_${name})
   file(RELATIVE_PATH folder "${Fabula_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
   set(view "${Fabula_BINARY_DIR}/layers/${name}")
@@ -59,11 +75,13 @@ function(fabula_layer name)
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${view}>")
   target_link_libraries(${target} PUBLIC ${layer_USES} PRIVATE ${layer_PRIVATE})
   fabula_warnings(${target})
-  # These mostly wait for people and files, so optimising them fully would only lengthen the build.
-  if(folder MATCHES "^(cli/|vm/(save|debug)$)")
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  if(layer_COLD OR folder MATCHES "^cli/")
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Os>)
+  endif()
+  if(layer_EXCEPT)
+    fabula_cold_files(${target} ${layer_EXCEPT})
   endif()
   if(layer_HOT AND NOT FABULA_SANITIZE)
-    target_compile_options(${target} PRIVATE -O2)
+    target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:MinSizeRel>>:-O2>)
   endif()
 endfunction()

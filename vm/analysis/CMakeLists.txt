@@ -1,1 +1,1 @@
-fabula_layer(analysis USES fabula_bytecode)
+fabula_layer(analysis COLD USES fabula_bytecode)

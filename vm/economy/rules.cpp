@@ -7,8 +7,6 @@
 namespace fabula::economy {
 namespace {
 
-using Kind = ReaRule::Kind;
-
 u32 sourceCount(const Context& context, const ReaRule& rule) { return rule.source ? context.count(rule.source) : 1; }
 u32 rowOf(const RuleResults& results, u32 index) { return results.rows.empty() ? index : results.rows[index]; }
 
@@ -133,7 +131,7 @@ std::optional<FrameStep> nextEvent(Context& context) {
   FrameProgress& frame = context.state.frame;
   for (; frame.item < frame.results.size(); ++frame.item, frame.row = 0) {
     const ReaRule& rule = context.plan.module.reaRules[frame.item];
-    if (rule.kind != Kind::Fire || frame.row == frame.results[frame.item].count) continue;
+    if (rule.kind != ReaRule::Kind::Fire || frame.row == frame.results[frame.item].count) continue;
     const u32 row = rowOf(frame.results[frame.item], frame.row++);
     const Slot entity = rule.source ? context.state.tables[rule.source].handles[row] : 0;
     return FrameStep{.kind = FrameStep::Kind::Fire, .entity = entity, .rule = frame.item, .event = rule.event};
@@ -144,22 +142,23 @@ std::optional<FrameStep> nextEvent(Context& context) {
 void commitRules(Context& context) {
   const std::vector<ReaRule>& rules = context.plan.module.reaRules;
   const std::vector<RuleResults>& results = context.state.frame.results;
-  const auto each = [&](Kind kind, auto action) {
+  const auto each = [&](ReaRule::Kind kind, auto action) {
     for (u32 index = 0; index < rules.size(); ++index) {
       if (rules[index].kind == kind && results[index].count > 0) action(index, rules[index]);
     }
   };
   u64 bytes = 0;
-  each(Kind::Spawn, [&](u32 index, const ReaRule& rule) {
+  each(ReaRule::Kind::Spawn, [&](u32 index, const ReaRule& rule) {
     bytes += results[index].count * context.plan.layouts[rule.spawned].bytes;
   });
   context.heap.arena().charge(bytes);
-  each(Kind::Assign, [&](u32 index, const ReaRule& rule) { exchange(context, index, rule.source, std::nullopt); });
-  each(Kind::Spawn, [&](u32 index, const ReaRule& rule) { spawn(context, index, rule.spawned); });
+  each(ReaRule::Kind::Assign,
+       [&](u32 index, const ReaRule& rule) { exchange(context, index, rule.source, std::nullopt); });
+  each(ReaRule::Kind::Spawn, [&](u32 index, const ReaRule& rule) { spawn(context, index, rule.spawned); });
 
   const Scratch::Scope scope(context.scratch);
   std::span<u8> lostSome;
-  each(Kind::Remove, [&](u32 index, const ReaRule& rule) {
+  each(ReaRule::Kind::Remove, [&](u32 index, const ReaRule& rule) {
     if (lostSome.empty()) lostSome = context.scratch.filled<u8>(context.state.tables.size());
     lostSome[rule.source.index] = 1;
     const Column& handles = context.state.tables[rule.source].handles;

@@ -1,1 +1,1 @@
-fabula_layer(machine USES fabula_events PRIVATE fabula_interpreter fabula_tune)
+fabula_layer(machine COLD USES fabula_events PRIVATE fabula_interpreter fabula_tune)

@@ -1,4 +1,9 @@
-fabula_layer(tune HOT USES fabula_events PRIVATE fabula_analysis fabula_interpreter)
+fabula_layer(tune HOT EXCEPT tuned_program translate/arithmetic translate/builder translate/calls translate/facts
+                             translate/link translate/places translate/translator
+             USES fabula_events PRIVATE fabula_analysis fabula_interpreter)
+
+# The handlers for runs of operations are a fifth of the runtime.
+set_property(SOURCE run/handlers.cpp PROPERTY COMPILE_DEFINITIONS $<$<CONFIG:MinSizeRel>:FABULA_NO_SEQUENCES>)
 
 # Each handler ends by jumping to the next, which needs a compiler that turns a last call into a jump. Elsewhere, and
 # under the sanitizers, handlers return to a loop.
