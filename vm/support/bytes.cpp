@@ -1,5 +1,6 @@
 #include "vm/support/bytes.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "vm/support/text.hpp"
@@ -23,6 +24,13 @@ void ByteWriter::put(std::string_view text) {
 }
 
 u64 ByteReader::number(u64 largest) {
+  if (rest_.empty() || static_cast<u8>(rest_.front()) > std::min<u64>(largest, 0x7F)) return longNumber(largest);
+  const auto small = static_cast<u8>(rest_.front());
+  rest_.remove_prefix(1);
+  return small;
+}
+
+[[gnu::noinline]] u64 ByteReader::longNumber(u64 largest) {
   u64 value = 0;
   for (int shift = 0;; shift += 7) {
     if (rest_.empty()) refuse("it ends in the middle of a value");
@@ -57,6 +65,8 @@ void ByteReader::expectEnd() const {
 void ByteReader::refuse(std::string_view why) const {
   throw FormatError(FormatError::Kind::Damaged, "the " + std::string(noun_) + " is damaged: " + std::string(why));
 }
+
+void ByteReader::get(u32& value) { value = static_cast<u32>(number(kNone) - 1); }
 
 void ByteReader::get(i64& value) {
   const u64 stored = number();

@@ -113,10 +113,11 @@ class ByteReader {
   static constexpr u32 kMaxDepth = 1024;
   static constexpr u64 kMostReserved = 64;
 
+  u64 longNumber(u64 largest);
   void get(bool& value) { value = number(1) != 0; }
   void get(u8& value) { value = static_cast<u8>(number(0xFF)); }
   void get(u16& value) { value = static_cast<u16>(number(0xFFFF)); }
-  void get(u32& value) { value = static_cast<u32>(number(kNone) - 1); }
+  void get(u32& value);
   void get(u64& value) { value = number(); }
   void get(i64& value);
   void get(double& value);

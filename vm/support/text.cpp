@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
+
 namespace fabula {
 namespace {
 
@@ -25,6 +27,13 @@ std::string withoutStrayBytes(std::string_view text) {
 
 bool isValidUtf8(std::string_view text) {
   for (std::size_t at = 0; at < text.size();) {
+    if (u64 eight = 0; text.size() - at >= sizeof eight) {
+      std::memcpy(&eight, text.data() + at, sizeof eight);
+      if ((eight & 0x8080808080808080) == 0) {
+        at += sizeof eight;
+        continue;
+      }
+    }
     const u8 lead = static_cast<u8>(text[at++]);
     if (lead < 0x80) continue;
     if (lead < 0xC2 || lead > 0xF4) return false;
