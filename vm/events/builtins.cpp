@@ -100,19 +100,6 @@ bool callPure(Heap& heap, Builtin builtin, const Slot* arguments, Slot* result) 
   return true;
 }
 
-void waitFor(Runtime& runtime, Wait wait, double micros) {
-  const Micros due = later(runtime.state.now, toDuration(micros));
-  if (const TaskId task = suspend(runtime, wait)) setTimer(runtime, task, due);
-}
-
-/// For the waits that only make sense in an entity's turns.
-TaskId suspendStateCode(Runtime& runtime, Wait wait) {
-  if (runtime.state.work.activations.back().kind == Activation::Kind::Script) {
-    throw ScriptError("only a state's code can wait like this");
-  }
-  return suspend(runtime, wait);
-}
-
 Slot stateName(Runtime& runtime, Slot handle) {
   const Entity* entity = runtime.find(handle);
   if (entity == nullptr) failNoEntity(handle);
@@ -143,9 +130,7 @@ bool callGameBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, S
       if (const TaskId task = suspend(runtime, Wait::Event)) awaitEvent(runtime, task, std::move(name));
       break;
     }
-    case WaitTurn:
-      if (const TaskId task = suspendStateCode(runtime, Wait::Turn)) endWait(runtime, task);
-      break;
+    case WaitTurn: waitForTurn(runtime); break;
     case GetPlayerInput:
       if (const TaskId task = suspendStateCode(runtime, Wait::Answer)) awaitAnswer(runtime, task);
       break;

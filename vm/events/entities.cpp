@@ -308,10 +308,10 @@ bool takeTurn(Runtime& runtime) {
     entities.turn = rank + 1;
     const u32 row = entities.order[rank];
     const Entity& entity = entities.rows[row];
-    const ClassState* state = stateOf(runtime, entity);
     if (entity.task) {
       if (resumeEntityTask(runtime, entity.task)) return true;
-    } else if (entity.phase == Phase::Looping && state != nullptr && state->loop) {
+    } else if (const ClassState* state = stateOf(runtime, entity);
+               entity.phase == Phase::Looping && state != nullptr && state->loop) {
       activate(runtime, Activation::Kind::Loop, state->loop, runtime.handleOf(row));
       return true;
     }

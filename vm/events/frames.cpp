@@ -31,14 +31,14 @@ void keepResult(Runtime& runtime, std::span<const u32> result) {
 
 }  // namespace
 
-void growStack(Runtime& runtime, std::size_t slots) {
+[[gnu::noinline]] void growStack(Runtime& runtime, std::size_t slots) {
   std::vector<Slot>& stack = runtime.state.work.stack;
   if (slots <= stack.size()) return;
   if (!runtime.state.heap.arena().fits(slots * sizeof(Slot))) runtime.state.heap.arena().refuse();
   stack.resize(slots + slots / 4);
 }
 
-void failTooDeep(const Runtime& runtime) {
+[[gnu::noinline]] void failTooDeep(const Runtime& runtime) {
   throw ScriptError(fmt::format("calls are nested more than {} deep: does a routine call itself without end?",
                                 runtime.options.maxDepth));
 }
@@ -52,7 +52,7 @@ Slot* pushFrame(Runtime& runtime, FunctionId function) {
   }
   const std::size_t count = runtime.function(function).registers.size();
   if (base + count > work.stack.size()) growStack(runtime, base + count);
-  work.frames.push_back({function, 0, static_cast<u32>(base)});
+  addFrame(work.frames, function, 0, static_cast<u32>(base));
   Slot* registers = work.stack.data() + base;
   std::fill_n(registers, count, 0);
   return registers;
@@ -78,7 +78,10 @@ Slot* activate(Runtime& runtime, Activation::Kind kind, FunctionId function, Slo
   if (kind == Activation::Kind::Init || kind == Activation::Kind::Loop) {
     runtime.find(entity)->running = static_cast<u32>(work.activations.size());
   }
-  work.activations.push_back({.kind = kind, .firstFrame = first, .origin = first, .entity = entity});
+  Activation& activation = work.activations.emplace_back();
+  activation.kind = kind;
+  activation.firstFrame = activation.origin = first;
+  activation.entity = entity;
   if (entity != 0) registers[0] = entity;
   return registers;
 }
@@ -110,7 +113,7 @@ void leaveActivation(Runtime& runtime, std::span<const u32> result) {
   }
 }
 
-void unwind(Runtime& runtime, u32 first) {
+[[gnu::noinline]] void unwind(Runtime& runtime, u32 first) {
   Work& work = runtime.state.work;
   while (work.frames.size() > first) popFrame(runtime);
   if (work.activations.back().firstFrame == first) return popActivation(runtime);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "vm/events/runtime.hpp"
 
 /// The stack of frames and activations.
@@ -16,8 +18,29 @@ void popFrame(Runtime& runtime);
 
 /// Starts an activation with one frame, and returns that frame's registers. An entity, if given, is put in the first.
 Slot* activate(Runtime& runtime, Activation::Kind kind, FunctionId function, Slot entity = 0);
+/// Starts a HostCall of one of the module's functions, while no other frame is there. Gives its registers, all zero.
+inline Slot* activateForHost(Runtime& runtime, FunctionId function) {
+  Work& work = runtime.state.work;
+  const std::size_t count = runtime.module.functions[function].registers.size();
+  if (count > work.stack.size()) growStack(runtime, count);
+  work.frames.emplace_back().function = function;
+  work.activations.emplace_back().kind = Activation::Kind::HostCall;
+  std::fill_n(work.stack.data(), count, 0);
+  return work.stack.data();
+}
 /// The top activation's first frame returns these registers: ends it, and starts whatever follows.
 void leaveActivation(Runtime& runtime, std::span<const u32> result);
+
+/// Makes a number, a bool or nothing the result of a HostCall, without the cost of a new Value. False for other types.
+inline bool returnPlainly(Work& work, TypeId type, Slot result) {
+  using enum Value::Kind;
+  Value& returned = work.returned;
+  if (returned.kind > Real || (type != kInt && type != kReal && type != kBool && type != kVoid)) return false;
+  returned.kind = type == kInt ? Int : type == kReal ? Real : type == kBool ? Bool : None;
+  returned.integer = type == kInt || type == kBool ? asInt(result) : 0;
+  returned.point.x = type == kReal ? asReal(result) : 0;
+  return true;
+}
 
 /// Ends the frames from `first` up, all in the top activation, without a result and with nothing following. If a caller
 /// is left, its call gives zero.

@@ -32,7 +32,7 @@ class Host {
   virtual void cancel(u64 /*request*/) {}
 
   /// The arguments are lent. The result starts as zeros, and owns what is put in it. Only a latent function has a
-  /// request, and only it may be left Pending, until Machine::finish.
+  /// request, and only it may be left Pending, until Machine::finish. One that is Unbound may be asked for twice.
   virtual Native callNative(FunctionId, std::span<const Slot> /*arguments*/, std::span<Slot> /*result*/,
                             u64 /*request*/) {
     return Native::Unbound;
@@ -80,6 +80,13 @@ struct Options {
   Trace trace = Trace::Everything;
   bool offerRequests = false;
   bool optimize = true;  ///< Off, the plain interpreter runs everything.
+  /// How often the plain interpreter goes on with a function before that is tuned: most code runs too little to repay
+  /// it. Debug builds tune at once, so that the tests' short scripts reach the tuned engine.
+#ifdef NDEBUG
+  u32 warmUp = 200;
+#else
+  u32 warmUp = 0;
+#endif
 };
 
 }  // namespace fabula

@@ -14,14 +14,10 @@ class RankSet {
   bool contains(u32 rank) const { return rank / 64 < words_.size() && (words_[rank / 64] & bit(rank)) != 0; }
 
   void insert(u32 rank) {
-    if (contains(rank)) return;
-    if (rank / 64 >= words_.size()) {
-      words_.resize(rank / 64 + 1);
-      summary_.resize(rank / 4096 + 1);
-    }
+    if (rank / 64 >= words_.size()) grow(rank);
+    count_ += (words_[rank / 64] & bit(rank)) == 0 ? 1 : 0;
     words_[rank / 64] |= bit(rank);
     summary_[rank / 4096] |= bit(rank / 64);
-    ++count_;
   }
 
   void erase(u32 rank) {
@@ -46,6 +42,10 @@ class RankSet {
 
  private:
   static u64 bit(u32 index) { return u64{1} << (index % 64); }
+  [[gnu::noinline]] void grow(u32 rank) {
+    words_.resize(rank / 64 + 1);
+    summary_.resize(rank / 4096 + 1);
+  }
 
   std::vector<u64> words_;
   std::vector<u64> summary_;

@@ -135,8 +135,9 @@ void doJob(Runtime& runtime) {
 
 [[noreturn]] void failToSettle(const Runtime& runtime) {
   const Tasks& tasks = runtime.state.tasks;
+  const std::vector<Timer> timers = tasks.timers.inOrder();
   const auto foreground = [&](const Timer& timer) { return timer.task && !tasks.rows[timer.task].background; };
-  const Task& task = tasks.rows[std::ranges::find_if(tasks.timers, foreground)->task];
+  const Task& task = tasks.rows[std::ranges::find_if(timers, foreground)->task];
   throw PlacedError(fmt::format("the game hasn't settled after {} s of game time: the script {} still waits here",
                                 formatReal(static_cast<double>(runtime.options.maxSettle) / 1e6),
                                 runtime.module.scripts[task.script].name),
@@ -160,11 +161,22 @@ bool moveTime(Runtime& runtime) {
   return true;
 }
 
+/// Whether `schedule` would find nothing to do: a host's every call ends so.
+bool isDrained(Runtime& runtime) {
+  Work& work = runtime.state.work;
+  if (runtime.state.goal.kind != Goal::Kind::Drain || !work.agenda.empty() || !queueIsEmpty(work) ||
+      !work.afterDrain.empty() || (work.changed && !runtime.module.conditions.empty())) {
+    return false;
+  }
+  work.changed = false;
+  return true;
+}
+
 }  // namespace
 
 void fireTimer(Runtime& runtime, Timer timer) {
   if (timer.task) return endWait(runtime, timer.task);
-  runtime.state.tasks.timers.erase(timer);
+  runtime.state.tasks.timers.remove(timer.place);
   const TriggerRef ref{timer.script, timer.trigger};
   const Trigger& trigger = runtime.program.trigger(ref);
   if (trigger.repeats) {
@@ -186,7 +198,7 @@ void beginFrame(Runtime& runtime) {
 std::optional<Micros> nextInstant(const Runtime& runtime) {
   const State& state = runtime.state;
   std::optional<Micros> next;
-  if (!state.tasks.timers.empty()) next = state.tasks.timers.begin()->due;
+  if (!state.tasks.timers.empty()) next = state.tasks.timers.first().due;
   if (!state.entities.awake.empty() || !state.entities.walks.empty() || runtime.economy.hasWork()) {
     const Micros frame = later(state.now - state.now % runtime.options.frame, runtime.options.frame);
     next = std::min(frame, next.value_or(frame));
@@ -209,8 +221,8 @@ bool schedule(Runtime& runtime) {
     work.afterDrain.pop_back();
   } else if (state.goal.kind == Goal::Kind::Drain) {
     return false;
-  } else if (!state.tasks.timers.empty() && state.tasks.timers.begin()->due <= state.now) {
-    fireTimer(runtime, *state.tasks.timers.begin());
+  } else if (!state.tasks.timers.empty() && state.tasks.timers.first().due <= state.now) {
+    if (!wakeSleepers(runtime)) fireTimer(runtime, state.tasks.timers.first());
   } else if (work.frameDue) {
     beginFrame(runtime);
   } else {
@@ -226,7 +238,7 @@ Status run(Runtime& runtime, Engine& engine) {
     while (!state.failure && !state.quit) {
       if (runtime.pauseRequested) return Status::Paused;
       if (state.work.frames.empty()) {
-        if (!schedule(runtime)) return Status::Idle;
+        if (isDrained(runtime) || !schedule(runtime)) return Status::Idle;
       } else if (state.work.frames.back().resume == Frame::kAbandoned) {
         unwind(runtime, static_cast<u32>(state.work.frames.size() - 1));
       } else {

@@ -10,7 +10,7 @@
 #include "vm/bytecode/module.hpp"
 #include "vm/economy/economy.hpp"
 #include "vm/events/rank_set.hpp"
-#include "vm/events/task.hpp"
+#include "vm/events/timers.hpp"
 #include "vm/heap/heap.hpp"
 #include "vm/support/text.hpp"
 
@@ -61,15 +61,6 @@ struct Entities {
   std::map<Slot, EntityWalk> walks;
 };
 
-struct Timer {
-  Micros due = 0;
-  u64 order = 0;
-  TaskId task;  ///< Or else the trigger of a script.
-  ScriptId script;
-  u32 trigger = 0;
-  bool operator<(const Timer& other) const { return due != other.due ? due < other.due : order < other.order; }
-};
-
 struct Tasks {
   Table<TaskId, Task> rows;
   std::vector<TaskId> unused;
@@ -78,7 +69,7 @@ struct Tasks {
   std::set<TaskId> askers;                                                     ///< Those in GetPlayerInput.
   std::map<u64, TaskId> requests;
   std::vector<TaskId> choices;  ///< The open ones, the newest last.
-  std::set<Timer> timers;
+  Timers timers;
   u64 nextOrder = 1;   ///< For timers and requests.
   u32 foreground = 0;  ///< Timers that settling waits for.
   u32 cutscenes = 0;

@@ -23,6 +23,14 @@ struct Frame {
   u32 resume = kNone;  ///< kAbandoned, or an engine's own note of `pc`, or kNone.
 };
 
+/// Member by member: copying a struct that was only just written stalls the CPU.
+inline void addFrame(std::vector<Frame>& frames, FunctionId function, u32 pc, u32 base) {
+  Frame& frame = frames.emplace_back();
+  frame.function = function;
+  frame.pc = pc;
+  frame.base = base;
+}
+
 struct Option {
   std::string text;
   u32 pc = 0;
@@ -74,6 +82,7 @@ struct Task {
   std::vector<Slot> slots;
 
   bool timed = false;  ///< It has a timer, at `due`.
+  u32 timer = 0;       ///< That timer's place.
   Micros began = 0, due = 0;
   u64 order = 0;
   std::string event;

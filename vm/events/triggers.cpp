@@ -117,10 +117,10 @@ void testTriggers(Runtime& runtime) {
 
 void armTimer(Runtime& runtime, TriggerRef trigger) {
   Tasks& tasks = runtime.state.tasks;
-  tasks.timers.insert({.due = later(runtime.state.now, runtime.program.trigger(trigger).period),
-                       .order = tasks.nextOrder++,
-                       .script = trigger.script,
-                       .trigger = trigger.trigger});
+  tasks.timers.add({.due = later(runtime.state.now, runtime.program.trigger(trigger).period),
+                    .order = tasks.nextOrder++,
+                    .script = trigger.script,
+                    .trigger = trigger.trigger});
 }
 
 }  // namespace fabula

@@ -14,29 +14,58 @@ namespace {
 
 u64 framesBytes(const Task& task) { return task.slots.size() * sizeof(Slot) + task.frames.size() * sizeof(Frame); }
 
-TaskId suspendEntity(Runtime& runtime, const Activation& activation, Wait wait) {
+/// An activation's frames lie end to end, on the stack as in a task, so their registers move in one piece.
+TaskId suspendEntity(Runtime& runtime, Entity& entity, Wait wait) {
   Work& work = runtime.state.work;
+  const Activation& activation = work.activations.back();
   const TaskId id = newTask(runtime);
   Task& task = runtime.state.tasks.rows[id];
-  for (std::size_t at = activation.firstFrame; at < work.frames.size(); ++at) {
-    const Frame& frame = work.frames[at];
-    task.frames.push_back({frame.function, frame.pc, static_cast<u32>(task.slots.size())});
-    const Slot* registers = runtime.registers(frame);
-    task.slots.insert(task.slots.end(), registers, registers + runtime.function(frame.function).registers.size());
+  const Frame* const first = work.frames.data() + activation.firstFrame;
+  const Frame& top = work.frames.back();
+  for (const Frame* frame = first; frame <= &top; ++frame) {
+    addFrame(task.frames, frame->function, frame->pc, frame->base - first->base);
   }
+  task.slots.assign(runtime.registers(*first),
+                    runtime.registers(top) + runtime.function(top.function).registers.size());
   runtime.state.heap.arena().charge(framesBytes(task));
   task.wait = wait;
   task.background = true;
   task.entity = activation.entity;
-  task.function = task.frames.back().function;
-  task.pc = task.frames.back().pc;
-  Entity& entity = *runtime.find(activation.entity);
+  task.function = top.function;
+  task.pc = top.pc;
   entity.task = id;
   entity.running = kNone;
   runtime.state.entities.awake.erase(entity.rank);
-  work.frames.resize(activation.firstFrame);
+  work.frames.erase(work.frames.begin() + activation.firstFrame, work.frames.end());
   work.activations.pop_back();
   return id;
+}
+
+/// In a turn, when no other frame is there.
+void putFramesBack(Runtime& runtime, const Task& task, Entity& entity) {
+  Work& work = runtime.state.work;
+  if (task.frames.size() > runtime.options.maxDepth) failTooDeep(runtime);
+  if (task.slots.size() > work.stack.size()) growStack(runtime, task.slots.size());
+  std::copy(task.slots.begin(), task.slots.end(), work.stack.data());
+  for (const Frame& frame : task.frames) addFrame(work.frames, frame.function, frame.pc, frame.base);
+  Activation& activation = work.activations.emplace_back();
+  activation.kind = entity.phase == Entity::Phase::Entering ? Activation::Kind::Init : Activation::Kind::Loop;
+  activation.entity = task.entity;
+  entity.running = 0;
+  entity.task = {};
+}
+
+/// For one that is in no index and no tree, and holds no more than its frames.
+[[gnu::always_inline]] inline void freeBareTask(Runtime& runtime, TaskId id, Task& task) {
+  runtime.state.heap.arena().refund(sizeof(Task) + framesBytes(task));
+  ++task.generation;
+  task.wait = Wait::Unused;
+  task.background = task.done = false;
+  task.pc = 0;
+  task.entity = 0;
+  task.frames.clear();
+  task.slots.clear();
+  runtime.state.tasks.unused.push_back(id);
 }
 
 void stopAwaitingEvent(Tasks& tasks, Task& task) {
@@ -53,7 +82,8 @@ void stopAwaitingEvent(Tasks& tasks, Task& task) {
 
 void wake(Runtime& runtime, Task& task) {
   task.done = true;
-  runtime.state.entities.awake.insert(runtime.find(task.entity)->rank);
+  Entities& entities = runtime.state.entities;
+  entities.awake.insert(entities.rows[static_cast<u32>(task.entity)].rank);
 }
 
 Slot takePlayerInput(Runtime& runtime) {
@@ -69,7 +99,10 @@ Slot takePlayerInput(Runtime& runtime) {
 
 Micros toDuration(double micros) {
   if (std::isnan(micros)) throw ScriptError("this duration isn't a number");
-  return micros >= static_cast<double>(kEndOfTime) ? kEndOfTime : std::llround(std::max(micros, 0.0));
+  if (micros <= 0) return 0;
+  if (micros >= static_cast<double>(kEndOfTime)) return kEndOfTime;
+  const auto whole = static_cast<Micros>(micros);
+  return whole + (micros - static_cast<double>(whole) >= 0.5 ? 1 : 0);
 }
 
 TaskId newTask(Runtime& runtime) {
@@ -90,42 +123,43 @@ TaskId newTask(Runtime& runtime) {
 void freeTask(Runtime& runtime, TaskId id) {
   clearWait(runtime, id);
   Task& task = runtime.state.tasks.rows[id];
-  runtime.state.heap.arena().refund(sizeof(Task) + framesBytes(task));
-  ++task.generation;
-  task.wait = Wait::Unused;
-  task.background = task.done = false;
-  task.pc = task.branch = task.depth = 0;
+  task.branch = task.depth = 0;
   task.script = {};
   task.nouns = {};
   task.parent = task.firstChild = task.lastChild = task.previous = task.next = {};
-  task.entity = 0;
-  task.frames.clear();
-  task.slots.clear();
   task.native = {};
   task.outcome.clear();
   task.options.clear();
-  runtime.state.tasks.unused.push_back(id);
+  freeBareTask(runtime, id, task);
 }
 
 TaskId suspend(Runtime& runtime, Wait wait) {
   using enum Activation::Kind;
   Work& work = runtime.state.work;
-  const Activation activation = work.activations.back();
+  const Activation& activation = work.activations.back();
   if (activation.kind == Script && work.frames.size() == activation.firstFrame + 1) {
-    Task& task = runtime.state.tasks.rows[TaskId(activation.detail)];
+    const TaskId id(activation.detail);
+    Task& task = runtime.state.tasks.rows[id];
     task.wait = wait;
     task.pc = work.frames.back().pc;
     popFrame(runtime);
     work.activations.pop_back();
-    return TaskId(activation.detail);
+    return id;
   }
   if (activation.kind != Init && activation.kind != Loop && activation.kind != Abandoned) {
     throw ScriptError("this code can't wait here: only a script, or a state's `init` or `loop`, can");
   }
-  const Entity* entity = runtime.find(activation.entity);
-  if (activation.kind != Abandoned && entity != nullptr) return suspendEntity(runtime, activation, wait);
+  Entity* entity = runtime.find(activation.entity);
+  if (activation.kind != Abandoned && entity != nullptr) return suspendEntity(runtime, *entity, wait);
   unwind(runtime, activation.firstFrame);
   return {};
+}
+
+TaskId suspendStateCode(Runtime& runtime, Wait wait) {
+  if (runtime.state.work.activations.back().kind == Activation::Kind::Script) {
+    throw ScriptError("only a state's code can wait like this");
+  }
+  return suspend(runtime, wait);
 }
 
 void setTimer(Runtime& runtime, TaskId id, Micros due) {
@@ -134,8 +168,17 @@ void setTimer(Runtime& runtime, TaskId id, Micros due) {
   task.timed = true;
   task.due = due;
   task.order = tasks.nextOrder++;
-  tasks.timers.insert(tasks.timers.end(), {.due = due, .order = task.order, .task = id});
+  task.timer = tasks.timers.add({.due = due, .order = task.order, .task = id});
   tasks.foreground += !task.background;
+}
+
+[[gnu::flatten]] void waitFor(Runtime& runtime, Wait wait, double micros) {
+  const Micros due = later(runtime.state.now, toDuration(micros));
+  if (const TaskId task = suspend(runtime, wait)) setTimer(runtime, task, due);
+}
+
+void waitForTurn(Runtime& runtime) {
+  if (const TaskId id = suspendStateCode(runtime, Wait::Turn)) wake(runtime, runtime.state.tasks.rows[id]);
 }
 
 void awaitEvent(Runtime& runtime, TaskId id, std::string name) {
@@ -174,8 +217,7 @@ void clearTimer(Runtime& runtime, TaskId id) {
   Tasks& tasks = runtime.state.tasks;
   Task& task = tasks.rows[id];
   if (!std::exchange(task.timed, false)) return;
-  const auto first = tasks.timers.begin();
-  tasks.timers.erase(first->order == task.order ? first : tasks.timers.find({.due = task.due, .order = task.order}));
+  tasks.timers.remove(task.timer);
   tasks.foreground -= !task.background;
 }
 
@@ -217,23 +259,33 @@ void endWait(Runtime& runtime, TaskId id) {
   wake(runtime, task);
 }
 
+[[gnu::flatten]] bool wakeSleepers(Runtime& runtime) {
+  Tasks& tasks = runtime.state.tasks;
+  bool any = false;
+  while (!tasks.timers.empty() && tasks.timers.first().due <= runtime.state.now) {
+    const TaskId id = tasks.timers.first().task;
+    if (!id || tasks.rows[id].wait != Wait::Seconds || tasks.rows[id].entity == 0) break;
+    clearTimer(runtime, id);
+    tasks.rows[id].wait = Wait::Turn;
+    wake(runtime, tasks.rows[id]);
+    any = true;
+  }
+  return any;
+}
+
 bool resumeEntityTask(Runtime& runtime, TaskId id) {
   Task& task = runtime.state.tasks.rows[id];
   if (task.wait == Wait::Answer && runtime.state.answers.empty()) task.done = false;
   if (!task.done) return false;
 
-  Entity& entity = *runtime.find(task.entity);
-  const auto kind = entity.phase == Entity::Phase::Entering ? Activation::Kind::Init : Activation::Kind::Loop;
-  for (const Frame& frame : task.frames) {
-    const bool first = &frame == task.frames.data();
-    Slot* registers = first ? activate(runtime, kind, frame.function, task.entity) : pushFrame(runtime, frame.function);
-    std::copy_n(task.slots.data() + frame.base, runtime.function(frame.function).registers.size(), registers);
-    runtime.state.work.frames.back().pc = frame.pc;
-  }
+  putFramesBack(runtime, task, runtime.state.entities.rows[static_cast<u32>(task.entity)]);
   const Wait wait = task.wait;
+  if (wait == Wait::Turn) {
+    freeBareTask(runtime, id, task);
+    return true;
+  }
   const FunctionId native = task.native;
   const std::vector<Value> outcome = std::move(task.outcome);
-  entity.task = {};
   freeTask(runtime, id);
   if (wait == Wait::Answer) {
     const Slot input = takePlayerInput(runtime);

@@ -20,6 +20,12 @@ void freeTask(Runtime& runtime, TaskId task);
 /// Makes a waiting task of the top activation, and ends that activation. None if the code just ends instead, since its
 /// entity is gone or has left the state.
 TaskId suspend(Runtime& runtime, Wait wait);
+/// Likewise, for the waits that only make sense in an entity's turns.
+TaskId suspendStateCode(Runtime& runtime, Wait wait);
+
+/// Suspend the top activation, for a time or until its entity's next turn.
+void waitFor(Runtime& runtime, Wait wait, double micros);
+void waitForTurn(Runtime& runtime);
 
 /// Each enters a suspended task in one index.
 void setTimer(Runtime& runtime, TaskId task, Micros due);
@@ -36,6 +42,8 @@ void clearTimer(Runtime& runtime, TaskId task);
 void clearWait(Runtime& runtime, TaskId task);
 /// What it waited for has come: a script's task runs next, and an entity's in its next turn.
 void endWait(Runtime& runtime, TaskId task);
+/// Ends the entities' `wait`s that are due, up to the first timer of another kind. False if there was none.
+bool wakeSleepers(Runtime& runtime);
 
 /// In its entity's turn. False if it has to wait on.
 bool resumeEntityTask(Runtime& runtime, TaskId task);

@@ -271,8 +271,9 @@ void Encoder::writeSlots(std::span<const TypeId> types, const Slot* slots, int d
 
 void Encoder::writeTimers() {
   const State& state = runtime_->state;
+  const std::vector<Timer> timers = state.tasks.timers.inOrder();
   std::vector<Timer> triggers;
-  for (const Timer& timer : state.tasks.timers) {
+  for (const Timer& timer : timers) {
     if (!timer.task && !scenery_.has(timer.script)) triggers.push_back(timer);
   }
   std::ranges::sort(triggers, {}, [](const Timer& timer) { return std::pair(timer.script, timer.trigger); });
@@ -282,7 +283,7 @@ void Encoder::writeTimers() {
     shape_.pending.push_back({timer.order, timer});
   }
   if (!timed_) return;
-  for (const Timer& timer : state.tasks.timers) {
+  for (const Timer& timer : timers) {
     out_.write(timer.due - state.now, timer.task ? taskNumbers_[timer.task.index] : kNone);
     if (!timer.task) out_.write(timer.script, timer.trigger);
   }

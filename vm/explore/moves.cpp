@@ -32,7 +32,7 @@ bool giveInput(Machine& machine, const Move& move) {
 
 Micros untilNextInstant(const Runtime& runtime) {
   const State& state = runtime.state;
-  const Micros timer = state.tasks.timers.empty() ? kEndOfTime : state.tasks.timers.begin()->due - state.now;
+  const Micros timer = state.tasks.timers.empty() ? kEndOfTime : state.tasks.timers.first().due - state.now;
   if (state.entities.awake.empty() && state.entities.walks.empty()) return timer;
   return std::min(timer, runtime.options.frame - state.now % runtime.options.frame);
 }
@@ -89,9 +89,9 @@ void Stepper::addWaits(const Known& known, std::vector<Move>& moves) const {
   const State& state = *known.state;
   if (!isLoose()) {
     const bool timerIsNext = !state.tasks.timers.empty() &&
-                             state.tasks.timers.begin()->due - state.now == untilNextInstant(machine_.runtime());
+                             state.tasks.timers.first().due - state.now == untilNextInstant(machine_.runtime());
     moves.push_back({.kind = Move::Kind::Wait,
-                     .location = timerIsNext ? placeOf(module, state, *state.tasks.timers.begin())
+                     .location = timerIsNext ? placeOf(module, state, state.tasks.timers.first())
                                              : known.shape.turn.value_or(Location())});
     return;
   }

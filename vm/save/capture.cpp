@@ -50,7 +50,7 @@ class Capturer {
     u64 before = 0;
     for (const EntityTable& table : state_.economy.tables)
       tableStarts_.push_back(std::exchange(before, before + table.size()));
-    for (const Timer& timer : state_.tasks.timers) timerOrders_.push_back(timer.order);
+    for (const Timer& timer : state_.tasks.timers.inOrder()) timerOrders_.push_back(timer.order);
     std::ranges::sort(timerOrders_);
     for (const ScriptId id : module_.scripts.ids()) scriptOf_[module_.scripts[id].body] = id;
     globalIds_ = savedGlobals(module_);
@@ -307,7 +307,7 @@ class Capturer {
         }
       }
     }
-    for (const Timer& timer : tasks.timers) {
+    for (const Timer& timer : tasks.timers.inOrder()) {
       if (timer.task) continue;
       const auto earlier = std::span(module_.scripts[timer.script].triggers).first(timer.trigger);
       const auto ordinal = static_cast<u32>(std::ranges::count(earlier, Trigger::Kind::Timer, &Trigger::kind));

@@ -280,8 +280,7 @@ void Restorer::restoreTimers() {
     if (timer.task) {
       setTimer(runtime_, timer.task, timer.due);
     } else {
-      state_.tasks.timers.insert(
-          {timer.due, state_.tasks.nextOrder++, {}, timer.trigger.script, timer.trigger.trigger});
+      state_.tasks.timers.add({timer.due, state_.tasks.nextOrder++, {}, timer.trigger.script, timer.trigger.trigger});
     }
   }
 }

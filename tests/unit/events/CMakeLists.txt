@@ -1,0 +1,1 @@
+fabula_unit_tests(events fabula_events)
