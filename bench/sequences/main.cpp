@@ -27,7 +27,7 @@ void count(const char* path, bool list) {
   }
   tune::Census census;
   Host host;
-  Runtime runtime(program, host, {.trace = Options::Trace::Nothing});
+  Runtime runtime(program, host, {.trace = Options::Trace::Nothing, .warmUp = 0});
   runtime.pauseAtStep = kSteps;
   runtime.beginInstant();
   start(runtime, {});

@@ -90,19 +90,21 @@ struct Body {
   std::vector<const Operation*> entries;  ///< For each plain pc, where a plain frame can go on; mostly null.
 };
 
-/// A function, tuned when it first runs. After that it never changes.
+/// A function, tuned when it is first asked for. After that it never changes.
 struct Routine {
   static constexpr u32 kNotReady = 1U << 30;
 
   /// The slots that a call needs. It is set last, and until then no stack is long enough.
   std::atomic<u32> room{kNotReady};
   FunctionId function;
-  const Operation* start = nullptr;  ///< With arguments that are borrowed, and nothing else set.
-  const Operation* fresh = nullptr;  ///< With arguments that are counted.
-  std::span<const u32> counted;      ///< As in Program::FunctionInfo.
-  u32 size = 0;                      ///< Its plain registers.
+  const Operation* start = nullptr;           ///< With arguments that are borrowed, and nothing else set.
+  const Operation* fresh = nullptr;           ///< With arguments that are counted.
+  const Operation* const* entries = nullptr;  ///< The body's.
+  std::span<const u32> counted;               ///< As in Program::FunctionInfo.
+  u32 size = 0;                               ///< Its plain registers.
   u32 parameterSlots = 0;
-  bool gives = false;  ///< A result.
+  TypeId result;
+  bool hasSelf = false;
   bool plainOnly = false;
   std::unique_ptr<const Body> body;
 };

@@ -18,7 +18,8 @@ TunedProgram::TunedProgram(const Program& program, bool counting)
     routine.counted = program.functions[id].counted;
     routine.size = static_cast<u32>(function.registers.size());
     routine.parameterSlots = program.functions[id].parameterSlots;
-    routine.gives = function.result != kVoid;
+    routine.result = function.result;
+    routine.hasSelf = bool(function.owner);
     // A script's body is mostly effects and waits, and an initialiser has no loops.
     routine.plainOnly =
         function.native || function.kind == Function::Kind::Script || function.kind == Function::Kind::Initializer;

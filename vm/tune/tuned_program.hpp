@@ -7,8 +7,8 @@
 
 namespace fabula::tune {
 
-/// A program's tuned code, which machines on any threads share. Each function is tuned when it first runs, so starting
-/// a game costs nothing for the code that isn't reached.
+/// A program's tuned code, which machines on any threads share. Each function is tuned when an engine first asks for
+/// it, so starting a game costs nothing for the code that hardly runs.
 class TunedProgram {
  public:
   struct Reaction {

@@ -36,6 +36,24 @@ struct Recorder : Host {
   void effect(const Effect& effect) override {
     lines.push_back(fmt::format("{} {} {}", effect.time, effect.name, toJson(Value::ofList(effect.arguments))));
   }
+
+  /// Leaves some natives to the VM's stand-in, and rarely fails a call.
+  Native callNative(FunctionId id, std::span<const Slot> arguments, std::span<Slot> result, u64) override {
+    if ((id.index + runtime->options.seed) % 4 == 3) return Native::Unbound;
+    const Function& native = runtime->module.functions[id];
+    const TypeId last = native.parameters.back();
+    const Slot* given = arguments.last(slotCount(runtime->module.types, last)).data();
+    lines.push_back(fmt::format("{} is given {}", native.name, toJson(toValue(*runtime, last, given))));
+    const i64 count = ++calls;
+    if (count == 61 && runtime->options.seed == 1) throw ScriptError("the host has had enough");
+    if (native.result == kVoid) return Native::Done;
+    const Value answer = native.result == kString ? Value::ofString(std::string(count % 50, 'h')) : Value::ofInt(count);
+    assignValue(*runtime, native.result, answer, result.data());
+    return Native::Done;
+  }
+
+  Runtime* runtime = nullptr;
+  i64 calls = 0;
 };
 
 /// Describes all that a script or a debugger can see, and finds who holds each counted object.
@@ -126,7 +144,9 @@ Lines play(const std::shared_ptr<const Game>& game, Options options, Engines eng
   Recorder host;
   Observer stepper;
   options.optimize = engines != Engines::Plain;
+  options.warmUp = options.seed == 1 ? 3 : 0;
   Machine machine(game, host, options);
+  host.runtime = &machine.runtime();
   machine.start();
   machine.advance(12 * options.frame);
   for (u32 pauses = 0;; ++pauses) {

@@ -48,6 +48,7 @@ class Author {
   std::string game() {
     std::string text = kPrelude;
     for (int sort = 0; sort < Being; ++sort) text += variable("G", static_cast<Sort>(sort), false);
+    for (const Sort result : {Int, Text}) text += native(result, false);
     for (int count = 0; count < 6; ++count) text += routine(signature(false), true);
     text += "class Being; abstract;\n";
     inClass_ = true;
@@ -55,6 +56,7 @@ class Author {
       text += variable("F", sort, false);
       fields_.push_back(names_.back());
     }
+    text += native(chance(50) ? Real : kSorts, true);
     std::vector<Callable> methods;
     for (int count = 0; count < 3; ++count) text += routine(methods.emplace_back(signature(true)), true);
     text += "latent procedure Rest(var N: integer; S: string);\n" +
@@ -260,7 +262,8 @@ class Author {
 
   std::string entityStatement() {
     if (mayWait_ && chance(40))
-      return chance(50) ? "wait(0.02);\n" : joined({"Rest(", place(Int, 1), ", ", value(Text, 1), ");\n"});
+      return chance(50) ? oneOf({"wait(0.02);\n", "wait(0.01 * Random(5));\n", "wait until Random(2) = 0;\n"})
+                        : joined({"Rest(", place(Int, 1), ", ", value(Text, 1), ");\n"});
     if (chance(4)) return oneOf({"destroy Elk;\n", "begin var Born: Being := spawn Imp; end;\n"});
     return joined(
         {"if Fuel > 0 then send ", value(Being, 0), ".Poke(Fuel - 1, ", value(Text, 1), ", ", value(Ints, 1), ");\n"});
@@ -315,6 +318,14 @@ class Author {
       made.parameters.push_back({fresh("P"), sort, sort != Being && chance(40)});
     }
     return made;
+  }
+
+  std::string native(Sort result, bool method) {
+    const Name parameter{"Given", static_cast<Sort>(below(Tree))};
+    callables_.push_back({fresh("Host"), {parameter}, result, method});
+    const std::string rest = callables_.back().name + "(Fuel: integer; Given: " + kSortNames[parameter.sort] + ')';
+    return result == kSorts ? "native procedure " + rest + ";\n"
+                            : "native function " + rest + ": " + kSortNames[result] + ";\n";
   }
 
   /// `Fuel` shrinks with each call, which ends those that may call themselves.

@@ -310,6 +310,17 @@ FABULA_ASSIST(CallBuiltin) {
   callBuiltin(*context.runtime, static_cast<Builtin>(op.k), r + op.b, context.results.data());
   return true;
 }
+FABULA_ASSIST(CallNative) {
+  const std::span<Slot> result(context.results.data(), op.k >> 32);
+  result.size() <= 1 ? void(context.results[0] = 0) : void(std::ranges::fill(result, 0));
+  const FunctionId native(static_cast<u32>(op.k));
+  if (context.runtime->host->callNative(native, {r + op.b, op.c}, result, 0) == Host::Native::Unbound) {
+    ++context.cursor.fuel;  // The plain interpreter stands in, and counts the step itself.
+    return false;
+  }
+  if (op.d != 0) r[op.a] = result[0];
+  return true;
+}
 FABULA_ASSIST(Moved) {
   context.runtime->moved(r[op.b]);
   return true;

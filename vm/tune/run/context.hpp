@@ -27,6 +27,7 @@ struct Context {
   enum class Stop : u8 {
     Running,
     Exit,      ///< At `cursor`, for the plain interpreter.
+    Waits,     ///< At `cursor`.
     Returned,  ///< From the frame that the engine entered.
     Idle,      ///< No frame is left.
   };

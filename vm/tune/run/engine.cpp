@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "vm/events/entities.hpp"
 #include "vm/events/frames.hpp"
+#include "vm/events/waits.hpp"
 #include "vm/interpreter/plain.hpp"
 #include "vm/tune/run/context.hpp"
 
@@ -11,7 +13,8 @@ namespace {
 /// Runs tuned code wherever a plain frame can enter it, and the plain interpreter from each exit to the next entry.
 class TunedEngine final : public Engine {
  public:
-  TunedEngine(const TunedProgram& program, Census* census) : program_(program) {
+  TunedEngine(const TunedProgram& program, Census* census)
+      : program_(program), visits_(program.program().module.functions.size()) {
     context_.classes = program.classes();
     context_.census = census;
     context_.bottom[1] = {.handler = handlerFor(Kind::Finish), .kind = Kind::Finish};
@@ -21,8 +24,13 @@ class TunedEngine final : public Engine {
 
   void run(Runtime& runtime) override {
     const std::vector<Frame>& frames = runtime.state.work.frames;
+    context_.runtime = &runtime;
+    context_.heap = &runtime.state.heap;
+    context_.globals = runtime.state.globals.data();
     while (!frames.empty() && !runtime.pauseRequested && frames.back().resume != Frame::kAbandoned) {
-      if (!enter(runtime) || runTuned(runtime) == Context::Stop::Exit) runPlainStretch(runtime);
+      const Context::Stop stop = enter(runtime) ? runTuned(runtime) : Context::Stop::Exit;
+      if (stop == Context::Stop::Exit) runPlainStretch(runtime);
+      if (stop == Context::Stop::Waits) beginWait(runtime);
     }
   }
 
@@ -31,11 +39,14 @@ class TunedEngine final : public Engine {
   bool enter(Runtime& runtime) {
     Work& work = runtime.state.work;
     const Frame& frame = work.frames.back();
-    const u64 depth = work.frames.size() + kMaxInlineDepth;
-    if (runtime.stepping || !runtime.module.functions.has(frame.function) || depth > runtime.options.maxDepth)
+    const u64 below = work.frames.size() - 1, depth = below + 1 + kMaxInlineDepth;
+    if (runtime.stepping || frame.function.index >= visits_.size() || depth > runtime.options.maxDepth) return false;
+    if (u32& visits = visits_[frame.function.index]; visits < runtime.options.warmUp) {
+      ++visits;
       return false;
+    }
     const Routine* routine = program_.ready(frame.function);
-    const Operation* entry = routine != nullptr ? routine->body->entries[frame.pc] : nullptr;
+    const Operation* entry = routine != nullptr ? routine->entries[frame.pc] : nullptr;
     if (entry == nullptr) return false;
 
     const std::size_t wanted = std::size_t{frame.base} + routine->size + 2 * std::size_t{kExtraSlots};
@@ -46,20 +57,17 @@ class TunedEngine final : public Engine {
     Context& context = context_;
     context.memory = context.cursor.self = runtime.state.heap.arena().data();
     context.cursor.r = context.referred[0] = runtime.registers(frame);
-    if (runtime.module.functions[frame.function].owner) {
+    if (routine->hasSelf) {
       const Entity* self = runtime.find(context.cursor.r[0]);
       if (self == nullptr) return false;
       context.cursor.self += self->fields;
     }
-    context.runtime = &runtime;
-    context.heap = &runtime.state.heap;
-    context.globals = runtime.state.globals.data();
     context.entities = runtime.state.entities.rows.data();
     context.stackEnd = work.stack.data() + work.stack.size();
     context.call = context.calls.data();
     context.deepest =
         context.call + std::min<u64>(runtime.options.maxDepth - depth, Context::kMaxFrames - 2 * kMaxInlineDepth - 2);
-    context.framesBelow = static_cast<u32>(work.frames.size() - 1 - work.activations.back().origin);
+    context.framesBelow = static_cast<u32>(below - work.activations.back().origin);
     context.entered = routine;
     context.turns = nullptr;
     context.bottom[0].b = routine->size;
@@ -84,6 +92,23 @@ class TunedEngine final : public Engine {
     return stop;
   }
 
+  /// Suspends the code that has stopped at a Wait, and begins the next turn as the scheduler would.
+  void beginWait(Runtime& runtime) {
+    Work& work = runtime.state.work;
+    const Operation& wait = *context_.cursor.at;
+    const double seconds = asReal(context_.cursor.r[wait.b]);
+    if (context_.call == context_.calls.data() && wait.exit->repairs == nullptr) {
+      work.frames.back().function = wait.exit->site->function;
+      work.frames.back().pc = wait.exit->pc;
+    } else {
+      restorePlainFrames(runtime);
+    }
+    ++work.frames.back().pc;
+    wait.d != 0 ? waitForTurn(runtime) : waitFor(runtime, Wait::Seconds, seconds * 1e6);
+    if (!work.frames.empty() || work.agenda.empty() || work.agenda.back().kind != Job::Kind::Turns) return;
+    if (takeTurn(runtime)) work.changed = true;
+  }
+
   /// The frames of one routine: its own, and those inlined in it.
   struct Stretch {
     const ExitPoint* exit;
@@ -92,7 +117,7 @@ class TunedEngine final : public Engine {
   };
 
   /// Makes the frames what the plain interpreter's would be, just before the instruction at which the code stopped.
-  void restorePlainFrames(Runtime& runtime) {
+  [[gnu::noinline]] void restorePlainFrames(Runtime& runtime) {
     stretches_.assign(1, {context_.cursor.at->exit, context_.cursor.r, context_.call});
     while (stretches_.back().call != context_.calls.data()) {
       const Stretch inner = stretches_.back();
@@ -116,14 +141,14 @@ class TunedEngine final : public Engine {
   void noteFrames(Runtime& runtime, const Stretch& stretch, const Site& site, u32 pc) {
     if (site.caller != nullptr) noteFrames(runtime, stretch, *site.caller, site.resumeAt);
     Work& work = runtime.state.work;
-    work.frames.push_back({site.function, pc, static_cast<u32>(stretch.registers - work.stack.data()) + site.base});
+    addFrame(work.frames, site.function, pc, static_cast<u32>(stretch.registers - work.stack.data()) + site.base);
     // The frame that the engine entered came with all its counted registers in order.
     if (site.caller == nullptr && stretch.call == context_.calls.data()) return;
     for (const u32 index : site.idle) stretch.registers[index] = 0;
     for (const u32 index : site.borrowed) runtime.state.heap.retain(stretch.registers[index]);
   }
 
-  void leaveEnteredFrame(Runtime& runtime) {
+  [[gnu::noinline]] void leaveEnteredFrame(Runtime& runtime) {
     Work& work = runtime.state.work;
     const Routine& routine = *context_.entered;
     work.frames.back().function = routine.function;
@@ -143,6 +168,7 @@ class TunedEngine final : public Engine {
   }
 
   const TunedProgram& program_;
+  std::vector<u32> visits_;  ///< By function, up to Options::warmUp.
   Context context_;
   std::vector<Stretch> stretches_;
 };

@@ -31,7 +31,9 @@ template <Kind kind>
   c.at = at;
   c.r = r;
   c.fuel = fuel;
-  if constexpr (kind == Kind::Finish || kind == Kind::Goto) {
+  if constexpr (kind == Kind::Wait) {
+    context->stop = Context::Stop::Waits;
+  } else if constexpr (kind == Kind::Finish || kind == Kind::Goto) {
     kind == Kind::Finish ? finish(*context) : switchState(*context);
     if (context->stop != Context::Stop::Running) return;
     return dispatch({c.at, c.r, context, c.fuel, c.self});
@@ -53,7 +55,7 @@ template <Kind kind, Kind... rest>
     if (flow == Flow::Exit) [[unlikely]]
       return pass(stopAtExit, c);
   }
-  if constexpr (has(kind, kAssisted) || kind == Kind::Finish || kind == Kind::Goto) {
+  if constexpr (has(kind, kAssisted) || kind == Kind::Wait || kind == Kind::Finish || kind == Kind::Goto) {
     if (flow == Flow::Assist) return pass(assisted<kind>, c);
   }
   if constexpr (has(kind, kJumps)) {
@@ -97,6 +99,9 @@ constexpr Sequence sequence() {
   return {key, handle<kinds...>};
 }
 
+#ifdef FABULA_NO_SEQUENCES
+constexpr std::array<Sequence, 0> kSequences{};
+#else
 constexpr auto kSequences = [] {
   using enum Kind;
   auto all = std::to_array<Sequence>({
@@ -107,6 +112,7 @@ constexpr auto kSequences = [] {
   std::sort(all.begin(), all.end(), [](const Sequence& a, const Sequence& b) { return a.key < b.key; });
   return all;
 }();
+#endif
 
 const Operation* usualSuccessor(const Operation& operation) {
   if (has(operation.kind, kEnds)) return nullptr;

@@ -324,6 +324,7 @@ FABULA_STEP(CallVirtual) {
   c.self = c.context->memory + entity->fields;
   return enter(c, *c.context->classes[entity->type.index].methods[op.k]);
 }
+FABULA_STEP(CallNative) { return takeStep(c) ? Flow::Assist : Flow::Exit; }
 FABULA_STEP(Refocus) {
   c.self = c.context->memory + c.context->entities[static_cast<u32>(r[0])].fields;
   return next(c);

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "vm/events/entities.hpp"
+#include "vm/events/frames.hpp"
 #include "vm/events/queue.hpp"
 #include "vm/tune/run/context.hpp"
 
@@ -40,7 +41,7 @@ class Relay {
         finishInit(runtime_, activation_.entity);
         break;
       case Cause::Plain:
-        if (context_.entered->gives) return decline(Context::Stop::Returned);
+        if (context_.entered->result != kVoid) return decline(Context::Stop::Returned);
         break;
       case Cause::Gateway: return finishGateway();
       case Cause::Exit: return finishExit();
@@ -231,9 +232,24 @@ class Relay {
   Activation& activation_;
 };
 
+[[gnu::flatten, gnu::noinline]] void finishAndRelay(Context& context) { Relay(context).finish(); }
+
 }  // namespace
 
-[[gnu::flatten]] void finish(Context& context) { Relay(context).finish(); }
+void finish(Context& context) {
+  Work& work = context.runtime->state.work;
+  if (work.activations.back().kind != Cause::HostCall) return finishAndRelay(context);
+  const Routine& routine = *context.entered;
+  context.stop = Context::Stop::Returned;
+  if (work.frames.size() != 1 || !routine.counted.empty() ||
+      !returnPlainly(work, routine.result, context.cursor.r[routine.size])) {
+    return;
+  }
+  work.frames.pop_back();
+  work.activations.pop_back();
+  context.stop = Context::Stop::Idle;
+}
+
 [[gnu::flatten]] void switchState(Context& context) { Relay(context).switchState(*context.cursor.at); }
 
 }  // namespace fabula::tune

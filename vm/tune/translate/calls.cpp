@@ -36,11 +36,25 @@ bool Translator::runsDirectly(Builtin builtin) {
          builtin == Builtin::FireEvent;
 }
 
+bool Translator::isVirtual(const Instruction& in) const {
+  const FunctionId callee(in.a);
+  const Function& declared = module_.functions[callee];
+  return in.op == Op::CallMethod &&
+         (tuned_.isReplaced(callee) || module_.classes[declared.owner].methods[declared.method] != callee);
+}
+
+bool Translator::isDirectNative(const Instruction& in) const {
+  const Function& callee = module_.functions[FunctionId(in.a)];
+  const auto isReference = [&](TypeId type) { return module_.types[type].kind == TypeKind::Reference; };
+  return callee.native && !callee.latent && !isVirtual(in) && std::ranges::none_of(callee.parameters, isReference) &&
+         slotCount(module_.types, callee.result) <= kMaxResultSlots;
+}
+
 bool Translator::leavesToPlain(const Instruction& in) const {
   switch (in.op) {
     case Op::Builtin: return !runsDirectly(static_cast<Builtin>(in.a));
     case Op::Call:
-    case Op::CallMethod: return tuned_.routine(FunctionId(in.a)).plainOnly;
+    case Op::CallMethod: return tuned_.routine(FunctionId(in.a)).plainOnly && !isDirectNative(in);
     case Op::Spawn:
     case Op::Destroy:
     case Op::SendToClass:
@@ -81,13 +95,23 @@ void Translator::takeResults(std::span<const u32> targets) {
 }
 
 void Translator::call(const Instruction& in) {
-  const FunctionId callee(in.a);
-  const Function& declared = module_.functions[callee];
-  const bool isVirtual =
-      in.op == Op::CallMethod &&
-      (tuned_.isReplaced(callee) || module_.classes[declared.owner].methods[declared.method] != callee);
-  if (!isVirtual && shouldInline(callee)) return inlineCall(in);
-  realCall(in, isVirtual);
+  if (isDirectNative(in)) return nativeCall(in);
+  if (!isVirtual(in) && shouldInline(FunctionId(in.a))) return inlineCall(in);
+  realCall(in);
+}
+
+/// The host may read the game and allocate its result, but changes no variable.
+void Translator::nativeCall(const Instruction& in) {
+  const std::vector<u32> sources = registers(in.b), results = registers(in.c);
+  if (!hasRoomFor(sources.size())) return leaveToPlain();
+  for (const u32 result : results) beforeWrite(result);
+  if (in.op == Op::CallMethod && !isSelf(known(sources[0])))
+    derive({.kind = Kind::Fields, .b = operand(sources[0])}, kArena);
+  const bool light = isLightResult(module_, module_.functions[FunctionId(in.a)].result);
+  emit({Kind::CallNative, light ? results[0] : 0, sideBySide(sources), static_cast<u32>(sources.size()),
+        u64{results.size()} << 32 | in.a, light});
+  light ? afterWrite(results[0]) : takeResults(results);
+  changed(kArena);
 }
 
 bool Translator::shouldInline(FunctionId callee) const {
@@ -99,11 +123,15 @@ bool Translator::shouldInline(FunctionId callee) const {
     return false;
   }
   std::size_t size = 0;
+  bool loops = false, calls = false;
   for (const Instruction& in : inner.code) {
     if (leavesToPlain(in)) return false;
     size += in.op != Op::Statement ? 1 : 0;
+    loops |= in.op == Op::Loop;
+    calls |= in.op == Op::Call || in.op == Op::CallMethod;
   }
-  return size <= kLargestInlined;
+  // Beside a loop, one call costs little, and the depth is better spent on the calls in that loop.
+  return size <= kLargestInlined && !(loops && calls);
 }
 
 void Translator::inlineCall(const Instruction& in) {
@@ -202,7 +230,7 @@ void Translator::dropRegisters() {
 }
 
 /// Counted arguments live on the caller's count, so they have to lie where the callee can't get at them.
-void Translator::realCall(const Instruction& in, bool isVirtual) {
+void Translator::realCall(const Instruction& in) {
   const Function& callee = module_.functions[FunctionId(in.a)];
   const std::vector<u32> sources = registers(in.b), results = registers(in.c);
   const auto any = [&](auto test) { return std::ranges::any_of(sources, test); };
@@ -223,9 +251,9 @@ void Translator::realCall(const Instruction& in, bool isVirtual) {
                        [&](u32 result) { return !scope().facts->isNamedAt(result - scope().base, scope().pc); });
   const u32 frame = placeAbove(sources, spent);
   const bool light = isLightResult(module_, callee.result);
-  const Kind kind = isVirtual ? Kind::CallVirtual : callee.owner && !onSelf ? Kind::CallOn : Kind::Call;
+  const Kind kind = isVirtual(in) ? Kind::CallVirtual : callee.owner && !onSelf ? Kind::CallOn : Kind::Call;
   emit({kind, frame, light ? results[0] : 0, frame,
-        isVirtual ? callee.method : reinterpret_cast<std::uintptr_t>(&tuned_.routine(FunctionId(in.a))),
+        kind == Kind::CallVirtual ? callee.method : reinterpret_cast<std::uintptr_t>(&tuned_.routine(FunctionId(in.a))),
         static_cast<u16>(scopes_.size())});
   forgetAll();
   disturb();

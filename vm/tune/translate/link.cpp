@@ -88,6 +88,7 @@ void link(Draft draft, bool counting, Routine& routine) {
   for (Operation& operation : code) operation.handler = counting ? countingHandler() : handlerFor(operation);
   body->entries.resize(draft.plainSize + 1);
   for (const Draft::Entry& entry : draft.entries) body->entries[entry.pc] = &code[places[entry.label]];
+  routine.entries = body->entries.data();
   routine.start = code.data();
   routine.fresh = &code[places[draft.freshLabel]];
   routine.body = std::move(body);

@@ -121,7 +121,13 @@ void Translator::arrive() {
 
 void Translator::leaveToPlain() {
   const Instruction& in = function().code[scope().pc];
-  emit({Kind::Exit});
+  const auto is = [&](Builtin builtin) { return in.op == Op::Builtin && static_cast<Builtin>(in.a) == builtin; };
+  if (scopes_.size() == 1 && (is(Builtin::WaitSeconds) || is(Builtin::WaitTurn))) {
+    flushIf([](const Note&) { return true; });
+    emit({.kind = Kind::Wait, .b = is(Builtin::WaitTurn) ? 0 : function().list(in.b)[0], .d = is(Builtin::WaitTurn)});
+  } else {
+    emit({Kind::Exit});
+  }
   forgetAll();
   reachable_ = scopes_.size() == 1 && fallsThrough(in.op);
   if (!reachable_) return;

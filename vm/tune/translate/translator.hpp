@@ -79,6 +79,8 @@ class Translator : private Builder {
 
   // calls.cpp
   static bool runsDirectly(Builtin builtin);
+  bool isVirtual(const Instruction& in) const;
+  bool isDirectNative(const Instruction& in) const;
   bool leavesToPlain(const Instruction& in) const;
   bool hasRoomFor(std::size_t slots) const { return scope().end + slots <= hoistedStart(); }
   u32 placeAbove(std::span<const u32> sources, std::span<const u32> results = {});
@@ -88,7 +90,8 @@ class Translator : private Builder {
   bool shouldInline(FunctionId callee) const;
   void inlineCall(const Instruction& in);
   void passInlined(std::span<const Known> arguments);
-  void realCall(const Instruction& in, bool isVirtual);
+  void realCall(const Instruction& in);
+  void nativeCall(const Instruction& in);
   void leave(const Instruction& in);
   void leaveInlined(const Instruction& in);
   void dropRegisters();
