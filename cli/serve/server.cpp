@@ -309,6 +309,11 @@ std::span<const Server::Operation> Server::operations() {
          return s.check(fabula_set_cell(s.vm(), r.text("type").c_str(), r.text("field").c_str(), r.count("row"),
                                         r.value("value")));
        }},
+      {"add-row", "type name fields",
+       [](S& s, R& r) {
+         const std::string name = r.has("name") ? r.text("name") : "";
+         return s.check(fabula_add_row(s.vm(), r.text("type").c_str(), name.c_str(), r.value("fields")));
+       }},
       {"look", "", [](S& s, R&) { return s.read(fabula_look); }},
       {"save", "file", [](S& s, R& r) { return s.save(r); }},
       {"load", "file anyway", [](S& s, R& r) { return s.load(r); }},

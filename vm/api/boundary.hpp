@@ -19,11 +19,12 @@ struct Problem : std::runtime_error {
 };
 
 [[noreturn]] inline void misuse(const std::string& message) { throw Problem(FABULA_MISUSE, message); }
+[[noreturn, gnu::noinline]] inline void misuse(const char* what, const char* rest) { misuse(std::string(what) + rest); }
 [[noreturn]] inline void refuse(const std::string& message) { throw Problem(FABULA_REFUSED, message); }
 
 template <class Pointer>
 Pointer required(Pointer pointer, const char* what) {
-  if (pointer == nullptr) misuse(std::string(what) + " is null");
+  if (pointer == nullptr) misuse(what, " is null");
   return pointer;
 }
 

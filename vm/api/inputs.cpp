@@ -1,5 +1,3 @@
-#include <array>
-
 #include "vm/api/vm.hpp"
 #include "vm/events/frames.hpp"
 
@@ -20,19 +18,45 @@ FabulaStatus give(FabulaVM* vm, const Input& input) noexcept {
 
 ThingId thingNamed(Play& play, const char* name) { return lookUp(play.runtime().program.things, "thing", name); }
 
-/// What Machine::call does, without its allocations, for a few numbers and bools. False if the call is of another kind.
+/// Names are short, and a call of strcmp costs more than comparing them.
+bool isSameText(const char* left, const char* right) {
+  for (; *left == *right; ++left, ++right) {
+    if (*left == '\0') return true;
+  }
+  return false;
+}
+
+[[gnu::noinline]] const auto& findRoutines(const Catalogue& catalogue, std::string_view name) {
+  const auto found = catalogue.routines.find(name);
+  if (found == catalogue.routines.end()) refuseUnknown("routine", name);
+  return *found;
+}
+
+/// What Machine::call does, without its allocations, for numbers and bools. False if the call is of another kind.
 bool beginPlainCall(Runtime& runtime, FunctionId id, const FabulaValue* args, std::size_t count) {
   const Function& function = runtime.module.functions[id];
-  std::array<Slot, 8> slots{};
-  if (function.latent || function.native || count != function.parameters.size() || count > slots.size()) return false;
-  for (std::size_t i = 0; i < count; ++i) {
-    if (args == nullptr || !writePlain(function.parameters[i], args[i], &slots[i])) return false;
-  }
+  if (function.latent || function.native || count != function.parameters.size()) return false;
+  if (args == nullptr && count > 0) return false;
   runtime.beginInstant();
-  Slot* registers = activate(runtime, Activation::Kind::HostCall, id);
-  for (std::size_t i = 0; i < count; ++i) registers[i] = slots[i];
+  Slot* registers = activateForHost(runtime, id);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (writePlain(function.parameters[i], args[i], registers + i)) continue;
+    unwind(runtime, 0);
+    return false;
+  }
   runtime.state.work.changed = true;
   return true;
+}
+
+void handBack(FabulaVM& vm, const Value& value, FabulaValue& result) {
+  if (value.kind != Value::Kind::Int && value.kind != Value::Kind::Real) {
+    result = vm.lend(value);
+    return;
+  }
+  result = {};
+  result.kind = value.kind == Value::Kind::Int ? FABULA_INT : FABULA_REAL;
+  result.integer = value.integer;
+  result.real = value.point.x;
 }
 
 /// Of the first of the namesakes that takes these values.
@@ -46,6 +70,12 @@ void beginCall(Machine& machine, std::span<const FunctionId> namesakes, std::spa
 }
 
 }  // namespace
+
+const std::vector<FunctionId>& Play::routinesNamed(const char* name) {
+  auto& recent = recentRoutines_[reinterpret_cast<std::uintptr_t>(required(name, "a name")) % recentRoutines_.size()];
+  if (recent == nullptr || !isSameText(recent->first.c_str(), name)) recent = &findRoutines(*catalogue, name);
+  return recent->second;
+}
 
 FabulaStatus fabula_start(FabulaVM* vm) {
   return changing(vm, [&](Play& play) {
@@ -117,13 +147,13 @@ FabulaStatus fabula_send(FabulaVM* vm, const char* target, const char* message, 
 FabulaStatus fabula_call(FabulaVM* vm, const char* routine, const FabulaValue* args, size_t count,
                          FabulaValue* result) {
   return whilePlaying(vm, [&](Play& play) {
-    const std::vector<FunctionId>& namesakes = lookUp(play.catalogue->routines, "routine", routine);
+    const std::vector<FunctionId>& namesakes = play.routinesNamed(routine);
     if (!beginPlainCall(play.runtime(), namesakes.front(), args, count)) {
       beginCall(play.machine, namesakes, copyIn(args, count, &play.handles));
     }
     play.machine.drain();
     vm->run();
-    if (result != nullptr) *result = vm->lend(play.runtime().state.work.returned);
+    if (result != nullptr) handBack(*vm, play.runtime().state.work.returned, *result);
   });
 }
 

@@ -208,6 +208,23 @@ FabulaStatus fabula_set_cell(FabulaVM* vm, const char* type, const char* field, 
   });
 }
 
+FabulaStatus fabula_add_row(FabulaVM* vm, const char* type, const char* name, FabulaValue fields) {
+  return whilePlaying(vm, [&](Play& play) {
+    ReaSeed seed{.name = name != nullptr ? name : "", .type = reaTypeNamed(play, type)};
+    if (!isValidUtf8(seed.name)) misuse("the entity's name isn't UTF-8");
+    if (fields.kind != FABULA_RECORD && fields.kind != FABULA_NONE) misuse("the fields must be a record");
+    const std::vector<ReaField>& columns = play.machine.module().reaTypes[seed.type].columns;
+    Value given = copyIn(fields, nullptr);
+    seed.values.resize(columns.size());
+    for (std::size_t i = 0; i < given.keys.size(); ++i) {
+      const ReaField& field = columnNamed(play, type, given.keys[i].c_str()).field;
+      seed.values[static_cast<std::size_t>(&field - columns.data())] = std::move(given.items[i]);
+    }
+    play.runtime().economy.add({&seed, 1});
+    play.runtime().state.work.changed = true;
+  });
+}
+
 FabulaStatus fabula_get_names(FabulaVM* vm, const char* type, FabulaValue* names) {
   return fetch(vm, names, [&](Play& play) {
     const ReaTypeId id = reaTypeNamed(play, type);

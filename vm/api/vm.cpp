@@ -68,18 +68,14 @@ void FabulaVM::run() {
   requireAlive();
 }
 
-void FabulaVM::requireAlive() const {
+void FabulaVM::reportEnd() const {
   const Machine& machine = play->machine;
   if (const std::optional<Failure>& failure = machine.failure()) {
     std::string report = formatFailure(machine.module(), *failure);
     if (report.ends_with('\n')) report.pop_back();
     throw Problem(FABULA_FAILED, report);
   }
-  if (machine.state().quit) throw Problem(FABULA_QUIT, "the game has quit");
-}
-
-void FabulaVM::requireStarted() const {
-  if (!play->machine.state().started) misuse("the game hasn't been started or loaded");
+  throw Problem(FABULA_QUIT, "the game has quit");
 }
 
 FabulaValue FabulaVM::lend(const Value& value) {

@@ -20,6 +20,9 @@ class Play final : private Host {
   /// Takes over the slots' counts.
   void store(Slot entity, const Variable& variable, std::span<const Slot> slots);
 
+  /// A host calls a few routines again and again, mostly by the same pointers to their names.
+  const std::vector<FunctionId>& routinesNamed(const char* name);
+
   const std::shared_ptr<const Catalogue> catalogue;
   const u32 loads;
   const Links links;
@@ -41,6 +44,7 @@ class Play final : private Host {
   void announce(Slot entity, FabulaCallback Bindings::Binding::*which);
 
   FabulaVM& vm_;
+  std::array<const decltype(Catalogue::routines)::value_type*, 32> recentRoutines_{};
 };
 
 /// A callback that is under way.
@@ -63,8 +67,13 @@ struct FabulaVM {
   /// Runs towards the machine's goal.
   void run();
   /// Throws if the game has failed or quit.
-  void requireAlive() const;
-  void requireStarted() const;
+  void requireAlive() const {
+    if (play->machine.failure() || play->machine.state().quit) reportEnd();
+  }
+  void requireStarted() const {
+    if (!play->machine.state().started) fabula::api::misuse("the game hasn't been started or loaded");
+  }
+  [[noreturn]] void reportEnd() const;
   /// Ends the loan before it.
   FabulaValue lend(const fabula::Value& value);
   void remember(const char* message) noexcept;

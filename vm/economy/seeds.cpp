@@ -76,6 +76,9 @@ class Sower {
       slots[0] = reference(value, ReaTypeId(wanted.of));
     } else if (wanted.kind == TypeKind::Array) {
       slots[0] = list(value, TypeId(wanted.of));
+    } else if (type == kPoint && value.kind == Kind::List) {
+      expect(value.items.size() == 2 && value.items[0].isNumber() && value.items[1].isNumber(), value);
+      storePoint(slots, {value.items[0].number(), value.items[1].number()});
     } else if (type == kPoint) {
       expect(value.kind == Kind::Point, value);
       storePoint(slots, value.point);

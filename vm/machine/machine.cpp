@@ -96,13 +96,10 @@ void Machine::start(std::span<const ReaSeed> moreEntities) {
   }
 }
 
-void Machine::drain() { runtime_.state.goal = {Goal::Kind::Drain}; }
 void Machine::settle() { runtime_.state.goal = {Goal::Kind::Settle, later(now(), runtime_.options.maxSettle)}; }
 void Machine::advance(Micros duration) {
   runtime_.state.goal = {Goal::Kind::Until, later(now(), std::max<Micros>(duration, 0))};
 }
-
-Status Machine::run() { return fabula::run(runtime_, fast_ && !runtime_.stepping ? *fast_ : *plain_); }
 
 Machine::Evaluation Machine::evaluate(std::shared_ptr<const Snippet> snippet, u32 frame) {
   Work& work = runtime_.state.work;

@@ -60,13 +60,13 @@ class Machine {
   Refusal finish(u64 request, const Value& result = {});
 
   /// The goal: an empty queue, without moving time.
-  void drain();
+  void drain() { runtime_.state.goal = {Goal::Kind::Drain}; }
   /// The goal: no line, walk or delay pending outside the background.
   void settle();
   /// The goal: so much later, with all that is due by then.
   void advance(Micros duration);
   /// After Paused it goes on with the same goal. After Failed or Quit it does nothing.
-  Status run();
+  Status run() { return fabula::run(runtime_, fast_ && !runtime_.stepping ? *fast_ : *plain_); }
 
   struct Evaluation {
     Value value;

@@ -240,6 +240,9 @@ FABULA_API FabulaStatus fabula_get_cell(FabulaVM* vm, const char* type, const ch
                                         FabulaValue* value);
 FABULA_API FabulaStatus fabula_set_cell(FabulaVM* vm, const char* type, const char* field, size_t row,
                                         FabulaValue value);
+/* Creates an entity, as a world file does. `name` may be null. `fields` is a record, or none; those left out are zero.
+ */
+FABULA_API FabulaStatus fabula_add_row(FabulaVM* vm, const char* type, const char* name, FabulaValue fields);
 
 /* What there is to draw of an adventure: a record of `room`, `floor`, `holes`, `things`, `inventory`, `verbs`,
  * `options` and `over`. */
