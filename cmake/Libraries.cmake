@@ -11,6 +11,9 @@ function(fabula_library name type file headers)
     OUTPUT_NAME ${file} EXPORT_NAME ${name} LINKER_LANGUAGE CXX
     VERSION ${Fabula_VERSION} SOVERSION ${Fabula_VERSION_MAJOR}.${Fabula_VERSION_MINOR}
     ARCHIVE_OUTPUT_DIRECTORY "${Fabula_BINARY_DIR}/lib" LIBRARY_OUTPUT_DIRECTORY "${Fabula_BINARY_DIR}/lib")
+  if(FABULA_SANITIZE)
+    target_link_options(${target} INTERFACE -fsanitize=${FABULA_SANITIZE})
+  endif()
   if(type STREQUAL "SHARED" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
     target_link_options(${target} PRIVATE LINKER:--gc-sections,--as-needed
                         "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map")
