@@ -71,7 +71,7 @@ void beginCall(Machine& machine, std::span<const FunctionId> namesakes, std::spa
 
 }  // namespace
 
-const std::vector<FunctionId>& Play::routinesNamed(const char* name) {
+[[gnu::always_inline]] inline const std::vector<FunctionId>& Play::routinesNamed(const char* name) {
   auto& recent = recentRoutines_[reinterpret_cast<std::uintptr_t>(required(name, "a name")) % recentRoutines_.size()];
   if (recent == nullptr || !isSameText(recent->first.c_str(), name)) recent = &findRoutines(*catalogue, name);
   return recent->second;

@@ -59,15 +59,6 @@ void FabulaVM::adoptIncoming() {
   play = std::move(incoming);
 }
 
-void FabulaVM::run() {
-  try {
-    if (play->machine.run() == Status::Idle) return;
-  } catch (...) {
-    play->runtime().state.failure = Failure{.message = currentProblem().second};
-  }
-  requireAlive();
-}
-
 void FabulaVM::reportEnd() const {
   const Machine& machine = play->machine;
   if (const std::optional<Failure>& failure = machine.failure()) {

@@ -65,7 +65,14 @@ struct FabulaVM {
   /// Makes the state that is being loaded the current one, if there is such a state.
   void adoptIncoming();
   /// Runs towards the machine's goal.
-  void run();
+  [[gnu::always_inline]] void run() {
+    try {
+      if (play->machine.run() == fabula::Status::Idle) return;
+    } catch (...) {
+      play->runtime().state.failure = fabula::Failure{.message = fabula::api::currentProblem().second};
+    }
+    requireAlive();
+  }
   /// Throws if the game has failed or quit.
   void requireAlive() const {
     if (play->machine.failure() || play->machine.state().quit) reportEnd();

@@ -19,7 +19,7 @@ void popFrame(Runtime& runtime);
 /// Starts an activation with one frame, and returns that frame's registers. An entity, if given, is put in the first.
 Slot* activate(Runtime& runtime, Activation::Kind kind, FunctionId function, Slot entity = 0);
 /// Starts a HostCall of one of the module's functions, while no other frame is there. Gives its registers, all zero.
-inline Slot* activateForHost(Runtime& runtime, FunctionId function) {
+[[gnu::always_inline]] inline Slot* activateForHost(Runtime& runtime, FunctionId function) {
   Work& work = runtime.state.work;
   const std::size_t count = runtime.module.functions[function].registers.size();
   if (count > work.stack.size()) growStack(runtime, count);

@@ -83,7 +83,7 @@ struct Options {
   /// How often the plain interpreter goes on with a function before that is tuned: most code runs too little to repay
   /// it. Debug builds tune at once, so that the tests' short scripts reach the tuned engine.
 #ifdef NDEBUG
-  u32 warmUp = 200;
+  u32 warmUp = 1000;
 #else
   u32 warmUp = 0;
 #endif

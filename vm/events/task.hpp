@@ -60,11 +60,20 @@ enum class Wait : u8 {
 /// fork completes while some of them go on, it stays behind, lingering, and a new sibling runs what follows. A script's
 /// task holds no registers. An entity's task is alone, and holds its frames.
 struct Task {
+  // All that an entity's timed wait touches comes first, so that a crowd's tasks take few cache lines.
   Wait wait = Wait::Unused;
   bool background = false;
+  bool done = false;   ///< The wait is over: it goes on in its entity's next turn.
+  bool timed = false;  ///< It has a timer, at `due`.
+  u32 timer = 0;       ///< That timer's place.
+  Slot entity = 0;
+  std::vector<Frame> frames;  ///< Outermost first; their bases count from the start of `slots`.
+  std::vector<Slot> slots;
   u32 generation = 0;  ///< Grows whenever jobs that name it become void.
   FunctionId function;
   u32 pc = 0;  ///< After the instruction that waits; 0 in a root. For an entity's task, its innermost frame's.
+  Micros due = 0;
+  u64 order = 0;
 
   ScriptId script;
   Nouns nouns;
@@ -76,15 +85,7 @@ struct Task {
   bool failed = false;    ///< One was interrupted.
   bool starting = false;  ///< Some haven't begun.
 
-  Slot entity = 0;
-  bool done = false;          ///< The wait is over: it goes on in its entity's next turn.
-  std::vector<Frame> frames;  ///< Outermost first; their bases count from the start of `slots`.
-  std::vector<Slot> slots;
-
-  bool timed = false;  ///< It has a timer, at `due`.
-  u32 timer = 0;       ///< That timer's place.
-  Micros began = 0, due = 0;
-  u64 order = 0;
+  Micros began = 0;
   std::string event;
   TaskId previousWaiter, nextWaiter;
   ThingId thing;            ///< Who speaks or walks.

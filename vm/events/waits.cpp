@@ -95,6 +95,21 @@ Slot takePlayerInput(Runtime& runtime) {
   return intSlot(answer.integer);
 }
 
+/// Frees the task whose frames are back on the stack, and gives them what it waited for.
+[[gnu::noinline]] void takeOutcome(Runtime& runtime, TaskId id) {
+  Task& task = runtime.state.tasks.rows[id];
+  const Wait wait = task.wait;
+  const FunctionId native = task.native;
+  const std::vector<Value> outcome = std::move(task.outcome);
+  freeTask(runtime, id);
+  if (wait == Wait::Answer) {
+    const Slot input = takePlayerInput(runtime);
+    deliverResult(runtime, &input);
+  } else if (wait == Wait::Native) {
+    finishNative(runtime, native, outcome.empty() ? nullptr : outcome.data());
+  }
+}
+
 }  // namespace
 
 Micros toDuration(double micros) {
@@ -273,25 +288,16 @@ void endWait(Runtime& runtime, TaskId id) {
   return any;
 }
 
-bool resumeEntityTask(Runtime& runtime, TaskId id) {
+[[gnu::flatten]] bool resumeEntityTask(Runtime& runtime, TaskId id) {
   Task& task = runtime.state.tasks.rows[id];
   if (task.wait == Wait::Answer && runtime.state.answers.empty()) task.done = false;
   if (!task.done) return false;
 
   putFramesBack(runtime, task, runtime.state.entities.rows[static_cast<u32>(task.entity)]);
-  const Wait wait = task.wait;
-  if (wait == Wait::Turn) {
+  if (task.wait == Wait::Turn) {
     freeBareTask(runtime, id, task);
-    return true;
-  }
-  const FunctionId native = task.native;
-  const std::vector<Value> outcome = std::move(task.outcome);
-  freeTask(runtime, id);
-  if (wait == Wait::Answer) {
-    const Slot input = takePlayerInput(runtime);
-    deliverResult(runtime, &input);
-  } else if (wait == Wait::Native) {
-    finishNative(runtime, native, outcome.empty() ? nullptr : outcome.data());
+  } else {
+    takeOutcome(runtime, id);
   }
   return true;
 }
