@@ -1,5 +1,5 @@
 fabula_layer(tune HOT EXCEPT tuned_program translate/arithmetic translate/builder translate/calls translate/facts
-                             translate/link translate/places translate/translator
+                             translate/link translate/loops translate/places translate/translator
              USES fabula_events PRIVATE fabula_analysis fabula_interpreter)
 
 # The handlers for runs of operations are a fifth of the runtime.

@@ -11,11 +11,11 @@
 ///
 /// Its frames lie on the stack exactly where the plain interpreter's would, those of inlined calls too, so leaving it
 /// only takes writing the values that it has put off writing, and noting the frames. Above a frame's plain registers
-/// come the frames of inlined calls and the arguments of the next call, then values hoisted out of the running loop,
+/// come the frames of inlined calls and the arguments of the next call, then values hoisted out of the running loops,
 /// then scratch.
 namespace fabula::tune {
 
-inline constexpr u32 kInlineSlots = 200, kHoistedSlots = 40, kScratchSlots = 16;
+inline constexpr u32 kInlineSlots = 200, kHoistedSlots = 56, kScratchSlots = 16;
 inline constexpr u32 kExtraSlots = kInlineSlots + kHoistedSlots + kScratchSlots;
 inline constexpr u32 kMaxInlineDepth = 3;
 inline constexpr u32 kMaxResultSlots = 32;

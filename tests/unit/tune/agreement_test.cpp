@@ -270,6 +270,25 @@ TEST_CASE("a small call is inlined, constants fold, and what a loop can't change
   CHECK(body.find("LoadElement") == body.rfind("LoadElement"));
 }
 
+TEST_CASE("what two nested loops can't change is worked out before both, wherever they are entered") {
+  const auto game = gameOf(
+      inState("function Pairs(var Items: array of integer): integer; begin for I := 0 to 5 do begin "
+              "for J := 0 to 5 do if Items[I] < Items[J] then result++; Items[I] += 2; end; end;",
+              "var Mine: array of integer := [5, 3, 8, 1, 9, 2]; var Copy: array of integer := Mine; Log(Pairs(Mine)); "
+              "Log(Copy); SetLength(Mine, 4); Log(Pairs(Mine));"));
+  REQUIRE(game != nullptr);
+  const std::string code = listingOf(*game, "Pairs");
+  CAPTURE(code);
+  const std::size_t outer = code.rfind("CountUp a=->");
+  REQUIRE(outer != std::string::npos);
+  const std::size_t top = code.find(fmt::format(" {}  ", std::atoi(&code[outer + 12])));
+  CHECK(code.find("Follow ") < top);
+  CHECK(code.find("Follow ", top) > outer);
+  for (u64 stride = 1; stride < 12; ++stride) {
+    agree(play(game, {}, Engines::Plain, stride), play(game, {}, Engines::Tuned, stride));
+  }
+}
+
 TEST_CASE("machines on several threads tune and share one game") {
   const std::string source = randomProgram(3);
   const auto game = gameOf(source);

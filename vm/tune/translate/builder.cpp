@@ -8,20 +8,6 @@ namespace {
 /// These bound the work for each instruction, and the size of each exit.
 constexpr std::size_t kMostNotes = 16, kMostValues = 24;
 
-bool reads(const Node& node, u32 reg) {
-  return (has(node.kind, kReadsB) && node.b == reg) || (has(node.kind, kReadsC) && node.c == reg);
-}
-
-bool isSameValue(const Node& left, const Node& right) {
-  return left.kind == right.kind && left.b == right.b && left.c == right.c && left.k == right.k;
-}
-
-/// Worth working out before a loop even where the loop may not need it.
-bool isCheapAndSafe(Kind kind) {
-  return kind == Kind::Constant || kind == Kind::LoadGlobal || kind == Kind::LoadSelf || kind == Kind::LoadAt ||
-         kind == Kind::Length || kind == Kind::Follow;
-}
-
 }  // namespace
 
 bool Known::dependsOn(u32 reg) const {
@@ -213,9 +199,8 @@ void Builder::beforeWrite(u32 reg) {
 
 void Builder::forgetValuesOf(u32 reg) {
   std::erase_if(loose_, [&](const Note& note) { return note.reg == reg || note.value.dependsOn(reg); });
-  std::erase_if(values_, [&](const Held& held) { return held.node.a == reg || reads(held.node, reg); });
-  if (writtenIn_.size() <= reg) writtenIn_.resize(reg + 1);
-  writtenIn_[reg] = loopNumber_;
+  std::erase_if(values_, [&](const Held& held) { return held.node.a == reg || held.node.reads(reg); });
+  noteWritten(reg);
 }
 
 void Builder::afterWrite(u32 reg) {
@@ -250,7 +235,7 @@ void Builder::assign(u32 reg, Known value) {
 
 void Builder::changed(Memory memory) {
   std::erase_if(values_, [&](const Held& held) { return (held.read & memory) != 0; });
-  if (loop_) loop_->changes |= memory;
+  if (!loops_.empty()) loops_.back().changes |= memory;
 }
 
 Memory Builder::memoryOf(const Node& node, Memory read) const {
@@ -259,7 +244,7 @@ Memory Builder::memoryOf(const Node& node, Memory read) const {
 }
 
 void Builder::remember(const Node& node, Memory read) {
-  if (isPinned(node.a) || reads(node, node.a)) return;
+  if (isPinned(node.a) || node.reads(node.a)) return;
   if (values_.size() == kMostValues) values_.erase(values_.begin());
   values_.push_back({node, memoryOf(node, read)});
 }
@@ -267,7 +252,7 @@ void Builder::remember(const Node& node, Memory read) {
 u32 Builder::find(const Node& node, Memory read) {
   if (const u32 reg = hoist(node, read); reg != kNone) return reg;
   for (const Held& held : values_) {
-    if (!isSameValue(held.node, node)) continue;
+    if (!held.node.givesTheSame(node)) continue;
     use(held.node.a);
     return held.node.a;
   }
@@ -307,81 +292,6 @@ bool Builder::retarget(u32 from, u32 to, bool spent) {
   forgetValuesOf(from);
   loose_.push_back({from, Known::in(to), Holding::Bits});
   return true;
-}
-
-// ---- Loops
-
-void Builder::beginLoop(u32 last) {
-  ++loopNumber_;
-  const u32 exit = exitHere();
-  loop_ = {.site = scope().site,
-           .first = scope().pc,
-           .last = last,
-           .end = scope().end,
-           .nodes = draft_.code.size(),
-           .repairs = draft_.repairs.size(),
-           .exits = draft_.exits.size(),
-           .sites = draft_.sites.size(),
-           .inlined = inlined_,
-           .exit = exit};
-}
-
-bool Builder::endLoop() {
-  Loop& loop = *loop_;
-  const bool surveyed = loop.pass == Loop::Pass::Survey && loop.calm;
-  // Hoisting leaves more notes, and writing one early can change what the survey didn't see changed.
-  const bool misled = loop.pass == Loop::Pass::Hoist && (loop.changes & ~loop.surveyed) != 0;
-  if (!surveyed && !misled) {
-    draft_.code.insert(draft_.code.begin() + static_cast<std::ptrdiff_t>(loop.nodes), loop.hoisted.begin(),
-                       loop.hoisted.end());
-    loop_.reset();
-    return false;
-  }
-  loop.pass = surveyed ? Loop::Pass::Hoist : Loop::Pass::Plain;
-  loop.surveyed = loop.changes;
-  loop.certain = true;
-  loop.hoisted.clear();
-  draft_.code.resize(loop.nodes);
-  draft_.repairs.resize(loop.repairs);
-  draft_.exits.resize(loop.exits);
-  draft_.sites.resize(loop.sites);
-  inlined_ = loop.inlined;
-  forgetAll();
-  scope().pc = loop.first;
-  return true;
-}
-
-void Builder::mayJump(u32 target) {
-  if (loop_ && (loop_->site != scope().site || target <= loop_->last)) loop_->certain = false;
-}
-
-void Builder::mayArrive(u32 source) {
-  if (loop_ && loop_->site == scope().site && source < loop_->first) loop_->calm = false;
-}
-
-void Builder::disturb() {
-  if (loop_) loop_->calm = false;
-}
-
-bool Builder::isInvariant(u32 reg) const {
-  if (reg >= hoistedStart()) return reg < scratchStart();
-  if (reg >= loop_->end) return false;
-  return reg >= writtenIn_.size() || writtenIn_[reg] != loopNumber_;
-}
-
-/// If a hoisted operation can't be done, the plain interpreter runs a turn of the loop.
-u32 Builder::hoist(Node node, Memory read) {
-  if (!loop_ || loop_->pass != Loop::Pass::Hoist || (memoryOf(node, read) & loop_->surveyed) != 0) return kNone;
-  if ((has(node.kind, kReadsB) && !isInvariant(node.b)) || (has(node.kind, kReadsC) && !isInvariant(node.c)))
-    return kNone;
-  std::vector<Node>& hoisted = loop_->hoisted;
-  const auto found = std::ranges::find_if(hoisted, [&](const Node& each) { return isSameValue(each, node); });
-  if (found != hoisted.end()) return found->a;
-  if (hoisted.size() == kHoistedSlots || !(loop_->certain || isCheapAndSafe(node.kind))) return kNone;
-  node.a = hoistedStart() + static_cast<u32>(hoisted.size());
-  if (has(node.kind, kExits)) node.exit = loop_->exit;
-  hoisted.push_back(node);
-  return node.a;
 }
 
 }  // namespace fabula::tune

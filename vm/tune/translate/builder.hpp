@@ -48,10 +48,9 @@ inline Memory fieldMemory(u64 slot) { return Memory{1} << (34 + slot % 30); }
 /// Emits operations, and keeps what is known between them. This is where the optimising happens, in one pass:
 ///
 /// - A move or a constant is only noted. Its readers use its source, and it is written if and when it has to be. Each
-/// exit
-///   lists what is unwritten there.
+///   exit lists what is unwritten there.
 /// - A value that a register still holds isn't worked out again.
-/// - In an innermost loop, a value that the loop can't change is worked out before it.
+/// - In the innermost two loops of a nest, a value that a loop can't change is worked out before it.
 ///
 /// Registers are numbered from the outermost frame's first.
 class Builder {
@@ -146,12 +145,14 @@ class Builder {
   void beginLoop(u32 last);
   /// True if the loop is to be translated again: all is then as it was after `beginLoop`.
   bool endLoop();
-  bool endsLoop() const { return loop_ && loop_->site == scope().site && loop_->last == scope().pc; }
+  bool endsLoop() const;
   /// Control may skip from here to the instruction at `target`, or come here from the one at `source`.
   void mayJump(u32 target);
   void mayArrive(u32 source);
   /// Other code runs here, so no loop around this has its registers to itself.
   void disturb();
+  /// Ends the code with the ways into inner loops, which first work out what was hoisted out of the outer ones.
+  void addPorches();
 
   const Module& module_;
   Draft draft_;
@@ -170,14 +171,21 @@ class Builder {
     const Site* site = nullptr;
     u32 first = 0, last = 0;
     u32 end = 0;  ///< Of its site's registers.
+    u32 number = 0;
     Pass pass = Pass::Survey;
     bool calm = true;
+    bool outer = false;
     bool certain = true;  ///< Each turn that doesn't leave the loop gets here.
     Memory changes = 0, surveyed = 0;
-    std::size_t nodes = 0, repairs = 0, exits = 0, sites = 0;
+    std::size_t nodes = 0, repairs = 0, exits = 0, sites = 0, entries = 0, porches = 0;
     u64 inlined = 0;
     u32 exit = kNone;
     std::vector<Node> hoisted;
+    struct Door {
+      Draft::Entry entry;
+      u32 exit;
+    };
+    std::vector<Door> doors;  ///< Where the plain interpreter can enter the loops in it.
   };
 
   const Scope* scopeOf(u32 reg) const;
@@ -188,13 +196,17 @@ class Builder {
   void forgetValuesOf(u32 reg);
   Memory memoryOf(const Node& node, Memory read) const;
   u32 find(const Node& node, Memory read);
-  u32 hoist(Node node, Memory read);
-  bool isInvariant(u32 reg) const;
+  void noteWritten(u32 reg);
+  void finishLoop();
+  u32 hoist(const Node& node, Memory read);
+  u32 hoistFrom(Loop& loop, Node node, Memory read);
+  bool isInvariant(const Loop& loop, u32 reg) const;
   void use(u32 reg);
 
   std::vector<Held> values_;
-  std::optional<Loop> loop_;
-  std::vector<u32> writtenIn_;  ///< For each register, the number of the last loop that wrote it.
+  std::vector<Loop> loops_;  ///< Outermost first.
+  std::vector<Node> porches_;
+  std::vector<u32> writtenIn_;  ///< For each register, how many loops had begun when it was last written.
   u32 loopNumber_ = 0;
   std::array<u64, kScratchSlots> scratchUse_{};
   u64 clock_ = 0;

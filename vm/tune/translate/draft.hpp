@@ -18,6 +18,11 @@ struct Node {
   u16 d = 0;
   Form form = Form::Operation;
   u32 exit = kNone;
+
+  bool reads(u32 reg) const { return (has(kind, kReadsB) && b == reg) || (has(kind, kReadsC) && c == reg); }
+  bool givesTheSame(const Node& other) const {
+    return kind == other.kind && b == other.b && c == other.c && k == other.k;
+  }
 };
 
 /// A translated function.

@@ -26,6 +26,7 @@ Draft Translator::translate() {
   if (function().latent) emit({.kind = Kind::Zero, .a = info.parameterSlots, .c = scope().end - info.parameterSlots});
   clearRegisters();
   translateBody();
+  addPorches();
   closeScope();
   return std::move(draft_);
 }
