@@ -66,7 +66,22 @@ void ByteReader::refuse(std::string_view why) const {
   throw FormatError(FormatError::Kind::Damaged, "the " + std::string(noun_) + " is damaged: " + std::string(why));
 }
 
-void ByteReader::get(u32& value) { value = static_cast<u32>(number(kNone) - 1); }
+u64 ByteReader::roomFor(u64 count, std::size_t itemSize) {
+  if (count * itemSize > mayReserve_) return 0;
+  mayReserve_ -= count * itemSize;
+  return count;
+}
+
+/// Most of a module is these, and nearly all take one byte or two.
+void ByteReader::get(u32& value) {
+  const auto byte = [&](std::size_t at) { return u32{static_cast<u8>(rest_[at])}; };
+  if (rest_.size() < 2 || (byte(0) & byte(1) & 0x80) != 0) return getLong(value);
+  const u32 more = byte(0) >> 7;
+  value = ((byte(0) & 0x7F) | byte(1) * more << 7) - 1;
+  rest_.remove_prefix(1 + more);
+}
+
+[[gnu::noinline]] void ByteReader::getLong(u32& value) { value = static_cast<u32>(number(kNone) - 1); }
 
 void ByteReader::get(i64& value) {
   const u64 stored = number();

@@ -88,12 +88,13 @@ class ByteWriter {
   std::string bytes_;
 };
 
-/// Reads what ByteWriter wrote, and throws FormatError at anything else. Its memory grows with the bytes that it has
-/// read, whatever they claim. Strings are valid UTF-8; an enum may have any value of its underlying type.
+/// Reads what ByteWriter wrote, and throws FormatError at anything else. Its memory grows with the bytes that it is
+/// given, whatever they claim. Strings are valid UTF-8; an enum may have any value of its underlying type.
 class ByteReader {
  public:
   /// `noun` names the file in messages.
-  explicit ByteReader(std::string_view bytes, std::string_view noun = "file") : rest_(bytes), noun_(noun) {}
+  explicit ByteReader(std::string_view bytes, std::string_view noun = "file")
+      : rest_(bytes), noun_(noun), mayReserve_(kReservedForEachByte * bytes.size()) {}
 
   template <class... Values>
   void read(Values&... values) {
@@ -111,13 +112,16 @@ class ByteReader {
 
  private:
   static constexpr u32 kMaxDepth = 1024;
-  static constexpr u64 kMostReserved = 64;
+  static constexpr u64 kReservedForEachByte = 32;
 
   u64 longNumber(u64 largest);
+  /// How many of a list's items to make room for before they are read.
+  u64 roomFor(u64 count, std::size_t itemSize);
   void get(bool& value) { value = number(1) != 0; }
   void get(u8& value) { value = static_cast<u8>(number(0xFF)); }
   void get(u16& value) { value = static_cast<u16>(number(0xFFFF)); }
   void get(u32& value);
+  void getLong(u32& value);
   void get(u64& value) { value = number(); }
   void get(i64& value);
   void get(double& value);
@@ -140,7 +144,7 @@ class ByteReader {
     const u64 count = number(rest_.size());
     if (++depth_ > kMaxDepth) refuse("its lists are nested too deeply");
     items.clear();
-    items.reserve(count < kMostReserved ? count : kMostReserved);
+    items.reserve(roomFor(count, sizeof(Item)));
     for (u64 i = 0; i < count; ++i) get(items.emplace_back());
     --depth_;
   }
@@ -160,6 +164,7 @@ class ByteReader {
 
   std::string_view rest_;
   std::string_view noun_;
+  u64 mayReserve_;
   u32 depth_ = 0;
 };
 
