@@ -46,6 +46,7 @@ constexpr Idiom kIdioms[] = {
     {"A", ") « then »", "an 'if' is followed by 'do', not 'then'", "", "do"},
     {"A", "« elseif|elif|elsif »", "the adventure language writes {} as 'else if'", "", "else if"},
     {"A", "if « N|not »", "a condition stands in parentheses", "write: if (CONDITION) do STATEMENT"},
+    {"A", "on|, N N « with|on|onto|to|at|in|into » N {|,|if", "a sentence's two objects stand side by side, without {}", "", kRemove},
     {"A", "on « V » {|,|if", "a trigger needs more than this", "write 'Verb object', 'event \"Name\"', 'timer MS', 'enter ROOM', 'leave ROOM' or 'start'"},
     {"A", "script N « when »", "a script's triggers follow 'on'", "", "on"},
     {"A", "script « on » N N {|,|if", "this script has no name", "write: script NAME on TRIGGER { ... }"},
@@ -74,10 +75,12 @@ constexpr Idiom kIdioms[] = {
     {"C", "^ N V « , »", "arguments are separated by spaces, not commas", "", kRemove},
     {"C", "$ « N » V|=|[|(|;", "a statement stands inside an action or a function", "move it into 'action start { ... }'"},
     {"C", "^ « for » ( N _", "CARL's only loop is 'while'", "write: while (i < 10) { ... i = i + 1; }"},
+    {"C", "^ « for » N =|:=", "CARL's only loop is 'while'", "write: while (i < 10) { ... i = i + 1; }"},
+    {"C", "^ « for » N in _ {", "CARL's only loop is 'while'", "write: while (i < 10) { ... i = i + 1; }"},
 
     // Scriptarin
     {"S", "« ; » else", "a ';' before 'else' ends the 'if' too soon", "", kRemove},
-    {"S", "^ « { » N N", "braces don't make a comment in Scriptarin", "write /* ... */"},
+    {"S", "« { » N N|for|to|in|of|and|or|not|if|until|while|}", "braces don't make a comment in Scriptarin", "write /* ... */"},
     {"S", "« { »", "Scriptarin groups statements with 'begin' and 'end', not braces", "", "begin"},
     {"S", "« { »", "Scriptarin groups statements with 'begin' and 'end', not braces", "", "then begin"},
     {"S", "« { »", "Scriptarin groups statements with 'begin' and 'end', not braces", "", "do begin"},

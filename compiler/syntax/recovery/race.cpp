@@ -26,6 +26,7 @@ std::optional<Race::Result> Race::follow(const Edit& edit) {
   const u32 stop = scene_.stop();
   Recognizer& recognizer = scene_.recognizer();
   Situation situation = scene_.situationAfter(edit);
+  if (!Recognizer::alive(situation)) return std::nullopt;
   Result result{.reach = edit.end()};
   path_.clear();
   for (u32& at = result.reach; at < horizon_; ++at) {

@@ -36,7 +36,7 @@ class Race {
     u32 score() const;
   };
 
-  /// Gives nothing if it would end where the leader does.
+  /// Gives nothing if what it inserts doesn't fit, or if it would end where the leader does.
   std::optional<Result> follow(const Edit& edit);
   bool proves(const Edit& edit, const Result& result) const;
 
