@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "compiler/lint/linter.hpp"
+#include "vm/support/text.hpp"
 
 namespace fabula::linting {
 namespace {
@@ -38,6 +41,7 @@ class Events {
         warning.suggest("if it is for the host, say so with the comment 'fabula: allow event-never-handled'");
       }
     }
+    lintMisspeltStart();
     for (const ir::Body& body : linter_.program.bodies) {
       for (const ir::Stmt& stmt : body.stmts) {
         if (stmt.kind == ir::StmtKind::Send) lintSend(body, stmt);
@@ -93,6 +97,22 @@ class Events {
       if (rule.kind != ReaRule::Kind::Fire) continue;
       fired_.add(rule.event);
       fires_.push_back({rule.event, linter_.nameSpan(rule.location, "FIRE")});
+    }
+  }
+
+  /// Any other action that nothing names may be the host's to fire.
+  void lintMisspeltStart() {
+    constexpr std::string_view kStart = "start";
+    const auto isStart = [&](const Event& event) { return event.action && event.name == kStart; };
+    if (module_.production || linter_.program.damaged || std::ranges::any_of(module_.events, isStart)) return;
+    for (const Event& event : module_.events) {
+      if (!event.action || !std::ranges::is_permutation(asciiLower(event.name), kStart)) continue;
+      const ir::Declared& action = linter_.program.functions[event.action];
+      if (action.uses > 0 || fired_.mayBe(event.name) || module_.functions[event.action].language != Language::Carl)
+        continue;
+      linter_.warn(Code::EventNeverFired, action.name, fmt::format("nothing fires the event {}", quoted(event.name)))
+          .suggest("did you mean 'start'?")
+          .replace(action.name, std::string(kStart));
     }
   }
 

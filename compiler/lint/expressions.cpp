@@ -25,6 +25,7 @@ class Expressions {
         case StmtKind::If:
         case StmtKind::Choose:
           for (const ir::Arm& arm : body_[stmt.arms]) lintCondition(arm.condition);
+          if (function.language == Language::Scriptarin) lintEmptyThen(stmt);
           break;
         case StmtKind::While:
         case StmtKind::Repeat:
@@ -136,6 +137,20 @@ class Expressions {
           Code::NoEffect, spanOf(stmt.value),
           fmt::format("{} only gives a result, which nothing uses here", quoted(infoOf(value.builtin()).name)));
     }
+  }
+
+  void lintEmptyThen(const ir::Stmt& stmt) {
+    const std::span<const ir::Arm> arms = body_[stmt.arms];
+    if (arms.empty() || !arms.back().condition || stmt.otherwise || body_.damaged) return;
+    const SourceFile& file = linter_.project.sources[body_.file];
+    const std::string_view text = file.text(), then = "then";
+    const std::size_t word = text.find_first_not_of(") \t\n", body_[arms.back().condition].extent.end);
+    if (word == std::string_view::npos || !equalIgnoringCase(text.substr(word, then.size()), then)) return;
+    const auto next = static_cast<u32>(text.find_first_not_of(" \t", word + then.size()));
+    if (next >= text.size() || text[next] != ';') return;
+    linter_.warn(Code::NoEffect, file.span(next, next + 1), "this ';' ends the 'if', so what follows always runs")
+        .suggest("remove it")
+        .replace(file.span(next, next + 1), "");
   }
 
   std::optional<i64> ordinal(ir::ExprId id) const {

@@ -13,8 +13,8 @@ void lint(const ir::Program& program, const Project& project, std::span<const ma
           Diagnostics& diagnostics) {
   using namespace linting;
   Linter linter(program, project, diagnostics);
-  for (const auto family : {lintUnused, lintFlow, lintExpressions, lintEvents, lintResources, lintStates, lintReach,
-                            lintTriggers, lintLingering, lintInterruptions, lintFloors}) {
+  for (const auto family : {lintUnused, lintFlow, lintCycles, lintExpressions, lintEvents, lintResources, lintStates,
+                            lintReach, lintTriggers, lintLingering, lintInterruptions, lintFloors}) {
     family(linter);
   }
   lintMaps(linter, mapMentions);

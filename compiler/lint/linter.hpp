@@ -98,9 +98,13 @@ inline u32 namedRow(const ir::Expr& expr) {
 
 std::optional<std::string> constantText(const Module& module, const ir::Body& body, ir::ExprId id);
 
+/// For each class and state: whether it, or a class that expands it, can get there.
+Table<ClassId, std::vector<bool>> findReachedStates(const Linter& linter);
+
 // Each file has a family of warnings.
 void lintUnused(Linter& linter);
 void lintFlow(Linter& linter);
+void lintCycles(Linter& linter);
 void lintExpressions(Linter& linter);
 void lintEvents(Linter& linter);
 void lintResources(Linter& linter);

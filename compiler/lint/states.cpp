@@ -1,4 +1,4 @@
-// unreachable-state
+// unreachable-state and unknown-state
 
 #include <fmt/core.h>
 
@@ -54,9 +54,39 @@ std::vector<bool> reachedStates(const Linter& linter, ClassId id, const Switches
   return reached;
 }
 
+void lintStateNames(Linter& linter) {
+  Names states{""};
+  for (const Class& row : linter.module.classes) {
+    for (const ClassState& state : row.states) states.insert(state.name);
+  }
+  for (const ir::Body& body : linter.program.bodies) {
+    const auto check = [&](ir::ExprId subject, ir::ExprId text) {
+      if (!isBuiltin(body[subject], Builtin::StateName)) return;
+      const std::optional<std::string> name = constantText(linter.module, body, text);
+      const Span span = body.span(body[text].extent);
+      if (!name || states.contains(*name) || linter.isDoubtful(*name, span)) return;
+      linter.suggestText(linter.warn(Code::UnknownState, span, fmt::format("no class has a state {}", quoted(*name))),
+                         span, *name, states);
+    };
+    for (const ir::Expr& expr : body.exprs) {
+      if (expr.kind != ir::ExprKind::Chain || expr.links.count == 0) continue;
+      const ir::Link& link = body[expr.links][0];
+      if (link.operation != ir::Operation::Equal && link.operation != ir::Operation::NotEqual) continue;
+      check(expr.left, link.operand);
+      check(link.operand, expr.left);
+    }
+    for (const ir::Stmt& stmt : body.stmts) {
+      if (stmt.kind != ir::StmtKind::Case) continue;
+      for (const ir::Arm& arm : body[stmt.arms]) {
+        for (const ir::ExprId label : body[arm.labels]) check(stmt.value, label);
+      }
+    }
+  }
+}
+
 }  // namespace
 
-void lintStates(Linter& linter) {
+Table<ClassId, std::vector<bool>> findReachedStates(const Linter& linter) {
   const Table<ClassId, Class>& classes = linter.module.classes;
   const Switches switches = findSwitches(linter);
   std::vector<bool> expanded(classes.size());
@@ -76,6 +106,13 @@ void lintStates(Linter& linter) {
       }
     }
   }
+  return reached;
+}
+
+void lintStates(Linter& linter) {
+  lintStateNames(linter);
+  const Table<ClassId, Class>& classes = linter.module.classes;
+  const Table<ClassId, std::vector<bool>> reached = findReachedStates(linter);
   for (const ClassId id : classes.ids()) {
     const Class& row = classes[id];
     for (u32 state = 0; state < row.states.size(); ++state) {
