@@ -11,6 +11,7 @@
 #include "compiler/source/files.hpp"
 #include "compiler/source/names.hpp"
 #include "vm/api/boundary.hpp"
+#include "vm/api/catalogue.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -19,6 +20,10 @@ namespace {
 constexpr std::array kStatusNames{"ok", "quit", "failed", "refused", "misuse", "bad-data", "no-memory"};
 
 constexpr std::string_view kCall = "call", kGet = "get", kSet = "set", kCreated = "created", kDestroyed = "destroyed";
+
+std::string hintOf(const NearestName& nearest) {
+  return nearest.best().empty() ? "" : fmt::format("; did you mean '{}'?", nearest.best());
+}
 
 /// Turns requests into calls of the C interface, and its callbacks into lines. An operation gives its reply's value as
 /// JSON, or nothing, and throws what goes wrong.
@@ -72,8 +77,7 @@ class Server {
       request.allowOnly(operation.keys);
       return operation.perform(*this, request);
     }
-    api::misuse(fmt::format("there is no operation '{}'{}", name,
-                            nearest.best().empty() ? "" : fmt::format("; did you mean '{}'?", nearest.best())));
+    api::misuse(fmt::format("there is no operation '{}'{}", name, hintOf(nearest)));
   }
 
   FabulaVM* vm() const {
@@ -100,6 +104,28 @@ class Server {
     return entity;
   }
 
+  /// What is left unbound gets a stand-in, so a misspelt name would go unnoticed.
+  void requireDeclared(const Native& native) const {
+    const Module& module = static_cast<const FabulaModule*>(module_)->catalogue->game->module();
+    std::vector<std::string> names;
+    const auto addFields = [&](const std::vector<Variable>& variables) {
+      for (const Variable& variable : variables) {
+        if (variable.native && native.kind == "field") names.push_back(api::fullName(module, variable));
+      }
+    };
+    for (const Function& function : module.functions) {
+      if (function.native && native.kind == "function") names.push_back(qualifiedName(module, function));
+    }
+    addFields(module.globals);
+    for (const Class& type : module.classes) {
+      addFields(type.variables);
+      if (type.native && native.kind == "class") names.push_back(type.name);
+    }
+    if (std::ranges::count(names, native.name) != 0) return;
+    api::refuse(fmt::format("the game has no native {} '{}'{}", native.kind, native.name,
+                            hintOf(NearestName(native.name).among(names))));
+  }
+
   /// The VM takes the binding whose signature fits, so a mistaken one can be followed by the right one.
   std::string bind(const Request& request) {
     if (vm_) api::misuse("bindings come before the start");
@@ -108,6 +134,7 @@ class Server {
       api::misuse("'kind' must be function, field or class");
     }
     if (native.kind != "class") native.signature = request.text("signature");
+    requireDeclared(native);
     natives_.push_front(std::move(native));
     return {};
   }

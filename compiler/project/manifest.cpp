@@ -4,6 +4,7 @@
 
 #include "compiler/source/json.hpp"
 #include "compiler/source/names.hpp"
+#include "compiler/source/utf8.hpp"
 
 namespace fabula::manifest {
 namespace {
@@ -15,6 +16,18 @@ Text insideQuotes(std::string_view text, Span span) {
 }
 
 Text keyOf(const JsonValue& member) { return insideQuotes(normalize(member.key), member.keySpan); }
+
+bool isCallable(std::string_view name) {
+  for (std::size_t at = 0; at < name.size();) {
+    const auto [letter, length] = utf8::decode(name, at);
+    const bool isAsciiLetter = letter == '_' || ((letter | ' ') >= 'a' && (letter | ' ') <= 'z');
+    const bool starts = letter < 0x80 ? isAsciiLetter : utf8::isLetter(letter);
+    const bool continues = letter < 0x80 ? letter >= '0' && letter <= '9' : utf8::continuesName(letter);
+    if (length == 0 || !(starts || (continues && at > 0))) return false;
+    at += length;
+  }
+  return !name.empty();
+}
 
 /// Each reader takes the value of an optional key, which may be null.
 class Reader {
@@ -184,6 +197,7 @@ class Reader {
     std::size_t errors = diagnostics_.errorCount();
     if (!json_.object(value, {"name", "takes", "returns"})) return;
     HostFunction result{name(json_.require(value, "name"))};
+    if (result.name && !isCallable(result.name.text)) json_.mismatch(*value.find("name"), "a name that code can call");
     for (const JsonValue& type : elements(value.find("takes"))) result.takes.push_back(valueType(type));
     if (const JsonValue* type = value.find("returns"); type && type->string != "nothing")
       result.returns = valueType(*type);

@@ -2,7 +2,6 @@
 
 #include "vm/api/vm.hpp"
 #include "vm/events/entities.hpp"
-#include "vm/events/stage.hpp"
 #include "vm/events/values.hpp"
 
 using namespace fabula;
@@ -10,22 +9,12 @@ using namespace fabula::api;
 
 namespace {
 
-/// The body of a call that fills in `result`.
-template <class Result, class Read>
-FabulaStatus fetch(FabulaVM* vm, Result* result, const Read& read) noexcept {
-  return reading(vm, [&](Play& play) {
-    required(result, "the place for the result");
-    if (vm->visit == nullptr) vm->requireStarted();
-    *result = read(play);
-  });
-}
-
 const Variable& globalNamed(Play& play, const char* name) {
   return play.machine.module().globals[lookUp(play.catalogue->globals, "global", name)];
 }
 
 /// A variable of the entity's current state comes before a field.
-const Variable& fieldNamed(Play& play, Slot handle, const char* name) {
+const Variable* findField(Play& play, Slot handle, const char* name) {
   const std::string_view wanted = required(name, "the name");
   const Entity& entity = *play.runtime().find(handle);
   const Class& type = play.machine.module().classes[entity.type];
@@ -36,11 +25,16 @@ const Variable& fieldNamed(Play& play, Slot handle, const char* name) {
       field = &variable;
     } else if (entity.state != kNone) {
       const ClassState& state = type.states[entity.state];
-      if (variable.slot - state.firstSlot < state.slotCount) return variable;
+      if (variable.slot - state.firstSlot < state.slotCount) return &variable;
     }
   }
-  if (field == nullptr) refuse(fmt::format("{} has no field '{}'", type.name, wanted));
-  return *field;
+  return field;
+}
+
+const Variable& fieldNamed(Play& play, Slot handle, const char* name) {
+  if (const Variable* field = findField(play, handle, name)) return *field;
+  const Class& type = play.machine.module().classes[play.runtime().find(handle)->type];
+  refuse(fmt::format("{} has no field '{}'", type.name, name));
 }
 
 std::vector<Slot> slotsFor(Play& play, TypeId type, const FabulaValue& value) {
@@ -83,59 +77,6 @@ Slot entityInRow(Play& play, ReaTypeId type, std::size_t row) {
   return entities[row];
 }
 
-Value recordOf(std::initializer_list<std::pair<const char*, Value>> members) {
-  Value record{.kind = Value::Kind::Record};
-  for (const auto& [key, value] : members) {
-    record.keys.emplace_back(key);
-    record.items.push_back(value);
-  }
-  return record;
-}
-
-Value outlinesOf(const std::vector<Polygon>& polygons) {
-  Value outlines = Value::ofList({});
-  for (const Polygon& polygon : polygons) {
-    Value& outline = outlines.items.emplace_back(Value::ofList({}));
-    for (const Point corner : polygon) outline.items.push_back(Value::ofPoint(corner));
-  }
-  return outlines;
-}
-
-Value viewOfThing(const Machine& machine, ThingId id) {
-  const Thing& thing = machine.module().things[id];
-  const Stage& stage = machine.state().stage;
-  const auto animation = stage.animations.find(id);
-  return recordOf({{"name", Value::ofName(thing.name)},
-                   {"description", Value::ofString(thing.description.empty() ? thing.name : thing.description)},
-                   {"character", Value::ofBool(thing.character)},
-                   {"position", Value::ofPoint(positionOf(machine.state(), id))},
-                   {"direction", Value::ofName(std::string(kDirections[stage.things[id].direction]))},
-                   {"animation", Value::ofString(animation == stage.animations.end() ? "" : animation->second)}});
-}
-
-Value viewOf(const Machine& machine) {
-  const Module& module = machine.module();
-  const Stage& stage = machine.state().stage;
-  std::vector<Value> things, inventory, verbs, options;
-  for (const ThingId id : module.things.ids()) {
-    const ThingState& thing = stage.things[id];
-    if (thing.held) inventory.push_back(Value::ofName(module.things[id].name));
-    if (stage.room && thing.room == stage.room && !thing.hidden) things.push_back(viewOfThing(machine, id));
-  }
-  for (const Verb& verb : module.verbs) verbs.push_back(Value::ofName(verb.name));
-  for (const Option& option : machine.options()) options.push_back(Value::ofString(option.text));
-  const Room nowhere;
-  const Room& room = stage.room ? module.rooms[stage.room] : nowhere;
-  return recordOf({{"room", stage.room ? Value::ofName(room.name) : Value()},
-                   {"floor", outlinesOf(room.walkable)},
-                   {"holes", outlinesOf(room.holes)},
-                   {"things", Value::ofList(std::move(things))},
-                   {"inventory", Value::ofList(std::move(inventory))},
-                   {"verbs", Value::ofList(std::move(verbs))},
-                   {"options", Value::ofList(std::move(options))},
-                   {"over", Value::ofBool(stage.over)}});
-}
-
 }  // namespace
 
 FabulaStatus fabula_get_global(FabulaVM* vm, const char* name, FabulaValue* value) {
@@ -160,6 +101,9 @@ FabulaStatus fabula_find(FabulaVM* vm, const char* name, FabulaEntity* entity) {
 FabulaStatus fabula_get_field(FabulaVM* vm, FabulaEntity entity, const char* name, FabulaValue* value) {
   return fetch(vm, value, [&](Play& play) {
     const Slot handle = play.handles.resolve(entity);
+    if (findField(play, handle, name) == nullptr && std::string_view(name) == "state") {
+      return vm->lend(stateOf(play.machine.module(), *play.runtime().find(handle)));
+    }
     const Variable& field = fieldNamed(play, handle, name);
     return vm->lend(toValue(play.runtime(), field.type, play.slotsOf(handle, field)));
   });
@@ -237,8 +181,4 @@ FabulaStatus fabula_get_names(FabulaVM* vm, const char* type, FabulaValue* names
     }
     return vm->lend(list);
   });
-}
-
-FabulaStatus fabula_look(FabulaVM* vm, FabulaValue* view) {
-  return fetch(vm, view, [&](Play& play) { return vm->lend(viewOf(play.machine)); });
 }

@@ -128,6 +128,19 @@ FabulaStatus whilePlaying(FabulaVM* vm, const Work& work) noexcept {
   });
 }
 
+/// The body of a call that fills in `result`.
+template <class Result, class Read>
+FabulaStatus fetch(FabulaVM* vm, Result* result, const Read& read) noexcept {
+  return reading(vm, [&](Play& play) {
+    required(result, "the place for the result");
+    if (vm->visit == nullptr) vm->requireStarted();
+    *result = read(play);
+  });
+}
+
+/// Its name as scripts see it: empty for none.
+Value stateOf(const Module& module, const Entity& entity);
+
 [[noreturn]] void refuseUnknown(std::string_view noun, std::string_view name);
 
 template <class Row>

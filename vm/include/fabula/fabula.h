@@ -218,7 +218,8 @@ FABULA_API FabulaStatus fabula_set_global(FabulaVM* vm, const char* name, Fabula
 
 /* The oldest entity of this name. */
 FABULA_API FabulaStatus fabula_find(FabulaVM* vm, const char* name, FabulaEntity* entity);
-/* A bound field is the host's: reading gives the VM's latest copy, and writing is refused. */
+/* A bound field is the host's: reading gives the VM's latest copy, and writing is refused.
+ * Reading `state` gives the name of the entity's state. */
 FABULA_API FabulaStatus fabula_get_field(FabulaVM* vm, FabulaEntity entity, const char* name, FabulaValue* value);
 FABULA_API FabulaStatus fabula_set_field(FabulaVM* vm, FabulaEntity entity, const char* name, FabulaValue value);
 
@@ -244,8 +245,9 @@ FABULA_API FabulaStatus fabula_set_cell(FabulaVM* vm, const char* type, const ch
  */
 FABULA_API FabulaStatus fabula_add_row(FabulaVM* vm, const char* type, const char* name, FabulaValue fields);
 
-/* What there is to draw of an adventure: a record of `room`, `floor`, `holes`, `things`, `inventory`, `verbs`,
- * `options` and `over`. */
+/* All that there is to draw, also after a load: a record of an adventure's `room`, `floor`, `holes`, `things`,
+ * `inventory`, `verbs`, `options` and `over`, a production's `scene`, `sprites`, `overlays` and `sounds`, and
+ * `entities`. */
 FABULA_API FabulaStatus fabula_look(FabulaVM* vm, FabulaValue* view);
 /* A record's member, or a value of the kind none. Never null. */
 FABULA_API const FabulaValue* fabula_member(const FabulaValue* record, const char* key);
