@@ -28,7 +28,8 @@ function(fabula_add_game name)
       cmake_path(GET path PARENT_PATH path)
     endif()
     if(IS_DIRECTORY "${path}")
-      set(patterns adv carl scriptarin rea json tmx tmj tsx tsj map)
+      # The depfile has all that was read. This notices a script in a new folder, which that doesn't.
+      set(patterns adv carl scriptarin rea)
       list(TRANSFORM patterns PREPEND "${path}/*.")
       file(GLOB_RECURSE path CONFIGURE_DEPENDS ${patterns})
     endif()
@@ -38,8 +39,10 @@ function(fabula_add_game name)
   set(listing "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.sources")
   file(GENERATE OUTPUT "${listing}" CONTENT "${inputs}")
 
-  add_custom_command(OUTPUT "${game_OUTPUT}" COMMAND "${program}" build ${game_SOURCES} -o "${game_OUTPUT}"
-                     DEPENDS "${program}" "${listing}" ${inputs} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-                     COMMENT "Compiling the game ${name}" VERBATIM)
+  set(depfile "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.d")
+  add_custom_command(OUTPUT "${game_OUTPUT}"
+                     COMMAND "${program}" build ${game_SOURCES} -o "${game_OUTPUT}" --depfile "${depfile}"
+                     DEPFILE "${depfile}" DEPENDS "${program}" "${listing}" ${inputs}
+                     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" COMMENT "Compiling the game ${name}" VERBATIM)
   add_custom_target(${name} ALL DEPENDS "${game_OUTPUT}")
 endfunction()

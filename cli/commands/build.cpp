@@ -1,20 +1,49 @@
-#include <fmt/core.h>
+#include <filesystem>
+#include <set>
 
 #include "cli/commands/game.hpp"
-#include "compiler/source/names.hpp"
-#include "compiler/syntax/parse.hpp"
 #include "vm/bytecode/format.hpp"
 
 namespace fabula::cli {
 namespace {
 
+std::filesystem::path fullPath(const std::string& path) { return std::filesystem::absolute(path).lexically_normal(); }
+
+std::string spelledForMake(const std::filesystem::path& path) {
+  std::string text;
+  for (const char letter : path.string()) {
+    if (letter == ' ' || letter == '#') text += '\\';
+    if (letter == '$') text += '$';
+    text += letter;
+  }
+  return text;
+}
+
+/// The scripts' folders count too, for a script that is added; but not one that writing the module itself changes.
+std::string dependencyRule(const std::string& output, const Project& project) {
+  std::set<std::filesystem::path> inputs;
+  if (!project.modulePath.empty()) inputs.insert(fullPath(project.modulePath));
+  for (const SourceId id : project.sources.ids()) inputs.insert(fullPath(project.sources[id].path()));
+  for (const SourceId id : project.scripts) inputs.insert(fullPath(project.sources[id].path()).parent_path());
+  inputs.erase(fullPath(output).parent_path());
+  std::string rule = spelledForMake(fullPath(output)) + ':';
+  for (const std::filesystem::path& input : inputs) rule += " \\\n  " + spelledForMake(input);
+  return rule + '\n';
+}
+
 ExitStatus build(const Arguments& arguments, Console& console) {
   const std::string output = arguments.text("--output");
-  if (languageOfPath(output) || output.ends_with(".play") || output.ends_with("fabula.json")) {
-    wrongCall(fmt::format("a module won't be written over {}: name a file that ends in .fbc", quoted(output)));
-  }
+  refuseToOverwriteSources("a module", output, "name a file that ends in .fbc");
+  refuseToOverwriteSources("a depfile", arguments.text("--depfile"));
   if (output == "-" && console.out.isTerminal()) wrongCall("a module isn't text, so it won't be written to a terminal");
-  console.deliver(output, writeModule(loadModule(arguments.list(kPaths), console)));
+  Diagnostics diagnostics;
+  std::optional<Project> project = openProject(arguments.list(kPaths), diagnostics);
+  const std::string rule = arguments.has("--depfile") ? dependencyRule(output, *project) : "";
+  const Module module = moduleOf(*project, diagnostics, console);
+  project.reset();
+  const std::string bytes = writeModule(module);
+  if (!rule.empty()) console.deliver(arguments.text("--depfile"), rule);
+  console.deliver(output, bytes);
   return ExitStatus::Fine;
 }
 
@@ -27,7 +56,8 @@ Command buildCommand() {
       .description = "The same sources give the same bytes. If the build fails, an older module is left as it was.",
       .parameters =
           {pathsParameter(),
-           {.name = "--output", .value = "FILE.fbc", .help = "The module to write", .letter = "-o", .required = true}},
+           {.name = "--output", .value = "FILE.fbc", .help = "The module to write", .letter = "-o", .required = true},
+           {.name = "--depfile", .value = "FILE", .help = "Also list what was read, as a rule for Make or Ninja"}},
       .examples = {{"fabula build game -o game.fbc", "Compile the folder 'game'; 'fabula run game.fbc' plays it"}},
       .run = build};
 }
