@@ -6,7 +6,6 @@
 #include "cli/commands/search.hpp"
 #include "cli/console/graphviz.hpp"
 #include "cli/report/verdict.hpp"
-#include "compiler/syntax/parse.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -14,17 +13,13 @@ namespace {
 std::string chartFormatOf(const Arguments& arguments) {
   if (arguments.has("--format")) return arguments.text("--format");
   const std::string output = asciiLower(arguments.text("--output"));
-  return output.ends_with(".svg")    ? "svg"
-         : output.ends_with(".json") ? "json"
-         : output.ends_with(".mmd")  ? "mermaid"
-                                     : "dot";
+  const std::string picture = pictureFormatOf(output);
+  return !picture.empty() ? picture : output.ends_with(".json") ? "json" : output.ends_with(".mmd") ? "mermaid" : "dot";
 }
 
 ExitStatus chart(const Arguments& arguments, Console& console) {
   const std::string output = arguments.text("--output");
-  if (languageOfPath(output) || output.ends_with(".play") || output.ends_with("fabula.json")) {
-    wrongCall(fmt::format("a chart won't be written over '{}': name another file", output));
-  }
+  refuseToOverwriteSources("a chart", output);
   std::optional<SearchWatch> watch(std::in_place, arguments, console.err);
   const std::shared_ptr<const Game> game = loadGame(arguments.list(kPaths), console);
   const explore::Chart chart = explore::chartOf(game, watch->limits());
@@ -36,11 +31,12 @@ ExitStatus chart(const Arguments& arguments, Console& console) {
     console.err.line(
         fmt::format("{}warning: the chart may lack steps: {}", placePrefix(module, gap.location), gap.message));
   }
+  if (chart.steps.empty()) console.err.line("warning: the chart is empty: 'fabula verify' says why");
   const std::string format = chartFormatOf(arguments);
   const std::string text = format == "json"      ? chartAsJson(module, chart)
                            : format == "mermaid" ? chartAsMermaid(chart)
                                                  : chartAsDot(module, chart);
-  console.deliver(output, format == "svg" ? runGraphviz(text) : text);
+  console.deliver(output, pictureFormatOf('.' + format).empty() ? text : runGraphviz(text, format));
   return ExitStatus::Fine;
 }
 

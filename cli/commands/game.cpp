@@ -6,6 +6,8 @@
 #include "cli/report/diagnostics.hpp"
 #include "compiler/project/world_file.hpp"
 #include "compiler/source/files.hpp"
+#include "compiler/source/names.hpp"
+#include "compiler/syntax/parse.hpp"
 #include "vm/bytecode/format.hpp"
 #include "vm/bytecode/verifier.hpp"
 #include "vm/machine/machine.hpp"
@@ -39,6 +41,12 @@ Project openProject(std::span<const std::string> paths, Diagnostics& diagnostics
   Project project = loadProject(paths, diagnostics);
   if (!project.usageError.empty()) wrongCall(project.usageError);
   return project;
+}
+
+void refuseToOverwriteSources(std::string_view what, const std::string& output, std::string_view advice) {
+  if (languageOfPath(output) || output.ends_with(".play") || output.ends_with("fabula.json")) {
+    wrongCall(fmt::format("{} won't be written over {}: {}", what, quoted(output), advice));
+  }
 }
 
 Module readModuleFile(const std::string& path) {
@@ -75,6 +83,10 @@ void printDiagnostics(std::string_view format, const Diagnostics& diagnostics, c
 Module loadModule(std::span<const std::string> paths, Console& console, const CompileOptions& options) {
   Diagnostics diagnostics;
   Project project = openProject(paths, diagnostics);
+  return moduleOf(project, diagnostics, console, options);
+}
+
+Module moduleOf(Project& project, Diagnostics& diagnostics, Console& console, const CompileOptions& options) {
   if (!project.modulePath.empty()) return readModuleFile(project.modulePath);
   std::optional<Module> module = compile(project, diagnostics, options);
   reportDiagnostics(diagnostics, project.sources, console);
@@ -92,16 +104,20 @@ std::shared_ptr<const Game> loadGame(std::span<const std::string> paths, Console
   }
 }
 
+Parameter maxStepsParameter() {
+  return {.name = "--max-steps",
+          .value = "N",
+          .help = "The most steps at one instant of game time",
+          .fallback = "100000000"};
+}
+
 std::vector<Parameter> withMachineFlags(std::vector<Parameter> parameters) {
   parameters.insert(
       parameters.end(),
       {{.name = "--dt", .value = "DURATION", .help = "The length of a frame", .fallback = "20ms"},
        {.name = "--seed", .value = "N", .help = "Where random numbers start", .fallback = "0"},
        {.name = "--world", .value = "FILE", .help = "Add the REA entities of this JSON file at the start"},
-       {.name = "--max-steps",
-        .value = "N",
-        .help = "The most steps at one instant of game time",
-        .fallback = "100000000"},
+       maxStepsParameter(),
        {.name = "--max-memory", .value = "SIZE", .help = "The most memory that scripts may hold", .fallback = "1GiB"},
        {.name = "--threads",
         .value = "N",

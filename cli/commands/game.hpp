@@ -22,9 +22,12 @@ Parameter pathsParameter();
 /// Finds and reads the files. Their mistakes are left in `diagnostics`.
 Project openProject(std::span<const std::string> paths, Diagnostics& diagnostics);
 Module readModuleFile(const std::string& path);
+void refuseToOverwriteSources(std::string_view what, const std::string& output,
+                              std::string_view advice = "name another file");
 
 /// From sources or from one `.fbc`; verified.
 Module loadModule(std::span<const std::string> paths, Console& console, const CompileOptions& options = {});
+Module moduleOf(Project& project, Diagnostics& diagnostics, Console& console, const CompileOptions& options = {});
 std::shared_ptr<const Game> loadGame(std::span<const std::string> paths, Console& console);
 
 /// Prints them on standard error, and throws if one is an error.
@@ -35,6 +38,7 @@ Parameter diagnosticFormatParameter();
 void printDiagnostics(std::string_view format, const Diagnostics& diagnostics, const SourceSet& sources,
                       Console& console);
 
+Parameter maxStepsParameter();
 /// These parameters, then the flags of every command that plays a game: `--seed`, `--dt`, `--world` and the limits.
 std::vector<Parameter> withMachineFlags(std::vector<Parameter> parameters);
 Options machineOptions(const Arguments& arguments);

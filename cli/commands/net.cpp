@@ -6,7 +6,6 @@
 #include "cli/console/graphviz.hpp"
 #include "cli/report/nets.hpp"
 #include "compiler/source/names.hpp"
-#include "compiler/syntax/parse.hpp"
 #include "vm/support/text.hpp"
 
 namespace fabula::cli {
@@ -43,10 +42,11 @@ std::vector<Nets::Draft> chosenNets(std::vector<Nets::Draft> nets, const std::ve
 std::string netFormat(const Arguments& arguments) {
   if (arguments.has("--format")) return arguments.text("--format");
   const std::string output = asciiLower(arguments.text("--output"));
-  for (const std::string format : {"svg", "pnml", "json"}) {
+  for (const std::string format : {"pnml", "json"}) {
     if (output.ends_with('.' + format)) return format;
   }
-  return "dot";
+  const std::string picture = pictureFormatOf(output);
+  return picture.empty() ? "dot" : picture;
 }
 
 void refuseHugePictures(const std::vector<Net>& nets, bool details) {
@@ -63,9 +63,7 @@ void refuseHugePictures(const std::vector<Net>& nets, bool details) {
 
 ExitStatus writeNets(const Arguments& arguments, Console& console) {
   const std::string output = arguments.text("--output");
-  if (languageOfPath(output) || output.ends_with(".play") || output.ends_with("fabula.json")) {
-    wrongCall(fmt::format("nets won't be written over {}: name another file", quoted(output)));
-  }
+  refuseToOverwriteSources("nets", output);
   const Module module = loadModule(arguments.list(kPaths), console);
   const bool some = arguments.has("--only"), details = arguments.has("--details");
   const Nets maker(module);
@@ -79,11 +77,12 @@ ExitStatus writeNets(const Arguments& arguments, Console& console) {
   }
 
   const std::string format = netFormat(arguments);
-  if (format == "svg") refuseHugePictures(nets, details);
+  const bool drawn = !pictureFormatOf('.' + format).empty();
+  if (drawn) refuseHugePictures(nets, details);
   const std::string text = format == "json"   ? netsAsJson(module, nets)
                            : format == "pnml" ? netsAsPnml(module, nets)
                                               : netsAsDot(module, nets, details);
-  console.deliver(output, format == "svg" ? runGraphviz(text) : text);
+  console.deliver(output, drawn ? runGraphviz(text, format) : text);
   return ExitStatus::Fine;
 }
 

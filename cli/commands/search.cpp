@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "cli/commands/game.hpp"
+
 namespace fabula::cli {
 namespace {
 
@@ -15,11 +17,12 @@ std::vector<Parameter> withSearchFlags(std::vector<Parameter> parameters) {
                         .value = "SIZE",
                         .help = "Give up rather than let the search hold more",
                         .fallback = "4GiB"});
+  parameters.push_back(maxStepsParameter());
   return parameters;
 }
 
 SearchWatch::SearchWatch(const Arguments& arguments, Output& messages)
-    : messages_(messages), maxBytes_(arguments.size("--max-memory")) {
+    : messages_(messages), maxBytes_(arguments.size("--max-memory")), maxSteps_(arguments.number("--max-steps", 1)) {
   if (arguments.has("--timeout")) timeout_.emplace(arguments.duration("--timeout"));
 }
 
@@ -28,7 +31,7 @@ SearchWatch::~SearchWatch() {
 }
 
 explore::Limits SearchWatch::limits() {
-  return {[this](const explore::Progress& progress) { return proceed(progress); }, maxBytes_};
+  return {[this](const explore::Progress& progress) { return proceed(progress); }, maxBytes_, maxSteps_};
 }
 
 bool SearchWatch::proceed(const explore::Progress& progress) {

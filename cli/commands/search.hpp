@@ -7,7 +7,7 @@
 
 namespace fabula::cli {
 
-/// These parameters, then `--timeout` and `--max-memory`.
+/// These parameters, then `--timeout`, `--max-memory` and `--max-steps`.
 std::vector<Parameter> withSearchFlags(std::vector<Parameter> parameters);
 
 /// Keeps a search within those limits and, on a terminal, shows how it is getting on until this is destroyed.
@@ -27,7 +27,7 @@ class SearchWatch {
 
   Output& messages_;
   std::optional<std::chrono::microseconds> timeout_;
-  u64 maxBytes_;
+  u64 maxBytes_, maxSteps_;
   Clock::time_point began_ = Clock::now(), shown_ = began_;
 };
 

@@ -12,6 +12,7 @@
 #include <memory>
 
 #include "cli/console/status.hpp"
+#include "vm/support/text.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -81,6 +82,13 @@ std::string dotString(std::string_view text) {
     }
   }
   return quoted + '"';
+}
+
+std::string pictureFormatOf(std::string_view path) {
+  for (std::string format : {"svg", "png", "jpg", "jpeg", "gif", "pdf"}) {
+    if (asciiLower(path).ends_with('.' + format)) return format;
+  }
+  return {};
 }
 
 std::string runGraphviz(std::string_view dot, std::string_view format) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/report/annotations.hpp"
 #include "vm/events/excerpt.hpp"
 
@@ -42,6 +44,13 @@ Region regionOf(const Module& module, Location location) {
           {location.line, std::max(end, location.column)}};
 }
 
+/// Code scanning drops a result that has no place, so one about the whole game stands at the start of its first file.
+Location placedSomewhere(const Module& module, Location location) {
+  if (isPlaced(module, location)) return location;
+  const auto first = std::ranges::find(module.files, false, &ModuleFile::library);
+  return {static_cast<u32>(first - module.files.begin()), 1, 1};
+}
+
 std::string joined(const explore::Play& play, std::string_view gap) {
   std::string text;
   for (const std::string& command : play) text.append(text.empty() ? "" : gap).append(command);
@@ -59,6 +68,20 @@ std::string positionsOf(const Report& report) {
   if (report.positions >= kLargestSpelt) return fmt::format("{:.1e} positions", report.positions);
   std::string text = counted(static_cast<std::size_t>(report.positions), "position");
   for (std::size_t at = text.find(' '); at > 3; at -= 3) text.insert(at - 3, ",");
+  return text;
+}
+
+/// Where some endings are final, the others are likely to be chapters, and the proof would seem to say more than it
+/// does.
+std::string unsearchedSequels(const Module& module, const Report& report) {
+  if (std::ranges::count(module.conditions, Condition::Kind::FinalEnding, &Condition::kind) == 0) return {};
+  std::string text;
+  for (const Report::Walkthrough& walkthrough : report.walkthroughs) {
+    const Condition& ending = module.conditions[walkthrough.ending];
+    if (ending.kind == Condition::Kind::FinalEnding) continue;
+    text += fmt::format("{}note: play goes on after `{}`, which isn't final, and what follows it wasn't searched\n",
+                        placePrefix(module, ending.location), ending.name);
+  }
   return text;
 }
 
@@ -97,6 +120,7 @@ std::string verdictAsText(const Module& module, const Report& report, const Outp
     text += fmt::format("{}{} {}\n{}", placePrefix(module, gap.location), output.paint("not proved:", Style::Yellow),
                         gap.message, excerpt(module, gap.location));
   }
+  text += unsearchedSequels(module, report);
   const std::string positions = positionsOf(report) + (report.exact ? "" : ", timing aside");
   switch (report.verdict()) {
     case Report::Verdict::Ok:
@@ -133,7 +157,8 @@ std::string verdictAsJson(const Module& module, const Report& report) {
 
 std::string verdictAsSarif(const Module& module, const Report& report) {
   std::vector<std::string> results;
-  const auto add = [&](std::size_t rule, std::string_view level, const std::string& message, Location location) {
+  const auto add = [&](std::size_t rule, std::string_view level, const std::string& message, Location at) {
+    const Location location = placedSomewhere(module, at);
     results.push_back(fmt::format(
         R"({{"ruleId":"{}","ruleIndex":{},"level":"{}","message":{}{}}})", kRules[rule].id, rule, level,
         sarifText(message),

@@ -40,8 +40,10 @@ class Budget {
   void take(u64 bytes) {
     progress.bytes += bytes;
     if (progress.bytes > maxBytes_ && !overtime_) {
-      throw Stop{Stop::Cause::Exhausted,
-                 "the search needs more than its " + std::to_string(maxBytes_ >> 20) + " MiB of memory"};
+      throw Stop{Stop::Cause::Exhausted, "the search needs more than its " +
+                                             (maxBytes_ >> 20 != 0 ? std::to_string(maxBytes_ >> 20) + " MiB"
+                                                                   : std::to_string(maxBytes_) + " bytes") +
+                                             " of memory"};
     }
   }
   /// After a Stop, allows a little more work, to write down what has been found.

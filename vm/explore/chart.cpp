@@ -233,7 +233,7 @@ class Charter {
 }  // namespace
 
 Chart chartOf(std::shared_ptr<const Game> game, const Limits& limits) {
-  const Study study(std::move(game));
+  const Study study(std::move(game), limits.maxSteps);
   Budget budget(limits.proceed, limits.maxBytes);
   Chart chart;
   for (const Timing timing : {Timing::Loose, Timing::Strict}) {

@@ -59,7 +59,7 @@ std::string describe(const Module& module, const Move& move) {
 
 /// Gives each draw the result that was planned for its place in the code, or else 0.
 struct Replay::Player final : Host {
-  explicit Player(const std::shared_ptr<const Game>& game) : machine(game, *this, searchOptions()) {}
+  explicit Player(const Study& study) : machine(study.real, *this, study.options) {}
 
   std::optional<i64> draw(i64 range) override {
     const Frame& frame = machine.state().work.frames.back();
@@ -80,7 +80,7 @@ struct Replay::Player final : Host {
 
 Replay::Replay(Model& model)
     : model_(&model),
-      player_(std::make_shared<Player>(model.stepper().study().real)),
+      player_(std::make_shared<Player>(model.stepper().study())),
       state_(player_->machine.state()),
       position_(model.start()),
       previous_(position_) {}

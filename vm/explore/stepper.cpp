@@ -42,10 +42,9 @@ bool mayBeInstant(const Summary& summary, const Task& task) {
 
 }  // namespace
 
-Options searchOptions() { return {.trace = Options::Trace::Nothing, .optimize = false}; }
-
-Study::Study(std::shared_ptr<const Game> game)
-    : real(std::move(game)),
+Study::Study(std::shared_ptr<const Game> game, u64 maxSteps)
+    : options{.maxSteps = maxSteps, .trace = Options::Trace::Nothing, .optimize = false},
+      real(std::move(game)),
       searched(withoutEconomy(real)),
       summary(real->module()),
       ground(real->program(), summary) {}
@@ -67,14 +66,14 @@ Stepper::Stepper(const Study& study, const StepperOptions& options, Budget& budg
       slice_(study.real->program(), study.summary, study.ground, options.slice),
       scenery_(slice_, study.ground),
       answers_(findAnswers(slice_)),
-      machine_(study.searched, nobody_, searchOptions()),
+      machine_(study.searched, nobody_, study.options),
       variables_(slice_, started(machine_), options.mostValues),
       encoder_(slice_, scenery_, variables_, options.mostValues),
       tracer_(slice_, scenery_, study.ground, variables_, budget) {
   if (isLoose()) refuseIfUnsuited();
   machine_.runtime().host = &tracer_;
   situations_.push_back({.situation = {.room = machine_.module().startRoom},
-                         .state = initialState(study.searched->program(), searchOptions())});
+                         .state = initialState(study.searched->program(), study.options)});
 }
 
 void Stepper::refuseIfUnsuited() const {

@@ -11,8 +11,9 @@ namespace fabula::explore {
 
 /// A game, and what is known of it before any search.
 struct Study {
-  explicit Study(std::shared_ptr<const Game> game);
+  Study(std::shared_ptr<const Game> game, u64 maxSteps);
 
+  Options options;  ///< For every machine that plays it.
   std::shared_ptr<const Game> real;
   std::shared_ptr<const Game> searched;  ///< Without its economy.
   Summary summary;                       ///< Of the real one.
@@ -105,7 +106,4 @@ class Stepper {
 bool giveInput(Machine& machine, const Move& move);
 /// How long it is to the next timer or turn. Frames in which only the economy works don't count.
 Micros untilNextInstant(const Runtime& runtime);
-/// Without a trace, and on the plain interpreter.
-Options searchOptions();
-
 }  // namespace fabula::explore

@@ -166,7 +166,7 @@ class Judge {
 class Verifier {
  public:
   Verifier(std::shared_ptr<const Game> game, const Limits& limits)
-      : study_(std::move(game)), budget_(limits.proceed, limits.maxBytes) {}
+      : study_(std::move(game), limits.maxSteps), budget_(limits.proceed, limits.maxBytes) {}
 
   Report verify(VerifyOptions::Method method) {
     using enum VerifyOptions::Method;

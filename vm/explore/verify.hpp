@@ -10,6 +10,7 @@ struct Limits {
   /// Asked every few milliseconds. False ends the search.
   std::function<bool(const Progress&)> proceed;
   u64 maxBytes = u64{2} << 30;
+  u64 maxSteps = Options().maxSteps;  ///< The game's own limit, past which a play fails.
 };
 
 struct VerifyOptions {
