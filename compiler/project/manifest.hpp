@@ -78,6 +78,8 @@ struct World {
   u8 moves = 8;
   bool dijkstra = false;  // `search`
   bool wu = false;        // `sight`
+  /// The names of the Tiled layers that say what is solid.
+  std::optional<std::vector<Text>> solid;
 };
 
 /// A JSON file that becomes a constant.

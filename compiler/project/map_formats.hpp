@@ -6,8 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/project/manifest.hpp"
-#include "vm/bytecode/maps.hpp"
+#include "compiler/project/map_drafts.hpp"
 
 /// What the readers of the map formats share.
 namespace fabula::maps {
@@ -18,22 +17,6 @@ struct Unreadable {
   std::string message;
   std::string suggestion;
   Code code = Code::Manifest;
-};
-
-struct DraftTransport {
-  Point first, last;
-  Point arrivalPixel;
-  std::optional<i64> toRoom;
-  manifest::Text target;  ///< The room's number as it is written, or else a map's name.
-};
-
-/// A map whose transports aren't linked yet.
-struct Draft {
-  GridMap map;
-  Point tileSize{32, 32};
-  std::optional<i64> id;
-  Span idSpan;
-  std::vector<DraftTransport> transports;
 };
 
 /// Gives the map that many open tiles, or refuses the size.

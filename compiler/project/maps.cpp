@@ -103,10 +103,11 @@ class Linker {
 
 }  // namespace
 
-LoadedMaps readMaps(const Project& project, Diagnostics& diagnostics) {
+std::vector<Draft> maps::readDrafts(const manifest::Manifest& manifest, const SourceSet& sources, LinkedFiles&,
+                                    Diagnostics& diagnostics) {
   std::vector<Draft> drafts;
   std::map<std::string, Span> declared;
-  for (const manifest::Map& entry : project.manifest.maps) {
+  for (const manifest::Map& entry : manifest.maps) {
     if (const auto [first, fresh] = declared.try_emplace(entry.name.text, entry.name.span); !fresh) {
       // Within one manifest it is a repeated key, which has been reported.
       if (first->second.file == entry.name.span.file) continue;
@@ -117,11 +118,15 @@ LoadedMaps readMaps(const Project& project, Diagnostics& diagnostics) {
       continue;
     }
     std::optional<Draft> draft;
-    if (entry.file.source) draft = readMap(project.sources[entry.file.source], diagnostics);
+    if (entry.file.source) draft = readMap(sources[entry.file.source], diagnostics);
     drafts.push_back(draft ? std::move(*draft) : Draft{});
     drafts.back().map.name = entry.name.text;
   }
+  return drafts;
+}
 
+LoadedMaps readMaps(Project& project, Diagnostics& diagnostics) {
+  std::vector<Draft> drafts = std::move(project.maps);
   const manifest::World& world = project.manifest.world;
   LoadedMaps loaded{.settings = {.diagonals = world.moves == 8, .dijkstra = world.dijkstra, .wuSight = world.wu}};
   Linker linker(drafts, diagnostics);

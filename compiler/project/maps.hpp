@@ -16,7 +16,7 @@ struct LoadedMaps {
   std::vector<manifest::Text> mentions;
 };
 
-/// Reads the Tiled and Moving AI maps that the manifest names, and links their transports.
-LoadedMaps readMaps(const Project& project, Diagnostics& diagnostics);
+/// Takes the maps out of the project, and links their transports.
+LoadedMaps readMaps(Project& project, Diagnostics& diagnostics);
 
 }  // namespace fabula

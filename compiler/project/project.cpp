@@ -126,7 +126,7 @@ class MemoryStore final : public Store {
   std::map<std::string, const MemoryFile*> byPath_;
 };
 
-class Loader {
+class Loader final : private maps::LinkedFiles {
  public:
   Loader(const Store& store, Diagnostics& diagnostics) : store_(store), diagnostics_(diagnostics) {}
 
@@ -174,6 +174,7 @@ class Loader {
       refuse(fmt::format("no sources found{}: a script's name ends in {}",
                          paths.size() == 1 ? " in '" + paths[0] + "'" : "", kExtensions));
     }
+    project_.maps = maps::readDrafts(project_.manifest, project_.sources, *this, diagnostics_);
     return std::move(project_);
   }
 
@@ -208,17 +209,34 @@ class Loader {
   }
 
   /// Reads each file once, however many paths lead to it.
-  SourceId load(const std::string& path, std::string& failure) {
+  SourceId load(const std::string& path, Diagnostics& diagnostics, std::string& failure) {
     SourceId& id = loaded_[store_.identity(path)];
     if (id) return id;
-    if (auto bytes = store_.read(path, failure)) id = project_.sources.add(path, std::move(*bytes), diagnostics_);
+    if (auto bytes = store_.read(path, failure)) {
+      id = project_.sources.add(path, std::move(*bytes), diagnostics);
+      folders_.emplace(id, folderOf(path));
+    }
     return id;
+  }
+
+  /// As in Tiled, `..` undoes the name before it even if that is a link.
+  std::string linkedPath(const manifest::Text& path) const {
+    return fs::path(pathOf(folders_.at(path.span.file), path)).lexically_normal().string();
+  }
+
+  SourceId loadLinked(const manifest::Text& path, Diagnostics& diagnostics, std::string& failure) override {
+    return load(linkedPath(path), diagnostics, failure);
+  }
+
+  SourceId findLinked(const manifest::Text& path) const override {
+    const auto found = loaded_.find(store_.identity(linkedPath(path)));
+    return found != loaded_.end() ? found->second : SourceId();
   }
 
   /// Gives none for a file that has been read before.
   SourceId loadNew(const std::string& path, std::string& failure) {
     std::size_t known = project_.sources.size();
-    SourceId id = load(path, failure);
+    SourceId id = load(path, diagnostics_, failure);
     return project_.sources.size() > known ? id : SourceId();
   }
 
@@ -259,7 +277,7 @@ class Loader {
 
   void loadData(const std::string& folder, manifest::DataFile& file) {
     std::string failure;
-    file.source = load(pathOf(folder, file.path), failure);
+    file.source = load(pathOf(folder, file.path), diagnostics_, failure);
     if (!file.source) reportUnreadable(folder, file.path, failure);
   }
 
@@ -267,6 +285,7 @@ class Loader {
   Diagnostics& diagnostics_;
   Project project_;
   std::map<std::string, SourceId> loaded_;
+  std::map<SourceId, std::string> folders_;
 };
 
 }  // namespace

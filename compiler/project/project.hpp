@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "compiler/project/manifest.hpp"
+#include "compiler/project/map_drafts.hpp"
 #include "compiler/source/diagnostic.hpp"
 #include "compiler/source/source.hpp"
 
@@ -12,11 +13,13 @@ namespace fabula {
 
 /// Everything that one game is compiled from.
 struct Project {
-  /// The scripts, manifests and data files.
+  /// The scripts, manifests and data files, and the tilesets and templates of maps.
   SourceSet sources;
   /// In load order, each once.
   std::vector<SourceId> scripts;
   manifest::Manifest manifest;
+  /// Maps are read with the project, since only that tells which further files they need.
+  std::vector<maps::Draft> maps;
   /// The path of the `.fbc`, if that is what was named. Then there is nothing else.
   std::string modulePath;
   /// What is wrong with the call itself, such as a missing PATH or no sources. Mistakes in files are diagnostics.
