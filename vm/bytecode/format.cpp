@@ -15,22 +15,24 @@ std::size_t roomFor(const Module& module) {
 
 }  // namespace
 
-std::string writeModule(const Module& module) {
+std::string writeModule(const Module& module, SourceText sources) {
+  std::vector<ModuleFile> files;
+  for (const ModuleFile& file : module.files) {
+    files.push_back({file.path, sources == SourceText::Kept ? file.text : "", file.library,
+                     file.text.empty() ? file.checksum : sourceChecksum(file.text)});
+  }
   ByteWriter payload;
   payload.reserve(roomFor(module));
-  payload.write(module);
+  module.fields([&](const std::vector<ModuleFile>&, const auto&... rest) { payload.write(files, rest...); });
   std::string file = payload.take();
   sealInPlace(kModuleFormat, file);
   return file;
 }
 
 Module readModule(std::string_view file) {
-  ByteReader payload(unseal(kModuleFormat, file).payload, kModuleFormat.noun);
-  Module module;
-  payload.read(module);
-  payload.expectEnd();
-  if (layOut(module.types)) payload.refuse("a record has no layout");
-  if (const auto fault = verifyModule(module)) payload.refuse(*fault);
+  auto module = readSealed<Module, ModuleHistory>(kModuleFormat, file);
+  if (layOut(module.types)) refuseAsDamaged(kModuleFormat, "a record has no layout");
+  if (const auto fault = verifyModule(module)) refuseAsDamaged(kModuleFormat, *fault);
   return module;
 }
 

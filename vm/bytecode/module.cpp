@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "vm/support/checksum.hpp"
+
 namespace fabula {
 
 bool expands(const Module& module, ClassId child, ClassId ancestor) {
@@ -71,6 +73,8 @@ std::string describe(const Module& module, Location location) {
   if (location.file >= module.files.size()) return "<input>";
   return fmt::format("{}:{}:{}", module.files[location.file].path, location.line, location.column);
 }
+
+u64 sourceChecksum(std::string_view text) { return u64{text.size()} << 32 | crc32(text); }
 
 std::string_view sourceLine(const Module& module, Location location) {
   if (location.file >= module.files.size()) return {};

@@ -16,10 +16,15 @@ namespace fabula {
 
 struct ModuleFile {
   std::string path;
-  std::string text;      ///< As the compiler read it: UTF-8 with LF. Tools quote it; nothing runs from it.
+  /// As the compiler read it: UTF-8 with LF. Tools quote it; nothing runs from it, and a shipped module lacks it.
+  std::string text;
   bool library = false;  ///< What it declares is hidden by the game's namesakes.
-  FABULA_FIELDS(path, text, library)
+  u64 checksum = 0;      ///< In a module that was read: the `sourceChecksum` of the text, kept or not.
+  FABULA_FIELDS(path, text, library, checksum)
 };
+
+/// Tells whether a file on disk is still the one that was compiled.
+u64 sourceChecksum(std::string_view text);
 
 /// An event that an action or a handler takes, or that a literal names. Others may be fired and waited for all the
 /// same.

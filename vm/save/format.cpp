@@ -3,16 +3,13 @@
 #include <algorithm>
 
 #include "vm/events/waits.hpp"
-#include "vm/save/snapshot.hpp"
+#include "vm/save/history.hpp"
 #include "vm/support/checksum.hpp"
 
 namespace fabula::save {
 namespace {
 
-constexpr FileFormat kSaveFormat{
-    "\x89"
-    "FSV\r\n\x1A\n",
-    "save", 1};
+constexpr FileFormat kSaveFormat{.magic = "\211FSV\r\n\032\n", .noun = "save", .version = SaveHistory::kPresent};
 constexpr u32 kDeepestValue = 256;
 
 void require(bool holds, std::string_view what) {
@@ -253,10 +250,7 @@ std::string encode(const Snapshot& snapshot) {
 }
 
 Snapshot decode(std::string_view bytes) {
-  ByteReader reader(unseal(kSaveFormat, bytes).payload, kSaveFormat.noun);
-  Snapshot snapshot;
-  reader.read(snapshot);
-  reader.expectEnd();
+  auto snapshot = readSealed<Snapshot, SaveHistory>(kSaveFormat, bytes);
   Checker(snapshot).run();
   return snapshot;
 }

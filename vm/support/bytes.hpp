@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "vm/support/history.hpp"
 #include "vm/support/id.hpp"
 #include "vm/support/point.hpp"
 
@@ -98,7 +99,12 @@ class ByteReader {
 
   template <class... Values>
   void read(Values&... values) {
-    (get(values), ...);
+    readAs(History<>(), values...);
+  }
+  /// With each struct's members as one version of a format has them.
+  template <class Version, class... Values>
+  void readAs(Version version, Values&... values) {
+    (get(version, values), ...);
   }
 
   u64 number(u64 largest = std::numeric_limits<u64>::max());
@@ -139,27 +145,35 @@ class ByteReader {
   void get(Id<Tag>& id) {
     get(id.index);
   }
-  template <class Item>
-  void get(std::vector<Item>& items) {
+  template <class Version, class Scalar>
+  void get(Version, Scalar& value) {
+    get(value);
+  }
+  template <class Version, class Item>
+  void get(Version version, std::vector<Item>& items) {
     const u64 count = number(rest_.size());
     if (++depth_ > kMaxDepth) refuse("its lists are nested too deeply");
     items.clear();
     items.reserve(roomFor(count, sizeof(Item)));
-    for (u64 i = 0; i < count; ++i) get(items.emplace_back());
+    for (u64 i = 0; i < count; ++i) get(version, items.emplace_back());
     --depth_;
   }
-  template <class Item, std::size_t Size>
-  void get(std::array<Item, Size>& items) {
-    for (Item& item : items) get(item);
+  template <class Version, class Tag, class Item>
+  void get(Version version, Table<Tag, Item>& items) {
+    get(version, static_cast<std::vector<Item>&>(items));
   }
-  template <class Item>
-  void get(std::optional<Item>& item) {
+  template <class Version, class Item, std::size_t Size>
+  void get(Version version, std::array<Item, Size>& items) {
+    for (Item& item : items) get(version, item);
+  }
+  template <class Version, class Item>
+  void get(Version version, std::optional<Item>& item) {
     item.reset();
-    if (number(1) != 0) get(item.emplace());
+    if (number(1) != 0) get(version, item.emplace());
   }
-  template <HasFields Row>
-  void get(Row& row) {
-    row.fields([this](auto&... members) { this->read(members...); });
+  template <class Version, HasFields Row>
+  void get(Version version, Row& row) {
+    version.fields(row, [this, version](auto&... members) { this->readAs(version, members...); });
   }
 
   std::string_view rest_;

@@ -30,10 +30,6 @@ constexpr auto kCrcTable = [] {
                     fmt::format("the {} is cut short: it ends after {} bytes", format.noun, size));
 }
 
-[[noreturn]] void refuseAsDamaged(const FileFormat& format, std::string_view why) {
-  throw FormatError(FormatError::Kind::Damaged, fmt::format("the {} is damaged: {}", format.noun, why));
-}
-
 /// Whether the header's own checksum holds once the right magic stands in it.
 bool headerHolds(const FileFormat& format, std::string_view file) {
   if (file.size() < kEnvelopeSize) return false;
@@ -43,6 +39,10 @@ bool headerHolds(const FileFormat& format, std::string_view file) {
 }
 
 }  // namespace
+
+void refuseAsDamaged(const FileFormat& format, std::string_view why) {
+  throw FormatError(FormatError::Kind::Damaged, fmt::format("the {} is damaged: {}", format.noun, why));
+}
 
 u32 crc32(std::string_view bytes) {
   u32 crc = 0xFFFFFFFF;

@@ -25,6 +25,8 @@ std::string seal(const FileFormat& format, std::string_view payload);
 /// The same without a copy, for a payload that may be huge.
 void sealInPlace(const FileFormat& format, std::string& payload);
 
+[[noreturn]] void refuseAsDamaged(const FileFormat& format, std::string_view why);
+
 struct Unsealed {
   u32 version = 0;
   std::string_view payload;  ///< Part of the file's bytes.
@@ -32,5 +34,17 @@ struct Unsealed {
 
 /// Throws FormatError.
 Unsealed unseal(const FileFormat& format, std::string_view file);
+
+/// A file of any version that `Versions` knows, as the present one would hold it. Throws FormatError.
+template <class Root, class Versions>
+Root readSealed(const FileFormat& format, std::string_view file) {
+  const auto [version, payload] = unseal(format, file);
+  ByteReader reader(payload, format.noun);
+  Root root;
+  reader.readAs(Versions{version}, root);
+  reader.expectEnd();
+  Versions{version}.upgrade(root);
+  return root;
+}
 
 }  // namespace fabula

@@ -81,9 +81,14 @@ TEST_CASE("the reader refuses what no writer wrote") {
 }
 
 TEST_CASE("a module reads back as the same bytes, and plays the same") {
-  const std::string file = writeModule(fairground());
-  CHECK(writeModule(readModule(file)) == file);
-  CHECK(play(readModule(file)) == play(fairground()));
+  for (const SourceText sources : {SourceText::Dropped, SourceText::Kept}) {
+    const std::string file = writeModule(fairground(), sources);
+    const Module read = readModule(file);
+    CHECK(writeModule(read, sources) == file);
+    CHECK(play(read) == play(fairground()));
+    CHECK(read.files[0].text == (sources == SourceText::Kept ? fairground().files[0].text : ""));
+    CHECK(read.files[0].checksum == sourceChecksum(fairground().files[0].text));
+  }
 }
 
 TEST_CASE("cut, changed, newer and foreign files are told apart") {
@@ -102,15 +107,15 @@ TEST_CASE("cut, changed, newer and foreign files are told apart") {
 }
 
 TEST_CASE("a module of format version 1 still opens and plays") {
-  CHECK(play(readModule(fileBytes("tests/unit/bytecode/version1.fbc"))) ==
-        fileBytes("tests/unit/bytecode/version1.txt"));
+  const Module module = readModule(fileBytes("tests/unit/bytecode/version1.fbc"));
+  CHECK(play(module) == fileBytes("tests/unit/bytecode/version1.txt"));
+  CHECK(!module.files[0].text.empty());
+  CHECK(module.files[0].checksum == sourceChecksum(module.files[0].text));
 }
 
 // FABULA_SEEDS sets how many are tried.
 TEST_CASE("a module that is changed behind its checksum is refused, or runs safely and the same in both engines") {
-  Module stripped = fairground();
-  for (ModuleFile& file : stripped.files) file.text.clear();
-  const std::string payload = writeModule(stripped).substr(kEnvelopeSize);
+  const std::string payload = writeModule(fairground()).substr(kEnvelopeSize);
   const char* wanted = std::getenv("FABULA_SEEDS");
   const u64 count = wanted != nullptr ? std::strtoull(wanted, nullptr, 10) : 400;
   u64 refused = 0;

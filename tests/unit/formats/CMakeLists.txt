@@ -1,0 +1,1 @@
+fabula_unit_tests(formats fabula_save)
