@@ -15,7 +15,7 @@ Where an edit leaves more than one fair answer, each is right:
   - A changed Cycle goes on with the next surviving statement, or with the one that now follows the last surviving one
     that was played. At the start of a round, it may also go on with its new first statement.
   - A new Once around a waiting place counts as used or as unused.
-  - An open choice offers what it offered, less what is gone, in any order.
+  - An open choice offers what it offered, less what is gone, in any order. If all is gone, nothing is right.
 
 A new local, or an operand that now stands before the call that waits, must have the value that it would have had.
 Where the save can't tell that value, nothing is right.

@@ -464,6 +464,8 @@ class Machine:
         """Each way in which the unstarted machine `edited` may rightly go on from this one's state."""
         places = []
         for waiting in self.waiting:
+            if waiting.offered and edited.nodes.keys().isdisjoint(waiting.offered):
+                return
             calls = (waiting.path[0], *(tag for tag in waiting.path if isinstance(self.nodes[tag], Run)))
             keys = [calls + (tag,) for tag in edited.game.places_for(waiting.path[-1])]
             places.append([Waiting(edited.paths[key], waiting.due, waiting.event, waiting.offered)

@@ -201,7 +201,10 @@ class Increase(tree.Add):
         return f"{self.variable} += {self.number};"
 
     def run(self, machine, frame):
-        machine.home(self.variable, frame)[self.variable] += self.number
+        home = machine.home(self.variable, frame)
+        if home[self.variable] is None:
+            raise NoRightAnswer
+        home[self.variable] += self.number
 
 
 class Computation(tree.Simple):
