@@ -166,7 +166,7 @@ class Reader {
   }
 
   void world(const JsonValue* value) {
-    if (!value || !json_.object(*value, {"moves", "search", "sight"})) return;
+    if (!value || !json_.object(*value, {"moves", "search", "sight", "solid"})) return;
     World& result = manifest_.world;
     if (const JsonValue* moves = value->find("moves")) {
       if (moves->whole && (moves->integer == 4 || moves->integer == 8)) {
@@ -178,6 +178,7 @@ class Reader {
     if (const JsonValue* search = value->find("search"))
       result.dijkstra = json_.choice(*search, {"astar", "dijkstra"}) == 1U;
     if (const JsonValue* sight = value->find("sight")) result.wu = json_.choice(*sight, {"bresenham", "wu"}) == 1U;
+    if (const JsonValue* solid = value->find("solid")) result.solid = names(solid);
   }
 
   void table(const JsonValue& value) {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
+#include <utility>
 
 #include "compiler/project/map_drafts.hpp"
 
@@ -29,11 +29,18 @@ Draft readMovingAi(const SourceFile& file);
 
 Unreadable unsupportedEncoding(std::string_view encoding, Span span);
 
-/// Takes a tile layer's tiles in order, and makes those of the map solid that aren't empty.
+/// The four highest bits of a tile's number in a map say how it is flipped.
+inline constexpr u32 kIdWithoutFlips = 0x0FFFFFFF;
+
+/// Takes a tile layer's tiles in order, and hands on those that aren't empty.
 class LayerReader {
  public:
-  LayerReader(GridMap& map, Span span) : map_(map), span_(span) {}
+  using Visit = std::function<void(i32 x, i32 y, u32 gid)>;
 
+  LayerReader(const GridMap& map, Visit visit) : map_(map), visit_(std::move(visit)) {}
+
+  /// Says where the data stands.
+  void begin(Span span) { span_ = span; }
   void add(std::string_view number, Span span);
   void addCsv(std::string_view text);
   void addBase64(std::string_view text, std::string_view compression);
@@ -43,26 +50,10 @@ class LayerReader {
  private:
   void addTile(u32 id);
 
-  GridMap& map_;
+  const GridMap& map_;
+  Visit visit_;
   Span span_;
   std::size_t count_ = 0;
 };
-
-/// The map, a layer, an object or a transport of a Tiled file, the same from JSON as from XML.
-struct Element {
-  enum class Kind : u8 { Other, Group, TileLayer, ObjectLayer, Object, Transport };
-
-  Kind kind = Kind::Other;
-  Span span;
-  std::vector<manifest::Pair> fields;
-  std::vector<manifest::Pair> properties;  ///< Those that the author added in Tiled.
-  std::vector<Element> children;
-  std::function<void(GridMap&)> addTiles;  ///< Of a tile layer that has data.
-};
-
-Draft readTiled(const Element& root, Diagnostics& diagnostics);
-/// Nothing after a syntax error, which has been reported.
-std::optional<Draft> readTiledJson(const SourceFile& file, Diagnostics& diagnostics);
-Draft readTmx(const SourceFile& file, Diagnostics& diagnostics);
 
 }  // namespace fabula::maps

@@ -11,9 +11,6 @@ namespace {
 
 using Bytes = std::vector<u8>;
 
-/// The four highest bits of a tile's id say how it is flipped.
-constexpr u32 kIdWithoutFlips = 0x0FFFFFFF;
-
 Bytes decodeBase64(std::string_view text, Span span) {
   constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   Bytes bytes;
@@ -83,7 +80,9 @@ Unreadable unsupportedEncoding(std::string_view encoding, Span span) {
 }
 
 void LayerReader::addTile(u32 id) {
-  if (count_ < map_.solid.size() && (id & kIdWithoutFlips) != 0) map_.solid[count_] = 1;
+  if (count_ < map_.solid.size() && (id & kIdWithoutFlips) != 0) {
+    visit_(static_cast<i32>(count_ % map_.width), static_cast<i32>(count_ / map_.width), id);
+  }
   ++count_;
 }
 

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <map>
 
-#include "compiler/project/map_formats.hpp"
+#include "compiler/project/map_tiled.hpp"
 #include "compiler/source/names.hpp"
 #include "vm/world/tiles.hpp"
 
@@ -40,13 +40,16 @@ namespace {
 using maps::Draft;
 
 /// The content tells the format: Tiled's JSON alone goes by several extensions.
-std::optional<Draft> readMap(const SourceFile& file, Diagnostics& diagnostics) {
+std::optional<Draft> readMap(const SourceFile& file, maps::TiledMaps& tiled, Diagnostics& diagnostics) {
   if (!file.readable()) return std::nullopt;
   const std::string_view text = maps::trimmed(file.text());
   try {
-    if (text.starts_with('<')) return maps::readTmx(file, diagnostics);
-    if (text.starts_with('{') || text.starts_with('[')) return maps::readTiledJson(file, diagnostics);
-    return maps::readMovingAi(file);
+    if (text.substr(0, 1).find_first_of("<{[") != 0) return maps::readMovingAi(file);
+    constexpr auto kMap = maps::Element::Kind::Map;
+    std::optional<maps::Document> document =
+        text.starts_with('<') ? maps::parseTiledXml(file, kMap) : maps::parseTiledJson(file, kMap, diagnostics);
+    if (!document) return std::nullopt;
+    return tiled.read(file, document->root);
   } catch (const maps::Unreadable& error) {
     diagnostics.report(error.code, error.span, error.message).suggest(error.suggestion);
     return std::nullopt;
@@ -103,10 +106,11 @@ class Linker {
 
 }  // namespace
 
-std::vector<Draft> maps::readDrafts(const manifest::Manifest& manifest, const SourceSet& sources, LinkedFiles&,
+std::vector<Draft> maps::readDrafts(const manifest::Manifest& manifest, const SourceSet& sources, LinkedFiles& files,
                                     Diagnostics& diagnostics) {
   std::vector<Draft> drafts;
   std::map<std::string, Span> declared;
+  TiledMaps tiled(manifest, sources, files, diagnostics);
   for (const manifest::Map& entry : manifest.maps) {
     if (const auto [first, fresh] = declared.try_emplace(entry.name.text, entry.name.span); !fresh) {
       // Within one manifest it is a repeated key, which has been reported.
@@ -118,10 +122,11 @@ std::vector<Draft> maps::readDrafts(const manifest::Manifest& manifest, const So
       continue;
     }
     std::optional<Draft> draft;
-    if (entry.file.source) draft = readMap(sources[entry.file.source], diagnostics);
+    if (entry.file.source) draft = readMap(sources[entry.file.source], tiled, diagnostics);
     drafts.push_back(draft ? std::move(*draft) : Draft{});
     drafts.back().map.name = entry.name.text;
   }
+  tiled.checkSolidNames();
   return drafts;
 }
 

@@ -1,1 +1,1 @@
-fabula_unit_tests(world fabula_world)
+fabula_unit_tests(world fabula_world fabula_project)
