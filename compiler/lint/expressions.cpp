@@ -50,6 +50,7 @@ class Expressions {
   void lintCondition(ir::ExprId id) {
     if (!id || body_[id].type != kBool) return;
     if (const std::optional<bool> truth = decide(id)) {
+      linter_.faultedConditions.insert(spanOf(id));
       linter_.warn(Code::ConstantCondition, spanOf(id), fmt::format("this condition is always {}", *truth));
     }
   }
@@ -62,12 +63,6 @@ class Expressions {
     return test.kind == ExprKind::Constant && (test.bits != 0) == (loop.kind == StmtKind::While);
   }
 
-  bool namesConstant(ir::ExprId id) const {
-    bool names = body_[id].named;
-    forEachOperand(body_, body_[id], [&](ir::ExprId operand) { names = names || namesConstant(operand); });
-    return names;
-  }
-
   /// A named constant is there to be changed, so it decides nothing.
   std::optional<bool> decide(ir::ExprId id) const {
     const ir::Expr& expr = body_[id];
@@ -77,14 +72,14 @@ class Expressions {
     }
     if (expr.kind == ExprKind::Chain && expr.links.count > 0) {
       const ir::Link& first = body_[expr.links][0];
-      if (first.operation == Operation::And || first.operation == Operation::Or) return decideLogic(expr);
+      if (isLogic(body_, expr)) return decideLogic(expr);
       if (expr.links.count == 1 && comparesWithItself(expr.left, first)) {
         return first.operation == Operation::Equal || first.operation == Operation::AtMost ||
                first.operation == Operation::AtLeast;
       }
     }
     const std::optional<Value> value = ir::evaluate(module_, body_, id);
-    if (!value || value->kind != Value::Kind::Bool || namesConstant(id)) return std::nullopt;
+    if (!value || value->kind != Value::Kind::Bool || namesConstant(body_, id)) return std::nullopt;
     return value->integer != 0;
   }
 
@@ -119,7 +114,7 @@ class Expressions {
   void lintDivision(const ir::Link& link) {
     if (link.operation != Operation::Divide && link.operation != Operation::Remainder) return;
     const std::optional<Value> divisor = ir::evaluate(module_, body_, link.operand);
-    if (!divisor || !divisor->isNumber() || divisor->number() != 0 || namesConstant(link.operand)) return;
+    if (!divisor || !divisor->isNumber() || divisor->number() != 0 || namesConstant(body_, link.operand)) return;
     linter_.warn(Code::DivisionByZero, spanOf(link.operand), "dividing by zero will stop the game with an error");
   }
 

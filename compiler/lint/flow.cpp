@@ -163,6 +163,7 @@ class Flow {
                            : "give it a way out, such as 'return'");
       if (outrun_.time > began) warning.note(outrun_.where, "one of these branches never waits, so it wins at once");
     } else if (!test && !changedSince(stmt.value, began)) {
+      linter_.faultedConditions.insert(body_.span(body_[stmt.value].extent));
       linter_
           .warn(Code::BusyLoop, where, "nothing in this loop changes what it tests, so once it repeats it never ends")
           .note(body_.span(body_[stmt.value].extent), "this stays as it is");

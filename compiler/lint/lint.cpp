@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compiler/ir/walk.hpp"
 #include "compiler/lint/linter.hpp"
 #include "vm/support/text.hpp"
 
@@ -13,14 +14,21 @@ void lint(const ir::Program& program, const Project& project, std::span<const ma
           Diagnostics& diagnostics) {
   using namespace linting;
   Linter linter(program, project, diagnostics);
-  for (const auto family : {lintUnused, lintFlow, lintCycles, lintExpressions, lintEvents, lintResources, lintStates,
-                            lintReach, lintTriggers, lintLingering, lintInterruptions, lintFloors}) {
+  for (const auto family :
+       {lintUnused, lintFlow, lintCycles, lintExpressions, lintUnset, lintArguments, lintOptions, lintEvents,
+        lintResources, lintStates, lintReach, lintTriggers, lintLingering, lintInterruptions, lintFloors}) {
     family(linter);
   }
   lintMaps(linter, mapMentions);
 }
 
 namespace linting {
+
+bool namesConstant(const ir::Body& body, ir::ExprId id) {
+  bool names = body[id].named;
+  forEachOperand(body, body[id], [&](ir::ExprId operand) { names = names || namesConstant(body, operand); });
+  return names;
+}
 
 std::optional<std::string> constantText(const Module& module, const ir::Body& body, ir::ExprId id) {
   std::optional<Value> value = ir::evaluate(module, body, id);

@@ -38,6 +38,8 @@ class Linter {
   const ir::Program& program;
   const Module& module;
   const Project& project;
+  /// Conditions that have a warning already.
+  std::set<Span> faultedConditions;
 
   /// Goes nowhere for a span that is nowhere or in a library, which the author can't change.
   Diagnostic& warn(Code code, Span span, std::string message);
@@ -96,6 +98,29 @@ inline u32 namedRow(const ir::Expr& expr) {
   return expr.kind == ir::ExprKind::Constant && expr.bits != 0 ? static_cast<u32>(expr.bits - 1) : kNone;
 }
 
+/// Whether it is a chain of `and` or of `or`.
+inline bool isLogic(const ir::Body& body, const ir::Expr& expr) {
+  if (expr.kind != ir::ExprKind::Chain || expr.links.count == 0) return false;
+  return body[expr.links][0].operation == ir::Operation::And || body[expr.links][0].operation == ir::Operation::Or;
+}
+
+/// Calls `visit` with the local, global or field in each place that the body assigns to or passes as a `var` argument.
+template <class Visit>
+void forEachWritten(const ir::Body& body, const Visit& visit) {
+  const auto visitRoot = [&](ir::ExprId place) {
+    while (body[place].kind == ir::ExprKind::Member || body[place].kind == ir::ExprKind::Element)
+      place = body[place].left;
+    visit(body[place]);
+  };
+  for (const ir::Stmt& stmt : body.stmts) {
+    if (stmt.target && stmt.kind != ir::StmtKind::Send) visitRoot(stmt.target);
+  }
+  for (const ir::Expr& expr : body.exprs) {
+    if (expr.kind == ir::ExprKind::Refer) visitRoot(expr.left);
+  }
+}
+
+bool namesConstant(const ir::Body& body, ir::ExprId id);
 std::optional<std::string> constantText(const Module& module, const ir::Body& body, ir::ExprId id);
 
 /// For each class and state: whether it, or a class that expands it, can get there.
@@ -106,6 +131,9 @@ void lintUnused(Linter& linter);
 void lintFlow(Linter& linter);
 void lintCycles(Linter& linter);
 void lintExpressions(Linter& linter);
+void lintUnset(Linter& linter);
+void lintArguments(Linter& linter);
+void lintOptions(Linter& linter);
 void lintEvents(Linter& linter);
 void lintResources(Linter& linter);
 void lintStates(Linter& linter);

@@ -65,6 +65,21 @@ void lintScripts(Linter& linter) {
   }
 }
 
+void lintReaActions(Linter& linter) {
+  std::vector<bool> named(linter.module.reaActions.size());
+  for (const ReaType& type : linter.module.reaTypes) {
+    for (const ReaActionId action : type.actions) named[action.index] = true;
+  }
+  for (const ReaActionId id : linter.module.reaActions.ids()) {
+    const ReaAction& action = linter.module.reaActions[id];
+    if (named[id.index] || action.name.empty() || action.name.starts_with('_')) continue;
+    const Span span = linter.nameSpan(action.location, action.name);
+    if (linter.isDoubtful(action.name, span)) continue;
+    linter.warn(Code::Unused, span, fmt::format("no record has the action {}, so it never runs", quoted(action.name)))
+        .suggest(fmt::format("give the record that does it a field such as {}", quoted("Does: " + action.name)));
+  }
+}
+
 }  // namespace
 
 void lintUnused(Linter& linter) {
@@ -81,6 +96,7 @@ void lintUnused(Linter& linter) {
   }
   lintFunctions(linter);
   lintScripts(linter);
+  lintReaActions(linter);
 }
 
 }  // namespace fabula::linting
