@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <csignal>
 #include <new>
+#include <utility>
 
 #include "cli/commands/commands.hpp"
 #include "cli/console/version.hpp"
@@ -32,26 +33,45 @@ void checkValue(const Command& command, const Parameter& parameter, const std::s
                               quoted(value), didYouMean(NearestName(value).among(choices))));
 }
 
-void refuseSurplus(const Command& command, const Words& surplus) {
+/// Of the words that the parser left, those that go on the last operand, if that repeats. Refuses the others.
+Words moreOperands(const Command& command, const Words& surplus) {
+  const bool repeats =
+      std::ranges::any_of(command.parameters, [](const Parameter& each) { return each.repeats && !each.isFlag(); });
+  Words operands;
+  bool flagsEnded = false;
   for (const std::string& word : surplus) {
-    if (word == "--") continue;
-    if (!word.starts_with('-')) misuse(command, fmt::format("{} is one argument too many", quoted(word)));
-    const std::string flag = word.substr(0, word.find('='));
-    NearestName nearest(flag);
-    for (const Parameter& parameter : command.parameters) nearest.consider(parameter.name);
-    misuse(command, fmt::format("'{}' has no option {}{}", command.name, quoted(flag), didYouMean(nearest)));
+    if (word == "--" && !std::exchange(flagsEnded, true)) continue;
+    if (!flagsEnded && word.starts_with('-')) {
+      const std::string flag = word.substr(0, word.find('='));
+      NearestName nearest(flag);
+      for (const Parameter& parameter : command.parameters) nearest.consider(parameter.name);
+      misuse(command, fmt::format("'{}' has no option {}{}", command.name, quoted(flag), didYouMean(nearest)));
+    }
+    if (!repeats) misuse(command, fmt::format("{} is one argument too many", quoted(word)));
+    operands.push_back(word);
   }
+  return operands;
 }
 
+/// No option takes a list, since CLI11 would then read a value in brackets as one.
 CLI::Option* declare(CLI::App& parser, const Parameter& parameter) {
   const std::string names =
       fmt::format("{}{}{}", parameter.letter, parameter.letter.empty() ? "" : ",", parameter.name);
   if (parameter.isSwitch()) return parser.add_flag(names)->disable_flag_override();
-  CLI::Option* option = parser.add_option(names)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  return parameter.repeats && !parameter.isFlag() ? option->expected(1, -1)->allow_extra_args() : option;
+  return parser.add_option(names)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+/// After `--junit=`, as an unset variable leaves it, CLI11 would take the next word for the value.
+void refuseEmptyValues(const Command& command, const Words& words) {
+  const auto end = std::ranges::find(words, "--");
+  for (const Parameter& parameter : command.parameters) {
+    if (!parameter.isFlag() || parameter.isSwitch()) continue;
+    if (std::find(words.begin(), end, std::string(parameter.name) + '=') != end) checkValue(command, parameter, "");
+  }
 }
 
 Arguments parse(const Command& command, const Words& words) {
+  refuseEmptyValues(command, words);
   CLI::App parser;
   parser.set_help_flag();
   parser.allow_extras();
@@ -66,12 +86,14 @@ Arguments parse(const Command& command, const Words& words) {
     }
     misuse(command, error.what());
   }
-  refuseSurplus(command, parser.remaining());
+  const Words more = moreOperands(command, parser.remaining());
 
   Arguments arguments(command.parameters);
   auto option = options.begin();
   for (const Parameter& parameter : command.parameters) {
-    for (const std::string& value : (*option++)->results()) {
+    Words values = (*option++)->results();
+    if (parameter.repeats && !parameter.isFlag()) values.insert(values.end(), more.begin(), more.end());
+    for (const std::string& value : values) {
       checkValue(command, parameter, value);
       arguments.add(parameter.name, value);
     }

@@ -32,18 +32,17 @@ std::string dependencyRule(const std::string& output, const Project& project) {
 }
 
 ExitStatus build(const Arguments& arguments, Console& console) {
-  const std::string output = arguments.text("--output");
-  refuseToOverwriteSources("a module", output, "name a file that ends in .fbc");
-  refuseToOverwriteSources("a depfile", arguments.text("--depfile"));
-  if (output == "-" && console.out.isTerminal()) wrongCall("a module isn't text, so it won't be written to a terminal");
+  const Destinations::Reserved output = console.files.reserve(arguments.text("--output"), FileKind::Module);
+  std::optional<Destinations::Reserved> depfile;
+  if (arguments.has("--depfile")) depfile = console.files.reserve(arguments.text("--depfile"), FileKind::Depfile);
   Diagnostics diagnostics;
   std::optional<Project> project = openProject(arguments.list(kPaths), diagnostics);
-  const std::string rule = arguments.has("--depfile") ? dependencyRule(output, *project) : "";
+  const std::string rule = depfile ? dependencyRule(arguments.text("--output"), *project) : "";
   const Module module = moduleOf(*project, diagnostics, console);
   project.reset();
   const std::string bytes = writeModule(module);
-  if (!rule.empty()) console.deliver(arguments.text("--depfile"), rule);
-  console.deliver(output, bytes);
+  if (depfile) console.files.write(*depfile, rule);
+  console.files.write(output, bytes);
   return ExitStatus::Fine;
 }
 

@@ -18,8 +18,7 @@ std::string chartFormatOf(const Arguments& arguments) {
 }
 
 ExitStatus chart(const Arguments& arguments, Console& console) {
-  const std::string output = arguments.text("--output");
-  refuseToOverwriteSources("a chart", output);
+  const Destinations::Reserved output = console.files.reserve(arguments.text("--output"), FileKind::Diagram);
   std::optional<SearchWatch> watch(std::in_place, arguments, console.err);
   const std::shared_ptr<const Game> game = loadGame(arguments.list(kPaths), console);
   const explore::Chart chart = explore::chartOf(game, watch->limits());
@@ -36,7 +35,7 @@ ExitStatus chart(const Arguments& arguments, Console& console) {
   const std::string text = format == "json"      ? chartAsJson(module, chart)
                            : format == "mermaid" ? chartAsMermaid(chart)
                                                  : chartAsDot(module, chart);
-  console.deliver(output, pictureFormatOf('.' + format).empty() ? text : runGraphviz(text, format));
+  console.files.write(output, pictureFormatOf('.' + format).empty() ? text : runGraphviz(text, format));
   return ExitStatus::Fine;
 }
 

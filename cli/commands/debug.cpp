@@ -43,16 +43,17 @@ ExitStatus debugGame(const Arguments& arguments, Console& console) {
   const Interrupts interrupts;
   setup.interrupted = [&] { return interrupts.take(); };
   TraceWriter trace(console.out, arguments.has("--quiet") ? TraceWriter::Format::Quiet : TraceWriter::Format::Text);
-  Session session(std::move(setup), trace);
+  Session session(std::move(setup), trace, console.files);
   Repl(session, console).run();
   return ExitStatus::Fine;
 }
 
 /// As loadGame, but its diagnostics are for the editor.
-std::shared_ptr<const Game> loadForEditor(const std::string& path) {
+std::shared_ptr<const Game> loadForEditor(const std::string& path, Console& console) {
   try {
     Diagnostics diagnostics;
     Project project = openProject({&path, 1}, diagnostics);
+    protectInputs(project, console);
     std::optional<Module> module =
         project.modulePath.empty() ? compile(project, diagnostics) : readModuleFile(project.modulePath);
     if (!module) throw DebugError(renderText(diagnostics, project.sources));
@@ -64,7 +65,7 @@ std::shared_ptr<const Game> loadForEditor(const std::string& path) {
 }
 
 ExitStatus serveDap(const Arguments&, Console& console) {
-  serveDebugAdapter(console, loadForEditor);
+  serveDebugAdapter(console, [&](const std::string& path) { return loadForEditor(path, console); });
   return ExitStatus::Fine;
 }
 

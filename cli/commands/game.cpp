@@ -7,7 +7,6 @@
 #include "compiler/project/world_file.hpp"
 #include "compiler/source/files.hpp"
 #include "compiler/source/names.hpp"
-#include "compiler/syntax/parse.hpp"
 #include "vm/bytecode/format.hpp"
 #include "vm/bytecode/verifier.hpp"
 #include "vm/machine/machine.hpp"
@@ -43,10 +42,9 @@ Project openProject(std::span<const std::string> paths, Diagnostics& diagnostics
   return project;
 }
 
-void refuseToOverwriteSources(std::string_view what, const std::string& output, std::string_view advice) {
-  if (languageOfPath(output) || output.ends_with(".play") || output.ends_with("fabula.json")) {
-    wrongCall(fmt::format("{} won't be written over {}: {}", what, quoted(output), advice));
-  }
+void protectInputs(const Project& project, Console& console) {
+  if (!project.modulePath.empty()) console.files.protect(project.modulePath);
+  for (const SourceId id : project.sources.ids()) console.files.protect(project.sources[id].path());
 }
 
 Module readModuleFile(const std::string& path) {
@@ -87,6 +85,7 @@ Module loadModule(std::span<const std::string> paths, Console& console, const Co
 }
 
 Module moduleOf(Project& project, Diagnostics& diagnostics, Console& console, const CompileOptions& options) {
+  protectInputs(project, console);
   if (!project.modulePath.empty()) return readModuleFile(project.modulePath);
   std::optional<Module> module = compile(project, diagnostics, options);
   reportDiagnostics(diagnostics, project.sources, console);
@@ -142,6 +141,7 @@ Options machineOptions(const Arguments& arguments) {
 
 std::vector<ReaSeed> loadWorld(const Arguments& arguments, const Module& module, Console& console) {
   if (!arguments.has("--world")) return {};
+  console.files.protect(arguments.text("--world"));
   SourceSet sources;
   Diagnostics diagnostics;
   std::string failure;

@@ -22,8 +22,8 @@ Parameter pathsParameter();
 /// Finds and reads the files. Their mistakes are left in `diagnostics`.
 Project openProject(std::span<const std::string> paths, Diagnostics& diagnostics);
 Module readModuleFile(const std::string& path);
-void refuseToOverwriteSources(std::string_view what, const std::string& output,
-                              std::string_view advice = "name another file");
+/// No output will replace a file of the project.
+void protectInputs(const Project& project, Console& console);
 
 /// From sources or from one `.fbc`; verified.
 Module loadModule(std::span<const std::string> paths, Console& console, const CompileOptions& options = {});

@@ -62,8 +62,7 @@ void refuseHugePictures(const std::vector<Net>& nets, bool details) {
 }
 
 ExitStatus writeNets(const Arguments& arguments, Console& console) {
-  const std::string output = arguments.text("--output");
-  refuseToOverwriteSources("nets", output);
+  const Destinations::Reserved output = console.files.reserve(arguments.text("--output"), FileKind::Diagram);
   const Module module = loadModule(arguments.list(kPaths), console);
   const bool some = arguments.has("--only"), details = arguments.has("--details");
   const Nets maker(module);
@@ -82,7 +81,7 @@ ExitStatus writeNets(const Arguments& arguments, Console& console) {
   const std::string text = format == "json"   ? netsAsJson(module, nets)
                            : format == "pnml" ? netsAsPnml(module, nets)
                                               : netsAsDot(module, nets, details);
-  console.deliver(output, drawn ? runGraphviz(text, format) : text);
+  console.files.write(output, drawn ? runGraphviz(text, format) : text);
   return ExitStatus::Fine;
 }
 

@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "cli/console/command.hpp"
-#include "compiler/source/files.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -107,8 +106,7 @@ ExitStatus writeStarter(const Arguments& arguments, Console& console) {
     const std::filesystem::path path = folder / file.path;
     create_directories(path.parent_path(), error);
     if (error) wrongCall(fmt::format("can't make the folder '{}': {}", path.parent_path().string(), error.message()));
-    std::string failure;
-    if (!writeFileAtomically(path.string(), file.text, failure)) wrongCall(failure);
+    console.files.write(path.string(), FileKind::Starter, file.text);
   }
   console.out.line(fmt::format("Wrote a game to '{}'. In that folder, 'fabula run .' plays it.", name));
   return ExitStatus::Fine;

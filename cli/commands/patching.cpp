@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Notices edits by the times and sizes of the files that a game was last read from, and of the folders that new
+/// Notices edits by the times and sizes of the files that a game was last read from, and of all the folders that new
 /// sources would appear in. Only when one of those differs are the texts compared, since a save or a log changes its
 /// folder too.
 class Watcher {
@@ -37,10 +37,10 @@ class Watcher {
     Diagnostics ignored;
     const Project project = loadProject(paths_, ignored);
     watched_ = paths_;
+    watched_.insert(watched_.end(), project.sought.begin(), project.sought.end());
     std::string all;
     for (const SourceId id : project.sources.ids()) {
       watched_.push_back(project.sources[id].path());
-      watched_.push_back(fs::path(watched_.back()).parent_path().string());
       all.append(project.sources[id].path()).append(1, '\0').append(project.sources[id].text());
     }
     std::string failure;

@@ -14,6 +14,7 @@ TraceWriter::Format traceFormat(const Arguments& arguments) {
 /// Where the commands come from. Nothing if a player types them, or if time alone is to pass.
 std::unique_ptr<PlayReader> openInput(const Arguments& arguments, Console& console) {
   if (!arguments.has("--input") && (arguments.has("--for") || inputIsTerminal())) return nullptr;
+  if (arguments.has("--input")) console.files.protect(arguments.text("--input"));
   auto input = std::make_unique<PlayReader>(arguments.has("--input") ? arguments.text("--input") : "-");
   input->beforeWaiting = [&console] { console.out.flush(); };
   return input;
@@ -35,6 +36,7 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   if (!prompts && (!input || !input->mayHold("output"))) player.forgetOutput();
 
   player.patching = patching(arguments, console);
+  player.files = &console.files;
 
   Outcome outcome = arguments.has("--load") ? player.startFrom(arguments.text("--load"))
                                             : player.start(loadWorld(arguments, game->module(), console), input.get());
@@ -43,6 +45,11 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   if (outcome.done() && input) {
     outcome = player.play(*input);
     if (!outcome.done()) culprit = input.get();
+  }
+  // A pipe isn't waited for, since its writer may be waiting for this program to end.
+  if (outcome.kind == Outcome::Kind::Quit && input && !input->isPipe()) {
+    outcome = player.judgeRest(*input);
+    culprit = input.get();
   }
   if (outcome.done() && arguments.has("--for")) outcome = player.wait(afterwards);
   if (outcome.done() || outcome.kind == Outcome::Kind::Quit) {

@@ -5,11 +5,6 @@
 #include "cli/commands/game.hpp"
 
 namespace fabula::cli {
-namespace {
-
-constexpr std::string_view kClearLine = "\r\x1b[K";
-
-}  // namespace
 
 std::vector<Parameter> withSearchFlags(std::vector<Parameter> parameters) {
   parameters.push_back({.name = "--timeout", .value = "DURATION", .help = "Give up after so long, with status 3"});
@@ -27,7 +22,7 @@ SearchWatch::SearchWatch(const Arguments& arguments, Output& messages)
 }
 
 SearchWatch::~SearchWatch() {
-  if (shown_ != began_) messages_.write(kClearLine);
+  if (shown_ != began_) messages_.eraseLine();
 }
 
 explore::Limits SearchWatch::limits() {
@@ -42,7 +37,8 @@ bool SearchWatch::proceed(const explore::Progress& progress) {
     const std::string line = fmt::format("searching: {} s, {} moves played, {} positions visited, {} MiB",
                                          duration_cast<seconds>(now - began_).count(), progress.movesRun,
                                          progress.positions, progress.bytes >> 20);
-    messages_.write(std::string(kClearLine) + line.substr(0, messages_.width() - 1));
+    messages_.eraseLine();
+    messages_.write(line.substr(0, messages_.width() - 1));
   }
   return !timeout_ || duration_cast<microseconds>(now - began_) < *timeout_;
 }

@@ -28,7 +28,7 @@ ExitStatus serveGame(const Arguments& arguments, Console& console) {
                     .threads = options.threads != 0 ? options.threads : std::thread::hardware_concurrency()},
          .build = [&] { return writeModule(loadModule(arguments.list(kPaths), console)); },
          .nextLine = nextRequestLine},
-        console.out);
+        console);
   return ExitStatus::Fine;
 }
 

@@ -115,7 +115,8 @@ class Witness final : public Audience {
 class Tester {
  public:
   Tester(const Arguments& arguments, const Paths& game, Console& console)
-      : options_(machineOptions(arguments)),
+      : files_(console.files),
+        options_(machineOptions(arguments)),
         game_(loadGame(game, console)),
         world_(loadWorld(arguments, game_->module(), console)) {
     options_.trace = Options::Trace::Speech;
@@ -136,25 +137,27 @@ class Tester {
     PlayReader input(path);
     Witness witness(coverage_ ? &*coverage_ : nullptr);
     Player player(game_, options_, witness);
+    player.files = &files_;
     if (coverage_) {
       coverage_->follow(player.machine().runtime());
       player.machine().observe(&*coverage_, true);
     }
     Outcome outcome = player.start(world_, &input);
-    const bool started = outcome.done();
-    if (started) outcome = player.play(input);
-    if (outcome.done()) return {path};
-    if (outcome.kind == Outcome::Kind::Quit) {
-      return {
-          .path = path,
-          .message = started ? fmt::format("the game quit at line {}", input.number()) : "the game quit at its start"};
-    }
+    const bool opened = outcome.done(), started = opened || outcome.kind == Outcome::Kind::Quit;
+    if (opened) outcome = player.play(input);
+    std::string remark;
+    if (outcome.kind == Outcome::Kind::Quit)
+      remark = opened ? fmt::format("the game quit at line {}", input.number()) : "the game quit at its start";
+    // What follows a quit is played too: expectations are judged, inputs are refused, and a `load` goes on.
+    while (outcome.kind == Outcome::Kind::Quit) outcome = player.play(input);
+    if (outcome.done()) return {.path = path, .message = remark};
     const bool refused = outcome.kind == Outcome::Kind::Refused;
     return {path, refused && outcome.mistake.report.empty() ? Verdict::Failed : Verdict::Broken,
             refused ? outcome.mistake.message : player.machine().failure()->message,
             player.explain(outcome, started ? &input : nullptr, false) + witness.recall()};
   }
 
+  Destinations& files_;
   Options options_;
   std::shared_ptr<const Game> game_;
   std::vector<ReaSeed> world_;
@@ -173,9 +176,13 @@ void print(const TestResult& result, Output& out) {
 
 ExitStatus test(const Arguments& arguments, Console& console) {
   const Suite suite = findSuite(arguments.list(kPaths));
+  for (const std::string& play : suite.plays) console.files.protect(play);
+  std::optional<Destinations::Reserved> junit, lcov;
+  if (arguments.has("--junit")) junit = console.files.reserve(arguments.text("--junit"), FileKind::TestReport);
+  if (arguments.has("--coverage")) lcov = console.files.reserve(arguments.text("--coverage"), FileKind::TestReport);
   std::vector<TestResult> results;
   const auto writeJunit = [&] {
-    if (arguments.has("--junit")) console.deliver(arguments.text("--junit"), renderJunit(suite.game.front(), results));
+    if (junit) console.files.write(*junit, renderJunit(suite.game.front(), results));
   };
   std::optional<Tester> tester;
   try {
@@ -195,7 +202,7 @@ ExitStatus test(const Arguments& arguments, Console& console) {
   if (tester->coverage()) console.out.line("\n" + tester->coverage()->summary());
   console.out.line(fmt::format("{} passed, {} failed", passed, results.size() - passed));
   writeJunit();
-  if (tester->coverage()) console.deliver(arguments.text("--coverage"), tester->coverage()->lcov());
+  if (lcov) console.files.write(*lcov, tester->coverage()->lcov());
   return passed == results.size() ? ExitStatus::Fine : ExitStatus::GameProblem;
 }
 

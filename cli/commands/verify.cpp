@@ -6,7 +6,6 @@
 #include "cli/commands/game.hpp"
 #include "cli/commands/search.hpp"
 #include "cli/report/verdict.hpp"
-#include "compiler/source/files.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -15,15 +14,18 @@ namespace fs = std::filesystem;
 using explore::Problem;
 using explore::Report;
 
-/// Marks the files that `--write` may replace and remove.
-constexpr std::string_view kHeading = "# Written by fabula verify.";
-
 std::string playFile(std::string comment, const explore::Play& play) {
   std::ranges::replace_if(
       comment, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
-  std::string text = fmt::format("{}\n# {}\n", kHeading, comment);
+  std::string text = fmt::format("{}# {}\n", kWalkthroughHeading, comment);
   for (const std::string& command : play) text += command + '\n';
   return text;
+}
+
+std::string fileOfEnding(std::string name) {
+  std::ranges::replace_if(
+      name, [](char letter) { return letter == '/' || letter == '\0'; }, '_');
+  return fmt::format("ending-{}.play", name);
 }
 
 /// Each file's text by its name.
@@ -31,11 +33,8 @@ std::map<std::string, std::string> playFiles(const Module& module, const Report&
   std::map<std::string, std::string> files;
   for (const Report::Walkthrough& walkthrough : report.walkthroughs) {
     const std::string& name = module.conditions[walkthrough.ending].name;
-    std::string stem = "ending-" + name;
-    std::ranges::replace_if(
-        stem, [](char letter) { return letter == '/' || letter == '\0'; }, '_');
-    files[stem + ".play"] = playFile(fmt::format("A way to the ending {}.", name), walkthrough.play) +
-                            fmt::format("expect ending {}\n", name);
+    files[fileOfEnding(name)] = playFile(fmt::format("A way to the ending {}.", name), walkthrough.play) +
+                                fmt::format("expect ending {}\n", name);
   }
   std::map<Problem::Kind, int> counts;
   for (const Problem& problem : report.problems) {
@@ -46,31 +45,26 @@ std::map<std::string, std::string> playFiles(const Module& module, const Report&
   return files;
 }
 
-bool wasWrittenHere(const fs::path& path) {
-  std::string failure;
-  return readFile(path.string(), failure, kHeading.size()) == kHeading;
-}
-
-void makeFolder(const std::string& folder) {
+/// Refuses before the search what is known by then.
+void prepareFolder(const fs::path& folder, const Module& module, Console& console) {
   std::error_code error;
   fs::create_directories(folder, error);
-  if (error) wrongCall(fmt::format("can't make the folder '{}': {}", folder, error.message()));
+  if (error) wrongCall(fmt::format("can't make the folder '{}': {}", folder.string(), error.message()));
+  for (const Condition& condition : module.conditions) {
+    if (condition.kind != Condition::Kind::Never)
+      console.files.check((folder / fileOfEnding(condition.name)).string(), FileKind::Walkthrough);
+  }
 }
 
 /// A problem's play from an earlier run goes once the problem has.
 void writePlays(const fs::path& folder, const Module& module, const Report& report, Console& console) {
   const std::map<std::string, std::string> files = playFiles(module, report);
-  std::error_code error;
-  for (const auto& [name, text] : files) {
-    if (fs::exists(folder / name, error) && !wasWrittenHere(folder / name)) {
-      wrongCall(fmt::format("'{}' wasn't written by verify, so it won't be replaced", (folder / name).string()));
-    }
-  }
-  for (const auto& [name, text] : files) console.deliver((folder / name).string(), text);
+  for (const auto& [name, text] : files) console.files.check((folder / name).string(), FileKind::Walkthrough);
+  for (const auto& [name, text] : files) console.files.write((folder / name).string(), FileKind::Walkthrough, text);
   for (const Problem::Kind kind : {Problem::Kind::DeadEnd, Problem::Kind::NeverViolated, Problem::Kind::RuntimeError}) {
     for (int number = 1; report.gaps.empty(); ++number) {
       const std::string name = fmt::format("{}-{}.play", nameOf(kind), number);
-      if (!files.contains(name) && !(wasWrittenHere(folder / name) && fs::remove(folder / name, error))) break;
+      if (!files.contains(name) && !console.files.remove((folder / name).string(), FileKind::Walkthrough)) break;
     }
   }
 }
@@ -79,7 +73,7 @@ ExitStatus verify(const Arguments& arguments, Console& console) {
   using Method = explore::VerifyOptions::Method;
   std::optional<SearchWatch> watch(std::in_place, arguments, console.err);
   const std::shared_ptr<const Game> game = loadGame(arguments.list(kPaths), console);
-  if (arguments.has("--write")) makeFolder(arguments.text("--write"));
+  if (arguments.has("--write")) prepareFolder(arguments.text("--write"), game->module(), console);
   const Report report =
       explore::verify(game, {arguments.has("--no-reduction") ? Method::EveryPosition : Method::Best, watch->limits()});
   watch.reset();

@@ -11,6 +11,7 @@
 #include <cstring>
 #include <memory>
 
+#include "cli/console/file_kinds.hpp"
 #include "cli/console/status.hpp"
 #include "vm/support/text.hpp"
 
@@ -97,7 +98,7 @@ std::string runGraphviz(std::string_view dot, std::string_view format) {
   int status = 0;
   while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
-  if (WIFEXITED(status) && WEXITSTATUS(status) == 0) return streams[1].contents();
+  if (WIFEXITED(status) && WEXITSTATUS(status) == 0) return markedAsDiagram(streams[1].contents());
   const std::string complaint = streams[2].contents();
   wrongCall(fmt::format("Graphviz's 'dot' failed{}{}", complaint.empty() ? "" : ": ",
                         complaint.substr(0, complaint.find('\n'))));

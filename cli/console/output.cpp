@@ -6,13 +6,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
 
-#include "compiler/source/files.hpp"
 #include "compiler/source/utf8.hpp"
 
 namespace fabula::cli {
@@ -64,7 +62,20 @@ void Output::flush() {
 }
 
 int Output::drain() {
-  for (std::string_view rest = buffer_; !rest.empty() && failure_ == 0;) {
+  send(buffer_);
+  buffer_.clear();
+  return failure_;
+}
+
+int Output::send(std::string_view bytes) { return terminal_ ? sendRaw(forTerminal(bytes)) : sendRaw(bytes); }
+
+void Output::eraseLine() {
+  flush();
+  if (terminal_) sendRaw("\r\x1B[K");
+}
+
+int Output::sendRaw(std::string_view bytes) {
+  for (std::string_view rest = bytes; !rest.empty() && failure_ == 0;) {
     const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
     if (written >= 0) {
       rest.remove_prefix(static_cast<std::size_t>(written));
@@ -75,14 +86,11 @@ int Output::drain() {
       failure_ = errno;
     }
   }
-  buffer_.clear();
   return failure_;
 }
 
 std::string Output::paint(std::string_view text, Style style) const {
-  constexpr std::array<std::string_view, 6> kCodes = {"1", "2", "1;31", "1;32", "1;33", "1;36"};
-  if (!colour_) return std::string(text);
-  return fmt::format("\x1B[{}m{}\x1B[0m", kCodes[static_cast<std::size_t>(style)], text);
+  return colour_ ? styled(text, style) : std::string(text);
 }
 
 std::size_t Output::width() const {
@@ -92,16 +100,6 @@ std::size_t Output::width() const {
 
 void Console::error(std::string_view message) {
   err.line(fmt::format("{} {} {}", err.paint("fabula:", Style::Bold), err.paint("error:", Style::Red), message));
-}
-
-void Console::deliver(const std::string& path, std::string_view bytes) {
-  std::string failure;
-  if (path.empty() || path == "-") {
-    out.write(bytes);
-    return;
-  }
-  out.flush();
-  if (!writeFileAtomically(path, bytes, failure)) wrongCall(failure);
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -3,13 +3,14 @@
 #include <string>
 #include <string_view>
 
+#include "cli/console/destinations.hpp"
 #include "cli/console/status.hpp"
+#include "compiler/source/render.hpp"
 
 namespace fabula::cli {
 
-enum class Style { Bold, Faint, Red, Green, Yellow, Cyan };
-
-/// A buffered stream to a file descriptor.
+/// A buffered stream to a file descriptor. All that the program writes goes through one, so this is where control codes
+/// are kept from a terminal.
 class Output {
  public:
   /// With `results`, this is the stream for messages: it isn't buffered, flushes `results` first so that the two keep
@@ -22,6 +23,10 @@ class Output {
   void write(std::string_view text);
   void line(std::string_view text = {});
   void flush();
+  /// Writes at once. Gives the cause of a failure, or 0.
+  int send(std::string_view bytes);
+  /// On a terminal, wipes the line that the cursor is in.
+  void eraseLine();
 
   bool isTerminal() const { return terminal_; }
   bool colour() const { return colour_; }
@@ -31,8 +36,9 @@ class Output {
   std::size_t width() const;
 
  private:
-  /// Gives the cause of a failure, or 0.
+  /// These give the cause of a failure, or 0.
   int drain();
+  int sendRaw(std::string_view bytes);
 
   int descriptor_;
   Output* results_;
@@ -47,11 +53,10 @@ class Output {
 struct Console {
   Output out{1};
   Output err{2, &out};
+  Destinations files{out};
 
   /// "fabula: error: MESSAGE".
   void error(std::string_view message);
-  /// Writes a result whole: to the file, or to `out` if the path is empty or "-". Throws CommandError.
-  void deliver(const std::string& path, std::string_view bytes);
 };
 
 /// "1 test", "2 tests".

@@ -25,7 +25,7 @@ Json commandOf(const Json& request) { return request.is_object() ? request.value
 
 class Adapter final : private Audience {
  public:
-  Adapter(Console& console, const GameLoader& load) : channel_(console.out), load_(load) {}
+  Adapter(Console& console, const GameLoader& load) : channel_(console.out), files_(console.files), load_(load) {}
 
   void serve() {
     while (!done_) {
@@ -219,7 +219,7 @@ class Adapter final : private Audience {
     setup.patching = {.rebuild = [this, program] { return rebuild(program); },
                       .tell = [this](const std::string& line) { say(line, "stderr"); }};
     stopsOnEntry_ = arguments.value("stopOnEntry", false);
-    session_.emplace(std::move(setup), static_cast<Audience&>(*this));
+    session_.emplace(std::move(setup), static_cast<Audience&>(*this), files_);
     afterwards_ = [this] {
       for (auto& [group, wanted] : groups_) {
         for (const Json& made : placeGroup(group)) event("breakpoint", {{"reason", "changed"}, {"breakpoint", made}});
@@ -483,6 +483,7 @@ class Adapter final : private Audience {
   }
 
   Channel channel_;
+  Destinations& files_;
   const GameLoader& load_;
   std::optional<Session> session_;
   std::deque<Json> waiting_;

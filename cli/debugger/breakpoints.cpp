@@ -211,13 +211,17 @@ std::optional<Value> Breakpoints::watchedValue(const Entry& entry) {
 }
 
 void Breakpoints::remember(const Moment& moment, u64 tick) {
+  economy_.see(player_.machine(), moment, tick);
   if (moment.kind != Moment::Kind::Statement && moment.kind != Moment::Kind::Action) return;
   recent_.resize(std::max<std::size_t>(player_.machine().state().work.frames.size(), 1));
   recent_.back() = {tick, moment};
 }
 
 // Since the last statement began, it and the rest of each caller that it has returned to have run.
-Breakpoints::Recent Breakpoints::writer() const {
+Breakpoints::Recent Breakpoints::writer(const Entry& entry) {
+  if (!entry.watched.framed) {
+    if (std::optional<Recent> landed = economy_.writerOf(player_.machine(), entry.watched.snippet)) return *landed;
+  }
   const Runtime& runtime = player_.machine().runtime();
   const std::size_t depth = std::max<std::size_t>(runtime.state.work.frames.size(), 1);
   for (std::size_t at = recent_.size(); at-- > 0;) {
@@ -231,6 +235,7 @@ Breakpoints::Recent Breakpoints::writer() const {
 
 void Breakpoints::begin(const Moment* moment, u64 tick) {
   for (Recent& recent : recent_) recent.tick = 0;
+  economy_.forget();
   if (moment != nullptr) remember(*moment, tick);
   for (Entry& entry : entries_) {
     if (entry.breakpoint.kind == Breakpoint::Kind::Watch) entry.last = watchedValue(entry);
@@ -289,7 +294,7 @@ std::optional<Breakpoints::Hit> Breakpoints::hit(const Moment* moment, u64 tick)
     const std::optional<Value> old = std::exchange(entry.last, watchedValue(entry));
     if (!old || !entry.last || *old == *entry.last || shown(*old) == shown(*entry.last)) continue;  // Texts, for NaN.
     const Runtime& runtime = player_.machine().runtime();
-    const Recent cause = writer();
+    const Recent cause = writer(entry);
     note = fmt::format("Watch {}: {}\n  old value = {}\n  new value = {}", entry.breakpoint.number,
                        entry.breakpoint.subject, shown(*old), shown(*entry.last));
     const bool known = cause.moment.function || cause.moment.kind == Moment::Kind::Action;
@@ -300,6 +305,7 @@ std::optional<Breakpoints::Hit> Breakpoints::hit(const Moment* moment, u64 tick)
     found->note += (found->note.empty() ? "" : "\n") + note;
   }
   if (watching && moment != nullptr) remember(*moment, tick);
+  if (moment == nullptr && !player_.machine().runtime().economy.inFrame()) economy_.forget();
   return found;
 }
 

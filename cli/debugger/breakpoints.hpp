@@ -3,6 +3,7 @@
 #include <map>
 
 #include "cli/debugger/expressions.hpp"
+#include "vm/debug/blame.hpp"
 
 namespace fabula::cli {
 
@@ -64,10 +65,7 @@ class Breakpoints {
     std::optional<Value> last;
   };
   /// The latest statement at one depth of calls.
-  struct Recent {
-    u64 tick = 0;
-    debug::Moment moment;
-  };
+  using Recent = debug::EconomyBlame::Writer;
 
   void resolve(Entry& entry, const debug::Call* call) const;
   void resolveLine(Entry& entry) const;
@@ -75,7 +73,7 @@ class Breakpoints {
   void resolveWatch(Entry& entry, const debug::Call* call) const;
   bool matches(Entry& entry, const debug::Moment& moment, std::string& note);
   std::optional<Value> watchedValue(const Entry& entry);
-  Recent writer() const;
+  Recent writer(const Entry& entry);
   void remember(const debug::Moment& moment, u64 tick);
 
   Player& player_;
@@ -83,6 +81,7 @@ class Breakpoints {
   std::vector<Entry> entries_;
   u32 nextNumber_ = 1;
   std::vector<Recent> recent_;
+  debug::EconomyBlame economy_;
 };
 
 }  // namespace fabula::cli

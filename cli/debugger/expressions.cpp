@@ -15,17 +15,8 @@ bool mayChangeGame(const Instruction& instruction) {
 }  // namespace
 
 Expression Expressions::compile(SnippetKind kind, std::string_view text, const debug::Call* call) const {
-  SnippetScope scope = player_.snippetScope();
-  const bool framed = call != nullptr && call->frame != kNone;
-  if (framed) {
-    scope.language = player_.machine().module().functions[call->function].language;
-    scope.function = call->function;
-    scope.pc = call->pc;
-  }
-  SnippetResult result = player_.snippets().compile(kind, text, scope);
-  const Diagnostic error = result.error;
-  const bool inFrame = framed && result.snippet;
-  if (framed && !inFrame) result = player_.snippets().compile(kind, text, player_.snippetScope());
+  auto [result, inFrame] = player_.compileFor(call, kind, text);
+  const Diagnostic& error = result.error;
   if (!result.snippet) throw DebugError(error.message + (error.suggestion.empty() ? "" : "; " + error.suggestion));
   const bool changes = std::ranges::any_of(result.snippet->function.code, mayChangeGame);
   return {std::make_shared<const Snippet>(std::move(*result.snippet)), inFrame, changes};

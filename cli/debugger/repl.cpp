@@ -6,7 +6,6 @@
 
 #include "cli/console/quantities.hpp"
 #include "cli/terminal/prompt.hpp"
-#include "compiler/source/files.hpp"
 #include "compiler/source/names.hpp"
 #include "compiler/source/render.hpp"
 #include "vm/analysis/net.hpp"
@@ -388,8 +387,11 @@ void Repl::net(const std::string&) {
 }
 
 void Repl::record(const std::string& path) {
-  std::string failure;
-  if (!writeFileAtomically(unquoted(path), session_.recording(), failure)) throw DebugError(failure);
+  try {
+    console_.files.write(unquoted(path), FileKind::Recording, session_.recording());
+  } catch (const WriteError& error) {
+    throw DebugError(error.what());
+  }
   out_.line("Recorded in " + unquoted(path));
 }
 

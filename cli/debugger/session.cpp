@@ -27,9 +27,8 @@ std::optional<Keyword> keywordOf(Player& player, const std::string& line) {
 
 }  // namespace
 
-Session::Session(Setup setup, Audience& audience)
+Session::Session(Setup setup, Audience& audience, Destinations& files)
     : setup_(std::move(setup)),
-
       player_(setup_.game, setup_.options, audience),
       expressions_(player_),
       breakpoints_(player_, expressions_),
@@ -37,12 +36,18 @@ Session::Session(Setup setup, Audience& audience)
   player_.patching = setup_.patching;
   player_.holdsRuns = true;
   player_.isEcho = [this] { return proofreading_ || timeline_->isReplaying() || expressions_.isEvaluating(); };
+  player_.files = &files;
   Played start;
-  while (const std::optional<i64> roll = setup_.input ? setup_.input->nextRoll() : std::nullopt) {
-    player_.machine().roll(*roll);
-    start.notes += fmt::format("roll {}\n", *roll);
+  if (setup_.input) {
+    files.protect(setup_.input->name());
+    for (Cue& cue : readHead(*setup_.input, runtime().module)) start.edits.push_back({std::move(cue), true});
   }
   player_.start(setup_.world);
+  for (Edit& edit : start.edits) {
+    if (!edit.cue.isDue()) continue;
+    player_.keep(edit.cue, nullptr);
+    edit.commit = 0;
+  }
   commit(std::move(start));
 }
 
@@ -57,6 +62,8 @@ void Session::begin(const debug::Moment* moment, u64 tick) {
 }
 
 std::optional<u64> Session::judge(const debug::Moment* moment, u64 tick) {
+  const bool cued = moment != nullptr && !rewinding_ && countForCues(*moment);
+  stopsForCueAlone_ = false;
   if (!ignoresBreakpoints_) {
     if (std::optional<Breakpoints::Hit> hit = breakpoints_.hit(moment, tick)) {
       const u64 cause = hit->tick;
@@ -64,17 +71,28 @@ std::optional<u64> Session::judge(const debug::Moment* moment, u64 tick) {
       return cause;
     }
   }
-  return moment != nullptr && stride_ && stride_->endsAt(*moment, runtime()) ? std::optional(tick) : std::nullopt;
+  if (moment != nullptr && stride_ && stride_->endsAt(*moment, runtime())) return tick;
+  stopsForCueAlone_ = cued;
+  return cued ? std::optional(tick) : std::nullopt;
 }
 
 void Session::dropLaterInputs() {
+  const auto undoEdits = [&](Played& played) {
+    for (Edit& edit : played.edits) {
+      if (edit.commit > timeline_->commits()) edit.commit.reset();
+    }
+    std::erase_if(played.edits, [](const Edit& edit) { return !edit.commit && !edit.scripted; });
+  };
   for (; played_.size() > timeline_->inputs(); played_.pop_back()) {
-    if (played_.back().number != 0) unplayed_.push_front({played_.back().line, played_.back().number});
+    undoEdits(played_.back());
+    if (played_.back().number != 0) unplayed_.push_front(std::move(played_.back()));
   }
+  if (!played_.empty()) undoEdits(played_.back());
 }
 
 void Session::commit(Played played) {
   dropLaterInputs();
+  for (Edit& edit : played.edits) edit.cue.passed = 0;
   played_.push_back(std::move(played));
   timeline_->commit(played_.size());
 }
@@ -91,6 +109,20 @@ void Session::give(Played played, bool loads) {
   failWith(outcome.mistake);
 }
 
+/// The input file's next command, with the cues before it. Its number is 0 at the file's end.
+Session::Played Session::readNext() {
+  Played next;
+  while (setup_.input && setup_.input->next()) {
+    const PlayLine line = splitLine(setup_.input->line());
+    if (line.words.empty()) continue;
+    std::optional<Cue> cue = cueIn(line, runtime().module);
+    if (!cue || cue->inStart) return {setup_.input->line(), setup_.input->number(), std::move(next.edits)};
+    next.edits.push_back({std::move(*cue), true});
+  }
+  if (!next.edits.empty()) throw DebugError("a command must follow a line with '@'");
+  return next;
+}
+
 bool Session::giveNext() {
   if (!typed_.empty()) {
     const std::string line = std::move(typed_.front());
@@ -102,8 +134,9 @@ bool Session::giveNext() {
   }
   u32 number = 0;
   try {
-    if (unplayed_.empty() && setup_.input && setup_.input->next())
-      unplayed_.push_back({setup_.input->line(), setup_.input->number()});
+    if (unplayed_.empty()) {
+      if (Played next = readNext(); next.number != 0) unplayed_.push_back(std::move(next));
+    }
     if (!unplayed_.empty()) {
       Played next = std::move(unplayed_.front());
       unplayed_.pop_front();
@@ -137,6 +170,7 @@ Stop Session::stopFor(Halt halt) {
 
 Stop Session::run() {
   ignoresBreakpoints_ = false;
+  recountForCues();
   while (true) {
     Halt halt = timeline_->forward(*this, !typed_.empty(), setup_.interrupted);
     if (halt == Halt::Interrupted || (halt == Halt::Idle && setup_.interrupted())) {
@@ -145,8 +179,10 @@ Stop Session::run() {
       halt = timeline_->forward(*this, true, [] { return true; });
       if (halt == Halt::Stopped || halt == Halt::Idle) halt = Halt::Interrupted;
     }
+    if (keepCues() && halt == Halt::Stopped && stopsForCueAlone_) continue;
     if (halt != Halt::Idle) return stopFor(halt);
     player_.finishCall();
+    failIfCueMissed();
     if (giveNext()) continue;
     if (stride_ && !stride_->outlastsInput(runtime())) stride_.reset();
     return {Stop::Kind::Input};
@@ -195,9 +231,9 @@ std::optional<Stop> Session::play(const std::string& line) {
   if (looks || keyword == Keyword::Expect) {
     const Outcome outcome = player_.executeAndUndo(line);
     if (outcome.kind == Outcome::Kind::Refused) failWith(outcome.mistake);
-    if (!looks && player_.machine().atRest() && !timeline_->isReplaying()) {
+    if (!looks && rests() && !timeline_->isReplaying()) {
       timeline_->prepare();
-      commit({line});
+      commit({.line = line, .runsNothing = true});
     }
     return std::nullopt;
   }
@@ -207,6 +243,11 @@ std::optional<Stop> Session::play(const std::string& line) {
     const Outcome trial = player_.executeAndUndo(line);
     proofreading_ = false;
     if (trial.mistake.code) failWith(trial.mistake);
+  }
+  if (const std::optional<i64> roll = keyword == Keyword::Roll ? rollOf(line) : std::nullopt; roll && !rests()) {
+    player_.machine().roll(*roll);
+    noteEdit({.roll = roll});
+    return std::nullopt;
   }
   if (keyword == Keyword::Load || (keyword == Keyword::Roll && !player_.machine().atRest())) {
     give({line}, keyword == Keyword::Load);  // Neither needs the interrupted command to finish.
@@ -221,6 +262,9 @@ std::optional<Stop> Session::play(const std::string& line) {
 std::vector<std::string> Session::reload() {
   if (!player_.machine().atRest()) throw DebugError("the game is in the middle of running something: 'continue' first");
   dropLaterInputs();
+  for (Played& played : played_) {
+    for (Edit& edit : played.edits) edit.commit = 0;
+  }
   // The old machine is about to go, and its timeline must go first; effects meanwhile ask a timeline all the same.
   Host nobody;
   Machine placeholder(player_.machine().game(), nobody);
@@ -240,18 +284,6 @@ debug::Named Session::inspect(std::string_view text, const debug::Call* call) {
   const Expression expression = expressions_.compile(SnippetKind::Expression, text, call);
   return {std::string(text), expressions_.evaluate(expression, call != nullptr ? call->frame : kNone),
           expression.snippet->function.result};
-}
-
-void Session::assign(std::string_view text, const debug::Call* call) {
-  const Expression assignment = expressions_.compile(SnippetKind::Assignment, text, call);
-  const u32 frame = call != nullptr ? call->frame : kNone;
-  expressions_.evaluate(assignment, frame, true);
-  // Endings are to be tested again, as after any other change.
-  player_.machine().runtime().state.work.changed = true;
-  timeline_->prepare();
-  dropLaterInputs();
-  played_.back().notes += fmt::format("# In the debugger, during or after that: set {}\n", text);
-  timeline_->commit(timeline_->inputs());
 }
 
 std::vector<debug::Named> Session::locals(const debug::Call& call) {
@@ -282,14 +314,6 @@ std::vector<debug::Named> Session::locals(const debug::Call& call) {
     found.push_back({"targets of " + valueOf(source).text, std::move(targets), kVoid});
   }
   return found;
-}
-
-std::string Session::recording() const {
-  std::string text;
-  for (const Played& played : std::span(played_).first(timeline_->inputs())) {
-    text += played.line + (played.line.empty() ? "" : "\n") + played.notes;
-  }
-  return text;
 }
 
 }  // namespace fabula::cli

@@ -30,7 +30,7 @@ class Session final : private debug::Judge {
   };
 
   /// The audience sees each effect once, however often the game is replayed.
-  Session(Setup setup, Audience& audience);
+  Session(Setup setup, Audience& audience, Destinations& files);
 
   Stop resume();
   Stop stride(Stride::Kind kind);
@@ -49,7 +49,7 @@ class Session final : private debug::Judge {
   void assign(std::string_view text, const debug::Call* call);
   /// With `var` parameters followed; at an REA action, its sources with their targets.
   std::vector<debug::Named> locals(const debug::Call& call);
-  /// What has been played up to here, as a play file.
+  /// What has been played and changed up to here, as a play file. Refused if its replay would differ.
   std::string recording() const;
 
   /// An interruption that came while nothing ran is meant for nothing.
@@ -63,13 +63,22 @@ class Session final : private debug::Judge {
   const Runtime& runtime() const { return player_.machine().runtime(); }
 
  private:
+  /// A change in the middle of a command.
+  struct Edit {
+    Cue cue;
+    bool scripted = false;              ///< It came from the input file, and is made again if it has been undone.
+    std::optional<std::size_t> commit;  ///< The timeline's, once it has been made.
+    bool placed = true;                 ///< The cue names its moment.
+  };
   struct Played {
     std::string line;
-    u32 number = 0;     ///< Its line in the input file, if it came from there.
-    std::string notes;  ///< Comments to record after it.
+    u32 number = 0;  ///< Its line in the input file, if it came from there.
+    std::vector<Edit> edits;
+    bool runsNothing = false;  ///< The game was at rest, and is so but for endings that are yet to be tested.
+    bool follows = false;      ///< It came before that test of the line before it.
   };
 
-  bool isWatchful() const override { return stride_ || !breakpoints_.empty(); }
+  bool isWatchful() const override { return stride_ || !breakpoints_.empty() || awaitsCue(); }
   void begin(const debug::Moment* moment, u64 tick) override;
   std::optional<u64> judge(const debug::Moment* moment, u64 tick) override;
 
@@ -82,6 +91,19 @@ class Session final : private debug::Judge {
   void commit(Played played);
   /// Forgets the inputs that follow this point. The input file's are to be played again.
   void dropLaterInputs();
+  Played readNext();
+
+  // recording.cpp
+  bool rests() const;
+  /// Notes a change that has just been made to a game that doesn't rest.
+  void noteEdit(Cue cue);
+  bool awaitsCue() const;
+  /// Counts the moment for the input file's cues. True if one is due.
+  bool countForCues(const debug::Moment& moment);
+  void recountForCues();
+  /// True if any was due.
+  bool keepCues();
+  void failIfCueMissed();
 
   Setup setup_;
 
@@ -94,6 +116,7 @@ class Session final : private debug::Judge {
   std::deque<std::string> typed_;  ///< Commands that wait for an interrupted one to finish.
   std::optional<Stride> stride_;
   bool ignoresBreakpoints_ = false, rewinding_ = false, proofreading_ = false;
+  bool stopsForCueAlone_ = false;
   std::optional<Breakpoints::Hit> hit_;  ///< The one with the latest cause.
 };
 

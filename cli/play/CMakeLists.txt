@@ -1,1 +1,1 @@
-fabula_layer(play USES fabula_console fabula_machine fabula_driver fabula_save)
+fabula_layer(play USES fabula_console fabula_debug fabula_driver fabula_save)

@@ -94,6 +94,18 @@ SnippetScope Player::snippetScope() const {
   }};
 }
 
+Player::Compiled Player::compileFor(const debug::Call* call, SnippetKind kind, std::string_view text) {
+  if (call == nullptr || call->frame == kNone) return {snippets().compile(kind, text, snippetScope())};
+  SnippetScope scope = snippetScope();
+  scope.language = machine_->module().functions[call->function].language;
+  scope.function = call->function;
+  scope.pc = call->pc;
+  SnippetResult inFrame = snippets().compile(kind, text, scope);
+  if (inFrame.snippet) return {std::move(inFrame), true};
+  SnippetResult outside = snippets().compile(kind, text, snippetScope());
+  return {std::move(outside.snippet ? outside : inFrame)};
+}
+
 std::shared_ptr<const Snippet> Player::compile(SnippetKind kind, Piece text) {
   SnippetResult result = snippets().compile(kind, text.text, snippetScope());
   if (result.snippet) return std::make_shared<const Snippet>(std::move(*result.snippet));

@@ -6,7 +6,6 @@
 #include "cli/play/player.hpp"
 #include "cli/play/surroundings.hpp"
 #include "compiler/source/names.hpp"
-#include "vm/events/production.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -17,22 +16,6 @@ void check(const Refusal& refusal, Piece where, std::string_view command, std::s
 
 bool isAmong(const std::string& name, const std::vector<std::string>& names) {
   return std::find(names.begin(), names.end(), name) != names.end();
-}
-
-/// The name itself if it is there; else the only one that differs from it in letter case alone.
-std::string spelt(const std::string& name, const std::vector<std::string>& names) {
-  if (isAmong(name, names)) return name;
-  const auto alike = [&](const std::string& other) { return equalIgnoringCase(name, other); };
-  return std::count_if(names.begin(), names.end(), alike) == 1 ? *std::find_if(names.begin(), names.end(), alike)
-                                                               : name;
-}
-
-bool isSpriteOfScene(const Machine& machine, const std::string& name) {
-  const Scene* scene = currentScene(machine.runtime());
-  return scene != nullptr && std::any_of(scene->sprites.begin(), scene->sprites.end(), [&](const Sprite& sprite) {
-           return sprite.name == name || std::any_of(sprite.hotspots.begin(), sprite.hotspots.end(),
-                                                     [&](const Hotspot& hotspot) { return hotspot.name == name; });
-         });
 }
 
 std::string nearestOther(const std::string& name, const NearestName& nearest) {
@@ -73,6 +56,7 @@ bool Player::namesNothing(const PlayLine& line, Keyword keyword) {
     case Keyword::Answer: return machine_->options().empty();
     case Keyword::Send:
     case Keyword::Roll:
+    case Keyword::Set:
     case Keyword::Wait: return true;
     default: return line.words.size() > 2;
   }
@@ -110,34 +94,20 @@ void Player::sentence(const PlayLine& line, std::size_t verb) {
 
 void Player::click(Piece piece) {
   const std::string name = nameIn(piece);
-  const std::string command = fmt::format("click {}", piece.text);
-  const Piece word{name, piece.at};
-  const bool sprite = isSpriteOfScene(*machine_, name);
-  if (verbs().hasExactly(name) || (!sprite && !things().hasExactly(name) && verbs().has(name))) {
-    check(machine_->clickVerb(VerbId(verbs().require(word))), piece, command);
-    return;
-  }
-  if (sprite ? things().hasExactly(name) : things().has(name)) {
-    const ThingId thing(things().require(word));
-    // A sprite that shares a thing's name gets the click, unless a verb waits for its object.
-    if (!sprite || (machine_->state().stage.verb && !machine_->whyOutOfReach(thing))) {
-      check(machine_->clickThing(thing), piece, command);
-      return;
-    }
-  }
-  const std::vector<std::string> sprites = clickable(*machine_);
-  const Refusal refusal = machine_->clickSprite(sprite ? name : spelt(name, sprites));
+  const Refusal refusal = machine_->click(normalize(name), foldCase);
   if (!refusal) return;
-  check(refusal, piece, command,
-        nearestOther(name, NearestName(name).among(sprites).among(verbs().names()).among(things().names())));
+  NearestName nearest(name);
+  const bool known = verbs().matches(name).size() == 1 || things().matches(name).size() == 1;
+  if (!known) nearest.among(clickable(*machine_)).among(verbs().names()).among(things().names());
+  check(refusal, piece, fmt::format("click {}", piece.text), nearestOther(name, nearest));
 }
 
 void Player::key(Piece piece) {
   const std::string name = nameIn(piece);
-  const std::vector<std::string> keys = boundKeys(*machine_);
-  const Refusal refusal = machine_->key(spelt(name, keys));
-  if (refusal)
-    check(refusal, piece, fmt::format("key {}", piece.text), nearestOther(name, NearestName(name).among(keys)));
+  const Refusal refusal = machine_->key(name, foldCase);
+  if (!refusal) return;
+  check(refusal, piece, fmt::format("key {}", piece.text),
+        nearestOther(name, NearestName(name).among(boundKeys(*machine_))));
 }
 
 void Player::fire(Piece piece) {

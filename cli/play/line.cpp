@@ -13,7 +13,7 @@
 namespace fabula::cli {
 namespace {
 
-constexpr std::array<KeywordInfo, 16> kKeywords = {{
+constexpr std::array<KeywordInfo, 17> kKeywords = {{
     {Keyword::Do, "do", "VERB OBJECT [OBJECT]", "Say a sentence; 'do' may be left out"},
     {Keyword::Click, "click", "NAME", "Click a verb, an object, a sprite or a hotspot"},
     {Keyword::Key, "key", "NAME", "Press a key"},
@@ -22,6 +22,7 @@ constexpr std::array<KeywordInfo, 16> kKeywords = {{
     {Keyword::Send, "send", "ENTITY.Message(ARG, ...)", "Send a Scriptarin message"},
     {Keyword::Answer, "answer", "VALUE", "Choose an option by its number or \"text\", or queue an answer"},
     {Keyword::Roll, "roll", "N", "Fix the next random draw"},
+    {Keyword::Set, "set", "NAME = EXPR", "Change a variable"},
     {Keyword::Wait, "wait", "DURATION", "Let time pass: 1500ms, 2s, 10 frames"},
     {Keyword::Print, "print", "EXPR", "Show a value"},
     {Keyword::Expect, "expect", "EXPR",

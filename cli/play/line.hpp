@@ -37,6 +37,7 @@ enum class Keyword : u8 {
   Send,
   Answer,
   Roll,
+  Set,
   Wait,
   Print,
   Expect,

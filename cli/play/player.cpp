@@ -79,7 +79,7 @@ Outcome Player::start(std::span<const ReaSeed> world, PlayReader* input) {
   if (input != nullptr && input->isPipe()) {
     head_ = input;
   } else if (input != nullptr) {
-    while (const std::optional<i64> roll = input->nextRoll()) machine_->roll(*roll);
+    cues_ = readHead(*input, machine_->module());
   }
   machine_->start(world);
   machine_->settle();
@@ -88,11 +88,13 @@ Outcome Player::start(std::span<const ReaSeed> world, PlayReader* input) {
 
 Outcome Player::resume() {
   if (holdsRuns) return {Outcome::Kind::Paused};
+  const std::optional<PlayMistake> missed = cues_.empty() ? std::nullopt : runThroughCues();
   const Status status = machine_->run();
   if (status == Status::Paused) return {Outcome::Kind::Paused};
   head_ = nullptr;
   if (awaited_) traceReturn();
   if (status == Status::Failed) return {Outcome::Kind::Failed};
+  if (missed) return {Outcome::Kind::Refused, *missed};
   return {status == Status::Quit ? Outcome::Kind::Quit : Outcome::Kind::Done};
 }
 
@@ -128,7 +130,23 @@ Outcome Player::play(PlayReader& input) {
     while (input.next()) {
       if (Outcome outcome = execute(input.line()); !outcome.done()) return outcome;
     }
-    return {};
+    if (cues_.empty()) return {};
+    return {Outcome::Kind::Refused, {.message = "a command must follow a line with '@'", .end = kNone / 2}};
+  } catch (const PlayError& error) {
+    return {Outcome::Kind::Refused, error.mistake};
+  }
+}
+
+Outcome Player::judgeRest(PlayReader& input) {
+  try {
+    while (input.next()) {
+      const PlayLine line = splitLine(input.line());
+      const KeywordInfo* keyword = line.words.empty() ? nullptr : findKeyword(line.words[0].text);
+      if (keyword == nullptr || isSentence(line, *keyword)) continue;
+      if (keyword->keyword == Keyword::Load) break;
+      if (keyword->keyword == Keyword::Expect || keyword->keyword == Keyword::Set) dispatch(line);
+    }
+    return {Outcome::Kind::Quit};
   } catch (const PlayError& error) {
     return {Outcome::Kind::Refused, error.mistake};
   }
@@ -150,7 +168,12 @@ std::string Player::explain(const Outcome& outcome, const PlayReader* input, boo
 Outcome Player::dispatch(const PlayLine& line) {
   if (line.words.empty()) return {};
   const KeywordInfo* keyword = findKeyword(line.words[0].text);
+  if (std::optional<Cue> cue = cueIn(line, machine_->module())) {
+    await(std::move(*cue), line);
+    return {};
+  }
   if (keyword != nullptr && !isSentence(line, *keyword)) return perform(*keyword, line);
+  requirePlaying(line);
   if (line.words.size() == 1 && !machine_->options().empty() && parseInteger(line.all.text)) {
     answer(line.all);
   } else if (verbs().has(line.words[0].text)) {
@@ -159,6 +182,16 @@ Outcome Player::dispatch(const PlayLine& line) {
     rejectUnknown(line);
   }
   return afterInput(line);
+}
+
+void Player::requirePlaying(const PlayLine& line) const {
+  if (machine_->state().quit) refuse(line.all, fmt::format("{} is refused: the game has quit", quoted(line.all.text)));
+}
+
+void Player::await(Cue cue, const PlayLine& line) {
+  if (cue.inStart) refuse(line.all, "the start is over", "'@ start' belongs at the head of a file, and not in a pipe");
+  if (holdsRuns) refuse(line.all, "in the debugger, '@' is for --input: set a breakpoint there instead");
+  cues_.push_back(std::move(cue));
 }
 
 Outcome Player::afterInput(const PlayLine& line) {
@@ -173,6 +206,7 @@ Outcome Player::afterInput(const PlayLine& line) {
 Outcome Player::perform(const KeywordInfo& keyword, const PlayLine& line) {
   checkOperands(keyword, line);
   const Piece operand = line.from(1);
+  if (keyword.keyword <= Keyword::Answer || keyword.keyword == Keyword::Save) requirePlaying(line);
   switch (keyword.keyword) {
     case Keyword::Do: sentence(line, 1); break;
     case Keyword::Click: click(operand); break;
@@ -182,6 +216,11 @@ Outcome Player::perform(const KeywordInfo& keyword, const PlayLine& line) {
     case Keyword::Send: evaluate(SnippetKind::Send, operand); break;
     case Keyword::Answer: answer(operand); break;
     case Keyword::Roll: machine_->roll(rollIn(operand)); break;
+    case Keyword::Set:
+      evaluate(SnippetKind::Assignment, operand);
+      machine_->noteChange();
+      machine_->drain();
+      return line.settles ? resume() : Outcome();
     case Keyword::Wait: return wait(durationIn(line, options_.frame));
     case Keyword::Print: traceValue(operand.text, evaluate(SnippetKind::Expression, operand)); break;
     case Keyword::Expect: expect(line); break;

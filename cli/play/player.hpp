@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "cli/play/cues.hpp"
 #include "cli/play/line.hpp"
 #include "cli/play/reader.hpp"
 #include "cli/play/trace.hpp"
@@ -13,6 +14,8 @@
 
 namespace fabula::cli {
 
+class Destinations;
+
 /// How a command ended.
 struct Outcome {
   enum class Kind : u8 {
@@ -20,7 +23,7 @@ struct Outcome {
     Paused,   ///< An observer or `pauseAfter` stopped it; `resume` finishes it.
     Refused,  ///< See `mistake`: also a line that can't be read, and a failed expectation. The game can go on.
     Failed,   ///< A runtime error: see Machine::failure.
-    Quit,
+    Quit,     ///< After it, inputs are refused, and expressions see the final state.
   };
   Kind kind = Kind::Done;
   PlayMistake mistake;
@@ -46,6 +49,8 @@ class Player final : private Host {
   Outcome executeAndUndo(std::string_view line);
   /// The rest of the input, up to the first line that isn't Done, which is then its current one.
   Outcome play(PlayReader& input);
+  /// After a quit: judges the expectations in the rest of the input, up to any `load`, and plays nothing more.
+  Outcome judgeRest(PlayReader& input);
   Outcome wait(Micros duration);
   Outcome resume();
   /// For a debugger: each command that has something to run is left Paused before any of it has, and the machine is the
@@ -67,6 +72,14 @@ class Player final : private Host {
   SnippetCompiler& snippets();
   /// Knows the running game's REA entities by name.
   SnippetScope snippetScope() const;
+  struct Compiled {
+    SnippetResult result;
+    bool framed = false;
+  };
+  /// In the language of the call, if any and if that can read it; otherwise as in a play file.
+  Compiled compileFor(const debug::Call* call, SnippetKind kind, std::string_view text);
+  /// Does what the cue says, at the moment at which the game stands. Throws PlayError.
+  void keep(const Cue& cue, const debug::Moment* moment);
   /// Goes on with a machine that hasn't started, for another build of the game.
   void replaceGame(std::shared_ptr<const Game> game);
   /// For when no `expect output` can come.
@@ -82,6 +95,8 @@ class Player final : private Host {
     std::function<void(const std::string&)> tell;  ///< A line for standard error.
   };
   Patching patching;
+  /// Without it, `save` is refused.
+  Destinations* files = nullptr;
   Outcome reloadIfChanged();
   /// The last reload left the game on its old code.
   bool isStale() const { return stale_; }
@@ -96,9 +111,14 @@ class Player final : private Host {
   void effect(const Effect& effect) override;
   std::optional<i64> draw(i64 range) override;
 
+  /// Runs until all the cues have been kept, or one can't be.
+  std::optional<PlayMistake> runThroughCues();
+
   // The functions from here on throw PlayError.
   Outcome dispatch(const PlayLine& line);
   Outcome perform(const KeywordInfo& keyword, const PlayLine& line);
+  void requirePlaying(const PlayLine& line) const;
+  void await(Cue cue, const PlayLine& line);
   Outcome afterInput(const PlayLine& line);
   void traceValue(std::string_view text, Value value);
 
@@ -136,6 +156,7 @@ class Player final : private Host {
   Transcript transcript_;
   bool remembers_ = true;
   bool stale_ = false;
+  std::vector<Cue> cues_;          ///< For the next command that runs.
   std::optional<Effect> awaited_;  ///< The `value` of a `call` that is under way, still without its result.
   PlayReader* head_ = nullptr;     ///< While the start runs, the pipe whose first rolls are still to be read.
 };

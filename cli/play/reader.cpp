@@ -160,12 +160,16 @@ bool PlayReader::next() {
   throw PlayError(*std::exchange(unreadable_, std::nullopt));
 }
 
-std::optional<i64> PlayReader::nextRoll() {
+bool PlayReader::nextIf(const std::function<bool(const std::string&)>& wanted) {
   while (!held_ && !unreadable_ && (isPipe() ? nextOfPipe() : nextOfFile()) && !unreadable_) {
-    if (const std::optional<i64> roll = rollOf(line_)) return roll;
+    if (wanted(line_)) return true;
     held_ = !isBlank(line_);
   }
-  return std::nullopt;
+  return false;
+}
+
+std::optional<i64> PlayReader::nextRoll() {
+  return nextIf([](const std::string& line) { return rollOf(line).has_value(); }) ? rollOf(line_) : std::nullopt;
 }
 
 bool PlayReader::mayHold(std::string_view lowerCase) const {

@@ -25,7 +25,9 @@ class PlayReader {
   /// Moves on to the next line; false at the end. Throws PlayError for what isn't text, after which no line follows,
   /// and CommandError if reading fails.
   bool next();
-  /// Moves on to the next `roll` if only blank lines and comments come before it. Otherwise no line is lost.
+  /// Moves on past blank lines and comments, and then past the next line if it is wanted. Otherwise that isn't lost.
+  bool nextIf(const std::function<bool(const std::string&)>& wanted);
+  /// Likewise for a `roll`.
   std::optional<i64> nextRoll();
 
   const std::string& line() const { return line_; }

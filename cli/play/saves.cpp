@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "cli/console/status.hpp"
+#include "cli/console/destinations.hpp"
 #include "cli/play/player.hpp"
 #include "compiler/source/files.hpp"
 #include "vm/save/save.hpp"
@@ -37,13 +37,14 @@ std::string readSaveFile(const std::string& path) {
 }
 
 void Player::save(Piece file) {
-  std::string failure;
+  if (files == nullptr) refuse(file, "there is nowhere to save the game from here");
   try {
-    if (writeFileAtomically(nameIn(file), saveGame(*machine_), failure)) return;
+    files->write(nameIn(file), FileKind::Save, saveGame(*machine_));
   } catch (const ScriptError& error) {
     refuse(file, fmt::format("can't save: {}", error.what()));
+  } catch (const WriteError& error) {
+    throw PlayError({.message = error.what(), .begin = file.at, .end = file.end(), .unwritable = !error.refused});
   }
-  throw PlayError({.message = failure, .begin = file.at, .end = file.end(), .unwritable = true});
 }
 
 Outcome Player::loadBytes(std::string_view bytes, const std::string& name) {

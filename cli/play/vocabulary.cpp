@@ -23,11 +23,6 @@ std::vector<u32> Vocabulary::matches(std::string_view word) const {
   return found->second;
 }
 
-bool Vocabulary::hasExactly(std::string_view word) const {
-  const std::vector<u32> rows = matches(word);
-  return rows.size() == 1 && names_[rows[0]] == normalize(word);
-}
-
 u32 Vocabulary::require(Piece word) const {
   const std::vector<u32> rows = matches(word.text);
   if (rows.empty()) {

@@ -20,7 +20,6 @@ class Vocabulary {
   /// The rows that the word may mean: just one if it is spelt exactly.
   std::vector<u32> matches(std::string_view word) const;
   bool has(std::string_view word) const { return !matches(word).empty(); }
-  bool hasExactly(std::string_view word) const;
   /// Throws PlayError unless one row fits.
   u32 require(Piece word) const;
   const std::vector<std::string_view>& names() const { return names_; }

@@ -29,7 +29,8 @@ std::string hintOf(const NearestName& nearest) {
 /// JSON, or nothing, and throws what goes wrong.
 class Server {
  public:
-  Server(const ServeSetup& setup, Output& out) : setup_(setup), out_(out), module_(setup.build()) {}
+  Server(const ServeSetup& setup, Console& console)
+      : setup_(setup), out_(console.out), files_(console.files), module_(setup.build()) {}
   Server(const Server&) = delete;
   ~Server() { closing_ = true; }
 
@@ -226,8 +227,11 @@ class Server {
     const void* bytes = nullptr;
     size_t size = 0;
     check(fabula_save(vm(), &bytes, &size));
-    std::string failure;
-    if (!writeFileAtomically(path, {static_cast<const char*>(bytes), size}, failure)) api::refuse(failure);
+    try {
+      files_.write(path, FileKind::Save, {static_cast<const char*>(bytes), size});
+    } catch (const WriteError& error) {
+      api::refuse(error.what());
+    }
     return {};
   }
 
@@ -267,6 +271,7 @@ class Server {
 
   const ServeSetup& setup_;
   Output& out_;
+  Destinations& files_;
   embed::Module module_;
   std::list<Native> natives_;
   bool takesLines_ = false, takesWalks_ = false, asking_ = false, closing_ = false;
@@ -351,8 +356,8 @@ std::span<const Server::Operation> Server::operations() {
 
 }  // namespace
 
-void serve(const ServeSetup& setup, Output& out) {
-  Server server(setup, out);
+void serve(const ServeSetup& setup, Console& console) {
+  Server server(setup, console);
   while (server.answerNext()) {
   }
 }

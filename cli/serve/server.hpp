@@ -18,6 +18,6 @@ struct ServeSetup {
 };
 
 /// Answers requests until the input ends. docs/serve.md has the protocol. Throws CommandError.
-void serve(const ServeSetup& setup, Output& out);
+void serve(const ServeSetup& setup, Console& console);
 
 }  // namespace fabula::cli

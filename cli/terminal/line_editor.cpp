@@ -9,7 +9,6 @@
 #include <cstdio>
 
 #include "compiler/source/names.hpp"
-#include "compiler/source/render.hpp"
 #include "compiler/source/utf8.hpp"
 #include "vm/support/text.hpp"
 
@@ -83,7 +82,7 @@ struct LineEditor::State {
       fitting.emplace_back("...");
     }
     std::string offer;
-    for (const std::string& name : fitting) offer += (offer.empty() ? "" : "  ") + printable(name);
+    for (const std::string& name : fitting) offer += (offer.empty() ? "" : "  ") + name;
     screen.line("\n" + wrapped(offer, screen.width()));
     return CC_REDISPLAY;
   }

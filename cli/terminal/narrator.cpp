@@ -9,7 +9,6 @@
 #include "cli/play/player.hpp"
 #include "cli/play/surroundings.hpp"
 #include "cli/terminal/phrases.hpp"
-#include "compiler/source/render.hpp"
 #include "compiler/source/utf8.hpp"
 
 namespace fabula::cli {
@@ -22,15 +21,6 @@ constexpr std::size_t kLongestHeading = 48;
 constexpr std::array<std::string_view, 10> kStageDirections = {
     "walkToPos", "walkToObj",   "setPosition",  "setDirection",    "setState",
     "setRoom",   "setLocation", "inventoryAdd", "inventoryRemove", "quit"};
-
-/// Keeps the line breaks.
-std::string harmless(std::string_view text) {
-  std::string result;
-  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1)) {
-    result += printable(text.substr(0, end)) + "\n";
-  }
-  return result + printable(text);
-}
 
 std::string title(std::string_view name) {
   std::string text = spokenName(name);
@@ -50,13 +40,13 @@ const Machine& Narrator::machine() const { return player_->machine(); }
 std::size_t Narrator::width() const { return std::min(out_.width() - 1, kWidest); }
 
 void Narrator::tell(std::string_view text, std::size_t indent) {
-  out_.line(wrapped(harmless(text), width(), 0, indent));
+  out_.line(wrapped(text, width(), 0, indent));
   told_ = true;
   afterGap_ = text.empty();
 }
 
 void Narrator::aside(std::string_view text) {
-  out_.line(out_.paint(wrapped(harmless(text), width()), Style::Faint));
+  out_.line(out_.paint(wrapped(text, width()), Style::Faint));
   told_ = true;
   afterGap_ = false;
 }
@@ -99,11 +89,11 @@ void Narrator::describe(Micros, const std::vector<std::string>& lines) {
 }
 
 void Narrator::speak(const Effect& effect) {
-  const std::string name = printable(toText(effect.arguments[0]));
+  const std::string name = toText(effect.arguments[0]);
   const Module& module = machine().module();
   const bool own = module.player && module.things[module.player].name == name;
   out_.write(out_.paint(name + ":", own ? Style::Green : Style::Yellow) + " ");
-  out_.line(wrapped(harmless(toText(effect.arguments[1])), width(), utf8::count(name) + 2, 2));
+  out_.line(wrapped(toText(effect.arguments[1]), width(), utf8::count(name) + 2, 2));
   told_ = true;
   afterGap_ = false;
 }
@@ -114,8 +104,8 @@ void Narrator::announce(const std::string& ending) {
     return condition.name == ending && condition.kind == Condition::Kind::FinalEnding;
   });
   gap();
-  out_.line(out_.paint(fmt::format("*** {}: {} ***", final ? "The end" : "An ending", printable(spokenName(ending))),
-                       Style::Bold));
+  out_.line(
+      out_.paint(fmt::format("*** {}: {} ***", final ? "The end" : "An ending", spokenName(ending)), Style::Bold));
   aside(final ? "Type 'quit' to leave, or 'undo' to take back your last move." : "You may play on, or type 'quit'.");
 }
 
@@ -126,7 +116,7 @@ void Narrator::headRoom() {
   const Room& room = machine().module().rooms[id];
   const bool brief = !room.description.empty() && utf8::count(room.description) <= kLongestHeading;
   gap();
-  out_.line(out_.paint(printable(brief ? room.description : title(room.name)), Style::Bold));
+  out_.line(out_.paint(brief ? room.description : title(room.name), Style::Bold));
   told_ = true;
   afterGap_ = false;
   if (!brief && !room.description.empty()) tell(room.description);
@@ -140,10 +130,10 @@ void Narrator::table(std::string_view title, const std::vector<ThingId>& things)
     column = std::max<std::size_t>(column, utf8::count(machine().module().things[id].name) + 4);
   for (const ThingId id : things) {
     const Thing& thing = machine().module().things[id];
-    out_.write("  " + out_.paint(printable(thing.name), Style::Cyan));
+    out_.write("  " + out_.paint(thing.name, Style::Cyan));
     if (!thing.description.empty() && thing.description != thing.name) {
       out_.write(std::string(column - 2 - utf8::count(thing.name), ' '));
-      out_.write(wrapped(harmless(thing.description), width(), column, column));
+      out_.write(wrapped(thing.description, width(), column, column));
     }
     out_.line();
   }
@@ -205,7 +195,7 @@ void Narrator::options() {
   int number = 0;
   for (const Option& option : machine().options()) {
     out_.line(fmt::format("{} {}", out_.paint(fmt::format("{:3}.", ++number), Style::Cyan),
-                          wrapped(harmless(option.text), width(), 5, 5)));
+                          wrapped(option.text, width(), 5, 5)));
     told_ = true;
   }
 }

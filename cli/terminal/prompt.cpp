@@ -9,7 +9,6 @@
 #include "cli/play/surroundings.hpp"
 #include "cli/terminal/phrases.hpp"
 #include "compiler/source/names.hpp"
-#include "compiler/source/render.hpp"
 #include "vm/support/text.hpp"
 
 namespace fabula::cli {
@@ -241,7 +240,7 @@ void Prompt::help() {
   Names verbs;
   addNames(verbs, player_.machine().module().verbs);
   out.line(out.paint("To play", Style::Bold));
-  if (!verbs.empty()) row("VERB THING [THING]", printable("Do something. The verbs are: " + listed(verbs)));
+  if (!verbs.empty()) row("VERB THING [THING]", "Do something. The verbs are: " + listed(verbs));
   if (player_.machine().module().production) row("NAME", "Click a sprite or a hotspot, or press a key");
   row("1, 2, 3", "Choose an option, or answer a question");
   row("look, l", "Look around");
@@ -259,6 +258,6 @@ void Prompt::help() {
   out.line("Tab completes a word, and the arrow keys bring back earlier lines.");
 }
 
-void Prompt::remark(std::string_view text) { console_.err.line(wrapped(printable(text), console_.err.width() - 1)); }
+void Prompt::remark(std::string_view text) { console_.err.line(wrapped(text, console_.err.width() - 1)); }
 
 }  // namespace fabula::cli

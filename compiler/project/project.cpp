@@ -76,23 +76,42 @@ class Store {
   virtual std::optional<std::string> read(const std::string& path, std::string& failure) const = 0;
 };
 
+std::vector<std::string> filesOnDisk(const std::string& folder, std::set<std::string>& entered, std::string& failure) {
+  std::vector<std::string> found;
+  walk(folder, entered, found, failure);
+  std::sort(found.begin(), found.end());
+  return found;
+}
+
 class DiskStore final : public Store {
  public:
+  explicit DiskStore(std::set<std::string>& sought) : sought_(sought) {}
+
   bool isFolder(const std::string& path) const override {
     std::error_code error;
     return fs::is_directory(path, error);
   }
   bool exists(const std::string& path) const override {
     std::error_code error;
-    return fs::exists(fs::symlink_status(path, error));
+    if (fs::exists(fs::symlink_status(path, error))) return true;
+    sought_.insert(path);
+    return false;
   }
   std::string identity(const std::string& path) const override { return identityOnDisk(path); }
   std::vector<std::string> filesUnder(const std::string& folder, std::string& failure) const override {
-    return findFiles(folder, "", failure);
+    std::set<std::string> entered;
+    std::vector<std::string> found = filesOnDisk(folder, entered, failure);
+    sought_.merge(entered);
+    return found;
   }
   std::optional<std::string> read(const std::string& path, std::string& failure) const override {
-    return readFile(path, failure, kMaxSourceBytes);
+    std::optional<std::string> bytes = readFile(path, failure, kMaxSourceBytes);
+    if (!bytes) sought_.insert(path);
+    return bytes;
   }
+
+ private:
+  std::set<std::string>& sought_;
 };
 
 class MemoryStore final : public Store {
@@ -291,10 +310,13 @@ class Loader final : private maps::LinkedFiles {
 }  // namespace
 
 Project loadProject(std::span<const std::string> paths, Diagnostics& diagnostics) {
-  DiskStore store;
+  std::set<std::string> sought;
+  DiskStore store(sought);
   Loader loader(store, diagnostics);
   for (const std::string& path : paths) loader.addPath(path);
-  return loader.finish(paths);
+  Project project = loader.finish(paths);
+  project.sought.assign(sought.begin(), sought.end());
+  return project;
 }
 
 Project loadProject(std::span<const MemoryFile> files, Diagnostics& diagnostics) {
@@ -306,10 +328,8 @@ Project loadProject(std::span<const MemoryFile> files, Diagnostics& diagnostics)
 
 std::vector<std::string> findFiles(const std::string& folder, std::string_view extension, std::string& failure) {
   std::set<std::string> entered;
-  std::vector<std::string> found;
-  walk(folder, entered, found, failure);
+  std::vector<std::string> found = filesOnDisk(folder, entered, failure);
   std::erase_if(found, [&](const std::string& path) { return !hasExtension(path, extension); });
-  std::sort(found.begin(), found.end());
   return found;
 }
 

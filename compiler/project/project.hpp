@@ -22,6 +22,8 @@ struct Project {
   std::vector<maps::Draft> maps;
   /// The path of the `.fbc`, if that is what was named. Then there is nothing else.
   std::string modulePath;
+  /// The folders that were searched and the files that were missed: where else a change would change the game.
+  std::vector<std::string> sought;
   /// What is wrong with the call itself, such as a missing PATH or no sources. Mistakes in files are diagnostics.
   std::string usageError;
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "compiler/source/source.hpp"
 #include "compiler/source/utf8.hpp"
@@ -14,11 +15,9 @@ namespace {
 constexpr std::size_t kShown = 140;
 constexpr std::size_t kLeadIn = 50;
 
-constexpr std::string_view kBold = "1";
-constexpr std::string_view kRed = "1;31";
-constexpr std::string_view kYellow = "1;33";
-constexpr std::string_view kCyan = "1;36";
-constexpr std::string_view kFaint = "2";
+/// A name has no zero byte, and UTF-8 never has 0xFF. The number of a style follows, or the one after the last.
+constexpr std::string_view kStyleMark{"\0\xFF", 2};
+constexpr std::array<std::string_view, 7> kStyleCodes = {"1", "2", "1;31", "1;32", "1;33", "1;36", "0"};
 
 /// Control characters and changes of writing direction would garble a terminal.
 bool garbles(char32_t codePoint) {
@@ -49,36 +48,36 @@ class Renderer {
   Renderer(const SourceSet& sources, bool colour) : sources_(sources), colour_(colour) {}
 
   std::string render(const Diagnostic& diagnostic, bool coded = true) {
-    std::string_view colour = diagnostic.severity == Severity::Error ? kRed : kYellow;
+    Style colour = diagnostic.severity == Severity::Error ? Style::Red : Style::Yellow;
     headline(diagnostic.span, severityName(diagnostic.severity), colour,
              coded ? fmt::format("{} [{}]", diagnostic.message, info(diagnostic.code).name) : diagnostic.message);
     excerpt(diagnostic.span, colour);
     if (!diagnostic.suggestion.empty()) {
-      out_ += paint("      = help: ", kCyan);
+      out_ += paint("      = help: ", Style::Cyan);
       appendPrintable(out_, diagnostic.suggestion);
       out_ += '\n';
     }
     for (const Note& note : diagnostic.notes) {
-      headline(note.span, "note", kCyan, note.message);
-      excerpt(note.span, kCyan);
+      headline(note.span, "note", Style::Cyan, note.message);
+      excerpt(note.span, Style::Cyan);
     }
     return std::move(out_);
   }
 
  private:
-  std::string paint(std::string_view text, std::string_view style) const {
-    return colour_ ? fmt::format("\x1B[{}m{}\x1B[0m", style, text) : std::string(text);
+  std::string paint(std::string_view text, Style style) const {
+    return colour_ ? styled(text, style) : std::string(text);
   }
 
-  void headline(Span span, std::string_view label, std::string_view colour, std::string_view message) {
+  void headline(Span span, std::string_view label, Style colour, std::string_view message) {
     std::string place;
     appendPrintable(place, span ? sources_.place(span) : "fabula");
-    out_ += fmt::format("{} {} ", paint(place + ":", kBold), paint(fmt::format("{}:", label), colour));
+    out_ += fmt::format("{} {} ", paint(place + ":", Style::Bold), paint(fmt::format("{}:", label), colour));
     appendPrintable(out_, message);
     out_ += '\n';
   }
 
-  void excerpt(Span span, std::string_view colour) {
+  void excerpt(Span span, Style colour) {
     if (!span || !sources_[span.file].readable()) return;
     const SourceFile& file = sources_[span.file];
     u32 number = file.lineOf(span.begin);
@@ -98,9 +97,9 @@ class Renderer {
     if (to < line.size()) shown += "...";
 
     std::string label = fmt::format("{:5}", number);
-    out_ += fmt::format("{} {}\n", paint(label + " |", kFaint), shown);
-    out_ += fmt::format("{} {}{}\n", paint(std::string(label.size(), ' ') + " |", kFaint), std::string(indent, ' '),
-                        paint("^" + std::string(cells - 1, '~'), colour));
+    out_ += fmt::format("{} {}\n", paint(label + " |", Style::Faint), shown);
+    out_ += fmt::format("{} {}{}\n", paint(std::string(label.size(), ' ') + " |", Style::Faint),
+                        std::string(indent, ' '), paint("^" + std::string(cells - 1, '~'), colour));
   }
 
   const SourceSet& sources_;
@@ -121,6 +120,28 @@ std::string renderUncoded(const Diagnostic& diagnostic, const SourceSet& sources
 std::string printable(std::string_view text) {
   std::string out;
   appendPrintable(out, text);
+  return out;
+}
+
+std::string styled(std::string_view text, Style style) {
+  return fmt::format("{0}{1}{2}{0}{3}", kStyleMark, static_cast<int>(style), text, kStyleCodes.size() - 1);
+}
+
+std::string forTerminal(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    if (text.starts_with(kStyleMark) && text.size() > kStyleMark.size()) {
+      const auto style = static_cast<std::size_t>(text[kStyleMark.size()] - '0');
+      if (style < kStyleCodes.size()) out += fmt::format("\x1B[{}m", kStyleCodes[style]);
+      text.remove_prefix(kStyleMark.size() + 1);
+      continue;
+    }
+    if (text.starts_with("\r\n")) text.remove_prefix(1);
+    const auto [codePoint, length] = utf8::decode(text, 0);
+    const bool lays = codePoint == '\n' || codePoint == '\t';
+    utf8::append(out, length == 0 || (garbles(codePoint) && !lays) ? 0xFFFD : codePoint);
+    text.remove_prefix(std::max(length, 1U));
+  }
   return out;
 }
 

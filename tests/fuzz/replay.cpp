@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <fstream>
 #include <random>
 
 #include "compiler/project/project.hpp"
@@ -20,7 +21,10 @@ constexpr int kDamagedCopies = 4;
 bool writeSeeds(const fuzz::Target& target, const std::string& folder, std::string& failure) {
   int count = 0;
   for (const std::string& seed : target.seeds()) {
-    if (!writeFileAtomically(fmt::format("{}/{}/seed-{}", folder, target.name, ++count), seed, failure)) return false;
+    const std::string path = fmt::format("{}/{}/seed-{}", folder, target.name, ++count);
+    if (std::ofstream(path, std::ios::binary) << seed << std::flush) continue;
+    failure = fmt::format("can't write '{}'", path);
+    return false;
   }
   return true;
 }

@@ -16,7 +16,21 @@ FabulaStatus give(FabulaVM* vm, const Input& input) noexcept {
   });
 }
 
-ThingId thingNamed(Play& play, const char* name) { return lookUp(play.runtime().program.things, "thing", name); }
+/// A verb or a thing, whose letter case is free as in a click.
+template <class Id, class Row>
+Id wordNamed(const Program::ByName<Id>& index, const Table<Id, Row>& rows, const char* noun, const char* name) {
+  if (const auto exact = index.find(std::string_view(required(name, "a name"))); exact != index.end())
+    return exact->second;
+  std::vector<std::string_view> names;
+  for (const Row& row : rows) names.push_back(row.name);
+  const u32 found = findSpelling(names, name);
+  if (found == kNone) refuseUnknown(noun, name);
+  return Id(found);
+}
+
+ThingId thingNamed(Play& play, const char* name) {
+  return wordNamed(play.runtime().program.things, play.machine.module().things, "thing", name);
+}
 
 /// Names are short, and a call of strcmp costs more than comparing them.
 bool isSameText(const char* left, const char* right) {
@@ -104,21 +118,14 @@ FabulaStatus fabula_settle(FabulaVM* vm) {
 
 FabulaStatus fabula_sentence(FabulaVM* vm, const char* verb, const char* first, const char* second) {
   return give(vm, [&](Play& play) {
-    const VerbId action = lookUp(play.catalogue->verbs, "verb", verb);
+    const VerbId action = wordNamed(play.catalogue->verbs, play.machine.module().verbs, "verb", verb);
     const ThingId object = thingNamed(play, first);
     return play.machine.sentence(action, object, second == nullptr ? ThingId() : thingNamed(play, second));
   });
 }
 
 FabulaStatus fabula_click(FabulaVM* vm, const char* name) {
-  return give(vm, [&](Play& play) {
-    const std::string_view wanted = required(name, "the name");
-    const auto& verbs = play.catalogue->verbs;
-    const auto& things = play.runtime().program.things;
-    if (const auto verb = verbs.find(wanted); verb != verbs.end()) return play.machine.clickVerb(verb->second);
-    if (const auto thing = things.find(wanted); thing != things.end()) return play.machine.clickThing(thing->second);
-    return play.machine.clickSprite(wanted);
-  });
+  return give(vm, [&](Play& play) { return play.machine.click(required(name, "the name")); });
 }
 
 FabulaStatus fabula_key(FabulaVM* vm, const char* name) {

@@ -1,6 +1,7 @@
 #include "vm/debug/timeline.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "vm/events/footprint.hpp"
 
@@ -18,18 +19,9 @@ constexpr u64 kQuickSpacing = 150'000;
 Timeline::Timeline(Machine& machine, u64 maxBytes) : machine_(machine), maxBytes_(maxBytes) {}
 Timeline::~Timeline() { machine_.observe(nullptr, false); }
 
-bool Timeline::statement(FunctionId function, u32 index) { return pass({Moment::Kind::Statement, function, index}); }
-bool Timeline::stateEntered(Slot entity, u32 state) { return pass({Moment::Kind::State, {}, state, entity}); }
-bool Timeline::eventTaken(std::string_view name) {
-  return pass({.kind = Moment::Kind::Event, .event = std::string(name)});
-}
-bool Timeline::messageTaken(MessageId message, Slot target) {
-  return pass({Moment::Kind::Message, {}, message.index, target});
-}
-bool Timeline::action(ReaActionId id) { return pass({Moment::Kind::Action, {}, id.index}); }
-
 bool Timeline::pass(Moment moment) {
   ++ticks_;
+  if (review_ != nullptr) (*review_)(moment);
   // The moment that a search starts from is no reason to stop, and mustn't hide a change that it is the first to show.
   const Moment* seen = searching_ && ticks_ >= foundBelow_ ? nullptr : &moment;
   const std::optional<u64> cause = judge_ != nullptr ? judge_->judge(seen, ticks_) : std::nullopt;
@@ -56,8 +48,8 @@ u64 Timeline::spacing() const {
   return std::max(std::clamp(bytes / 2, kLeastSpacing, kQuickSpacing), bytes / 8);
 }
 
-void Timeline::push(std::size_t inputs) {
-  stretches_.push_back({machine_.state(), moment_, inputs, estimatedBytes(machine_.state())});
+void Timeline::push(std::size_t inputs, std::size_t commits) {
+  stretches_.push_back({machine_.state(), moment_, inputs, commits, estimatedBytes(machine_.state())});
   bytes_ += stretches_.back().bytes;
   if (bytes_ > maxBytes_) thin();
   current_ = stretches_.size() - 1;
@@ -87,8 +79,10 @@ void Timeline::thin() {
     }
   }
   stretches_ = std::move(kept);
-  for (; bytes_ > maxBytes_ / 4 * 3 && stretches_.size() > 2; stretches_.pop_front())
+  for (; bytes_ > maxBytes_ / 4 * 3 && stretches_.size() > 2; stretches_.pop_front()) {
     bytes_ -= stretches_.front().bytes;
+    forgotten_ = stretches_.front().inputs;
+  }
 }
 
 void Timeline::close(Stretch::End end, u64 value) {
@@ -114,7 +108,7 @@ void Timeline::prepare() {
 
 void Timeline::commit(std::size_t inputs) {
   if (!stretches_.empty() && stretches_.back().end != Stretch::End::Ticks) moment_.reset();
-  push(inputs);
+  push(inputs, commits() + 1);
 }
 
 bool Timeline::hasEnded() const {
@@ -172,7 +166,7 @@ Timeline::Halt Timeline::forward(Judge& judge, bool oneInput, const std::functio
     } else if (status == Status::Paused) {
       close(timeIsUp_ ? Stretch::End::Time : Stretch::End::Steps,
             timeIsUp_ ? machine_.now() : machine_.state().steps.total());
-      push(inputs());
+      push();
     } else {
       // The fast engine may have left a failed frame's dead variables unwritten, so that stretch is played again.
       const bool again = status == Status::Failed && !counted_;
@@ -182,7 +176,7 @@ Timeline::Halt Timeline::forward(Judge& judge, bool oneInput, const std::functio
         replayTo(current_, kNever - 1);
         stretches_.pop_back();
       }
-      push(inputs());
+      push();
       if (status != Status::Idle) return status == Status::Failed ? Halt::Failed : Halt::Quit;
       return watching != nullptr && judge.judge(nullptr, 1) ? Halt::Stopped : Halt::Idle;
     }
@@ -200,11 +194,29 @@ void Timeline::replayTo(std::size_t stretch, u64 tick) {
   runStretch(nullptr, tick);
 }
 
+bool Timeline::review(const std::function<void(const Moment&)>& see) {
+  if (forgotten_ == inputs()) return false;
+  std::size_t first = current_;
+  while (first > 0 && stretches_[first - 1].inputs == inputs()) --first;
+  const std::size_t last = current_;
+  const u64 ticks = ticks_;
+  const auto cursor = [this] { return std::tie(current_, ticks_, frameWork_, counted_, timeIsUp_, moment_); };
+  const auto here = std::apply([](const auto&... parts) { return std::tuple(parts...); }, cursor());
+  // Moved, so that what points into the state is good afterwards.
+  State state = std::move(machine_.runtime().state);
+  review_ = &see;
+  for (std::size_t stretch = first; stretch <= last; ++stretch) replayTo(stretch, stretch < last ? kNever - 1 : ticks);
+  review_ = nullptr;
+  machine_.restore(std::move(state));
+  cursor() = here;
+  return true;
+}
+
 bool Timeline::backward(Judge& judge, const std::function<bool()>& interrupted) {
   if (stretches_.empty()) return false;
   if (!isReplaying() && ticks_ > 0) {
     close(Stretch::End::Ticks, ticks_);
-    push(inputs());
+    push();
   }
   // A stretch that starts at a moment shares it with the one before, and it is looked for there.
   std::size_t stretch = current_;

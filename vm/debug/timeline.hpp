@@ -3,19 +3,10 @@
 #include <deque>
 #include <functional>
 
+#include "vm/debug/moment.hpp"
 #include "vm/machine/machine.hpp"
 
 namespace fabula::debug {
-
-/// A moment at which a game can be stopped. They are counted as ticks.
-struct Moment {
-  enum class Kind : u8 { Statement, State, Event, Message, Action };
-  Kind kind = Kind::Statement;
-  FunctionId function;
-  u32 index = 0;  ///< Of the statement, the state, the message or the REA action.
-  Slot entity = 0;
-  std::string event;
-};
 
 /// Decides where to stop, forwards and backwards alike.
 class Judge {
@@ -32,7 +23,7 @@ class Judge {
 
 /// A game's past as checkpoints, between which it is replayed. Its memory is bounded: as it grows, older checkpoints
 /// are thinned out, and at last the oldest are forgotten.
-class Timeline final : private Observer {
+class Timeline final : private MomentObserver {
  public:
   enum class Halt : u8 { Stopped, Idle, Failed, Quit, Interrupted };
 
@@ -56,9 +47,13 @@ class Timeline final : private Observer {
   /// Null at rest, after an error, and after an interruption.
   const Moment* moment() const { return moment_ ? &*moment_ : nullptr; }
   /// What happens now has happened before, so its effects have been seen.
-  bool isReplaying() const { return current_ + 1 < stretches_.size(); }
+  bool isReplaying() const { return review_ != nullptr || current_ + 1 < stretches_.size(); }
   /// The `inputs` of the last commit before this point.
   std::size_t inputs() const { return stretches_.empty() ? 0 : stretches_[current_].inputs; }
+  /// How many commits lie before this point.
+  std::size_t commits() const { return stretches_.empty() ? 0 : stretches_[current_].commits; }
+  /// Shows each moment from the last input up to here, and leaves all as it was. False if some have been forgotten.
+  bool review(const std::function<void(const Moment&)>& see);
 
   u64 bytes() const { return bytes_; }
 
@@ -68,21 +63,17 @@ class Timeline final : private Observer {
     enum class End : u8 { Open, Ticks, Steps, Time, Rest };
     State start;
     std::optional<Moment> moment;  ///< At its start; then the one before it ends in Ticks.
-    std::size_t inputs = 0;
+    std::size_t inputs = 0, commits = 0;
     u64 bytes = 0;
     End end = End::Open;
     u64 endValue = 0;
   };
 
-  bool statement(FunctionId function, u32 statement) override;
-  bool stateEntered(Slot entity, u32 state) override;
-  bool eventTaken(std::string_view name) override;
-  bool messageTaken(MessageId message, Slot target) override;
-  bool action(ReaActionId action) override;
   bool timeMoved() override;
-  bool pass(Moment moment);
+  bool pass(Moment moment) override;
 
-  void push(std::size_t inputs);
+  void push(std::size_t inputs, std::size_t commits);
+  void push() { push(inputs(), commits()); }
   void close(Stretch::End end, u64 value);
   void enter(std::size_t stretch);
   bool hasEnded() const;
@@ -104,6 +95,9 @@ class Timeline final : private Observer {
   bool counted_ = true;  ///< All of its ticks have been seen.
   std::optional<Moment> moment_;
 
+  std::optional<std::size_t> forgotten_;  ///< The `inputs` of the last stretch that has been forgotten.
+
+  const std::function<void(const Moment&)>* review_ = nullptr;
   Judge* judge_ = nullptr;
   u64 until_ = 0;
   bool searching_ = false;

@@ -22,7 +22,7 @@ bool giveInput(Machine& machine, const Move& move) {
   switch (move.kind) {
     case Move::Kind::Start: machine.start(); return true;
     case Move::Kind::Sentence: return !machine.sentence(move.verb, move.first, move.second);
-    case Move::Kind::Click: return !machine.clickSprite(move.text);
+    case Move::Kind::Click: return !machine.click(move.text);
     case Move::Kind::Key: return !machine.key(move.text);
     case Move::Kind::Option:
     case Move::Kind::Answer: return !machine.answer(Value::ofInt(move.number));

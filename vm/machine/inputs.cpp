@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "vm/events/choices.hpp"
 #include "vm/events/entities.hpp"
@@ -36,6 +37,24 @@ void runBinding(Runtime& runtime, const std::string& action) {
   const auto event = runtime.program.events.find(action);
   if (event == runtime.program.events.end() || !event->second.action) return;
   runtime.state.work.agenda.push_back({Job::Kind::RunAction, event->second.action.index});
+}
+
+template <class Rows>
+std::vector<std::string_view> namesOf(const Rows& rows) {
+  std::vector<std::string_view> names;
+  for (const auto& row : rows) names.push_back(row.name);
+  return names;
+}
+
+/// With their hotspots, hidden or not.
+std::vector<std::string_view> spritesOf(const Scene* scene) {
+  std::vector<std::string_view> names;
+  if (scene == nullptr) return names;
+  for (const Sprite& sprite : scene->sprites) {
+    names.push_back(sprite.name);
+    for (const Hotspot& hotspot : sprite.hotspots) names.push_back(hotspot.name);
+  }
+  return names;
 }
 
 /// Slots for values of these types, which it releases again.
@@ -76,6 +95,19 @@ class Arguments {
 
 }  // namespace
 
+u32 findSpelling(std::span<const std::string_view> names, std::string_view written, Fold fold) {
+  if (const auto exact = std::ranges::find(names, written); exact != names.end())
+    return static_cast<u32>(exact - names.begin());
+  const std::string folded = fold(written);
+  u32 found = kNone;
+  for (u32 at = 0; at < names.size(); ++at) {
+    if (fold(names[at]) != folded) continue;
+    if (found != kNone && names[found] != names[at]) return kNone;
+    found = std::min(found, at);
+  }
+  return found;
+}
+
 Refusal Machine::whyNoSentence() const {
   if (Refusal refusal = whyNoInput(state())) return refusal;
   if (!state().tasks.choices.empty()) return "a choice waits for its answer";
@@ -103,10 +135,26 @@ Refusal Machine::sentence(VerbId verb, ThingId first, ThingId second) {
   return std::nullopt;
 }
 
-Refusal Machine::clickVerb(VerbId verb) {
-  if (Refusal refusal = whyNoSentence()) return refusal;
-  beginSentence(runtime_, verb);
-  return std::nullopt;
+Refusal Machine::click(std::string_view name, Fold fold) {
+  const std::array groups = {namesOf(module().verbs), namesOf(module().things), spritesOf(currentScene(runtime_))};
+  const auto& [verbs, things, sprites] = groups;
+  const auto holdsName = [&name](const std::vector<std::string_view>& names) {
+    return std::ranges::find(names, name) != names.end();
+  };
+  for (const std::vector<std::string_view>& names : groups) {
+    if (std::ranges::any_of(groups, holdsName)) break;
+    if (const u32 found = findSpelling(names, name, fold); found != kNone) name = names[found];
+  }
+  if (holdsName(verbs)) {
+    if (Refusal refusal = whyNoSentence()) return refusal;
+    beginSentence(runtime_, VerbId(findSpelling(verbs, name)));
+    return std::nullopt;
+  }
+  if (holdsName(things)) {
+    const ThingId thing(findSpelling(things, name));
+    if (!holdsName(sprites) || (state().stage.verb && !whyOutOfReach(thing))) return clickThing(thing);
+  }
+  return clickSprite(name);
 }
 
 Refusal Machine::clickThing(ThingId thing) {
@@ -138,13 +186,13 @@ Refusal Machine::clickSprite(std::string_view name) {
   return hidden ? fmt::format("{} is hidden", name) : fmt::format("the scene {} has no {}", scene->name, name);
 }
 
-Refusal Machine::key(std::string_view name) {
+Refusal Machine::key(std::string_view name, Fold fold) {
   if (Refusal refusal = whyNoInput(state())) return refusal;
   const Scene* scene = currentScene(runtime_);
   if (scene == nullptr) return fmt::format("nothing is bound to the key {}", name);
-  const auto binding = std::ranges::find(scene->keys, name, &Binding::name);
-  if (binding == scene->keys.end()) return fmt::format("the scene {} binds nothing to the key {}", scene->name, name);
-  runBinding(runtime_, binding->value);
+  const u32 binding = findSpelling(namesOf(scene->keys), name, fold);
+  if (binding == kNone) return fmt::format("the scene {} binds nothing to the key {}", scene->name, name);
+  runBinding(runtime_, scene->keys[binding].value);
   return std::nullopt;
 }
 

@@ -14,7 +14,7 @@
 namespace fabula {
 namespace {
 
-/// Keeps an evaluation out of sight of observers, pauses and the count of steps.
+/// Keeps an evaluation out of sight of observers, pauses and the count of steps, and lets it run after a quit.
 class Unobserved {
  public:
   explicit Unobserved(Runtime& runtime)
@@ -23,7 +23,8 @@ class Unobserved {
         deliveries_(runtime.state.work.deliveries),
         pauseAtStep_(std::exchange(runtime.pauseAtStep, ~u64{0})),
         stepping_(std::exchange(runtime.stepping, false)),
-        pauseRequested_(runtime.pauseRequested) {
+        pauseRequested_(runtime.pauseRequested),
+        quit_(std::exchange(runtime.state.quit, false)) {
     runtime.beginInstant();
   }
   Unobserved(const Unobserved&) = delete;
@@ -32,6 +33,7 @@ class Unobserved {
     runtime_.state.work.deliveries = deliveries_;
     runtime_.pauseAtStep = pauseAtStep_;
     runtime_.stepping = stepping_;
+    runtime_.state.quit |= quit_;
     runtime_.pauseRequested = pauseRequested_ || runtime_.state.quit;
   }
 
@@ -39,7 +41,7 @@ class Unobserved {
   Runtime& runtime_;
   Steps steps_;
   u64 deliveries_, pauseAtStep_;
-  bool stepping_, pauseRequested_;
+  bool stepping_, pauseRequested_, quit_;
 };
 
 /// Copies the registers that a snippet shares with the frame that it was compiled for.

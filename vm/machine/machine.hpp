@@ -5,6 +5,7 @@
 #include <span>
 
 #include "vm/events/runtime.hpp"
+#include "vm/support/text.hpp"
 
 namespace fabula {
 
@@ -31,6 +32,13 @@ class Game {
 /// Why an input wasn't taken, for the player to read; nothing if it was. A refused input changes nothing.
 using Refusal = std::optional<std::string>;
 
+/// A name that isn't spelt as it is declared stands for the only one that this turns into the same text. The VM has no
+/// tables of Unicode, so a host that has them brings its own.
+using Fold = std::string (*)(std::string_view);
+
+/// The index of the name that is meant, or kNone if none is, or several may be.
+u32 findSpelling(std::span<const std::string_view> names, std::string_view written, Fold fold = asciiLower);
+
 /// One play of a game. An input only queues its work: give it while `atRest`, set a goal, and `run`.
 class Machine {
  public:
@@ -41,11 +49,10 @@ class Machine {
   void start(std::span<const ReaSeed> moreEntities = {});
   /// A whole sentence, as `do` gives it. `second` may be none.
   Refusal sentence(VerbId verb, ThingId first, ThingId second = {});
-  Refusal clickVerb(VerbId verb);
-  Refusal clickThing(ThingId thing);
-  /// A sprite or a hotspot.
-  Refusal clickSprite(std::string_view name);
-  Refusal key(std::string_view name);
+  /// What a click means to every host: a verb, or else a thing, a sprite or a hotspot. A sprite or hotspot that has a
+  /// thing's name gets the click, unless a verb waits for its object and the thing is in reach.
+  Refusal click(std::string_view name, Fold fold = asciiLower);
+  Refusal key(std::string_view name, Fold fold = asciiLower);
   /// An option's number or a part of its text while a choice is open; else it is queued.
   Refusal answer(const Value& answer);
   void fire(std::string_view event);
@@ -76,6 +83,8 @@ class Machine {
   /// steps don't count. `frame` is the index in Work::frames of the frame that it was compiled for; its registers are
   /// written back.
   Evaluation evaluate(std::shared_ptr<const Snippet> snippet, u32 frame = kNone);
+  /// A snippet has assigned something: endings are to be tested again, as after any other change.
+  void noteChange() { runtime_.state.work.changed = true; }
 
   /// While stepping, the plain interpreter runs everything and the observer sees each statement.
   void observe(Observer* observer, bool stepping);
@@ -105,6 +114,9 @@ class Machine {
   const Runtime& runtime() const { return runtime_; }
 
  private:
+  Refusal clickThing(ThingId thing);
+  Refusal clickSprite(std::string_view name);
+
   std::shared_ptr<const Game> game_;
   Runtime runtime_;
   std::unique_ptr<Engine> plain_, fast_;

@@ -193,9 +193,10 @@ FABULA_API FabulaStatus fabula_advance(FabulaVM* vm, int64_t duration);
 FABULA_API FabulaStatus fabula_settle(FabulaVM* vm);
 FABULA_API int64_t fabula_now(const FabulaVM* vm);
 
-/* `Use key door`. `second` may be null. */
+/* `Use key door`. `second` may be null. In these three, the case of the letters A to Z is free where one name fits. */
 FABULA_API FabulaStatus fabula_sentence(FabulaVM* vm, const char* verb, const char* first, const char* second);
-/* A verb, a thing, a sprite or a hotspot. */
+/* A verb, a thing, a sprite or a hotspot. A sprite or hotspot with a thing's name gets the click, unless a verb waits
+ * for its object. */
 FABULA_API FabulaStatus fabula_click(FabulaVM* vm, const char* name);
 FABULA_API FabulaStatus fabula_key(FabulaVM* vm, const char* name);
 /* For an open choice, an option's number from 1 or a part of its text. Otherwise it is queued for whoever asks. */

@@ -1,0 +1,143 @@
+// Changes that are made from the debugger: how they are noted, written to a play file, and made again from one.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/console/file_kinds.hpp"
+#include "cli/debugger/session.hpp"
+
+namespace fabula::cli {
+namespace {
+
+/// On one line, and without a comment that would hide what is written after it.
+std::string asOperand(std::string text) {
+  std::ranges::replace_if(
+      text, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
+  try {
+    return std::string(splitLine(text).all.text);
+  } catch (const PlayError&) {
+    return text;
+  }
+}
+
+}  // namespace
+
+bool Session::rests() const {
+  const State& state = runtime().state;
+  if (player_.machine().atRest() || state.quit) return timeline_->moment() == nullptr;
+  return timeline_->moment() == nullptr && !state.failure && played_[timeline_->inputs() - 1].runsNothing;
+}
+
+void Session::assign(std::string_view text, const debug::Call* call) {
+  const Expression assignment = expressions_.compile(SnippetKind::Assignment, text, call);
+  const bool resting = rests(), untested = !player_.machine().atRest();
+  const std::vector<debug::Call> running = calls();
+  expressions_.evaluate(assignment, call != nullptr ? call->frame : kNone, true);
+  player_.machine().noteChange();
+  const std::string operand = asOperand(std::string(text));
+  if (resting) {
+    player_.machine().drain();
+    timeline_->prepare();
+    return commit({.line = "set " + operand, .runsNothing = true, .follows = untested && !runtime().state.quit});
+  }
+  Cue cue{.assignment = operand};
+  if (call != nullptr && call->frame != kNone) {
+    cue.frame = static_cast<u32>(std::ranges::find(running, call->frame, &debug::Call::frame) - running.begin());
+  } else if (!running.empty() && running.front().frame != kNone) {
+    cue.frame = kNone;
+  }
+  noteEdit(std::move(cue));
+}
+
+void Session::noteEdit(Cue cue) {
+  timeline_->prepare();
+  dropLaterInputs();
+  timeline_->commit(timeline_->inputs());
+  if (runtime().state.failure) return;  // Nothing runs after it.
+  const debug::Moment* moment = timeline_->moment();
+  if (moment != nullptr) cue.place = debug::locationOf(runtime(), *moment);
+  cue.inStart = played_.size() == 1;
+  bool ran = false;
+  const bool whole = timeline_->review([&](const debug::Moment& earlier) {
+    ran = true;
+    cue.see(runtime(), earlier);
+  });
+  cue.pass = std::max<u64>(cue.passed, 1);
+  const bool placed = whole && (cue.place.file != kNone || (cue.inStart && !ran));
+  // Those of the input file that are still to come stay last.
+  std::vector<Edit>& edits = played_.back().edits;
+  edits.insert(std::ranges::find_if(edits, [](const Edit& edit) { return !edit.commit; }),
+               {std::move(cue), false, timeline_->commits(), placed});
+}
+
+bool Session::awaitsCue() const {
+  return std::ranges::any_of(played_.back().edits, [](const Edit& edit) { return !edit.commit; });
+}
+
+bool Session::countForCues(const debug::Moment& moment) {
+  if (timeline_->inputs() != played_.size()) return false;
+  bool due = false;
+  for (Edit& edit : played_.back().edits) {
+    if (edit.commit) continue;
+    edit.cue.see(runtime(), moment);
+    due |= edit.cue.isDue();
+  }
+  return due && !timeline_->isReplaying();
+}
+
+void Session::recountForCues() {
+  if (!awaitsCue()) return;
+  for (Edit& edit : played_.back().edits) edit.cue.passed = 0;
+  timeline_->review([this](const debug::Moment& moment) { countForCues(moment); });
+}
+
+bool Session::keepCues() {
+  if (timeline_->isReplaying() || timeline_->moment() == nullptr) return false;
+  bool kept = false;
+  std::vector<Edit>& edits = played_.back().edits;
+  for (auto edit = edits.begin(); edit != edits.end(); ++edit) {
+    if (edit->commit || !edit->cue.isDue()) continue;
+    try {
+      player_.keep(edit->cue, timeline_->moment());
+    } catch (const PlayError& error) {
+      edits.erase(edit);
+      throw DebugError(error.what());
+    }
+    timeline_->prepare();
+    timeline_->commit(timeline_->inputs());
+    edit->commit = timeline_->commits();
+    kept = true;
+  }
+  return kept;
+}
+
+void Session::failIfCueMissed() {
+  if (timeline_->isReplaying() || !awaitsCue()) return;
+  std::vector<Edit>& edits = played_.back().edits;
+  const auto waits = [](const Edit& edit) { return !edit.commit; };
+  const std::string why = std::ranges::find_if(edits, waits)->cue.whyMissed(runtime().module);
+  std::erase_if(edits, waits);
+  throw DebugError(why);
+}
+
+std::string Session::recording() const {
+  std::string text(kRecordingHeading);
+  const std::span<const Played> past = std::span(played_).first(timeline_->inputs());
+  for (const Played& played : past) {
+    for (const Edit& edit : played.edits) {
+      if (!edit.scripted && edit.commit > timeline_->commits()) continue;
+      if (!edit.placed) {
+        throw DebugError(fmt::format(
+            "a replay would differ: no line names the moment of '{}'. Go back, and make that change at a statement",
+            edit.cue.roll ? fmt::format("roll {}", *edit.cue.roll) : "set " + edit.cue.assignment));
+      }
+      text += edit.cue.written(runtime().module) + '\n';
+    }
+    const bool hurries = &played != &past.back() && (&played)[1].follows && played.line.starts_with("set ");
+    if (!played.line.empty()) text += played.line + (hurries ? " &\n" : "\n");
+  }
+  return text;
+}
+
+}  // namespace fabula::cli

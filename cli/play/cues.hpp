@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/play/line.hpp"
+#include "cli/play/reader.hpp"
+#include "vm/debug/inspect.hpp"
+
+namespace fabula::cli {
+
+/// A `set` or a `roll` that is to happen in the middle of the next command, or of the start, as it did in the debugger:
+/// `set coins = 3 @ shop.adv:12 pass 2 frame 1`.
+struct Cue {
+  std::string assignment;
+  std::optional<i64> roll;  ///< In place of the assignment.
+  bool inStart = false;
+  Location place;  ///< A line. None for before the start has run anything.
+  u64 pass = 1;    ///< Which of the moments at that line.
+  u32 frame = 0;   ///< Whose names the assignment may use, counted from the innermost call; or none.
+  u64 passed = 0;  ///< The moments at that line so far.
+
+  /// Counts the moment if it is at the line.
+  void see(const Runtime& runtime, const debug::Moment& moment);
+  bool isDue() const { return place.file == kNone || passed >= pass; }
+
+  /// As a line of play.
+  std::string written(const Module& module) const;
+  std::string whyMissed(const Module& module) const;
+};
+
+/// Nothing for another kind of line. Throws PlayError.
+std::optional<Cue> cueIn(const PlayLine& line, const Module& module);
+
+/// Moves past the rolls and the start's cues at the head of a file.
+std::vector<Cue> readHead(PlayReader& input, const Module& module);
+
+}  // namespace fabula::cli
