@@ -1,11 +1,12 @@
-# fabula_add_game(NAME SOURCES path... [OUTPUT file]) makes the target NAME, which compiles these files and folders to
-# one module, by default NAME.fbc in the current build folder, and again whenever one of them changes.
+# fabula_add_game(NAME SOURCES path... [OUTPUT file] [WITH_SOURCE]) makes the target NAME, which compiles these files
+# and folders to one module, by default NAME.fbc in the current build folder, and again whenever one of them changes.
+# WITH_SOURCE keeps their text in it.
 #
 # The compiler is FABULA_PROGRAM if that is set; else Fabula's own, if it is there and can run; else one on the PATH.
 function(fabula_add_game name)
-  cmake_parse_arguments(PARSE_ARGV 1 game "" "OUTPUT" "SOURCES")
+  cmake_parse_arguments(PARSE_ARGV 1 game "WITH_SOURCE" "OUTPUT" "SOURCES")
   if(NOT game_SOURCES OR game_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "Call fabula_add_game(NAME SOURCES path... [OUTPUT file])")
+    message(FATAL_ERROR "Call fabula_add_game(NAME SOURCES path... [OUTPUT file] [WITH_SOURCE])")
   endif()
   if(NOT game_OUTPUT)
     set(game_OUTPUT "${name}.fbc")
@@ -39,9 +40,13 @@ function(fabula_add_game name)
   set(listing "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.sources")
   file(GENERATE OUTPUT "${listing}" CONTENT "${inputs}")
 
+  set(flags "")
+  if(game_WITH_SOURCE)
+    set(flags --with-source)
+  endif()
   set(depfile "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.d")
   add_custom_command(OUTPUT "${game_OUTPUT}"
-                     COMMAND "${program}" build ${game_SOURCES} -o "${game_OUTPUT}" --depfile "${depfile}"
+                     COMMAND "${program}" build ${game_SOURCES} -o "${game_OUTPUT}" --depfile "${depfile}" ${flags}
                      DEPFILE "${depfile}" DEPENDS "${program}" "${listing}" ${inputs}
                      WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" COMMENT "Compiling the game ${name}" VERBATIM)
   add_custom_target(${name} ALL DEPENDS "${game_OUTPUT}")

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <filesystem>
 #include <set>
 
@@ -40,7 +42,12 @@ ExitStatus build(const Arguments& arguments, Console& console) {
   const std::string rule = depfile ? dependencyRule(arguments.text("--output"), *project) : "";
   const Module module = moduleOf(*project, diagnostics, console);
   project.reset();
-  const std::string bytes = writeModule(module);
+  const bool withSource = arguments.has("--with-source");
+  for (const ModuleFile& file : module.files) {
+    if (withSource && file.text.empty() && file.checksum != 0)
+      wrongCall(fmt::format("--with-source: '{}' isn't there, or has changed since the module was built", file.path));
+  }
+  const std::string bytes = writeModule(module, withSource ? SourceText::Kept : SourceText::Dropped);
   if (depfile) console.files.write(*depfile, rule);
   console.files.write(output, bytes);
   return ExitStatus::Fine;
@@ -56,6 +63,7 @@ Command buildCommand() {
       .parameters =
           {pathsParameter(),
            {.name = "--output", .value = "FILE.fbc", .help = "The module to write", .letter = "-o", .required = true},
+           {.name = "--with-source", .help = "Keep the sources' text, comments too, and not just their paths"},
            {.name = "--depfile", .value = "FILE", .help = "Also list what was read, as a rule for Make or Ninja"}},
       .examples = {{"fabula build game -o game.fbc", "Compile the folder 'game'; 'fabula run game.fbc' plays it"}},
       .run = build};

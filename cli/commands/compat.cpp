@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <map>
+
 #include "cli/commands/game.hpp"
 #include "compiler/source/source.hpp"
 #include "vm/save/save.hpp"
@@ -7,12 +10,33 @@
 namespace fabula::cli {
 namespace {
 
+/// By line.
+using Widths = std::map<u32, u32>;
+
+/// Stands in for a source that isn't there: it has room for these places, and nothing to quote.
+std::string blankText(const Widths& widths) {
+  std::string text;
+  u32 reached = 1;
+  for (const auto& [line, width] : widths) {
+    if (line < reached || text.size() + (line - reached) + width >= kMaxSourceBytes) continue;
+    text.append(line - reached, '\n').append(width, ' ');
+    reached = line;
+  }
+  return text;
+}
+
 /// A module's files among the sources that diagnostics point into.
 class Files {
  public:
-  Files(const Module& module, SourceSet& sources) : sources_(sources) {
+  Files(const Module& module, const std::vector<Location>& places, SourceSet& sources) : sources_(sources) {
+    std::vector<Widths> widths(module.files.size());
+    for (const Location place : places) {
+      if (place.file < widths.size())
+        widths[place.file][place.line] = std::max(widths[place.file][place.line], place.column);
+    }
     Diagnostics ignored;
-    for (const ModuleFile& file : module.files) ids_.push_back(sources.add(file.path, file.text, ignored));
+    for (const ModuleFile& file : module.files)
+      ids_.push_back(sources.add(file.path, file.text.empty() ? blankText(widths[ids_.size()]) : file.text, ignored));
   }
 
   /// The word that starts there; for a hazard without a place, the start of the game.
@@ -35,9 +59,12 @@ ExitStatus compat(const Arguments& arguments, Console& console) {
   const Module before = loadModule(arguments.list("OLD"), console);
   const Module after = loadModule(arguments.list("NEW"), console);
   SourceSet sources;
-  const Files oldFiles(before, sources), newFiles(after, sources);
+  const std::vector<Hazard> hazards = findHazards(before, after);
+  std::vector<Location> oldPlaces, newPlaces;
+  for (const Hazard& hazard : hazards) (hazard.inOld ? oldPlaces : newPlaces).push_back(hazard.location);
+  const Files oldFiles(before, oldPlaces, sources), newFiles(after, newPlaces, sources);
   Diagnostics diagnostics;
-  for (const Hazard& hazard : findHazards(before, after)) {
+  for (const Hazard& hazard : hazards) {
     diagnostics.report(Code::SaveHazard, (hazard.inOld ? oldFiles : newFiles).spanOf(hazard.location), hazard.message)
         .suggest("such a save is refused; under --load-anyway, " + hazard.remedy);
   }

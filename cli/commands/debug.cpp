@@ -54,8 +54,9 @@ std::shared_ptr<const Game> loadForEditor(const std::string& path, Console& cons
     Diagnostics diagnostics;
     Project project = openProject({&path, 1}, diagnostics);
     protectInputs(project, console);
-    std::optional<Module> module =
-        project.modulePath.empty() ? compile(project, diagnostics) : readModuleFile(project.modulePath);
+    std::optional<Module> module = project.modulePath.empty()
+                                       ? compile(project, diagnostics)
+                                       : readModuleFile(project.modulePath, SourcePaths::AsFound);
     if (!module) throw DebugError(renderText(diagnostics, project.sources));
     if (const std::optional<std::string> fault = verifyModule(*module)) throw DebugError(*fault);
     return std::make_shared<const Game>(std::move(*module));

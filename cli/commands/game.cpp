@@ -47,12 +47,14 @@ void protectInputs(const Project& project, Console& console) {
   for (const SourceId id : project.sources.ids()) console.files.protect(project.sources[id].path());
 }
 
-Module readModuleFile(const std::string& path) {
+Module readModuleFile(const std::string& path, SourcePaths paths) {
   std::string failure;
   const std::optional<std::string> bytes = readFile(path, failure, kMaxModuleBytes);
   if (!bytes) wrongCall(failure);
   try {
-    return readModule(*bytes);
+    Module module = readModule(*bytes);
+    findSources(module, path, paths);
+    return module;
   } catch (const FormatError& error) {
     throw CommandError(ExitStatus::GameProblem, fmt::format("{}: {}", path, error.what()));
   }

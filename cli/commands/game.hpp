@@ -5,6 +5,7 @@
 
 #include "cli/console/command.hpp"
 #include "compiler/driver/driver.hpp"
+#include "compiler/driver/module_sources.hpp"
 #include "vm/events/host.hpp"
 
 namespace fabula {
@@ -21,7 +22,8 @@ Parameter pathsParameter();
 
 /// Finds and reads the files. Their mistakes are left in `diagnostics`.
 Project openProject(std::span<const std::string> paths, Diagnostics& diagnostics);
-Module readModuleFile(const std::string& path);
+/// With the text of those of its sources that are still there.
+Module readModuleFile(const std::string& path, SourcePaths paths = SourcePaths::AsBuilt);
 /// No output will replace a file of the project.
 void protectInputs(const Project& project, Console& console);
 

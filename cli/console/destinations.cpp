@@ -28,6 +28,11 @@ namespace fs = std::filesystem;
   throw WriteError(fmt::format("{} won't be written over '{}': {}", nounOf(kind), path, why), true);
 }
 
+std::string_view madeBy(FileKind kind) {
+  if (kind == FileKind::Diagram) return "one that Fabula drew";
+  return kind == FileKind::Walkthrough ? "one that verify wrote" : nounOf(kind);
+}
+
 /// Where a path leads, also by a link whose target doesn't exist yet. It stops at a link that stands for a descriptor.
 struct Resolved {
   fs::path path;
@@ -148,7 +153,7 @@ Destinations::Target Destinations::permit(const std::string& path, FileKind kind
     if (isNameTaken(kind, fs::path(path).filename().string()) || isNameTaken(kind, target.path.filename().string()))
       refuseToWrite(path, kind, "that is a name for a script, a manifest or a test");
     if (old.st_size > 0 && !holdsKind(path, old, kind))
-      refuseToWrite(path, kind, "it holds something else. Name another file, or remove that one first");
+      refuseToWrite(path, kind, fmt::format("it isn't {}; name another file, or remove that one", madeBy(kind)));
     if (::access(target.path.parent_path().c_str(), W_OK | X_OK) != 0) failToWrite(path, errno);
   }
   if ((target.old || !target.replaces) && ::access(path.c_str(), W_OK) != 0) failToWrite(path, errno);

@@ -78,9 +78,9 @@ std::string_view nounOf(FileKind kind) {
     case FileKind::Save: return "a save";
     case FileKind::Depfile: return "a depfile";
     case FileKind::TestReport: return "a test report";
-    case FileKind::Diagram: return "a diagram of Fabula's";
+    case FileKind::Diagram: return "a diagram";
     case FileKind::Recording: return "a recording";
-    case FileKind::Walkthrough: return "a play of verify's";
+    case FileKind::Walkthrough: return "a play";
     case FileKind::Starter: break;
   }
   return "a new file";

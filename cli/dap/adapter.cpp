@@ -10,6 +10,7 @@
 #include "cli/console/status.hpp"
 #include "cli/dap/channel.hpp"
 #include "cli/dap/variables.hpp"
+#include "compiler/driver/module_sources.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -174,6 +175,7 @@ class Adapter final : private Audience {
   void forget() {
     variables_.clear();
     frames_.clear();
+    onDisk_.clear();
   }
 
   Json move(const std::string& command) {
@@ -261,11 +263,22 @@ class Adapter final : private Audience {
     std::optional<debug::Call> call;
   };
 
+  /// The lines of a file that has been edited since the module was built aren't the module's.
+  void requireSameLines(const std::string& path) {
+    const ModuleFile& file = session().runtime().module.files[session().breakpoints().findFile(path)];
+    std::error_code ignored;
+    if (!file.library && !isOnDisk(file) && std::filesystem::path(path).is_absolute() &&
+        std::filesystem::exists(path, ignored)) {
+      throw DebugError(fmt::format("'{}' has changed since the module was built", file.path));
+    }
+  }
+
   Json placeGroup(const std::string& group) {
     Json placed = Json::array();
     for (Wanted& wanted : groups_[group]) {
       Json made{{"id", wanted.breakpoint.number}, {"verified", false}};
       try {
+        if (wanted.breakpoint.kind == Breakpoint::Kind::Line) requireSameLines(group);
         const Breakpoint added = session().breakpoints().add(wanted.breakpoint, wanted.call ? &*wanted.call : nullptr);
         made["verified"] = true;
         if (added.kind == Breakpoint::Kind::Line)
@@ -358,13 +371,24 @@ class Adapter final : private Audience {
     return {{"threads", std::move(list)}};
   }
 
-  /// One that isn't on the disk, such as a library's or a module's, is served from the module.
+  /// Whether the editor would find the text that was compiled at the file's path.
+  bool isOnDisk(const ModuleFile& file) {
+    if (file.library || file.checksum == 0) return !file.library;
+    const auto [known, added] = onDisk_.try_emplace(file.path);
+    if (added) known->second = readUnchanged(file.path, file).has_value();
+    return known->second;
+  }
+
+  /// Any other is served from the module, if that has it.
   Json sourceOf(u32 index) {
     const ModuleFile& file = session().runtime().module.files[index];
     const std::filesystem::path path(file.path);
     std::error_code ignored;
-    if (file.library || !std::filesystem::exists(path, ignored))
-      return {{"name", file.path}, {"sourceReference", index + 1}};
+    if (!isOnDisk(file)) {
+      return {{"name", file.path},
+              {"sourceReference", index + 1},
+              {"presentationHint", file.text.empty() ? "deemphasize" : "normal"}};
+    }
     return {{"name", path.filename().string()},
             {"path", std::filesystem::absolute(path, ignored).lexically_normal().string()}};
   }
@@ -373,6 +397,7 @@ class Adapter final : private Audience {
     const std::vector<ModuleFile>& files = session().runtime().module.files;
     const auto index = arguments.at("sourceReference").get<std::size_t>() - 1;
     if (index >= files.size()) throw DebugError("there is no such source");
+    if (files[index].text.empty()) throw DebugError(whyNoSource(files[index]));
     return {{"content", files[index].text}};
   }
 
@@ -491,6 +516,7 @@ class Adapter final : private Audience {
   std::map<std::string, std::vector<Wanted>> groups_;
   std::map<std::string, std::optional<u32>> dataFrames_;
   std::vector<debug::Call> frames_;
+  std::map<std::string, bool> onDisk_;
   Variables variables_;
   std::chrono::steady_clock::time_point runsUntil_;
   u64 sent_ = 0;

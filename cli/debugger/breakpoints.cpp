@@ -79,7 +79,8 @@ u32 Breakpoints::findFile(std::string_view name) const {
     const std::string& path = files[at].path;
     std::error_code ignored;
     if (path == name || std::filesystem::equivalent(path, name, ignored)) return at;
-    if (path.ends_with('/' + std::string(name))) found.push_back(at);
+    const bool lost = files[at].text.empty();  // So its path may be from another folder.
+    if (path.ends_with('/' + std::string(name)) || (lost && name.ends_with('/' + path))) found.push_back(at);
     nearest.consider(path.substr(path.rfind('/') + 1));
   }
   if (found.empty()) failUnknown("file", name, nearest);

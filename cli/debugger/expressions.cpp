@@ -34,6 +34,10 @@ Value Expressions::evaluate(const Expression& expression, u32 frame, bool keep) 
   return std::move(result.value);
 }
 
+std::string whyNoSource(const ModuleFile& file) {
+  return "the source '" + file.path + "' isn't there, or has changed since the module was built";
+}
+
 std::string shown(const Value& value) {
   return value.kind == Value::Kind::String ? jsonString(value.text) : toText(value);
 }

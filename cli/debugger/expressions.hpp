@@ -33,6 +33,9 @@ class Expressions {
   bool evaluating_ = false;
 };
 
+/// For a file of a module that has no text.
+std::string whyNoSource(const ModuleFile& file);
+
 /// With strings in quotes.
 std::string shown(const Value& value);
 

@@ -29,17 +29,21 @@ bool Session::rests() const {
   return timeline_->moment() == nullptr && !state.failure && played_[timeline_->inputs() - 1].runsNothing;
 }
 
+Session::Played Session::givenAtRest(const std::string& line) const {
+  return {.line = line, .runsNothing = true, .follows = !player_.machine().atRest() && !runtime().state.quit};
+}
+
 void Session::assign(std::string_view text, const debug::Call* call) {
   const Expression assignment = expressions_.compile(SnippetKind::Assignment, text, call);
-  const bool resting = rests(), untested = !player_.machine().atRest();
+  const std::string operand = asOperand(std::string(text));
+  const std::optional<Played> resting = rests() ? std::optional(givenAtRest("set " + operand)) : std::nullopt;
   const std::vector<debug::Call> running = calls();
   expressions_.evaluate(assignment, call != nullptr ? call->frame : kNone, true);
   player_.machine().noteChange();
-  const std::string operand = asOperand(std::string(text));
   if (resting) {
     player_.machine().drain();
     timeline_->prepare();
-    return commit({.line = "set " + operand, .runsNothing = true, .follows = untested && !runtime().state.quit});
+    return commit(*resting);
   }
   Cue cue{.assignment = operand};
   if (call != nullptr && call->frame != kNone) {
@@ -134,8 +138,8 @@ std::string Session::recording() const {
       }
       text += edit.cue.written(runtime().module) + '\n';
     }
-    const bool hurries = &played != &past.back() && (&played)[1].follows && played.line.starts_with("set ");
-    if (!played.line.empty()) text += played.line + (hurries ? " &\n" : "\n");
+    const bool defers = &played != &past.back() && (&played)[1].follows && played.runsNothing;
+    if (!played.line.empty()) text += (defers ? asOperand(played.line) + " &" : played.line) + '\n';
   }
   return text;
 }

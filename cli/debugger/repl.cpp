@@ -193,6 +193,7 @@ void Repl::showLines(Location centre, u32 first, u32 last) {
   const Module& module = session_.runtime().module;
   if (centre.file >= module.files.size()) return;
   const std::string& text = module.files[centre.file].text;
+  if (text.empty()) return;
   last = std::min(last, static_cast<u32>(std::ranges::count(text, '\n') + (text.ends_with('\n') ? 0 : 1)));
   for (u32 line = first; line <= last; ++line) {
     const std::string_view source = sourceLine(module, {centre.file, line});
@@ -332,6 +333,9 @@ void Repl::list(const std::string& text) {
     if (colon != std::string::npos || !line) centre.file = session_.breakpoints().findFile(text.substr(0, colon));
     centre.line = line ? numberIn(text.substr(colon + 1), "line number") : 1;
   }
+  const std::vector<ModuleFile>& files = session_.runtime().module.files;
+  if (centre.file < files.size() && files[centre.file].text.empty() && files[centre.file].checksum != 0)
+    throw DebugError(whyNoSource(files[centre.file]));
   const u32 first = centre.line > kContext ? centre.line - kContext : 1;
   listed_ = {centre.file, first + 2 * kContext};
   showLines({centre.file, centre.file == current.file ? current.line : 0}, first, listed_.line);

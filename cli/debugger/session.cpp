@@ -183,7 +183,11 @@ Stop Session::run() {
     if (halt != Halt::Idle) return stopFor(halt);
     player_.finishCall();
     failIfCueMissed();
-    if (giveNext()) continue;
+    if (giveNext()) {
+      while (played_.back().number != 0 && defersEndings(splitLine(played_.back().line)) && giveNext()) {
+      }
+      continue;
+    }
     if (stride_ && !stride_->outlastsInput(runtime())) stride_.reset();
     return {Stop::Kind::Input};
   }
@@ -233,7 +237,7 @@ std::optional<Stop> Session::play(const std::string& line) {
     if (outcome.kind == Outcome::Kind::Refused) failWith(outcome.mistake);
     if (!looks && rests() && !timeline_->isReplaying()) {
       timeline_->prepare();
-      commit({.line = line, .runsNothing = true});
+      commit(givenAtRest(line));
     }
     return std::nullopt;
   }
@@ -250,7 +254,8 @@ std::optional<Stop> Session::play(const std::string& line) {
     return std::nullopt;
   }
   if (keyword == Keyword::Load || (keyword == Keyword::Roll && !player_.machine().atRest())) {
-    give({line}, keyword == Keyword::Load);  // Neither needs the interrupted command to finish.
+    // Neither needs the interrupted command to finish.
+    give(keyword == Keyword::Load ? Played{line} : givenAtRest(line), keyword == Keyword::Load);
     return keyword == Keyword::Load ? std::optional(run()) : std::nullopt;
   }
   if (runtime().state.failure || runtime().state.quit)

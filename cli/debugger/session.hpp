@@ -95,6 +95,8 @@ class Session final : private debug::Judge {
 
   // recording.cpp
   bool rests() const;
+  /// For a `set`, `roll` or `expect` that is about to be given to a game that rests.
+  Played givenAtRest(const std::string& line) const;
   /// Notes a change that has just been made to a game that doesn't rest.
   void noteEdit(Cue cue);
   bool awaitsCue() const;

@@ -122,6 +122,12 @@ const KeywordInfo* findKeyword(std::string_view word) {
   return found != kKeywords.end() ? found : nullptr;
 }
 
+bool defersEndings(const PlayLine& line) {
+  const KeywordInfo* first = line.settles ? nullptr : findKeyword(line.words[0].text);
+  return first != nullptr &&
+         (first->keyword == Keyword::Set || first->keyword == Keyword::Roll || first->keyword == Keyword::Expect);
+}
+
 std::optional<i64> rollOf(std::string_view text) {
   try {
     const PlayLine line = splitLine(text);

@@ -59,6 +59,9 @@ std::span<const KeywordInfo> keywords();
 /// In any letter case. Null for another word.
 const KeywordInfo* findKeyword(std::string_view word);
 
+/// Whether it is a `set`, `roll` or `expect` with `&`, which leaves the test of the endings to the next command.
+bool defersEndings(const PlayLine& line);
+
 /// The number, if the line is a well-formed `roll`.
 std::optional<i64> rollOf(std::string_view text);
 

@@ -219,8 +219,7 @@ Outcome Player::perform(const KeywordInfo& keyword, const PlayLine& line) {
     case Keyword::Set:
       evaluate(SnippetKind::Assignment, operand);
       machine_->noteChange();
-      machine_->drain();
-      return line.settles ? resume() : Outcome();
+      break;
     case Keyword::Wait: return wait(durationIn(line, options_.frame));
     case Keyword::Print: traceValue(operand.text, evaluate(SnippetKind::Expression, operand)); break;
     case Keyword::Expect: expect(line); break;
@@ -231,6 +230,7 @@ Outcome Player::perform(const KeywordInfo& keyword, const PlayLine& line) {
     case Keyword::Inventory: audience_.describe(machine_->now(), {describeInventory(*machine_)}); break;
   }
   if (keyword.keyword <= Keyword::Answer) return afterInput(line);
+  if (defersEndings(line)) return {};
   // An expression may call a function that fires an event or quits.
   if (machine_->atRest() && !machine_->state().quit) return {};
   machine_->drain();

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "compiler/source/render.hpp"
+#include "vm/analysis/net.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -125,11 +126,12 @@ Coverage::Counts Coverage::options() const {
   Counts counts;
   for (const FunctionId id : module_.functions.ids()) {
     const Function& function = module_.functions[id];
-    for (const u32 index : markedStatements(function)) {
+    for (u32 pc = 0; pc < function.code.size(); ++pc) {
+      if (function.code[pc].op != Op::Statement) continue;
+      const u32 index = function.code[pc].a;
       const Statement& statement = function.statements[index];
       if (statement.kind != Statement::Kind::Option || !isOwn(statement.location)) continue;
-      const std::string_view text = sourceText(module_, statement);
-      counts[statement.location] = {std::string(text.substr(0, text.find('\n'))), statements_[id][index]};
+      counts[statement.location] = {statementLabel(module_, function, pc), statements_[id][index]};
     }
   }
   return counts;

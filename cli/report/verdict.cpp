@@ -35,7 +35,7 @@ std::string_view verdictName(const Report& report) {
   return kNames[static_cast<u8>(report.verdict())];
 }
 
-/// Up to the line's end.
+/// Up to the line's end, where the source is there.
 Region regionOf(const Module& module, Location location) {
   if (!isPlaced(module, location)) return {};
   const auto end = static_cast<u32>(countCodePoints(sourceLine(module, location)) + 1);

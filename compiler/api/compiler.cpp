@@ -12,12 +12,12 @@ namespace {
 /// A build, with the memory that it points into.
 class OwnedBuild : public FabulaBuild {
  public:
-  explicit OwnedBuild(std::span<const MemoryFile> files) : FabulaBuild{} {
+  OwnedBuild(std::span<const MemoryFile> files, SourceText text) : FabulaBuild{} {
     Diagnostics found;
     Project project = loadProject(files, found);
     if (!project.usageError.empty()) refuse(project.usageError);
     if (const std::optional<Module> compiled = compile(project, found, {.warnings = true})) {
-      module = keep(writeModule(*compiled));
+      module = keep(writeModule(*compiled, text));
       module_size = texts_.front().size();
     }
     for (const Diagnostic& diagnostic : found.all()) rows_.push_back(publish(diagnostic, project.sources));
@@ -46,19 +46,28 @@ class OwnedBuild : public FabulaBuild {
   std::vector<FabulaDiagnostic> rows_;
 };
 
-}  // namespace
-}  // namespace fabula::api
-
-FabulaStatus fabula_compile(const FabulaSource* sources, size_t count, FabulaBuild** build, FabulaError* error) {
-  using namespace fabula::api;
+FabulaStatus buildFrom(const FabulaSource* sources, size_t count, SourceText text, FabulaBuild** build,
+                       FabulaError* error) {
   return create(build, error, [&] {
-    std::vector<fabula::MemoryFile> files;
+    std::vector<MemoryFile> files;
     for (const FabulaSource& source : std::span(required(sources, "the array of sources"), count)) {
       files.push_back(
           {required(source.path, "a source's path"), std::string(bytesIn(source.bytes, source.size, "a source"))});
     }
-    return new OwnedBuild(files);
+    return new OwnedBuild(files, text);
   });
+}
+
+}  // namespace
+}  // namespace fabula::api
+
+FabulaStatus fabula_compile(const FabulaSource* sources, size_t count, FabulaBuild** build, FabulaError* error) {
+  return fabula::api::buildFrom(sources, count, fabula::SourceText::Dropped, build, error);
+}
+
+FabulaStatus fabula_compile_with_source(const FabulaSource* sources, size_t count, FabulaBuild** build,
+                                        FabulaError* error) {
+  return fabula::api::buildFrom(sources, count, fabula::SourceText::Kept, build, error);
 }
 
 void fabula_build_free(FabulaBuild* build) { delete static_cast<fabula::api::OwnedBuild*>(build); }

@@ -80,6 +80,7 @@ class Renderer {
   void excerpt(Span span, Style colour) {
     if (!span || !sources_[span.file].readable()) return;
     const SourceFile& file = sources_[span.file];
+    if (file.text().find_first_not_of(" \n") == std::string_view::npos) return;
     u32 number = file.lineOf(span.begin);
     std::string_view line = file.line(number);
     std::size_t begin = std::min<std::size_t>(span.begin - file.lineStart(number), line.size());

@@ -80,23 +80,6 @@ std::vector<Nets::Draft> Nets::all(bool libraries) const {
   return nets;
 }
 
-std::string statementLabel(const Module& module, const Statement& statement) {
-  std::string label;
-  bool indenting = false;
-  for (const char letter : sourceText(module, statement)) {
-    if (letter == '\n') {
-      while (!label.empty() && (label.back() == ' ' || label.back() == '\t')) label.pop_back();
-      label += ' ';
-      indenting = true;
-    } else if (!indenting || (letter != ' ' && letter != '\t')) {
-      label += letter;
-      indenting = false;
-    }
-  }
-  while (!label.empty() && (label.back() == ' ' || label.back() == ';')) label.pop_back();
-  return label;
-}
-
 bool startsWalk(const Instruction& instruction) {
   const auto builtin = static_cast<Builtin>(instruction.a);
   return instruction.op == Op::Builtin && (builtin == Builtin::WalkToPos || builtin == Builtin::WalkToObj);

@@ -113,8 +113,9 @@ class Nets {
   std::vector<bool> calledOnOthers_;  ///< By function: some code calls this method of an entity other than `self`.
 };
 
-/// A statement's source on one line, without its last semicolon.
-std::string statementLabel(const Module& module, const Statement& statement);
+/// The source of the statement whose marker is at `pc`: on one line, without its last semicolon. Where the module lacks
+/// that, what its code does and where: `sayLine (line 12)`.
+std::string statementLabel(const Module& module, const Function& function, u32 pc);
 
 /// Whether the instruction starts an adventure walk, which may be interrupted.
 bool startsWalk(const Instruction& instruction);

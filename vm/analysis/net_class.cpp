@@ -37,17 +37,18 @@ class Reasons {
     const Instruction& instruction = function_.code[pc];
     if (instruction.op == Op::Statement) {
       statement_ = &function_.statements[instruction.a];
+      marker_ = pc;
       arms_.clear();
     }
     if (statement_ == nullptr) return;
     if (instruction.op == Op::Builtin && infoOf(static_cast<Builtin>(instruction.a)).is(kWaits)) {
-      levels_.back().reason = statementLabel(module_, *statement_);
+      levels_.back().reason = label();
     }
     if (statement_->kind != Statement::Kind::Condition) return;
     if (instruction.op == Op::JumpIf) arms_.insert(instruction.a);
     if (!startsStatement(pc + 1)) return;
     if (instruction.op == Op::JumpIf || instruction.op == Op::JumpUnless) {
-      levels_.push_back({instruction.a, statementLabel(module_, *statement_)});
+      levels_.push_back({instruction.a, label()});
     } else if (instruction.op == Op::Jump) {
       u32 end = instruction.a;
       for (auto arm = arms_.rbegin(); arm != arms_.rend(); end = *arm++) levels_.push_back({end, labelsBefore(*arm)});
@@ -57,6 +58,7 @@ class Reasons {
   const std::string& nearest() const { return levels_.back().reason; }
 
  private:
+  std::string label() const { return statementLabel(module_, function_, marker_); }
   bool startsStatement(u32 pc) const { return pc < function_.code.size() && function_.code[pc].op == Op::Statement; }
 
   /// A module has no record of an arm's labels, but they stand before its first statement. Empty if that isn't plain.
@@ -66,6 +68,7 @@ class Reasons {
     Statement head = function_.statements[function_.code[pc].a];
     head.end = std::exchange(head.begin, head.begin - std::min(head.begin, kReach));
     const std::string_view text = sourceText(module_, head);
+    if (text.empty()) return label() + ", for line " + std::to_string(head.location.line);
     const std::size_t colon = text.rfind(':');
     if (colon == std::string_view::npos) return "";
     std::string between = asciiLower(text.substr(colon + 1));
@@ -75,7 +78,7 @@ class Reasons {
     std::string_view labels = text.substr(previous + 1, colon - previous - 1);
     if (const std::size_t of = asciiLower(labels).rfind(" of "); of != std::string::npos) labels.remove_prefix(of + 4);
     labels.remove_prefix(std::min(labels.size(), labels.find_first_not_of(" \t")));
-    return statementLabel(module_, *statement_) + " of " + std::string(labels);
+    return label() + " of " + std::string(labels);
   }
 
   struct Level {
@@ -85,6 +88,7 @@ class Reasons {
   const Module& module_;
   const Function& function_;
   const Statement* statement_ = nullptr;
+  u32 marker_ = 0;
   std::set<u32> arms_;
   std::vector<Level> levels_{{kNone, ""}};
 };

@@ -41,9 +41,10 @@ std::string triggerLabel(const Module& module, const Trigger& trigger) {
     case Trigger::Kind::Enter: label = "enter " + module.rooms[trigger.room].name; break;
     case Trigger::Kind::Leave: label = "leave " + module.rooms[trigger.room].name; break;
   }
-  if (trigger.guard && !module.functions[trigger.guard].statements.empty()) {
-    label += " if (" + statementLabel(module, module.functions[trigger.guard].statements.front()) + ')';
-  }
+  if (!trigger.guard) return label;
+  const Function& guard = module.functions[trigger.guard];
+  if (const auto marker = std::ranges::find(guard.code, Op::Statement, &Instruction::op); marker != guard.code.end())
+    label += " if (" + statementLabel(module, guard, static_cast<u32>(marker - guard.code.begin())) + ')';
   return label;
 }
 
@@ -159,7 +160,7 @@ class CodeNet {
       const Statement& statement = function_.statements[function_.code[pc].a];
       if (statement.kind == Statement::Kind::Option) continue;
       placeOfMarker_[pc] =
-          hold(strandAt(pc), {placeLabel(statementLabel(module_, statement)), statement.location, "", groupAt(pc)});
+          hold(strandAt(pc), {placeLabel(statementLabel(module_, function_, pc)), statement.location, "", groupAt(pc)});
       net_.statements.emplace_back(pc, placeOfMarker_[pc]);
     }
   }
@@ -283,7 +284,7 @@ class CodeNet {
 
   void addStatement(u32 pc, u32 place) {
     const Statement& statement = function_.statements[function_.code[pc].a];
-    const std::string text = statementLabel(module_, statement);
+    const std::string text = statementLabel(module_, function_, pc);
     const Net::Node self{text, statement.location, text, groupAt(pc)};
     const Reach found = reach(pc + 1);
     if (found.control != kNone) return addControl(self, place, found.control);
@@ -319,7 +320,7 @@ class CodeNet {
       Net::Node option = self;
       if (function_.code[start].op == Op::Statement) {
         const Statement& head = function_.statements[function_.code[start].a];
-        option.caption = option.label = statementLabel(module_, head);
+        option.caption = option.label = statementLabel(module_, function_, start);
         option.location = head.location;
       }
       net_.addTransition(std::move(option), Kind::Option, {place}, {pointAt(start)});

@@ -83,6 +83,7 @@ class Speller {
 
   std::string quote(const Statement& statement) const {
     std::string_view source = sourceText(module_, statement);
+    if (source.empty()) return fmt::format("  ; line {}\n", statement.location.line);
     source = source.substr(0, codePointOffset(source, kLongestQuote));
     return fmt::format("  ; {}: {}\n", statement.location.line, source.substr(0, source.find('\n')));
   }

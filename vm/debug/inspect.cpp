@@ -34,6 +34,7 @@ std::string reasonOf(const Runtime& runtime, const Task& task) {
   if (task.done && polls(runtime, task)) {
     std::string_view line = sourceLine(module, callAt(runtime, task.function, task.pc).location);
     line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+    if (line.empty()) return "its condition";
     return fmt::format("the condition in `{}`", line.substr(0, codePointOffset(line, 100)));
   }
   if (task.done) return "its next turn";

@@ -39,6 +39,9 @@ typedef struct FabulaBuild {
  * Mistakes in the sources still give FABULA_OK and a build. `error` may be null. */
 FABULA_API FabulaStatus fabula_compile(const FabulaSource* sources, size_t count, FabulaBuild** build,
                                        FabulaError* error);
+/* The same, but the module keeps the sources' text, comments too, so that a runtime error quotes its line. */
+FABULA_API FabulaStatus fabula_compile_with_source(const FabulaSource* sources, size_t count, FabulaBuild** build,
+                                                   FabulaError* error);
 FABULA_API void fabula_build_free(FabulaBuild* build);
 
 /* NOLINTEND */

@@ -135,6 +135,15 @@ TEST_CASE("the compiler places its diagnostics") {
   CHECK(build == nullptr);
 }
 
+TEST_CASE("a module keeps its sources' text only if it is asked to") {
+  const FabulaSource script = source("game.adv", "log(1) // The butler did it.");
+  CHECK(bytesOf({script}).find("butler") == std::string::npos);
+  FabulaBuild* build = nullptr;
+  REQUIRE(fabula_compile_with_source(&script, 1, &build, nullptr) == FABULA_OK);
+  CHECK(std::string(static_cast<const char*>(build->module), build->module_size).find("butler") != std::string::npos);
+  fabula_build_free(build);
+}
+
 TEST_CASE("a module that is cut short is bad data") {
   const std::string bytes = bytesOf({source("shed.adv", kShed)});
   FabulaModule* module = nullptr;
