@@ -134,6 +134,17 @@ const Fork* forkOf(const Module& module, const Task& task) {
   return instruction.op == Op::Fork ? &function.forks[instruction.a] : nullptr;
 }
 
+bool onlyWalksPlayer(const Runtime& runtime, TaskId run) {
+  const Tasks& tasks = runtime.state.tasks;
+  TaskId id = run;
+  for (; tasks.rows[id].firstChild; id = tasks.rows[id].firstChild) {
+    const Task& task = tasks.rows[id];
+    if (task.firstChild != task.lastChild) return false;
+    if (task.wait == Wait::Branches && isCutscene(runtime.module, task)) return false;
+  }
+  return tasks.rows[id].wait == Wait::Walk && tasks.rows[id].thing == runtime.module.player;
+}
+
 TaskId addChild(Runtime& runtime, TaskId parent, u32 branch, FunctionId function, u32 pc) {
   const TaskId id = newTask(runtime);
   Task& task = taskAt(runtime, id);

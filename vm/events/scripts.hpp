@@ -18,6 +18,9 @@ void sortInSourceOrder(const Tasks& tasks, std::vector<TaskId>& ids);
 /// The fork that a task started, or null if it is a root or started a Run.
 const Fork* forkOf(const Module& module, const Task& task);
 
+/// Whether all that this run waits for is a walk of the player outside a Cutscene.
+bool onlyWalksPlayer(const Runtime& runtime, TaskId run);
+
 /// The instructions, for the running task.
 void fork(Runtime& runtime, const Fork& fork);
 void runSubscript(Runtime& runtime, FunctionId body);

@@ -168,7 +168,7 @@ struct Triggering {
   bool sentence = false;
   bool background = false;
   Nouns nouns;
-  std::vector<ScriptId> starts;
+  std::vector<ScriptId> takers;  ///< Only a sentence's may be running.
   std::vector<TaskId> woken;
 };
 

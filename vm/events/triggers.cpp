@@ -31,14 +31,18 @@ bool fits(const Trigger& trigger, Nouns nouns, bool finished) {
 void launch(Runtime& runtime) {
   Triggering& triggering = runtime.state.work.triggering;
   Stage& stage = runtime.state.stage;
-  if (triggering.sentence && stage.verb) stage.taken = !triggering.starts.empty();
-  for (const ScriptId script : triggering.starts) {
+  if (triggering.sentence && stage.verb) stage.taken = !triggering.takers.empty();
+  for (const ScriptId script : triggering.takers) {
+    if (const TaskId run = runtime.state.tasks.runs[script]) {
+      if (!onlyWalksPlayer(runtime, run)) continue;
+      cancelTree(runtime, run);
+    }
     triggering.woken.push_back(startRun(runtime, script, triggering.nouns, triggering.background));
   }
   sortInSourceOrder(runtime.state.tasks, triggering.woken);
   for (auto task = triggering.woken.rbegin(); task != triggering.woken.rend(); ++task) makeReady(runtime, *task);
   triggering.candidates.clear();
-  triggering.starts.clear();
+  triggering.takers.clear();
   triggering.woken.clear();
 }
 
@@ -97,12 +101,13 @@ void testTriggers(Runtime& runtime) {
   Triggering& triggering = work.triggering;
   for (; triggering.next < triggering.candidates.size(); ++triggering.next) {
     const TriggerRef ref = triggering.candidates[triggering.next];
-    const std::vector<ScriptId>& starts = triggering.starts;
+    const std::vector<ScriptId>& takers = triggering.takers;
     if (std::exchange(triggering.testing, false)) {
       if (work.result.empty() || work.result[0] == 0) continue;
     } else {
-      if (triggering.next >= triggering.firstFallback && !starts.empty()) break;
-      if (runtime.state.tasks.runs[ref.script] || (!starts.empty() && starts.back() == ref.script)) continue;
+      if (triggering.next >= triggering.firstFallback && !takers.empty()) break;
+      if (runtime.state.tasks.runs[ref.script] && !triggering.sentence) continue;
+      if (!takers.empty() && takers.back() == ref.script) continue;
       if (const FunctionId guard = runtime.program.trigger(ref).guard) {
         triggering.testing = true;
         work.agenda.push_back({Job::Kind::TestTriggers});
@@ -110,7 +115,7 @@ void testTriggers(Runtime& runtime) {
         return;
       }
     }
-    triggering.starts.push_back(ref.script);
+    triggering.takers.push_back(ref.script);
   }
   launch(runtime);
 }

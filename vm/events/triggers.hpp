@@ -11,7 +11,8 @@ void triggerScripts(Runtime& runtime, std::span<const TriggerRef> triggers, bool
 /// The sentence's next object. Nothing without a verb.
 void triggerSentence(Runtime& runtime, ThingId object, bool finished);
 
-/// Runs the next guard, or, after the last, puts the scripts on the agenda in source order.
+/// Runs the next guard, or, after the last, puts the scripts on the agenda in source order. A running script
+/// takes a sentence too, and starts again if it was only walking the player.
 void testTriggers(Runtime& runtime);
 
 /// Sets the timer of a trigger, counted from now.

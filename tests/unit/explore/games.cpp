@@ -102,6 +102,14 @@ class Author {
     define("nested", {"Cycle { <pause> log(1) <pause> }", "All { Seq { <pause> <effect> } <simple> }",
                       "Cutscene { <pause> <effect> }", "Race { Seq { <pause> <effect> } Seq { <pause> <effect> } }"});
     if (oneIn(2)) extras_.emplace_back("script shrug on Poke *, Use * { Cycle { <pause> <pause> } }");
+    if (walks && oneIn(2)) {
+      // A position can find these on their way, where a sentence starts them again.
+      define("errand", {"script errand on <trigger>, timer <period> { <effect> walkToObj(guy, x) <effect> }",
+                        "script errand on <trigger>, Poke * { <effect> Loop { walkToPos(guy, 50, 0) delay(<period>) "
+                        "walkToPos(guy, 100, 0) <effect> } }",
+                        "script errand on Use a, Use a <thing> { <effect> Cycle { <pause> <pause> } <effect> }"});
+      extras_.emplace_back("<errand>");
+    }
     if (oneIn(3)) extras_.emplace_back("script idle on start { Loop { <pause> delay(<period>) } }");
   }
 
