@@ -78,7 +78,7 @@ Slot Economy::sum(ReaTypeId type, u32 slot) const {
   }
   const std::optional<Slot> total = economy::sumColumn(*workspace_, type, slot);
   if (!total) throw ScriptError("int overflow: the sum doesn't fit in 64 bits");
-  if (state_.frame.phase == Phase::Rules) state_.frame.sums.push_back({type, slot, *total});
+  if (sharesSums()) state_.frame.sums.push_back({type, slot, *total});
   return *total;
 }
 

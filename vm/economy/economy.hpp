@@ -97,6 +97,8 @@ class Economy {
   std::span<const Slot> column(ReaTypeId type, u32 slot) const { return state_.tables[type].columns[slot]; }
   /// Of an int or real slot, in creation order. Fails on overflow.
   Slot sum(ReaTypeId type, u32 slot) const;
+  /// Whether a sum is kept for the rules that follow.
+  bool sharesSums() const { return state_.frame.phase == FrameProgress::Phase::Rules; }
 
   /// Fails if the entity is none or gone. The caller retains what it keeps.
   Slot load(Slot entity, u32 slot) const {

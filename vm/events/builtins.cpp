@@ -6,6 +6,7 @@
 #include <charconv>
 #include <limits>
 
+#include "vm/events/costs.hpp"
 #include "vm/events/entities.hpp"
 #include "vm/events/places.hpp"
 #include "vm/events/production.hpp"
@@ -14,6 +15,7 @@
 #include "vm/events/values.hpp"
 #include "vm/events/waits.hpp"
 #include "vm/events/walkers.hpp"
+#include "vm/heap/ascii.hpp"
 #include "vm/support/maths.hpp"
 
 namespace fabula {
@@ -50,14 +52,22 @@ i64 parseInt(std::string_view text) {
   return whole ? *whole : truncated(parseReal(text));
 }
 
-Slot substring(Heap& heap, Slot string, i64 from, i64 count) {
-  const std::string_view text = heap.text(string);
+u32 textLength(Runtime& runtime, Slot string) {
+  const u32 length = codePointsOf(runtime.state.heap, string);
+  runtime.spend(scanSteps(runtime.state.heap.size(string), length));
+  return length;
+}
+
+Slot substring(Runtime& runtime, Slot string, i64 from, i64 count) {
+  Heap& heap = runtime.state.heap;
   if (count < 0) throw ScriptError(fmt::format("substring can't take {} code points", count));
-  const std::size_t begin = from < 0 ? 0 : codePointOffset(text, static_cast<u64>(from));
-  if (from < 0 || (begin == text.size() && static_cast<u64>(from) > countCodePoints(text))) {
-    throw ScriptError(fmt::format("index {} is out of range: the text's length is {}", from, countCodePoints(text)));
+  const u64 length = codePointsOf(heap, string);
+  if (from < 0 || static_cast<u64>(from) > length) {
+    throw ScriptError(fmt::format("index {} is out of range: the text's length is {}", from, length));
   }
-  return heap.makeString(std::string(text.substr(begin, codePointOffset(text.substr(begin), static_cast<u64>(count)))));
+  const ByteRange part = bytesOfCodePoints(heap, string, length, static_cast<u64>(from), static_cast<u64>(count));
+  runtime.spend(substringSteps(heap.size(string), length, part.size));
+  return heap.makeString(std::string(heap.text(string).substr(part.begin, part.size)));
 }
 
 Point normalized(Point point) {
@@ -65,7 +75,8 @@ Point normalized(Point point) {
   return size == 0 ? point : Point{point.x / size, point.y / size};
 }
 
-bool callPure(Heap& heap, Builtin builtin, const Slot* arguments, Slot* result) {
+bool callPure(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result) {
+  const Heap& heap = runtime.state.heap;
   const double real = asReal(arguments[0]);
   const i64 integer = asInt(arguments[0]);
   switch (builtin) {
@@ -75,8 +86,8 @@ bool callPure(Heap& heap, Builtin builtin, const Slot* arguments, Slot* result) 
     case Round: *result = intSlot(truncated(real - std::remainder(real, 1.0))); break;
     case ParseInt: *result = intSlot(parseInt(heap.text(arguments[0]))); break;
     case ParseReal: *result = realSlot(parseReal(heap.text(arguments[0]))); break;
-    case TextLength: *result = countCodePoints(heap.text(arguments[0])); break;
-    case Substring: *result = substring(heap, arguments[0], asInt(arguments[1]), asInt(arguments[2])); break;
+    case TextLength: *result = textLength(runtime, arguments[0]); break;
+    case Substring: *result = substring(runtime, arguments[0], asInt(arguments[1]), asInt(arguments[2])); break;
     case Sqrt:
       if (real < 0) throw ScriptError(fmt::format("{} has no square root", formatReal(real)));
       *result = realSlot(std::sqrt(real));
@@ -120,7 +131,10 @@ bool callGameBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, S
     case TimeInMillis: *result = realSlot(static_cast<double>(state.now) / 1e3); break;
     case DeltaTime: *result = realSlot(static_cast<double>(runtime.options.frame) / 1e6); break;
     case StateName: *result = stateName(runtime, arguments[0]); break;
-    case EntityNamed: *result = entityNamed(runtime, state.heap.text(arguments[0])); break;
+    case EntityNamed:
+      runtime.spend(state.entities.order.size() / 8);
+      *result = entityNamed(runtime, state.heap.text(arguments[0]));
+      break;
     case Sender: *result = state.work.activations.back().sender; break;
     case Delay: waitFor(runtime, Wait::Delay, asReal(arguments[0]) * 1e3); break;
     case WaitSeconds: waitFor(runtime, Wait::Seconds, asReal(arguments[0]) * 1e6); break;
@@ -146,13 +160,41 @@ Options::Trace traceLevel(Builtin builtin) {
   return speech ? Options::Trace::Speech : Options::Trace::Everything;
 }
 
-void dispatch(Runtime& runtime, const BuiltinInfo& info, const Slot* arguments, Slot* result) {
+void callUntraced(Runtime& runtime, const BuiltinInfo& info, const Slot* arguments, Slot* result) {
   if (info.home == BuiltinHome::World) return callWorldBuiltin(runtime, info.id, arguments, result);
-  if (!callPure(runtime.state.heap, info.id, arguments, result) &&
-      !callGameBuiltin(runtime, info.id, arguments, result) && !callStageBuiltin(runtime, info.id, arguments, result) &&
+  if (!callPure(runtime, info.id, arguments, result) && !callGameBuiltin(runtime, info.id, arguments, result) &&
+      !callStageBuiltin(runtime, info.id, arguments, result) &&
       !callProductionBuiltin(runtime, info.id, arguments, result)) {
     throw ScriptError(fmt::format("{} can't be called like this", info.name));
   }
+}
+
+/// Whether a built-in takes or gives a text, and so costs its length. Two know better what they cost.
+constexpr bool kPaysForTexts[] = {
+#define FABULA_BUILTIN(id, name, home, parameters, result, ...)                                      \
+  std::string_view(parameters result).find_first_of("sx") != std::string_view::npos &&Builtin::id != \
+      Builtin::TextLength &&Builtin::id != Builtin::Substring,
+#include "vm/bytecode/builtins.def"
+#undef FABULA_BUILTIN
+};
+
+[[gnu::noinline]] void callWithTexts(Runtime& runtime, const BuiltinInfo& info, const Slot* arguments, Slot* result) {
+  const Heap& heap = runtime.state.heap;
+  u64 bytes = 0;
+  const Slot* argument = arguments;
+  for (const char letter : info.parameters) {
+    if (letter == 's' || letter == 'x') bytes += heap.size(*argument);
+    argument += letter == 'p' ? 2 : 1;
+  }
+  if (bytes >= kLongText) runtime.checkSteps();
+  runtime.spend(bytes / (info.is(kTraced) ? kPrintedBytes : kScannedBytes / 2));
+  callUntraced(runtime, info, arguments, result);
+  if (info.result == "s") runtime.spend(2 * u64{heap.size(*result)} / kCopiedBytes);
+}
+
+void dispatch(Runtime& runtime, const BuiltinInfo& info, const Slot* arguments, Slot* result) {
+  if (kPaysForTexts[static_cast<u8>(info.id)]) return callWithTexts(runtime, info, arguments, result);
+  callUntraced(runtime, info, arguments, result);
 }
 
 }  // namespace

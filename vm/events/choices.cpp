@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "vm/events/costs.hpp"
 #include "vm/events/waits.hpp"
 
 namespace fabula {
@@ -51,6 +52,7 @@ void offer(Runtime& runtime, std::string_view text, u32 pc) {
   std::vector<Option>& options = task.options;
   // No compiled script passes an Offer twice before its Choose, but a module may say anything.
   if (options.size() >= runtime.function(task.function).code.size()) throw ScriptError("too many options are on offer");
+  runtime.spend(text.size() / kPrintedBytes);
   options.push_back({std::string(text), pc});
 }
 

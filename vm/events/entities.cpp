@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "vm/events/costs.hpp"
 #include "vm/events/frames.hpp"
 #include "vm/events/values.hpp"
 #include "vm/events/waits.hpp"
@@ -66,6 +67,7 @@ void remove(Runtime& runtime, Slot handle) {
   entities.order[entity.rank] = 0;
   ++entities.gone;
   entity = {.generation = entity.generation + 1};
+  runtime.moved(handle);
   // A row whose generations have run out is never used again, so that no old handle can fit.
   if (entity.generation != kNone) entities.unused.push_back(static_cast<u32>(handle));
   closeRanks(entities);
@@ -252,6 +254,7 @@ void switchState(Runtime& runtime, u32 state) {
   if (outermost.kind == Activation::Kind::Gateway && outermost.entity == handle) {
     throw ScriptError("an entity can't switch states while its gateway decides");
   }
+  runtime.state.steps.fuel -= kSwitchSteps;
   runtime.countStep();
   const u32 first = firstOwnFrame(runtime, handle);
   unwind(runtime, first);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "vm/events/costs.hpp"
 #include "vm/events/frames.hpp"
 #include "vm/events/places.hpp"
 #include "vm/events/values.hpp"
@@ -12,10 +13,13 @@
 namespace fabula {
 namespace {
 
-std::vector<Value> argumentValues(const Runtime& runtime, const Function& native, const Slot* slots) {
+/// Pays for tracing them too.
+std::vector<Value> argumentValues(Runtime& runtime, const Function& native, const Slot* slots) {
+  runtime.spend(kEffectSteps);
   std::vector<Value> values;
   for (const TypeId type : native.parameters) {
     values.push_back(toValue(runtime, type, slots));
+    runtime.spend(valueSteps(values.back(), kPrintedBytes));
     slots += slotCount(runtime.module.types, type);
   }
   return values;
@@ -50,9 +54,8 @@ void callNative(Runtime& runtime, FunctionId id, std::span<const Slot> arguments
   if (runtime.host->callNative(id, arguments, result, 0) != Host::Native::Unbound) {
     return deliverResult(runtime, result.data());
   }
-  if (runtime.traces(Options::Trace::Everything)) {
-    traceStandIn(runtime, native, argumentValues(runtime, native, arguments.data()));
-  }
+  std::vector<Value> values = argumentValues(runtime, native, arguments.data());
+  if (runtime.traces(Options::Trace::Everything)) traceStandIn(runtime, native, std::move(values));
   finishNative(runtime, id, nullptr);
 }
 

@@ -4,16 +4,20 @@
 
 #include "vm/events/builtins.hpp"
 #include "vm/events/choices.hpp"
+#include "vm/events/costs.hpp"
 #include "vm/events/entities.hpp"
 #include "vm/events/frames.hpp"
 #include "vm/events/natives.hpp"
 #include "vm/events/places.hpp"
 #include "vm/events/queue.hpp"
 #include "vm/events/scripts.hpp"
+#include "vm/events/sharing.hpp"
 #include "vm/events/values.hpp"
 
 namespace fabula {
 namespace {
+
+constexpr u32 kSummedRows = 40;
 
 /// The values of a list of registers, side by side and not counted.
 class Gathered {
@@ -47,8 +51,10 @@ class Performer {
   void perform() {
     switch (op_) {
       case Op::Text: return give(text(b_));
-      case Op::EqualString: return give(heap_.text(registers_[b_]) == heap_.text(registers_[c_]));
-      case Op::LessString: return give(heap_.text(registers_[b_]) < heap_.text(registers_[c_]));
+      case Op::EqualString: return give(equalTexts(runtime_, registers_[b_], registers_[c_]));
+      case Op::LessString:
+        runtime_.spend(lessTextSteps(heap_.size(registers_[b_]), heap_.size(registers_[c_])));
+        return give(heap_.text(registers_[b_]) < heap_.text(registers_[c_]));
       case Op::EqualDeep: return give(equalDeep(runtime_, function_.registers[b_], registers_[b_], registers_[c_]));
       case Op::Join: return join();
       case Op::ToText: return give(toTextSlot(runtime_, TypeId(b_), gather(c_).data()));
@@ -86,9 +92,9 @@ class Performer {
       case Op::Choose: return choose(runtime_);
 
       case Op::ReaLoad: return copy(runtime_.economy.load(registers_[b_], c_));
-      case Op::ReaStore: return runtime_.economy.store(registers_[a_], c_, registers_[b_]);
+      case Op::ReaStore: return reaStore();
       case Op::ReaCount: return give(runtime_.economy.count(ReaTypeId(b_)));
-      case Op::ReaSum: return give(runtime_.economy.sum(ReaTypeId(b_), c_));
+      case Op::ReaSum: return reaSum();
       case Op::ReaNamed: return reaNamed();
       default: throw ScriptError(fmt::format("the instruction {} is an engine's to run", infoOf(op_).name));
     }
@@ -117,6 +123,7 @@ class Performer {
 
   void join() {
     const Slot left = registers_[b_], right = registers_[c_];
+    if (u64{heap_.size(left)} + heap_.size(right) >= kCopiedBytes) return joinLongTexts(runtime_, a_, b_, c_);
     if (a_ != b_ || left == right) return give(heap_.join(left, right));
     const u32 before = heap_.size(left), more = heap_.size(right);
     registers_[a_] = heap_.lengthen(left, more);
@@ -136,6 +143,11 @@ class Performer {
     const i64 size = asInt(registers_[b_]);
     if (size < 0) throw ScriptError(fmt::format("an array can't have the length {}", size));
     const SlotAt holder = slotAt(a_, Access::Write);
+    if (size > 0) payForCopy(runtime_, holder.in(heap_));
+    if (const u64 steps = growthSteps(heap_, holder.in(heap_), elementAt(a_), static_cast<u64>(size))) {
+      runtime_.checkSteps();
+      runtime_.spend(steps);
+    }
     const Slot array = heap_.resize(holder.in(heap_), elementAt(a_), static_cast<u64>(size));
     holder.in(heap_) = array;
   }
@@ -146,6 +158,7 @@ class Performer {
     heap_.retainAll(element.data(), layout);
     const SlotAt holder = slotAt(a_, Access::Write);
     const u64 size = heap_.size(holder.in(heap_));
+    if (heap_.header(holder.in(heap_)).count > 1) payForCopy(runtime_, holder.in(heap_));
     const Slot array = heap_.resize(holder.in(heap_), elementAt(a_), size + 1);
     holder.in(heap_) = array;
     std::copy_n(element.data(), layout.size(), heap_.slots(array) + size * layout.size());
@@ -168,6 +181,7 @@ class Performer {
   void send(std::span<const Slot> targets) {
     const Gathered arguments = gather(c_);
     const Slot sender = currentSelf(runtime_);
+    if (targets.size() > 1) runtime_.spend(targets.size() * (8 + arguments.span().size()) / 32);
     for (const Slot target : targets) {
       if (runtime_.find(target) != nullptr) queueMessage(runtime_, MessageId(a_), target, sender, arguments.data());
     }
@@ -181,6 +195,7 @@ class Performer {
 
   void allOfClass() {
     const std::vector<Slot> found = entitiesOf(runtime_, ClassId(b_));
+    runtime_.spend(found.size() / 4);
     const Slot array = heap_.resize(0, TypeId(typeOf(a_).of), found.size());
     std::ranges::copy(found, heap_.slots(array));
     give(array);
@@ -198,6 +213,19 @@ class Performer {
                                     typeName(runtime_.module, function_.registers[a_])));
     }
     give(registers_[b_]);
+  }
+
+  // The rules of a frame share each sum, until something is stored.
+  void reaSum() {
+    if (!runtime_.economy.sharesSums()) runtime_.spend(runtime_.economy.count(ReaTypeId(b_)) / kSummedRows);
+    give(runtime_.economy.sum(ReaTypeId(b_), c_));
+  }
+
+  void reaStore() {
+    for (const KnownSum& lost : runtime_.state.economy.frame.sums) {
+      runtime_.spend(runtime_.economy.count(lost.type) / kSummedRows);
+    }
+    runtime_.economy.store(registers_[a_], c_, registers_[b_]);
   }
 
   void reaNamed() {

@@ -104,6 +104,7 @@ Program::Program(Module verified)
     codePointsOf(heap, texts.back());
   }
   indexFunctions(*this);
+  tolls = findTolls(module);
   indexMessages(*this);
   indexClasses(*this);
   indexStory(*this);

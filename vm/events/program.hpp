@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "vm/events/state.hpp"
+#include "vm/events/tolls.hpp"
 #include "vm/stage/floor.hpp"
 
 namespace fabula {
@@ -59,6 +60,7 @@ struct Program {
   std::vector<Slot> texts;  ///< The module's, in that heap.
   std::vector<TypeId> globalSlots;
   Table<FunctionId, FunctionInfo> functions;
+  Table<FunctionId, Tolls> tolls;
   Table<ClassId, ClassInfo> classes;
   Table<MessageId, MessageInfo> messages;
   Table<VerbId, VerbInfo> verbs;

@@ -133,7 +133,9 @@ void takeFromQueue(Runtime& runtime) {
 }
 
 void broadcast(Runtime& runtime, MessageId message) {
-  const std::vector<Slot> targets = entitiesOfExactly(runtime, runtime.program.messages[message].listeners);
+  const std::vector<ClassId>& listeners = runtime.program.messages[message].listeners;
+  const std::vector<Slot> targets = entitiesOfExactly(runtime, listeners);
+  runtime.spend(listeners.size() / 32 + targets.size() / 2);
   for (auto target = targets.rbegin(); target != targets.rend(); ++target) {
     runtime.state.work.agenda.push_back({Job::Kind::Deliver, message.index, *target});
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "vm/events/queue.hpp"
 #include "vm/events/triggers.hpp"
@@ -14,16 +15,35 @@ namespace {
 /// With so many deliveries at one instant, they are more likely the fault than whatever code happens to run.
 constexpr u64 kManyDeliveries = 64;
 
+/// The innermost loop that the running code is in, unless a recursion lies within that.
+std::optional<Location> enclosingLoop(const Runtime& runtime) {
+  const std::vector<Frame>& frames = runtime.state.work.frames;
+  std::set<FunctionId> seen;
+  for (auto frame = frames.rbegin(); frame != frames.rend() && seen.insert(frame->function).second; ++frame) {
+    const Function& function = runtime.function(frame->function);
+    for (u32 at = frame->pc; at < function.code.size(); ++at) {
+      if (function.code[at].op == Op::Loop && function.code[at].a < frame->pc) return function.locations[at];
+    }
+  }
+  return std::nullopt;
+}
+
 [[noreturn]] void failStepLimit(const Runtime& runtime) {
   const Work& work = runtime.state.work;
   const u64 limit = runtime.options.maxSteps;
   std::string cause = "calls or state switches that never end";
   if (!work.frames.empty() && work.frames.back().pc > 0) {
     const Op op = runtime.function(work.frames.back().function).code[work.frames.back().pc - 1].op;
+    if (op != Op::Call && op != Op::CallMethod && op != Op::Spawn) cause = "the work up to here";
+    if (const auto loop = enclosingLoop(runtime); loop && loop->file < runtime.module.files.size()) {
+      cause = fmt::format("the loop at {}, which doesn't end or wait", describe(runtime.module, *loop));
+    }
     if (op == Op::Loop) cause = "this loop, which doesn't end or wait";
     if (op == Op::Goto || op == Op::GoBack) cause = "states that keep switching to one another";
   }
-  if (work.frames.empty() || work.deliveries >= std::max(kManyDeliveries, limit / 10'000)) {
+  if (work.frames.empty() && work.deliveries == 1) {
+    cause = "the work before the event " + recentDeliveries(runtime);
+  } else if (work.frames.empty() || work.deliveries >= std::max(kManyDeliveries, limit / 10'000)) {
     cause = "events that keep causing one another: " + recentDeliveries(runtime);
   }
   throw ScriptError(fmt::format("the limit of {} steps at one instant of game time was passed by {}", limit, cause));
@@ -41,11 +61,15 @@ Runtime::Runtime(const Program& game, Host& itsHost, const Options& settings)
   options.frame = std::max<Micros>(options.frame, 1);
 }
 
+void Runtime::checkSteps() const {
+  if (state.steps.spent() > options.maxSteps) failStepLimit(*this);
+}
+
 void Runtime::refuel() {
   Steps& steps = state.steps;
-  const u64 total = steps.total(), spent = total - steps.instantStart;
-  if (spent > options.maxSteps) failStepLimit(*this);
-  u64 fuel = std::min(options.maxSteps - spent, u64{1} << 62);
+  checkSteps();
+  const u64 total = steps.total();
+  u64 fuel = std::min(options.maxSteps - steps.spent(), u64{1} << 62);
   if (total > pauseAtStep) {
     pauseRequested = true;
     pauseAtStep = ~u64{0};

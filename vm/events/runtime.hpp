@@ -6,6 +6,7 @@
 
 namespace fabula {
 
+class FunctionFacts;
 struct Runtime;
 
 /// Runs instructions. No script frame is ever on the C++ stack: an engine works on Work::frames, and leaves to
@@ -30,7 +31,7 @@ enum class Status : u8 { Idle, Paused, Failed, Quit };
 /// Memory that speeds up a layer's work, and that can be dropped at any time: not part of the state.
 struct Cache {
   virtual ~Cache() = default;
-  /// The entity in this row is new, or its Position is about to change or just has.
+  /// The entity in this row is new or gone, or its Position is about to change or just has.
   virtual void moved(u32 row) = 0;
 };
 
@@ -45,6 +46,7 @@ struct Runtime {
   State state;
   Economy economy;
   std::unique_ptr<Cache> worldCache;
+  std::vector<std::shared_ptr<const FunctionFacts>> facts;  ///< By function, as they come to be needed.
   Observer* observer = nullptr;
   bool stepping = false;
   bool pauseRequested = false;
@@ -72,6 +74,10 @@ struct Runtime {
   void countStep() {
     if (--state.steps.fuel < 0) refuel();
   }
+  /// Counts work. It never fails or pauses: the next step does, so that a failure stands at the loop.
+  void spend(u64 steps) { state.steps.spend(steps); }
+  /// Fails past the limit. It comes before work that can be long, so that a row of such statements stops too.
+  void checkSteps() const;
   /// Fails past the limit, asks for a pause past `pauseAtStep`, and sets the fuel to what is left before either.
   void refuel();
   /// The limit on steps starts afresh: time has moved, or the host has given an input.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "vm/events/costs.hpp"
 #include "vm/events/entities.hpp"
 #include "vm/events/frames.hpp"
 #include "vm/events/queue.hpp"
@@ -69,6 +70,7 @@ void testConditions(Runtime& runtime, const Job& job) {
   Work& work = runtime.state.work;
   const auto count = static_cast<u32>(module.conditions.size());
   u32 index = job.index;
+  if (job.handle == 0) runtime.spend(count / 8);
   if (job.handle != 0) {
     if (!work.result.empty() && work.result[0] != 0) conditionHolds(runtime, ConditionId(index % count));
     ++index;
@@ -79,6 +81,7 @@ void testConditions(Runtime& runtime, const Job& job) {
     if (never != (index < count) || (!never && (runtime.state.stage.over || runtime.state.stage.reached[id] != 0)))
       continue;
     work.agenda.push_back({Job::Kind::Conditions, index, 1});
+    runtime.spend(kTaskSteps + runtime.program.tolls[module.conditions[id].test].ahead);
     activate(runtime, Activation::Kind::WithResult, module.conditions[id].test);
     return;
   }

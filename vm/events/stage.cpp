@@ -93,8 +93,11 @@ void walk(Runtime& runtime, Builtin builtin, const Slot* arguments, Point target
   ThingState& state = runtime.state.stage.things[walker];
   if (!state.room) throw ScriptError(fmt::format("{} can't walk, since it is in no room", declared.name));
   if (!(declared.speed > 0)) throw ScriptError(fmt::format("{} can't walk, since it has no speed", declared.name));
+  runtime.checkSteps();
   interruptWalk(runtime, walker);
-  std::vector<Point> path = runtime.program.rooms[state.room].floor.path(state.position, target);
+  u64 sidesTested = 0;
+  std::vector<Point> path = runtime.program.rooms[state.room].floor.path(state.position, target, &sidesTested);
+  runtime.spend(sidesTested / 16);
   // The allowance keeps a rounding error in the length from costing a whole millisecond.
   const double milliseconds = std::ceil(lengthOf(path) * 1000 / declared.speed - 1e-7);
   const TaskId id = beginEffect(runtime, Wait::Walk, builtin, arguments, toDuration(milliseconds * 1000));

@@ -210,6 +210,14 @@ struct Steps {
   u64 fuelEnd = 0;  ///< The total at which the fuel is used up.
   u64 instantStart = 0;
   u64 total() const { return fuelEnd - static_cast<u64>(fuel); }
+  /// What the limit applies to: this instant's part of the total, and its work.
+  u64 spent() const { return total() - instantStart; }
+  /// Work counts towards the limit but not towards the total, by which a debugger finds its way back to a step.
+  void spend(u64 work) {
+    fuel -= static_cast<i64>(work);
+    fuelEnd -= work;
+    instantStart -= work;
+  }
 };
 
 struct Failure {

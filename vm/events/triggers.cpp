@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "vm/events/costs.hpp"
 #include "vm/events/frames.hpp"
 #include "vm/events/scripts.hpp"
 #include "vm/events/waits.hpp"
@@ -39,6 +40,7 @@ void launch(Runtime& runtime) {
     }
     triggering.woken.push_back(startRun(runtime, script, triggering.nouns, triggering.background));
   }
+  runtime.spend(triggering.candidates.size() / 8 + kTaskSteps * triggering.woken.size());
   sortInSourceOrder(runtime.state.tasks, triggering.woken);
   for (auto task = triggering.woken.rbegin(); task != triggering.woken.rend(); ++task) makeReady(runtime, *task);
   triggering.candidates.clear();
@@ -110,6 +112,7 @@ void testTriggers(Runtime& runtime) {
       if (!takers.empty() && takers.back() == ref.script) continue;
       if (const FunctionId guard = runtime.program.trigger(ref).guard) {
         triggering.testing = true;
+        runtime.spend(kTaskSteps + runtime.program.tolls[guard].ahead);
         work.agenda.push_back({Job::Kind::TestTriggers});
         activate(runtime, Activation::Kind::WithResult, guard);
         return;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "vm/events/costs.hpp"
 #include "vm/events/entities.hpp"
 
 namespace fabula {
@@ -12,6 +13,8 @@ namespace {
 
 // A record may hold an array of its own type, and shared arrays can spell out far more than they store.
 constexpr u32 kMaxNesting = 256;
+/// In a step.
+constexpr u64 kComparedSlots = 4;
 
 void checkNesting(u32 depth) {
   if (depth > kMaxNesting) throw ScriptError(fmt::format("this value is nested more than {} deep", kMaxNesting));
@@ -200,12 +203,14 @@ class Writer {
   Heap& heap_;
 };
 
-bool equalSlots(const Runtime& runtime, TypeId scalar, Slot left, Slot right, u32 depth, u64& visited) {
+bool equalSlots(Runtime& runtime, TypeId scalar, Slot left, Slot right, u32 depth, u64& visited) {
   const Heap& heap = runtime.state.heap;
   const Type& type = runtime.module.types[scalar];
   switch (type.kind) {
     case TypeKind::Real: return asReal(left) == asReal(right);
-    case TypeKind::String: return heap.text(left) == heap.text(right);
+    case TypeKind::String:
+      if (heap.size(left) >= kCopiedBytes) runtime.checkSteps();
+      return equalTexts(runtime, left, right);
     case TypeKind::Entity:
       return left == right ||
              (findEntity(runtime.state, left) == nullptr && findEntity(runtime.state, right) == nullptr);
@@ -221,6 +226,7 @@ bool equalSlots(const Runtime& runtime, TypeId scalar, Slot left, Slot right, u3
     throw ScriptError("these values are too large to compare");
   }
   for (u64 at = 0; at < total; ++at) {
+    if (at % kComparedSlots == 0) runtime.spend(at > 0 || depth > 0);
     if (!equalSlots(runtime, layout[at % layout.size()], heap.slots(left)[at], heap.slots(right)[at], depth + 1,
                     visited)) {
       return false;
@@ -249,13 +255,23 @@ void assignValue(Runtime& runtime, TypeId type, const Value& value, Slot* slots)
 Slot toTextSlot(Runtime& runtime, TypeId type, const Slot* slots) {
   Heap& heap = runtime.state.heap;
   if (type == kString) return heap.retain(*slots);
-  if (type != kInt) return heap.makeString(toText(toValue(runtime, type, slots)));
+  if (type != kInt) {
+    const Value value = toValue(runtime, type, slots);
+    runtime.spend(valueSteps(value, kScannedBytes));
+    return heap.makeString(toText(value));
+  }
   std::array<char, 24> digits{};
   return heap.makeString(
       {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), asInt(*slots)).ptr});
 }
 
-bool equalDeep(const Runtime& runtime, TypeId scalar, Slot left, Slot right) {
+bool equalTexts(Runtime& runtime, Slot left, Slot right) {
+  const Heap& heap = runtime.state.heap;
+  runtime.spend(equalTextSteps(heap.size(left), heap.size(right)));
+  return heap.text(left) == heap.text(right);
+}
+
+bool equalDeep(Runtime& runtime, TypeId scalar, Slot left, Slot right) {
   u64 visited = 0;
   return equalSlots(runtime, scalar, left, right, 0, visited);
 }

@@ -15,7 +15,8 @@ void assignValue(Runtime& runtime, TypeId type, const Value& value, Slot* slots)
 /// The value's text as a new string.
 Slot toTextSlot(Runtime& runtime, TypeId type, const Slot* slots);
 
+bool equalTexts(Runtime& runtime, Slot left, Slot right);
 /// For two slots of a scalar type, as the languages compare them.
-bool equalDeep(const Runtime& runtime, TypeId scalar, Slot left, Slot right);
+bool equalDeep(Runtime& runtime, TypeId scalar, Slot left, Slot right);
 
 }  // namespace fabula

@@ -243,7 +243,10 @@ void clearWait(Runtime& runtime, TaskId id) {
   clearTimer(runtime, id);
   switch (task.wait) {
     case Wait::Event: stopAwaitingEvent(tasks, task); break;
-    case Wait::Choice: std::erase(tasks.choices, id); break;
+    case Wait::Choice:
+      runtime.spend(tasks.choices.size() / 64);
+      std::erase(tasks.choices, id);
+      break;
     case Wait::Answer: tasks.askers.erase(id); break;
     case Wait::EntityWalk: runtime.state.entities.walks.erase(task.walker); break;
     case Wait::Walk: {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "vm/events/builtins.hpp"
 #include "vm/world/generate.hpp"
@@ -14,6 +15,12 @@ namespace fabula {
 namespace {
 
 using world::Tile;
+
+/// What makes a step. The first is above the 16 entities that Nearby's index measures without a grid.
+constexpr u64 kMeasuredEntities = 17, kSortingMoves = 16, kGlances = 44, kSightTiles = 12, kRingTiles = 48,
+              kListedRows = 32;
+/// For each tile. It pays for what the first search works out, too.
+constexpr u64 kGeneratingSteps = 2;
 
 /// Keeps the spatial index in step with the entities, looking only at those that have moved since the last query.
 class Crowd {
@@ -32,24 +39,21 @@ class Crowd {
     }
     for (const u32 row : moved_) {
       isMoved_[row] = 0;
-      if (lives(entities, row)) index_.place(row, asPoint(runtime.fieldsOf(entities.rows[row]) + kPositionSlot));
+      if (entities.rows[row].phase == Entity::Phase::Gone) {
+        index_.remove(row);
+      } else {
+        index_.place(row, asPoint(runtime.fieldsOf(entities.rows[row]) + kPositionSlot));
+      }
     }
     moved_.clear();
 
-    index_.find(centre, radius, found_);
-    // The destroyed leave the index when a query first comes upon them.
-    std::erase_if(found_, [&](u32 row) {
-      if (lives(entities, row)) return false;
-      index_.remove(row);
-      return true;
-    });
+    const u64 measured = index_.find(centre, radius, found_);
+    runtime.spend(measured / kMeasuredEntities + found_.size() * std::bit_width(found_.size()) / kSortingMoves);
     std::ranges::sort(found_, {}, [&](u32 row) { return entities.rows[row].rank; });
     return found_;
   }
 
  private:
-  static bool lives(const Entities& entities, u32 row) { return entities.rows[row].phase != Entity::Phase::Gone; }
-
   bool indexed_ = false;
   world::NearbyIndex index_;
   std::vector<u8> isMoved_;
@@ -81,14 +85,20 @@ class WorldCall {
   const GridMap& map() { return *chart().map; }
 
   Point size() const {
+    runtime_.spend(runtime_.module.maps.size() / kListedRows);
     const GridMap* found = findMap(runtime_.module, runtime_.state, name());
     return found != nullptr ? Point{static_cast<double>(found->width), static_cast<double>(found->height)} : Point{};
   }
 
-  double pathLength(double limit) { return cache_.pathfinder.length(terrain(), first(), second(), limit).value_or(-1); }
+  double pathLength(double limit) {
+    const std::optional<double> length = cache_.pathfinder.length(terrain(), first(), second(), limit);
+    runtime_.spend(cache_.pathfinder.work() / kGlances);
+    return length.value_or(-1);
+  }
 
   Slot path() {
     const std::vector<Tile> tiles = cache_.pathfinder.path(terrain(), first(), second());
+    runtime_.spend(cache_.pathfinder.work() / kGlances);
     const Slot array = heap_.resize(0, kPoint, tiles.size());
     for (std::size_t at = 0; at < tiles.size(); ++at)
       storePoint(heap_.slots(array) + 2 * at, world::pointOf(tiles[at]));
@@ -97,17 +107,25 @@ class WorldCall {
 
   bool canSee() {
     const world::Sight sight = runtime_.module.world.wuSight ? world::Sight::Wu : world::Sight::Bresenham;
-    return world::canSee(map(), first(), second(), sight);
+    u64 tiles = 0;
+    const bool sees = world::canSee(map(), first(), second(), sight, &tiles);
+    runtime_.spend(tiles / kSightTiles);
+    return sees;
   }
 
   Point nearestOpen() {
-    if (const std::optional<Tile> tile = world::nearestOpen(map(), first())) return world::pointOf(*tile);
+    u64 tiles = 0;
+    const std::optional<Tile> tile = world::nearestOpen(map(), first(), &tiles);
+    runtime_.spend(tiles / kRingTiles);
+    if (tile) return world::pointOf(*tile);
     throw ScriptError(fmt::format("the map '{}' has no open tile", name()));
   }
 
   /// Null also for one whose map isn't there, or not yet.
   const Transport* transport() {
-    const Transport* found = world::transportAt(map(), first());
+    const GridMap& here = map();
+    runtime_.spend((here.transports.size() + runtime_.module.maps.size()) / kListedRows);
+    const Transport* found = world::transportAt(here, first());
     const bool leads = found != nullptr && findMap(runtime_.module, runtime_.state, found->toMap) != nullptr;
     return leads ? found : nullptr;
   }
@@ -124,6 +142,7 @@ class WorldCall {
     const i64 height = asInt(arguments_[2]);
     if (!isMapSize(width, height)) throw ScriptError(world::describeBadSize(width, height));
     if (name().empty()) throw ScriptError("a generated map needs a name");
+    runtime_.spend(16 + kGeneratingSteps * static_cast<u64>(width * height));
     GridMap made = world::generateMap(static_cast<u32>(width), static_cast<u32>(height), nextRandom(runtime_.state));
     made.name = name();
     cache_.charts.erase(made.name);
@@ -178,6 +197,7 @@ void addGeneratedMap(State& state, GridMap map) {
 }
 
 void callWorldBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result) {
+  runtime.checkSteps();
   WorldCall call(runtime, arguments);
   switch (builtin) {
     using enum Builtin;

@@ -12,6 +12,17 @@ u64 slotsForBytes(u64 bytes) { return (bytes + sizeof(Slot) - 1) / sizeof(Slot);
 
 }  // namespace
 
+bool isAscii(Heap& heap, Slot string) {
+  if (string == 0 || heap.header(string).element == kAscii) return true;
+  const std::size_t words = heap.size(string) / sizeof(Slot);
+  Slot bits = 0;
+  for (const Slot word : std::span(heap.slots(string), words)) bits |= word;
+  for (const char byte : heap.text(string).substr(words * sizeof(Slot))) bits |= static_cast<u8>(byte);
+  if ((bits & 0x8080808080808080) != 0) return false;
+  heap.header(string).element = kAscii;
+  return true;
+}
+
 bool Heap::holdsCounted(TypeId element) const {
   return std::ranges::any_of((*types_)[element].slots, [&](TypeId scalar) { return isCounted(scalar); });
 }
@@ -76,8 +87,12 @@ Slot Heap::join(Slot left, Slot right) {
 Slot Heap::regrow(Slot object, u64 usedSlots, u64 wantedSlots) {
   const Header old = header(object);
   if (wantedSlots + kHeaderSlots <= old.block) return object;
-  u64 block = Arena::blockSize(std::max(wantedSlots, usedSlots + usedSlots / 2) + kHeaderSlots);
-  if (!arena_.fits(block * sizeof(Slot))) block = Arena::blockSize(wantedSlots + kHeaderSlots);
+  const auto blockWith = [&](u64 room) {
+    return Arena::blockSize(std::max(wantedSlots, usedSlots + room) + kHeaderSlots);
+  };
+  u64 room = usedSlots / 2;
+  while (room > 0 && !arena_.fits(blockWith(room) * sizeof(Slot))) room /= 2;
+  const u64 block = blockWith(room);
   if (!arena_.extend(static_cast<u32>(object), old.block, block)) {
     const Slot moved = arena_.allocate(block);
     std::memcpy(arena_.data() + moved, arena_.data() + object, (usedSlots + kHeaderSlots) * sizeof(Slot));
@@ -88,15 +103,18 @@ Slot Heap::regrow(Slot object, u64 usedSlots, u64 wantedSlots) {
   return object;
 }
 
+Slot Heap::extend(Slot string, u64 more) {
+  const u64 old = size(string);
+  string = regrow(string, slotsForBytes(old), slotsForBytes(old + more));
+  header(string).size = static_cast<u32>(old + more);
+  header(string).element = {};
+  return string;
+}
+
 Slot Heap::lengthen(Slot string, u64 more) {
   if (more == 0) return string;
+  if (header(string).count == 1) return extend(string, more);
   const u64 old = size(string);
-  if (header(string).count == 1) {
-    string = regrow(string, slotsForBytes(old), slotsForBytes(old + more));
-    header(string).size = static_cast<u32>(old + more);
-    header(string).element = {};
-    return string;
-  }
   const Slot longer = makeRaw(old + more, slotsForBytes(old + more));
   std::memcpy(bytes(longer), bytes(string), old);
   release(string);

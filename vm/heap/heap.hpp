@@ -45,6 +45,8 @@ class Heap {
   }
 
   bool isCounted(TypeId scalar) const { return (*types_)[scalar].isCounted(); }
+  bool holdsCounted(TypeId element) const;
+  u64 slotsOf(TypeId element) const { return (*types_)[element].slots.size(); }
   /// For slots of these scalar types, whichever of them are counted.
   void retainAll(const Slot* slots, std::span<const TypeId> types);
   void releaseAll(const Slot* slots, std::span<const TypeId> types);
@@ -65,6 +67,8 @@ class Heap {
   Slot join(Slot left, Slot right);
   /// Makes a string so many bytes longer, in place if nothing else holds it. The new bytes are unset.
   Slot lengthen(Slot string, u64 more);
+  /// Likewise, but always in place: the caller puts the result in every slot that holds the string.
+  Slot extend(Slot string, u64 more);
   char* bytes(Slot string) { return reinterpret_cast<char*>(slots(string)); }
 
   /// An array that nothing else holds, and that may therefore be written.
@@ -76,7 +80,6 @@ class Heap {
   void destroy(Slot object);
   Slot copy(Slot array);
   Slot regrow(Slot object, u64 usedSlots, u64 wantedSlots);
-  bool holdsCounted(TypeId element) const;
 
   Arena arena_;
   const Types* types_ = nullptr;

@@ -67,6 +67,11 @@ void leave(Runtime& runtime, const Function& callee, const Instruction& instruct
   popFrame(runtime);
 }
 
+const u32* tollsIn(const Runtime& runtime, FunctionId function) {
+  const Table<FunctionId, Tolls>& tolls = runtime.program.tolls;
+  return tolls.has(function) && !tolls[function].at.empty() ? tolls[function].at.data() : nullptr;
+}
+
 constexpr auto kNoProbe = [](const Frame&, const Instruction&) { return true; };
 
 template <class Probe>
@@ -78,6 +83,7 @@ void runFrame(Runtime& runtime, const Probe& probe) {
   Slot* const r = runtime.registers(frame);
   const auto integer = [r](u32 index) { return asInt(r[index]); };
   const auto real = [r](u32 index) { return asReal(r[index]); };
+  const u32* const tolls = tollsIn(runtime, frame.function);
   i64 result = 0;
   while (true) {
     const Instruction& instruction = function.code[frame.pc++];
@@ -85,6 +91,7 @@ void runFrame(Runtime& runtime, const Probe& probe) {
     const auto [op, a, b, c] = instruction;
     switch (op) {
       case Op::Statement:
+        if (tolls != nullptr) runtime.state.steps.fuel -= tolls[frame.pc - 1];
         if (!runtime.stepping) break;
         if (runtime.observer->statement(frame.function, a)) runtime.pauseRequested = true;
         return;

@@ -1,6 +1,7 @@
 #include "vm/stage/floor.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <mutex>
@@ -21,7 +22,8 @@ Point tamed(Point point) {
 
 /// The point of each side that is nearest to `target`, the nearest first. Of equals, the one nearer the walker is
 /// first.
-std::vector<Point> approaches(const Outline& outline, Point target, Point walker) {
+std::vector<Point> approaches(const Outline& outline, Point target, Point walker, u64& work) {
+  work += 4 * outline.sides().size() * std::bit_width(outline.sides().size());
   std::vector<Point> points;
   points.reserve(outline.sides().size());
   for (const Outline::Side& side : outline.sides()) points.push_back(side.nearest(target));
@@ -30,14 +32,15 @@ std::vector<Point> approaches(const Outline& outline, Point target, Point walker
   return points;
 }
 
-Point ontoFloor(const Outline& outline, Point point, Point walker) {
-  return outline.sides().empty() || outline.contains(point) ? point : approaches(outline, point, walker).front();
+Point ontoFloor(const Outline& outline, Point point, Point walker, u64& work) {
+  work += outline.sides().size();
+  return outline.sides().empty() || outline.contains(point) ? point : approaches(outline, point, walker, work).front();
 }
 
 /// A* over the corners that see each other. Lines of sight are tested only where they would shorten a way.
 class Search {
  public:
-  Search(const Outline& outline, Point start) : outline_(outline) {
+  Search(const Outline& outline, Point start, u64& work) : outline_(outline), work_(work) {
     nodes_.push_back({{start}, 0});
     for (const Outline::Corner& corner : outline.corners()) nodes_.push_back({corner});
   }
@@ -46,7 +49,8 @@ class Search {
   std::vector<Point> runTo(Point goal) {
     while (Node* node = mostPromising(goal)) {
       node->settled = true;
-      if (outline_.clear(node->corner.at, goal)) return wayThrough(*node, goal);
+      work_ += 2 * nodes_.size();
+      if (sees(node->corner.at, goal)) return wayThrough(*node, goal);
       for (Node& next : nodes_) relax(*node, next);
     }
     return {};
@@ -54,11 +58,12 @@ class Search {
 
   /// The shortest way to another goal once runTo has failed; empty if there is none either.
   std::vector<Point> settleFor(Point goal) const {
+    work_ += nodes_.size();
     const Node* best = nullptr;
     double shortest = kNever;
     for (const Node& node : nodes_) {
       const double total = node.walked + distance(node.corner.at, goal);
-      if (total < shortest && outline_.clear(node.corner.at, goal)) {
+      if (total < shortest && sees(node.corner.at, goal)) {
         best = &node;
         shortest = total;
       }
@@ -73,6 +78,11 @@ class Search {
     const Node* previous = nullptr;
     bool settled = false;
   };
+
+  bool sees(Point from, Point to) const {
+    work_ += 8 + outline_.sides().size();
+    return outline_.clear(from, to);
+  }
 
   Node* mostPromising(Point goal) {
     Node* best = nullptr;
@@ -91,7 +101,7 @@ class Search {
   void relax(const Node& from, Node& to) const {
     if (to.settled || !to.corner.grazedTowards(from.corner.at) || !from.corner.grazedTowards(to.corner.at)) return;
     const double walked = from.walked + distance(from.corner.at, to.corner.at);
-    if (walked < to.walked && outline_.clear(from.corner.at, to.corner.at)) {
+    if (walked < to.walked && sees(from.corner.at, to.corner.at)) {
       to.walked = walked;
       to.previous = &from;
     }
@@ -105,16 +115,17 @@ class Search {
   }
 
   const Outline& outline_;
+  u64& work_;
   std::vector<Node> nodes_;
 };
 
-std::vector<Point> wayFrom(const Outline& outline, Point start, Point target) {
-  const Point goal = ontoFloor(outline, target, start);
+std::vector<Point> wayFrom(const Outline& outline, Point start, Point target, u64& work) {
+  const Point goal = ontoFloor(outline, target, start, work);
   if (outline.clear(start, goal)) return {start, goal};
-  Search search(outline, start);
+  Search search(outline, start, work);
   std::vector<Point> way = search.runTo(goal);
   if (!way.empty()) return way;
-  for (const Point point : approaches(outline, target, start)) {
+  for (const Point point : approaches(outline, target, start, work)) {
     way = search.settleFor(point);
     if (!way.empty()) return way;
   }
@@ -143,12 +154,17 @@ bool Floor::contains(Point point) const {
   return std::isfinite(point.x) && std::isfinite(point.y) && outline().contains(tamed(point));
 }
 
-Point Floor::nearest(Point point) const { return ontoFloor(outline(), tamed(point), tamed(point)); }
+Point Floor::nearest(Point point) const {
+  u64 work = 0;
+  return ontoFloor(outline(), tamed(point), tamed(point), work);
+}
 
-std::vector<Point> Floor::path(Point from, Point to) const {
-  const Point start = nearest(from);
+std::vector<Point> Floor::path(Point from, Point to, u64* work) const {
+  u64 uncounted = 0;
+  if (work == nullptr) work = &uncounted;
+  const Point start = ontoFloor(outline(), tamed(from), tamed(from), *work);
   if (outline().sides().empty() && !contains(start)) return {from};
-  std::vector<Point> way = wayFrom(outline(), start, tamed(to));
+  std::vector<Point> way = wayFrom(outline(), start, tamed(to), *work);
   if (start != from) way.insert(way.begin(), from);
   way.erase(std::unique(way.begin(), way.end()), way.end());
   return way;

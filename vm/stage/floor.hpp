@@ -25,8 +25,9 @@ class Floor {
   Point nearest(Point point) const;
 
   /// The corners of the shortest way: `from` first and the place reached last, so one point where there is no way to
-  /// go. A start off the floor first steps onto it. The walk ends as near to `to` as it can get.
-  std::vector<Point> path(Point from, Point to) const;
+  /// go. A start off the floor first steps onto it. The walk ends as near to `to` as it can get. Adds to `work`
+  /// what it took, in tests of one side.
+  std::vector<Point> path(Point from, Point to, u64* work = nullptr) const;
 
  private:
   struct Shared;

@@ -1,4 +1,4 @@
-fabula_layer(tune HOT EXCEPT tuned_program translate/arithmetic translate/builder translate/calls translate/facts
+fabula_layer(tune HOT EXCEPT tuned_program translate/arithmetic translate/builder translate/calls
                              translate/link translate/loops translate/places translate/translator
              USES fabula_events PRIVATE fabula_analysis fabula_interpreter)
 

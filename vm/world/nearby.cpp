@@ -72,14 +72,17 @@ NearbyIndex::Grid& NearbyIndex::gridFor(double radius) {
   return grid;
 }
 
-void NearbyIndex::find(Point centre, double radius, std::vector<u32>& rows) {
+u64 NearbyIndex::find(Point centre, double radius, std::vector<u32>& rows) {
   rows.clear();
-  if (!(radius >= 0)) return;
+  if (!(radius >= 0)) return 0;
+  u64 measured = 0;
   if (rows_.size() <= 16 || radius > kLargestRadius) {
     for (u32 row = 0; row < rows_.size(); ++row) {
-      if (rows_[row].present && distance(rows_[row].position, centre) <= radius) rows.push_back(row);
+      if (!rows_[row].present) continue;
+      ++measured;
+      if (distance(rows_[row].position, centre) <= radius) rows.push_back(row);
     }
-    return;
+    return measured;
   }
   Grid& grid = gridFor(radius);
   // A little wider, for the points that only rounding brings within the radius.
@@ -90,10 +93,13 @@ void NearbyIndex::find(Point centre, double radius, std::vector<u32>& rows) {
     for (cell.x = first.x; cell.x <= last.x; ++cell.x) {
       for (u32 row = grid.headOf(cell); row != kNone; row = grid.links[row].next) {
         const Link& link = grid.links[row];
-        if (link.cell == cell && distance(link.position, centre) <= radius) rows.push_back(row);
+        if (link.cell != cell) continue;
+        ++measured;
+        if (distance(link.position, centre) <= radius) rows.push_back(row);
       }
     }
   }
+  return measured;
 }
 
 }  // namespace fabula::world

@@ -17,8 +17,9 @@ class NearbyIndex {
   void place(u32 row, Point position);
   void remove(u32 row);
 
-  /// Fills `rows`, in no particular order, with those whose distance from `centre` is at most `radius`.
-  void find(Point centre, double radius, std::vector<u32>& rows);
+  /// Fills `rows`, in no particular order, with those whose distance from `centre` is at most `radius`. Returns
+  /// how many it measured, which for more than a few follows from the positions alone.
+  u64 find(Point centre, double radius, std::vector<u32>& rows);
 
  private:
   struct Cell {

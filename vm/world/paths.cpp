@@ -11,6 +11,9 @@ namespace {
 constexpr u64 kStraight = u64{1} << 32;
 constexpr auto kDiagonal = static_cast<u64>(std::numbers::sqrt2 * kStraight);
 
+/// In glances at a tile: visiting a cell, and taking one from the heap.
+constexpr u64 kVisitWork = 12, kQueueWork = 64;
+
 i32 sign(i32 number) { return static_cast<i32>(number > 0) - static_cast<i32>(number < 0); }
 
 }  // namespace
@@ -44,15 +47,17 @@ std::vector<Tile> Pathfinder::path(Terrain& terrain, Tile from, Tile to) {
     const Tile before = terrain.tileOf(nodes_[cell].parent);
     for (; to != before; to = {to.x + sign(before.x - to.x), to.y + sign(before.y - to.y)}) tiles.push_back(to);
   }
+  work_ += 4 * tiles.size();
   std::ranges::reverse(tiles);
   return tiles;
 }
 
 bool Pathfinder::search(Terrain& terrain, Tile from, Tile to, double limit) {
   const GridMap& map = terrain.map();
+  work_ = 0;
   if (isSolid(map, from) || isSolid(map, to) || !(limit >= 0)) return false;
   std::vector<u32>& regions = terrain.regions_;
-  if (!regions.empty() && regions[indexOf(map, from)] != regions[indexOf(map, to)]) return false;
+  if (limit == kNoLimit && !regions.empty() && regions[indexOf(map, from)] != regions[indexOf(map, to)]) return false;
 
   if (++search_ == 0 || nodes_.size() < terrain.open_.size()) {
     nodes_.assign(std::max(nodes_.size(), terrain.open_.size()), {});
@@ -70,7 +75,10 @@ bool Pathfinder::search(Terrain& terrain, Tile from, Tile to, double limit) {
   for (std::vector<i32>& bucket : buckets_) bucket.clear();
 
   const bool found = settings_.dijkstra ? dijkstra() : settings_.diagonals ? jumpingAStar() : straightAStar();
-  if (!found && limit == kNoLimit && regions.empty()) regions = regionsOf(map);
+  if (!found && limit == kNoLimit) {
+    regions = regionsOf(map);
+    work_ = 0;
+  }
   return found;
 }
 
@@ -95,6 +103,7 @@ bool Pathfinder::dijkstra() {
   const i32 stride = terrain_->stride_;
   buckets_[0].push_back(start_);
   for (Cost whole = 0; whole * kStraight <= bound_ && !(buckets_[0].empty() && buckets_[1].empty()); ++whole) {
+    work_ += buckets_[0].size() * (settings_.diagonals ? kVisitWork * 2 : kVisitWork);
     for (const i32 cell : buckets_[0]) {
       const Cost cost = nodes_[cell].cost;
       if (cost / kStraight != whole) continue;
@@ -128,6 +137,7 @@ bool Pathfinder::straightAStar() {
     while (!now.empty()) {
       const i32 cell = now.back();
       now.pop_back();
+      work_ += kVisitWork;
       if (cell == goal_) return true;
       const Tile tile = terrain_->tileOf(cell);
       const auto step = [&](i32 next, bool nearer) {
@@ -158,6 +168,7 @@ bool Pathfinder::jumpingAStar() {
     std::pop_heap(heap_.begin(), heap_.end());
     const Candidate best = heap_.back();
     heap_.pop_back();
+    work_ += kQueueWork;
     if (best.cell == goal_) return true;
     if (best.cost == nodes_[best.cell].cost) expand(best);
   }
@@ -201,21 +212,26 @@ void Pathfinder::jump(const Candidate& from, i32 dx, i32 dy) {
   const Cost cost = from.cost + steps * (diagonal ? kDiagonal : kStraight);
   const Cost estimate = cost + remaining(terrain_->tileOf(cell));
   if (estimate > bound_ || !improve(cell, from.cell, cost)) return;
+  work_ += kVisitWork;
   heap_.push_back({estimate, cost, cell});
   std::push_heap(heap_.begin(), heap_.end());
 }
 
 /// How many steps lead to the next cell worth queueing; 0 at a dead end.
-i32 Pathfinder::straightJump(i32 cell, i32 ahead, i32 aside) const {
+i32 Pathfinder::straightJump(i32 cell, i32 ahead, i32 aside) {
+  const auto after = [this](i32 glances, i32 result) {
+    work_ += static_cast<u64>(glances) + 2;
+    return result;
+  };
   for (i32 steps = 1;; ++steps, cell += ahead) {
     const i32 next = cell + ahead;
-    if (open_[next] == 0) return 0;
+    if (open_[next] == 0) return after(steps, 0);
     const bool wallEnds = open_[next + aside] > open_[cell + aside] || open_[next - aside] > open_[cell - aside];
-    if (wallEnds || next == goal_ || steps == longestJump_) return steps;
+    if (wallEnds || next == goal_ || steps == longestJump_) return after(steps, steps);
   }
 }
 
-i32 Pathfinder::diagonalJump(i32 cell, i32 across, i32 down) const {
+i32 Pathfinder::diagonalJump(i32 cell, i32 across, i32 down) {
   for (i32 steps = 1;; ++steps) {
     if ((open_[cell + across] & open_[cell + down] & open_[cell + across + down]) == 0) return 0;
     cell += across + down;

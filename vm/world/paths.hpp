@@ -25,7 +25,7 @@ class Terrain {
   const GridMap* map_;
   i32 stride_;
   std::vector<u8> open_;
-  std::vector<u32> regions_;  ///< Worked out when a search first fails, so that the next fails at once.
+  std::vector<u32> regions_;  ///< Worked out when a search without a limit first fails, for the next such.
 };
 
 /// Finds shortest ways. It keeps its working memory between searches, so each costs only what it visits, and its
@@ -41,6 +41,10 @@ class Pathfinder {
 
   /// The tiles after `from`, up to `to`. Empty if there is no way.
   std::vector<Tile> path(Terrain& terrain, Tile from, Tile to);
+
+  /// What the last search took, in glances at a tile. It doesn't depend on earlier searches either, so one that has no
+  /// limit and fails took none: that happens once for a map.
+  u64 work() const { return work_; }
 
  private:
   /// A length in units of 2^-32, whose sums don't depend on their order.
@@ -65,8 +69,8 @@ class Pathfinder {
   bool jumpingAStar();
   void expand(const Candidate& from);
   void jump(const Candidate& from, i32 dx, i32 dy);
-  i32 straightJump(i32 cell, i32 ahead, i32 aside) const;
-  i32 diagonalJump(i32 cell, i32 across, i32 down) const;
+  i32 straightJump(i32 cell, i32 ahead, i32 aside);
+  i32 diagonalJump(i32 cell, i32 across, i32 down);
   Cost remaining(Tile tile) const;
 
   WorldSettings settings_;
@@ -81,6 +85,7 @@ class Pathfinder {
   Tile target_;
   Cost bound_ = 0;
   i32 longestJump_ = 0;
+  u64 work_ = 0;
 };
 
 }  // namespace fabula::world

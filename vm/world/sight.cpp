@@ -4,7 +4,7 @@
 
 namespace fabula::world {
 
-bool canSee(const GridMap& map, Tile a, Tile b, Sight sight) {
+bool canSee(const GridMap& map, Tile a, Tile b, Sight sight, u64* work) {
   const i64 width = std::abs(i64{b.x} - a.x);
   const i64 height = std::abs(i64{b.y} - a.y);
   const bool steep = height > width;
@@ -21,7 +21,8 @@ bool canSee(const GridMap& map, Tile a, Tile b, Sight sight) {
   i64 error = 0;
   bool clearFromA = true;
   bool clearFromB = true;
-  for (i64 step = 1; step < run; ++step) {
+  i64 step = 1;
+  for (; step < run; ++step) {
     low = {low.x + ahead.x, low.y + ahead.y};
     error += rise;
     if (error >= run) {
@@ -30,14 +31,15 @@ bool canSee(const GridMap& map, Tile a, Tile b, Sight sight) {
     }
     const Tile high{low.x + aside.x, low.y + aside.y};
     if (sight == Sight::Wu) {
-      if (isSolid(map, low) || (error != 0 && isSolid(map, high))) return false;
+      if (isSolid(map, low) || (error != 0 && isSolid(map, high))) break;
       continue;
     }
     clearFromA = clearFromA && !isSolid(map, 2 * error > run ? high : low);
     clearFromB = clearFromB && !isSolid(map, 2 * error >= run ? high : low);
-    if (!clearFromA && !clearFromB) return false;
+    if (!clearFromA && !clearFromB) break;
   }
-  return true;
+  if (work != nullptr) *work += static_cast<u64>(step);
+  return step >= run;
 }
 
 }  // namespace fabula::world

@@ -9,7 +9,8 @@ enum class Sight : u8 {
   Wu,         ///< So must the other tile that the line shades.
 };
 
-/// Whether no solid tile lies between the two, which may be solid themselves. It is the same both ways.
-bool canSee(const GridMap& map, Tile a, Tile b, Sight sight);
+/// Whether no solid tile lies between the two, which may be solid themselves. It is the same both ways. Adds to
+/// `work` the tiles that it passed.
+bool canSee(const GridMap& map, Tile a, Tile b, Sight sight, u64* work = nullptr);
 
 }  // namespace fabula::world

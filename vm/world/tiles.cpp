@@ -37,13 +37,15 @@ std::vector<u32> regionsOf(const GridMap& map) {
   return regions;
 }
 
-std::optional<Tile> nearestOpen(const GridMap& map, Tile tile) {
+std::optional<Tile> nearestOpen(const GridMap& map, Tile tile, u64* work) {
   const auto right = static_cast<i32>(map.width) - 1;
   const auto bottom = static_cast<i32>(map.height) - 1;
   const Tile centre{std::clamp(tile.x, 0, right), std::clamp(tile.y, 0, bottom)};
   std::optional<Tile> best;
   i64 nearest = std::numeric_limits<i64>::max();
+  u64 considered = 0;
   const auto consider = [&](Tile other) {
+    ++considered;
     if (isSolid(map, other)) return;
     const i64 dx = other.x - centre.x;
     const i64 dy = other.y - centre.y;
@@ -66,6 +68,7 @@ std::optional<Tile> nearestOpen(const GridMap& map, Tile tile) {
       }
     }
   }
+  if (work != nullptr) *work += considered;
   return best;
 }
 

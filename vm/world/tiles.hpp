@@ -41,7 +41,8 @@ void forEachBeside(const GridMap& map, u32 index, Visit visit) {
 std::vector<u32> regionsOf(const GridMap& map);
 
 /// A tile outside the map counts as the nearest one inside. Of equally near ones, the first in reading order wins.
-std::optional<Tile> nearestOpen(const GridMap& map, Tile tile);
+/// Adds to `work` the tiles that it looked at.
+std::optional<Tile> nearestOpen(const GridMap& map, Tile tile, u64* work = nullptr);
 
 /// The first that covers the tile, or null.
 const Transport* transportAt(const GridMap& map, Tile tile);

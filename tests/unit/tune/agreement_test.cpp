@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <random>
 #include <thread>
 
 #include "compiler/driver/driver.hpp"
@@ -63,7 +64,7 @@ class Inspector {
 
   void inspect() {
     const State& state = runtime_.state;
-    lines_.push_back(fmt::format("after {} steps", state.steps.total()));
+    lines_.push_back(fmt::format("after {} steps, {} spent", state.steps.total(), state.steps.spent()));
     variables(module_.globals, state.globals.data());
     for (const u32 row : state.entities.order) {
       if (row == 0) continue;
@@ -223,6 +224,60 @@ TEST_CASE("random programs give the same traces, steps, frames and errors, tuned
 
 std::string inState(const std::string& declarations, const std::string& code) {
   return declarations + "\nclass Main; state Go; begin init: " + code + " end;";
+}
+
+/// Statements that share, join and change values which are long enough to cost steps.
+std::string programOfLongValues(u64 seed) {
+  std::mt19937_64 random(seed);
+  const auto any = [&](std::initializer_list<const char*> texts) { return texts.begin()[random() % texts.size()]; };
+  const auto text = [&] { return any({"G", "H", "S", "T", "L[0]", "L[1]", "R.Text"}); };
+  const auto array = [&] { return any({"A", "B", "C"}); };
+  std::string code;
+  for (u32 count = 0; count < 8; ++count) {
+    const char* const own = text();
+    code += fmt::format(fmt::runtime(any({"{0} := {0} + \"x\";",
+                                          "{0} += \"y\" + I;",
+                                          "{0} := {0} + I + \"é\";",
+                                          "{0} := {1};",
+                                          "{0} := {1} + \"a\" + I;",
+                                          "{0} := \"b\" + {0};",
+                                          "{0} := Same({0}) + \"c\";",
+                                          "Add({0});",
+                                          "Grow();",
+                                          "if {0} = {1} then N++;",
+                                          "if {0} < {1} then N++;",
+                                          "{0} := Substring({1}, 1, 2500);",
+                                          "begin var U := {0}; N += Size(U); end;",
+                                          "{2} := {3};",
+                                          "{2}[I] := N;",
+                                          "Append({2}, I);",
+                                          "SetLength({2}, 200 + 70 * I);",
+                                          "M := L;",
+                                          "begin var D := {2}; N += D[1]; end;",
+                                          "for E in {2} do break;"})),
+                        own, text(), array(), array());
+  }
+  return inState(
+      "type Note = record Text: string; end; var G, H: string; var N: integer; var L, M: array of string;"
+      "var A, B: array of integer; function Same(X: string): string; begin return X; end;"
+      "function Size(X: string): integer; begin if X = \"\" then return 0; return 1; end;"
+      "procedure Add(var X: string); begin X += \"d\"; end; procedure Grow(); begin G += \"e\"; end;",
+      "var S, T: string; var R: Note; var C: array of integer; G := \"abc\"; for K := 1 to 10 do G += G;"
+      "H := G + 1; S := G + 2; T := G + 3; R.Text := G + 4; L := [G + 5, G + 6];"
+      "SetLength(A, 200); SetLength(B, 200); SetLength(C, 200); for I := 1 to 5 do begin " +
+          code + " end;");
+}
+
+TEST_CASE("long texts and arrays are copied, and paid for, at the same places in both engines") {
+  const u64 first = setting("FABULA_FIRST_SEED", 1), count = setting("FABULA_SEEDS", 16);
+  for (u64 seed = first; seed < first + count; ++seed) {
+    const std::string source = programOfLongValues(seed);
+    CAPTURE(source);
+    const auto game = gameOf(source);
+    REQUIRE(game != nullptr);
+    const u64 stride = seed % 2 == 0 ? 1000 : 7;
+    agree(play(game, {}, Engines::Plain, stride), play(game, {}, Engines::Tuned, stride));
+  }
 }
 
 TEST_CASE("division by a constant is exact at the edges") {

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "vm/events/builtins.hpp"
+#include "vm/events/costs.hpp"
 #include "vm/events/entities.hpp"
 #include "vm/events/places.hpp"
 #include "vm/events/queue.hpp"
@@ -13,6 +14,27 @@ namespace fabula::tune {
 namespace {
 
 using Layout = ReferenceLayout;
+
+/// Lends the engine's fuel to the runtime, for a call that may spend some.
+class Metered {
+ public:
+  explicit Metered(Context& context) : context_(context) { context.runtime->state.steps.fuel = context.cursor.fuel; }
+  Metered(const Metered&) = delete;
+  ~Metered() { context_.cursor.fuel = context_.runtime->state.steps.fuel; }
+
+ private:
+  Context& context_;
+};
+
+[[gnu::always_inline]] inline void spend(Context& context, u64 steps) {
+  if (steps == 0) [[likely]]
+    return;
+  const Metered metered(context);
+  context.runtime->spend(steps);
+}
+
+/// Whether to copy it, and what that costs, is then for the plain interpreter to say.
+bool mayCostACopy(const Heap& heap, Slot array) { return heap.header(array).count > 1 && copySteps(heap, array) > 0; }
 
 /// The slot at an address, in a form that outlives the arena's moving.
 SlotAt lasting(const Context& context, Slot* address) {
@@ -96,6 +118,7 @@ bool append(Context& context, const Operation& op, Slot* r) {
   if (heap.header(array).count == 1 && (size + 1) * op.d + Heap::kHeaderSlots <= heap.header(array).block) {
     ++heap.header(array).size;
   } else {
+    if (mayCostACopy(heap, array)) return false;
     const SlotAt holder = lasting(context, address);
     array = heap.resize(array, TypeId(op.k), size + 1);
     holder.in(heap) = array;
@@ -185,6 +208,27 @@ bool canHold(const Heap& heap, Slot string, u64 size) {
   return string;
 }
 
+/// As joinLongTexts. `spent` is the left text's register, if it has a count to give up. Where other slots hold a text
+/// that might grow in place, only the plain interpreter knows whether they are needed.
+[[gnu::noinline]] bool joinLong(Context& context, SlotAt target, Slot left, const Piece& right, Slot* spent) {
+  Heap& heap = *context.heap;
+  if (context.cursor.fuel < 0) return false;
+  Slot& old = target.in(heap);
+  const u32 dying = (old == left ? 1 : 0) + (spent != nullptr ? 1 : 0);
+  const bool inPlace = dying > 0 && heap.size(left) >= kLongText && left != right.string();
+  if (inPlace && heap.header(left).count != dying) return false;
+  if (spent != nullptr && old == left) {
+    heap.release(std::exchange(*spent, 0));
+  } else if (spent != nullptr && heap.header(left).count == 1 && left != right.string()) {
+    std::swap(old, *spent);
+  }
+  spend(context, joinSteps(heap.size(left), right.size(), inPlace));
+  if (heap.header(left).element == kAscii) isAscii(heap, right.string());
+  const Slot string = joined(heap, old, left, right);
+  target.in(heap) = string;
+  return true;
+}
+
 bool isOfClass(const Context& context, const Entity& entity, u64 type) {
   return type == kNone || expands(context.runtime->module, entity.type, ClassId(type));
 }
@@ -209,14 +253,18 @@ FABULA_ASSIST(TakeCounted) { return replace(*context.heap, r[op.a], context.resu
 
 FABULA_ASSIST(Append) { return append(context, op, r); }
 FABULA_ASSIST(AppendCounted) {
-  append(context, op, r);
+  if (!append(context, op, r)) return false;
   context.heap->retainAll(r + op.c, context.runtime->module.types[TypeId(op.k)].slots);
   return true;
 }
 FABULA_ASSIST(Resize) {
   if (asInt(r[op.c]) < 0) return false;
   const SlotAt holder = lasting(context, addressIn(r[op.b]) + op.a);
-  const Slot array = context.heap->resize(holder.in(*context.heap), TypeId(op.k), r[op.c]);
+  const Slot old = holder.in(*context.heap);
+  const u64 steps = growthSteps(*context.heap, old, TypeId(op.k), r[op.c]);
+  if ((r[op.c] > 0 && mayCostACopy(*context.heap, old)) || (steps > 0 && context.cursor.fuel < 0)) return false;
+  spend(context, steps);
+  const Slot array = context.heap->resize(old, TypeId(op.k), r[op.c]);
   holder.in(*context.heap) = array;
   return true;
 }
@@ -256,10 +304,12 @@ FABULA_ASSIST(ReferInto) {
 // ---- Texts
 
 FABULA_ASSIST(EqualText) {
+  spend(context, equalTextSteps(context.heap->size(r[op.b]), context.heap->size(r[op.c])));
   r[op.a] = context.heap->text(r[op.b]) == context.heap->text(r[op.c]);
   return true;
 }
 FABULA_ASSIST(LessText) {
+  spend(context, lessTextSteps(context.heap->size(r[op.b]), context.heap->size(r[op.c])));
   r[op.a] = context.heap->text(r[op.b]) < context.heap->text(r[op.c]);
   return true;
 }
@@ -267,6 +317,9 @@ FABULA_ASSIST(Join) {
   Heap& heap = *context.heap;
   const Slot left = r[op.b];
   const Piece right(heap, r[op.c], (op.d & 1) != 0);
+  if (heap.size(left) + right.size() >= kCopiedBytes) {
+    return joinLong(context, SlotAt(r + op.a), left, right, (op.d & 2) != 0 ? r + op.b : nullptr);
+  }
   if ((op.d & 2) != 0 && canHold(heap, left, heap.size(left) + right.size())) std::swap(r[op.a], r[op.b]);
   r[op.a] = joined(heap, r[op.a], left, right);
   return true;
@@ -276,14 +329,22 @@ FABULA_ASSIST(JoinAt) {
   const SlotAt holder = lasting(context, addressIn(r[op.a]) + op.k);
   const Slot left = r[op.b];
   const Piece right(heap, r[op.c], (op.d & 1) != 0);
+  if (heap.size(left) + right.size() >= kCopiedBytes) {
+    return joinLong(context, holder, left, right, (op.d & 2) != 0 ? r + op.b : nullptr);
+  }
   if ((op.d & 2) != 0 && left == holder.in(heap)) heap.release(std::exchange(r[op.b], 0));
   const Slot string = joined(heap, holder.in(heap), left, right);
   holder.in(heap) = string;
   return true;
 }
-FABULA_ASSIST(ToText) { return replace(*context.heap, r[op.a], toTextSlot(*context.runtime, TypeId(op.k), r + op.b)); }
+FABULA_ASSIST(ToText) {
+  const Metered metered(context);
+  return replace(*context.heap, r[op.a], toTextSlot(*context.runtime, TypeId(op.k), r + op.b));
+}
 FABULA_ASSIST(TextLength) {
-  r[op.a] = codePointsOf(*context.heap, r[op.b]);
+  const u32 length = codePointsOf(*context.heap, r[op.b]);
+  spend(context, scanSteps(context.heap->size(r[op.b]), length));
+  r[op.a] = length;
   return true;
 }
 FABULA_ASSIST(Substring) {
@@ -291,13 +352,10 @@ FABULA_ASSIST(Substring) {
   const Slot source = r[op.b], old = r[op.a];
   const u64 length = codePointsOf(heap, source), from = r[op.c];
   if (from > length || asInt(r[op.k]) < 0) return false;
-  u64 begin = from, size = std::min(r[op.k], length - from);
-  if (size == 0) return replace(heap, r[op.a], 0);
+  const auto [begin, size] = bytesOfCodePoints(heap, source, length, from, r[op.k]);
   const bool ascii = length == heap.size(source);
-  if (!ascii) {
-    begin = codePointOffset(heap.text(source), from);
-    size = codePointOffset(heap.text(source).substr(begin), size);
-  }
+  if (!ascii || size >= kCopiedBytes) spend(context, substringSteps(heap.size(source), length, size));
+  if (size == 0) return replace(heap, r[op.a], 0);
   const Slot string = stringFor(heap, old == source ? 0 : old, size, ascii);
   Piece::copyBytes(heap.bytes(string), heap.bytes(source) + begin, size);
   return string == old || replace(heap, r[op.a], string);
@@ -306,6 +364,7 @@ FABULA_ASSIST(Substring) {
 // ---- The game
 
 FABULA_ASSIST(CallBuiltin) {
+  const Metered metered(context);
   std::fill_n(context.results.data(), kMaxBuiltinResult, 0);
   callBuiltin(*context.runtime, static_cast<Builtin>(op.k), r + op.b, context.results.data());
   return true;

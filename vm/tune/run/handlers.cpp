@@ -44,7 +44,7 @@ template <Kind kind>
       return;
     }
     context->memory = context->heap->arena().data();
-    return dispatch({at + 1, r, context, fuel, context->memory + selfOffset});
+    return dispatch({at + 1, r, context, c.fuel, context->memory + selfOffset});
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "vm/events/costs.hpp"
 #include "vm/events/places.hpp"
 #include "vm/tune/run/context.hpp"
 
@@ -196,7 +197,7 @@ FABULA_STEP(EqualText) {
   const Slot left = r[op.b], right = r[op.c];
   const u32 size = context.header(left).size;
   if (size != context.header(right).size) return give(c, 0);
-  if (left == right || size == 0) return give(c, 1);
+  if (size == 0 || (left == right && size < kCopiedBytes)) return give(c, 1);
   if (size > sizeof(Slot) || std::endian::native != std::endian::little) return Flow::Assist;
   return give(c, (*context.contents(left) ^ *context.contents(right)) << (64 - 8 * size) == 0);
 }
@@ -213,6 +214,10 @@ FABULA_STEP(IfLessReal) { return jumpIf(c, (asReal(r[op.b]) < asReal(r[op.c])) =
 FABULA_STEP(IfAtMostReal) { return jumpIf(c, (asReal(r[op.b]) <= asReal(r[op.c])) == op.d); }
 FABULA_STEP(Jump) { return jump(c); }
 FABULA_STEP(Step) { return takeStep(c) ? next(c) : Flow::Exit; }
+FABULA_STEP(Toll) {
+  c.fuel -= asInt(op.k);
+  return next(c);
+}
 FABULA_STEP(Repeat) { return takeStep(c) ? jump(c) : Flow::Exit; }
 FABULA_STEP(CountUp) { return count(c, asInt(r[op.b]) < asInt(r[op.c]), r[op.b], r[op.b] + 1); }
 FABULA_STEP(CountDown) { return count(c, asInt(r[op.b]) > asInt(r[op.c]), r[op.b], r[op.b] - 1); }

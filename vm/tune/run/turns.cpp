@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "vm/events/costs.hpp"
 #include "vm/events/entities.hpp"
 #include "vm/events/frames.hpp"
 #include "vm/events/queue.hpp"
@@ -52,7 +53,7 @@ class Relay {
   }
 
   void switchState(const Operation& op) {
-    if (work_.frames.size() != 1 || context_.call != context_.calls.data() || context_.cursor.fuel <= 0 ||
+    if (work_.frames.size() != 1 || context_.call != context_.calls.data() || context_.cursor.fuel <= kSwitchSteps ||
         activation_.entity != r_[0] ||
         (activation_.kind != Cause::Loop && activation_.kind != Cause::Init && activation_.kind != Cause::Plain)) {
       return decline(Context::Stop::Exit);
@@ -63,7 +64,7 @@ class Relay {
     if (entity.task || entity.phase > Phase::Looping || !(exit != nullptr ? canRun(*exit) : canEnter(entity, target))) {
       return decline(Context::Stop::Exit);
     }
-    --context_.cursor.fuel;
+    context_.cursor.fuel -= 1 + kSwitchSteps;
     releaseRegisters();
     entity.running = kNone;
     if (exit == nullptr) return enter(entity, target);

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "vm/analysis/function_facts.hpp"
 #include "vm/tune/translate/draft.hpp"
-#include "vm/tune/translate/facts.hpp"
 
 namespace fabula::tune {
 
@@ -58,7 +58,7 @@ class Builder {
   /// A site while it is being translated.
   struct Scope {
     const Function* function = nullptr;
-    const Facts* facts = nullptr;
+    const FunctionFacts* facts = nullptr;
     Site* site = nullptr;
     u32 base = 0, end = 0;
     u32 pc = 0;

@@ -160,7 +160,12 @@ void Translator::branch(const Instruction& in) {
 void Translator::instruction(const Instruction& in) {
   if (leavesToPlain(in)) return leaveToPlain();
   switch (in.op) {
-    case Op::Statement: return;
+    case Op::Statement:
+      if (const std::vector<u32>& tolls = program_.tolls[scope().site->function].at;
+          !tolls.empty() && tolls[scope().pc] != 0) {
+        emit({.kind = Kind::Toll, .k = tolls[scope().pc]});
+      }
+      return;
     case Op::Constant: return assign(reg(in.a), Known::constant(in.constantBits()));
     case Op::Text: return assign(reg(in.a), Known::constant(program_.texts[in.b]));
     case Op::Clear: return clear(reg(in.a));

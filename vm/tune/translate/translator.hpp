@@ -101,7 +101,7 @@ class Translator : private Builder {
   const TunedProgram& tuned_;
   const Program& program_;
   FunctionId root_;
-  std::map<FunctionId, Facts> facts_;
+  std::map<FunctionId, FunctionFacts> facts_;
   std::vector<bool> jumpedTo_;  ///< By label.
   bool reachable_ = true;
 };

@@ -1,8 +1,8 @@
-#include "vm/tune/translate/facts.hpp"
+#include "vm/analysis/function_facts.hpp"
 
 #include <algorithm>
 
-namespace fabula::tune {
+namespace fabula {
 namespace {
 
 /// Keeps tuning linear where thousands of registers live across thousands of branches.
@@ -10,7 +10,7 @@ constexpr u64 kLivenessWorkPerInstruction = 64;
 
 }  // namespace
 
-Facts::Facts(const Module& module, const Function& function)
+FunctionFacts::FunctionFacts(const Module& module, const Function& function)
     : pinned(function.registers.size()),
       written(function.registers.size()),
       firstJump(function.code.size(), kNone),
@@ -37,13 +37,13 @@ Facts::Facts(const Module& module, const Function& function)
   std::sort(named_.begin(), named_.end());
 }
 
-bool Facts::isNeededAfter(u32 reg, u32 at) const {
+bool FunctionFacts::isNeededAfter(u32 reg, u32 at) const {
   return pinned[reg] || liveness_.isLiveAfter(reg, at) || isNamedAt(reg, at);
 }
 
-bool Facts::isNamedAt(u32 reg, u32 at) const {
+bool FunctionFacts::isNamedAt(u32 reg, u32 at) const {
   const auto later = std::upper_bound(named_.begin(), named_.end(), Scope{reg, at + 1, kNone});
   return later != named_.begin() && std::prev(later)->reg == reg && at < std::prev(later)->end;
 }
 
-}  // namespace fabula::tune
+}  // namespace fabula

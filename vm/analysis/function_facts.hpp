@@ -2,12 +2,12 @@
 
 #include "vm/analysis/flow.hpp"
 
-namespace fabula::tune {
+namespace fabula {
 
-/// What the translator needs to know of one plain function.
-class Facts {
+/// What an engine needs to know of one function's registers and jumps.
+class FunctionFacts {
  public:
-  Facts(const Module& module, const Function& function);
+  FunctionFacts(const Module& module, const Function& function);
 
   /// Whether the register's value can still be read after this instruction, by the code or by a debugger.
   bool isNeededAfter(u32 reg, u32 at) const;
@@ -33,4 +33,4 @@ class Facts {
   std::vector<Scope> named_;
 };
 
-}  // namespace fabula::tune
+}  // namespace fabula
