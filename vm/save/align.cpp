@@ -1,243 +1,186 @@
 #include "vm/save/align.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <span>
-#include <unordered_map>
-#include <unordered_set>
 
-#include "vm/support/text.hpp"
+#include "vm/save/match.hpp"
 
+/// Judges a matching: a place that was found again must still stand in what it did, between the same changes.
 namespace fabula::save {
 namespace {
 
-// A change costs from kChange up to kGap, by how little is left of the old text, and so always less than a deletion and
-// an insertion.
-constexpr u32 kGap = 20, kChange = 10, kMargin = 4;
-constexpr u64 kMostCells = 4'000'000;
+using Fate = Placing::Fate;
 
-u64 mix(u64 hash, u64 more) {
-  hash = (hash ^ more) * 0x9E3779B97F4A7C15;
-  return hash ^ hash >> 29;
-}
-u64 hashOf(std::string_view text) { return std::hash<std::string_view>{}(text); }
+/// Below this score, only its neighbours say that a step is the same one.
+constexpr u32 kOwnEvidence = 25;
 
-/// Which words something holds, as a Bloom filter. Its hash is fixed, so that verdicts are the same everywhere.
-struct Sketch {
-  std::array<u64, 8> bits{};
-
-  void add(std::string_view word) {
-    u64 hash = 0;
-    for (const char letter : word) hash = mix(hash, static_cast<u8>(letter));
-    bits[hash / 64 % bits.size()] |= u64{1} << (hash % 64);
-  }
-  void addWords(std::string_view text) {
-    const std::string lower = asciiLower(text);
-    for (std::size_t at = 0; at < lower.size();) {
-      const std::size_t end = std::min(lower.find_first_of(" .,;:!?", at), lower.size());
-      if (end > at) add(std::string_view(lower).substr(at, end - at));
-      at = end + 1;
-    }
-  }
-  void merge(const Sketch& other) {
-    for (std::size_t i = 0; i < bits.size(); ++i) bits[i] |= other.bits[i];
-  }
-  /// From 0 for the same words to `scale` for none in common.
-  u32 distance(const Sketch& other, u32 scale) const {
-    u32 both = 0, either = 0;
-    for (std::size_t i = 0; i < bits.size(); ++i) {
-      both += std::popcount(bits[i] & other.bits[i]);
-      either += std::popcount(bits[i] | other.bits[i]);
-    }
-    return either == 0 ? scale : scale * (either - both) / either;
-  }
+/// The nearest fork, choice or part of one around a node that the other tree has too.
+struct Enclosure {
+  u32 node = kNone;
+  bool wrapped = false;   ///< An `if` or the like that the other tree lacks lies between.
+  bool replaced = false;  ///< So does something that can't come or go around a waiting place.
 };
 
-struct Node {
-  u64 shape = 0;             ///< What can't change.
-  u64 content = 0;           ///< All of it, its children included.
-  bool distinctive = false;  ///< It has words or children, so no edit of another could match it by chance.
-  Sketch sketch;
-  std::vector<u32> children;
-};
-
-/// A node for each mark, and last one for the whole.
-template <class Spell>
-std::vector<Node> treeOf(const Outline& outline, Spell spell) {
-  std::vector<Node> nodes(outline.size() + 1);
-  const auto parentOf = [&](u32 at) { return outline[at].parent == kNone ? outline.size() : outline[at].parent; };
-  for (u32 at = 0; at < outline.size(); ++at) nodes[parentOf(at)].children.push_back(at);
-  for (auto at = static_cast<u32>(outline.size()); at-- > 0;) {
-    const Mark& mark = outline[at];
-    Node& node = nodes[at];
-    Node& parent = nodes[parentOf(at)];
-    std::string shape = mark.what;
-    for (const std::string& name : mark.names) shape += '\n' + spell(mark, name);
-    node.shape = mix(hashOf(shape), static_cast<u8>(mark.kind));
-    node.content = mix(mix(node.content, node.shape), hashOf(mark.detail));
-    node.sketch.addWords(mark.detail);
-    node.distinctive = !node.children.empty() || mark.detail.find_first_not_of("0123456789.- ") != std::string::npos;
-    parent.content = mix(parent.content, node.content);
-    parent.sketch.merge(node.sketch);
-    parent.sketch.add(shape);
-  }
-  return nodes;
-}
-
-/// Events tell letter case apart; for other names a change of case is only reformatting.
-std::string spelling(const Mark& mark, const std::string& name) {
-  return mark.what == "waitEvent" ? name : asciiLower(name);
-}
-
-class Aligner {
+class Judge {
  public:
-  using Row = std::span<const u32>;
+  Judge(const Tree& before, const Tree& after, bool optionsEnclose)
+      : before_(before),
+        after_(after),
+        optionsEnclose_(optionsEnclose),
+        found_(matchTrees(before, after)),
+        placings_(before.size()) {}
 
-  Aligner(std::vector<Node> before, std::vector<Node> after)
-      : before_(std::move(before)), after_(std::move(after)), result_(before_.size(), kNone) {}
-
-  std::vector<u32> run() {
-    result_.back() = static_cast<u32>(after_.size() - 1);
-    alignRows(before_.back().children, after_.back().children);
-    // A parent comes before its children, so each is settled by the time that it is reached.
-    for (u32 at = 0; at + 1 < before_.size(); ++at) {
-      if (result_[at] == kInDoubt) {
-        for (const u32 child : before_[at].children) result_[child] = kInDoubt;
-      } else if (result_[at] != kNone) {
-        alignRows(before_[at].children, after_[result_[at]].children);
-      }
+  std::vector<Placing> run() {
+    for (u32 at = 0; at < before_.size(); ++at) {
+      const u32 parent = before_[at].parent;
+      const bool doubt = found_.inDoubt[at] || (parent != kNone && placings_[parent].fate == Fate::InDoubt);
+      placings_[at] = {found_.image[at] != kNone ? Fate::Kept : doubt ? Fate::InDoubt : Fate::Gone, found_.image[at]};
     }
-    result_.pop_back();
-    return std::move(result_);
+    judgeEnclosures();
+    judgeCrossings();
+    for (const Node& node : before_) judgeRewrites(node.children);
+    judgeCounters();
+    placings_.pop_back();
+    return std::move(placings_);
   }
 
  private:
-  struct Count {
-    u32 before = 0, after = 0, where = 0;
-    bool unique() const { return before == 1 && after == 1; }
+  void demote(u32 at, Fate fate, u32 other = kNone) {
+    if (placings_[at].fate != Fate::Kept && fate != Fate::InDoubt) return;
+    placings_[at] = {fate, fate == Fate::InDoubt ? kNone : placings_[at].mark, other};
+  }
+
+  std::vector<Enclosure> enclosures(const Tree& tree, const std::vector<u32>& partners) const {
+    std::vector<bool> ownChanges(tree.size());
+    for (std::size_t at = tree.size() - 1; at-- > 0;) {
+      const bool own = ownChanges[at] || (tree[at].mark->changes && partners[at] == kNone);
+      if (own && tree[at].parent != kNone) ownChanges[tree[at].parent] = true;
+    }
+    std::vector<Enclosure> around(tree.size());
+    for (u32 at = 0; at < tree.size(); ++at) {
+      const u32 parent = tree[at].parent;
+      if (parent == kNone) continue;
+      const Node& holder = tree[parent];
+      around[at] = around[parent];
+      if (holder.is(Mark::Kind::Test) || holder.is(Mark::Kind::Counter)) continue;
+      if (holder.is(Mark::Kind::Option) && !optionsEnclose_) continue;
+      const bool replaced = around[at].replaced || !holder.is(Mark::Kind::Arm) || ownChanges[parent];
+      around[at] = partners[parent] != kNone ? Enclosure{parent} : Enclosure{around[at].node, true, replaced};
+    }
+    return around;
+  }
+
+  void judgeEnclosures() {
+    const std::vector<Enclosure> old = enclosures(before_, found_.image), now = enclosures(after_, found_.source);
+    for (u32 at = 0; at < before_.size(); ++at) {
+      if (found_.image[at] == kNone || old[at].node == kNone) continue;
+      const Enclosure &was = old[at], &is = now[found_.image[at]];
+      if (found_.image[was.node] != is.node || was.replaced || is.replaced || (was.wrapped && is.wrapped) ||
+          placings_[was.node].fate != Fate::Kept) {
+        demote(at, Fate::Moved);
+      }
+    }
+  }
+
+  /// The new marks of some changes: the first, and the one after the last.
+  struct Reach {
+    u32 first = kNone, end = 0;
+    void take(const Reach& other) { *this = {std::min(first, other.first), std::max(end, other.end)}; }
   };
 
-  bool identical(u32 old, u32 now) const { return before_[old].content == after_[now].content; }
-
-  u32 cost(u32 old, u32 now) const {
-    if (before_[old].shape != after_[now].shape) return 3 * kGap;
-    return identical(old, now) ? 0 : kChange + before_[old].sketch.distance(after_[now].sketch, kGap - kChange);
-  }
-
-  void alignRows(Row old, Row now) {
-    if (std::ranges::equal(old, now, [&](u32 a, u32 b) { return identical(a, b); })) return pairOff(old, now);
-    std::unordered_map<u64, Count> counts;
-    for (const u32 at : old) ++counts[before_[at].content].before;
-    for (const u32 at : now) {
-      ++counts[after_[at].content].after;
-      counts[after_[at].content].where = at;
+  void judgeCrossings() {
+    std::vector<Reach> inside(before_.size()), past(before_.size()), future(before_.size());
+    for (std::size_t at = before_.size() - 1; at-- > 0;) {
+      if (before_[at].mark->changes && found_.image[at] != kNone)
+        inside[at].take({found_.image[at], found_.image[at] + 1});
+      if (before_[at].parent != kNone) inside[before_[at].parent].take(inside[at]);
     }
-    const auto unique = [&](u32 at) { return counts[before_[at].content].unique(); };
-
-    // Equal ends are settled up to their last mark that can't be mistaken for another.
-    std::size_t head = 0, tail = 0;
-    const std::size_t shorter = std::min(old.size(), now.size());
-    for (std::size_t i = 0; i < shorter && identical(old[i], now[i]); ++i) head = unique(old[i]) ? i + 1 : head;
-    for (std::size_t i = 1; i <= shorter - head && identical(old[old.size() - i], now[now.size() - i]); ++i) {
-      tail = unique(old[old.size() - i]) ? i : tail;
-    }
-    pairOff(old.first(head), now.first(head));
-    pairOff(old.last(tail), now.last(tail));
-    const Row oldRest = old.subspan(head, old.size() - head - tail),
-              nowRest = now.subspan(head, now.size() - head - tail);
-
-    std::vector<bool> rivalled(oldRest.size());
-    if ((oldRest.size() + 1) * (nowRest.size() + 1) <= kMostCells) {
-      cheapest(oldRest, nowRest, rivalled);
-    } else {
-      for (const u32 at : oldRest) result_[at] = kInDoubt;
-    }
-
-    std::unordered_map<u32, u32> takenBy;
-    for (const u32 at : old) takenBy[result_[at]] = at;
-    for (std::size_t i = 0; i < oldRest.size(); ++i) {
-      const u32 at = oldRest[i], twin = counts[before_[at].content].where;
-      const auto rival = takenBy.find(twin);
-      const bool free = result_[at] >= kInDoubt && !rivalled[i] && rival == takenBy.end();
-      if (!unique(at) || !(free || before_[at].distinctive)) continue;
-      if (rival != takenBy.end() && result_[rival->second] == twin) result_[rival->second] = kInDoubt;
-      result_[at] = twin;
-    }
-    findMovedAndChanged(oldRest, nowRest);
-  }
-
-  /// The only one of its shape in both is the same one, if its names say so or much of its text is left.
-  void findMovedAndChanged(Row old, Row now) {
-    std::unordered_map<u64, Count> counts;
-    std::unordered_set<u32> taken;
-    for (const u32 at : old) {
-      taken.insert(result_[at]);
-      if (result_[at] >= kInDoubt) ++counts[before_[at].shape].before;
-    }
-    for (const u32 at : now) {
-      if (taken.contains(at)) continue;
-      ++counts[after_[at].shape].after;
-      counts[after_[at].shape].where = at;
-    }
-    for (const u32 at : old) {
-      const Count& count = counts[before_[at].shape];
-      if (result_[at] >= kInDoubt && count.unique() && cost(at, count.where) <= (kChange + kGap) / 2)
-        result_[at] = count.where;
-    }
-  }
-
-  void pairOff(Row old, Row now) {
-    for (std::size_t i = 0; i < old.size(); ++i) result_[old[i]] = now[i];
-  }
-
-  /// `rivalled` is set for a mark that some nearly cheapest series changes into another.
-  void cheapest(Row old, Row now, std::vector<bool>& rivalled) {
-    const std::size_t rows = old.size(), columns = now.size(), width = columns + 1;
-    std::vector<u32> to((rows + 1) * width), from((rows + 1) * width);
-    for (std::size_t i = 0; i <= rows; ++i) {
-      for (std::size_t j = 0; j <= columns; ++j) {
-        const std::size_t at = i * width + j, mirrored = from.size() - 1 - at;
-        if (i == 0 || j == 0) {
-          to[at] = from[mirrored] = static_cast<u32>(i + j) * kGap;
-          continue;
+    const auto handDown = [&](std::size_t at) {
+      const Node& node = before_[at];
+      const auto along = [&](auto child, auto end, std::vector<Reach>& side) {
+        for (Reach reach = side[at]; child != end; ++child) {
+          side[*child] = reach;
+          const bool alternative = node.branches() || node.is(Mark::Kind::Counter) || before_[*child].headed();
+          if (!alternative) reach.take(inside[*child]);
         }
-        to[at] =
-            std::min(std::min(to[at - 1], to[at - width]) + kGap, to[at - width - 1] + cost(old[i - 1], now[j - 1]));
-        from[mirrored] = std::min(std::min(from[mirrored + 1], from[mirrored + width]) + kGap,
-                                  from[mirrored + width + 1] + cost(old[rows - i], now[columns - j]));
+      };
+      along(node.children.begin(), node.children.end(), past);
+      along(node.children.rbegin(), node.children.rend(), future);
+    };
+    handDown(before_.size() - 1);
+    for (u32 at = 0; at + 1 < before_.size(); ++at) {
+      handDown(at);
+      const u32 image = found_.image[at];
+      if (image == kNone || !before_[at].mark->suspends()) continue;
+      // An open choice has its options before it; the branches of a fork may be done or not.
+      if (before_[at].is(Mark::Kind::Choose)) future[at].take(inside[at]);
+      const bool fork = before_[at].is(Mark::Kind::Fork);
+      if (past[at].end > image) demote(at, Fate::Crossed, past[at].end - 1);
+      if (future[at].first < (fork ? after_[image].end : image)) demote(at, Fate::Crossed, future[at].first);
+      for (const u32 branch : fork ? before_[at].children : std::vector<u32>()) {
+        const u32 home = found_.image[branch] != kNone ? found_.image[branch] : image;
+        if (inside[branch].first < home) demote(at, Fate::Crossed, inside[branch].first);
+        if (inside[branch].end > after_[home].end) demote(at, Fate::Crossed, inside[branch].end - 1);
       }
-    }
-    const u32 bound = to.back() + kMargin;
-    for (std::size_t i = 0; i < rows; ++i) {
-      u32 matches = 0, match = kNone;
-      bool deletable = false;
-      for (std::size_t j = 0; j <= columns; ++j) {
-        const std::size_t at = i * width + j;
-        deletable |= to[at] + kGap + from[at + width] < bound;
-        if (j == columns || to[at] + cost(old[i], now[j]) + from[at + width + 1] >= bound) continue;
-        ++matches;
-        match = now[j];
-        if (!identical(old[i], now[j])) rivalled[i] = true;
-      }
-      result_[old[i]] = matches == 0 ? kNone : matches == 1 && !deletable ? match : kInDoubt;
     }
   }
 
-  std::vector<Node> before_, after_;
-  std::vector<u32> result_;
+  /// A step with no words left is taken for a rewording only if the changes that it went on to make are there too.
+  void judgeRewrites(const std::vector<u32>& row) {
+    bool lostAfter = false;
+    for (auto at = row.rbegin(); at != row.rend(); ++at) {
+      const Node& node = before_[*at];
+      const u32 image = found_.image[*at];
+      if (image != kNone && lostAfter && node.children.empty() && Likeness(node, after_[image]).score() < kOwnEvidence)
+        demote(*at, Fate::InDoubt);
+      lostAfter = image == kNone ? lostAfter || node.changes() : lostAfter && node.talk;
+    }
+  }
+
+  static u32 counterAround(const Tree& tree, u32 at) {
+    for (at = tree[at].parent; at != kNone && tree[at].mark != nullptr; at = tree[at].parent) {
+      if (tree[at].mark->counts && !tree[at].mark->isCycle()) return at;
+    }
+    return kNone;
+  }
+
+  void judgeCounters() {
+    for (u32 at = 0; at + 1 < before_.size(); ++at) {
+      if (found_.image[at] == kNone) continue;
+      if (before_[at].mark->isCycle()) placings_[at].steps = stepsOf(before_[at], after_[found_.image[at]]);
+      if (!before_[at].mark->changes) continue;
+      // A change that was to be made once, and has gone to another `Once` than its own, would be made again.
+      const u32 was = counterAround(before_, at), is = counterAround(after_, found_.image[at]);
+      const u32 own = was == kNone ? kNone : found_.image[was];
+      if (own != kNone && is != kNone && (found_.image[at] < own || found_.image[at] >= after_[own].end))
+        demote(was, Fate::InDoubt);
+    }
+  }
+
+  /// In place of a statement that isn't found comes the one after its predecessor.
+  std::vector<u32> stepsOf(const Node& old, const Node& now) const {
+    std::vector<u32> steps;
+    u32 next = 0;
+    const auto count = static_cast<u32>(std::max<std::size_t>(now.children.size(), 1));
+    for (const u32 step : old.children) {
+      const auto image = std::ranges::lower_bound(now.children, found_.image[step]);
+      const bool found = image != now.children.end() && *image == found_.image[step];
+      if (found) next = static_cast<u32>(image - now.children.begin());
+      steps.push_back(!found && found_.inDoubt[step] && (old.changes() || now.changes()) ? kNone : next % count);
+      if (found || (next < now.children.size() && found_.source[now.children[next]] == kNone)) ++next;
+    }
+    return steps;
+  }
+
+  const Tree &before_, &after_;
+  const bool optionsEnclose_;
+  const Matching found_;
+  std::vector<Placing> placings_;
 };
 
 }  // namespace
 
-std::vector<u32> align(const Outline& before, const Outline& after,
-                       const std::function<std::string(const std::string&)>& rename) {
-  std::unordered_set<std::string> present;
-  for (const Mark& mark : after) present.insert(mark.names.begin(), mark.names.end());
-  const auto renamed = [&](const Mark& mark, const std::string& name) {
-    const std::string other = rename(name);
-    return spelling(mark, present.contains(other) ? other : name);
-  };
-  return Aligner(treeOf(before, renamed), treeOf(after, spelling)).run();
+std::vector<Placing> align(const Outline& before, const Outline& after, const Rename& rename, bool optionsEnclose) {
+  return Judge(treeOf(before, after, rename), treeOf(after), optionsEnclose).run();
 }
 
 }  // namespace fabula::save

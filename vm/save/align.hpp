@@ -1,21 +1,28 @@
 #pragma once
 
-#include <functional>
-
-#include "vm/save/outline.hpp"
+#include "vm/save/tree.hpp"
 
 namespace fabula::save {
 
-/// For a mark that might be any of several, or might as well be gone.
-inline constexpr u32 kInDoubt = kNone - 1;
+/// What has become of one mark of an old outline.
+struct Placing {
+  enum class Fate : u8 {
+    Kept,
+    Gone,
+    InDoubt,
+    Moved,    ///< It is there, but inside something else.
+    Crossed,  ///< It is there, but a change to the game that came before it comes after it, or the reverse.
+  };
+  Fate fate = Fate::Gone;
+  u32 mark = kNone;   ///< In the new outline. A counter goes with it unless it is gone or in doubt.
+  u32 other = kNone;  ///< The new mark of the change that has crossed it.
+  /// For each statement of a Cycle, the one that is next in its stead, or kNone. Empty if the count stands.
+  std::vector<u32> steps;
+};
 
-/// For each mark of `before`: the mark of `after` that it has become, or kNone if it is gone, or kInDoubt.
-///
-/// The answer is the cheapest series of insertions, deletions and changes of detail that turns one into the other, fork
-/// by fork and branch by branch. A mark is in doubt if another series is about as cheap and puts it elsewhere. One that
-/// is left over, and stands letter for letter once in both, has moved. `rename` gives an old name's possible new
-/// spelling.
-std::vector<u32> align(const Outline& before, const Outline& after,
-                       const std::function<std::string(const std::string&)>& rename);
+/// For each mark of `before`. Code can go on waiting only where its mark is Kept. Without `optionsEnclose`, what is
+/// under an Option may as well come after its Choose.
+std::vector<Placing> align(const Outline& before, const Outline& after, const Rename& rename,
+                           bool optionsEnclose = true);
 
 }  // namespace fabula::save

@@ -96,6 +96,8 @@ class Lister {
     classes(schema_.classes, mapping_.classes);
     classes(schema_.reaTypes, mapping_.reaTypes);
     for (const ScriptTarget& script : mapping_.scripts) add(script.timers);
+    for (const SeedsTarget& seeds : mapping_.seeds) add(seeds.hazards);
+    for (const auto& [name, map] : mapping_.mapNames) add(map.hazards);
     routines();
     production();
     return std::move(found_);
@@ -139,6 +141,7 @@ class Lister {
       if (declared[at].abstract) continue;
       add(targets[at].hazards);
       add(targets[at].states);
+      for (const StateStart& idle : targets[at].idle) add(idle.hazards);
       fields(declared[at].variables, targets[at].variables);
     }
   }
@@ -160,12 +163,11 @@ class Lister {
         const MarkTarget& target = mapping_.routines[at].marks[index];
         if (mark.counts) add(target.counter.hazards);
         const bool rests = (mark.suspends() && restings.rests(at, index)) || mark.kind == Mark::Kind::Option;
-        lost[index] = (mark.parent != kNone && lost[mark.parent]) || (mark.choose != kNone && lost[mark.choose]);
+        lost[index] = mark.parent != kNone && lost[mark.parent];
         if (!rests || lost[index]) continue;
         lost[index] = !target;
         add(target.hazards);
-        for (const Kept& kept : mark.locals) type(kept.type);
-        for (const Kept& kept : mark.temporaries) type(kept.type);
+        for (u32 kept = 0; kept < mark.keptCount(); ++kept) type(mark.kept(kept).type);
         if (target && (mark.kind == Mark::Kind::Call || mark.kind == Mark::Kind::Run))
           callee(routine, mark, at, target);
       }

@@ -54,7 +54,7 @@ class Dumper {
 
   std::string run() {
     Json out('{');
-    out.add("version", "1")
+    out.add("version", std::to_string(saved_.version))
         .add("time", time(saved_.now))
         .add("random", jsonString(fmt::format("{:016x}", saved_.random)));
     Json rolls('[');

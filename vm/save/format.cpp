@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "vm/events/waits.hpp"
 #include "vm/save/history.hpp"
@@ -67,6 +68,9 @@ class Checker {
       }
     }
     for (const Routine& each : schema_.routines) routine(each);
+    if (!schema_.seeds) return;
+    require(std::cmp_equal(std::ranges::count(*schema_.seeds, true, &SavedSeed::named), schema_.worldNames.size()),
+            "the list of WORLD's entities");
   }
 
   void routine(const Routine& routine) const {
@@ -82,7 +86,7 @@ class Checker {
     }
     for (u32 at = 0; at < routine.outline.size(); ++at) {
       const Mark& mark = routine.outline[at];
-      require(mark.kind <= Mark::Kind::Counter && (mark.parent == kNone || mark.parent < at), "an outline");
+      require(mark.kind <= Mark::Kind::Arm && (mark.parent == kNone || mark.parent < at), "an outline");
       for (const Kept& kept : mark.locals) storable(kept.type, true);
       for (const Kept& kept : mark.temporaries) {
         storable(kept.type, true);
@@ -251,6 +255,7 @@ std::string encode(const Snapshot& snapshot) {
 
 Snapshot decode(std::string_view bytes) {
   auto snapshot = readSealed<Snapshot, SaveHistory>(kSaveFormat, bytes);
+  snapshot.version = static_cast<u32>(ByteReader(bytes.substr(kSaveFormat.magic.size())).fixed(4));
   Checker(snapshot).run();
   return snapshot;
 }

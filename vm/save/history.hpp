@@ -1,10 +1,30 @@
 #pragma once
 
+#include "vm/save/flat.hpp"
 #include "vm/save/snapshot.hpp"
 #include "vm/support/history.hpp"
 
 namespace fabula::save {
 
-using SaveHistory = History<>;
+/// Its outlines were flat but for forks: they knew neither the arms of a test nor where an option ends, and not how a
+/// value was computed. Nor did it list the maps, or WORLD's unnamed entities.
+struct SaveVersion1 {
+  static void fields(Kept& kept, auto visit) { visit(kept.name, kept.type); }
+  static void fields(Mark& mark, auto visit) {
+    visit(mark.kind, mark.what, mark.names, mark.detail, mark.parent, mark.counts, mark.locals, mark.temporaries);
+  }
+  static void fields(Schema& schema, auto visit) {
+    visit(schema.types, schema.globals, schema.classes, schema.reaTypes, schema.verbs, schema.rooms, schema.things,
+          schema.conditions, schema.worldNames, schema.scripts, schema.routines, schema.renames);
+  }
+  static void upgrade(Snapshot& snapshot) {
+    for (Routine& routine : snapshot.schema.routines) {
+      routine.flat = true;
+      recoverStructure(routine.outline);
+    }
+  }
+};
+
+using SaveHistory = History<SaveVersion1>;
 
 }  // namespace fabula::save

@@ -43,7 +43,8 @@ Mapping::Mapping(const Schema& before, const Module& after)
       oldTypes(layoutsOf(before)),
       module(after),
       now(schemaOf(after)),
-      renames(after.renames, before.renames) {
+      renames(after.renames, before.renames),
+      outliner_(after) {
   verbs = matchNames(old.verbs, now.verbs, kNoScope, "verb", "the half-said sentence is forgotten");
   rooms = matchNames(old.rooms, now.rooms, kNoScope, "room", "whatever was in it is back where it starts");
   things = matchNames(old.things, now.things, kNoScope, "thing", "it is dropped");
@@ -61,6 +62,8 @@ Mapping::Mapping(const Schema& before, const Module& after)
   matchClasses();
   matchScripts();
   matchRoutines();
+  matchSeeds();
+  matchMaps();
 }
 
 void Mapping::checkType(Target& target, std::string_view what, TypeId before, TypeId after, Location location) const {
@@ -124,6 +127,15 @@ void Mapping::matchClasses() {
     target.states =
         matchNames(before.states, after.states, scopes, "state", "an entity in it starts over in its first state");
     target.variables = matchFields(before.variables, after.variables, &before, &after, target.states);
+    std::vector<bool> kept(after.variables.size());
+    for (const Target& variable : target.variables) {
+      if (variable) kept[variable.index] = true;
+    }
+    for (u32 variable = 0; variable < kept.size(); ++variable) {
+      if (!kept[variable]) target.newVariables.push_back(variable);
+    }
+    for (u32 state = 0; state < target.states.size(); ++state)
+      target.idle.push_back(target.states[state] ? startOfState(at, state) : StateStart());
     if (before.parent != kNone && classes[before.parent] &&
         !expands(module, ClassId(target.index), ClassId(classes[before.parent].index))) {
       target.lineage = {{fmt::format("the class '{}' no longer expands '{}'", plainName(after.name),

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <map>
+#include <set>
 
+#include "vm/save/align.hpp"
 #include "vm/save/renames.hpp"
 #include "vm/save/save.hpp"
 #include "vm/save/schema.hpp"
@@ -24,9 +26,17 @@ struct TypeTarget {
   bool whole = true;       ///< No member, however deep in the value's own slots, has a hazard.
 };
 
+/// What an entity that is in a state gets for the variables that the state has gained.
+struct StateStart {
+  std::vector<std::pair<u32, Instruction>> slots;
+  std::vector<Hazard> hazards;  ///< With any, it can't stay where it is.
+};
+
 struct ClassTarget : Target {
   Targets variables, states;
-  std::vector<Hazard> lineage;  ///< It no longer expands what it did.
+  std::vector<u32> newVariables;
+  std::vector<StateStart> idle;  ///< For each state, where none of its code is waiting.
+  std::vector<Hazard> lineage;   ///< It no longer expands what it did.
 };
 
 struct ScriptTarget : Target {
@@ -34,8 +44,21 @@ struct ScriptTarget : Target {
 };
 
 struct MarkTarget : Target {
-  Targets locals;  ///< In the new mark's. Its own hazards include theirs.
-  Target counter;  ///< A GlobalId. One that is simply gone has no hazard.
+  std::vector<u32> kept;  ///< For each value that the old mark keeps, the new mark's, or kNone.
+  StateStart state;
+  Target counter;          ///< A GlobalId. One that is simply gone has no hazard.
+  std::vector<u32> steps;  ///< As in Placing.
+};
+
+/// For the entities of one REA type that WORLD made.
+struct SeedsTarget {
+  std::vector<Value> values;  ///< Those of the new fields of the unnamed ones.
+  std::vector<Hazard> hazards;
+};
+
+struct TextTarget {
+  std::string text;
+  std::vector<Hazard> hazards;
 };
 
 struct RoutineTarget : Target {
@@ -60,7 +83,13 @@ class Mapping {
   std::vector<TypeTarget> types;
   std::vector<ScriptTarget> scripts;
   std::vector<RoutineTarget> routines;
+  std::vector<SeedsTarget> seeds;                           ///< For each old REA type.
+  std::vector<u32> newSeeds;                                ///< The entities that WORLD has gained.
+  std::map<std::string, TextTarget, std::less<>> mapNames;  ///< Those that are no longer as they were.
   const Renames renames;
+
+  /// What an entity of WORLD is called now.
+  std::string seedName(const std::string& name) const;
 
   /// What a sprite, scene or the like is called now.
   std::string resourceName(std::string_view kind, const std::string& name) const;
@@ -77,13 +106,43 @@ class Mapping {
   void matchMembers(u32 type);
   void layOutType(u32 type);
   void matchScripts();
+
+  // mapping_code.cpp
   void matchRoutines();
   FunctionId findRoutine(const Routine& routine, NameIndex& plain) const;
+  const Outline& outlineOf(FunctionId function);
   void matchMarks(const Routine& routine, RoutineTarget& target) const;
-  void matchKept(const Routine& routine, const Mark& before, const Mark& after, MarkTarget& target) const;
+  void followCounters(const Routine& routine, RoutineTarget& target);
 
+  // mapping_kept.cpp
+  bool sameOrigin(const Terms& before, const Terms& after, bool literals) const;
+  void matchKept(const Routine& routine, const Mark& before, const Mark& after, MarkTarget& target) const;
+  void matchTemporaries(const Routine& routine, const Mark& before, const Mark& after, std::vector<u32>& kept,
+                        std::vector<bool>& filled) const;
+  /// At a mark of the state's `init` or `loop`, or else with nothing waiting.
+  StateStart startOfState(u32 type, u32 state, FunctionId function = {}, const Mark* mark = nullptr) const;
+
+  // mapping_world.cpp
+  void matchSeeds();
+  void matchSeedsOf(u32 type, const std::vector<u32>& candidates, const std::set<std::string>& declared);
+  void matchMaps();
+
+  /// A `Once`, a `Cycle` or a `once` option of the new game.
+  struct Counter {
+    ScriptId script;
+    GlobalId variable;
+    Node node;
+  };
+  const std::vector<Counter>& allCounters(bool flat);
+
+  const Outliner outliner_;
   std::map<FunctionId, Outline> outlines_;
+  std::map<bool, std::vector<Counter>> counters_;
+  std::map<std::string, std::string> seedNames_;
 };
+
+/// What loading anyway does about a place that is lost.
+std::string remedyFor(const Routine& routine);
 
 /// Whether a frame of `callee` can stand on a call of `called`: it is that, or the same method of another class.
 bool canBeCalled(const Module& module, FunctionId called, FunctionId callee);

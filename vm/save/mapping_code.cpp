@@ -3,18 +3,33 @@
 #include <algorithm>
 #include <set>
 
-#include "vm/save/align.hpp"
+#include "vm/save/flat.hpp"
 #include "vm/save/mapping.hpp"
 
 /// The part of Mapping that finds routines again, and the places in them.
 namespace fabula::save {
 namespace {
 
-std::string remedyFor(const Routine& routine) {
-  return routine.kind == Routine::Kind::Script ? "the script's run ends" : "the entity starts its state over";
+constexpr std::string_view kDoubt = "can't be told from others like it any more";
+
+std::string problemOf(const Module& module, const Placing& placing, const Outline& after) {
+  switch (placing.fate) {
+    case Placing::Fate::Gone: return "is gone, and a save can be waiting there";
+    case Placing::Fate::Moved: return "now stands in another branch, option or fork, and a save can be waiting there";
+    case Placing::Fate::Crossed:
+      return fmt::format(
+          "has changed places with the statement at {}, which a save that waits there would skip or "
+          "run twice",
+          describe(module, after[placing.other].location));
+    default: return std::string(kDoubt);
+  }
 }
 
 }  // namespace
+
+std::string remedyFor(const Routine& routine) {
+  return routine.kind == Routine::Kind::Script ? "the script's run ends" : "the entity starts its state over";
+}
 
 bool canBeCalled(const Module& module, FunctionId called, FunctionId callee) {
   const Function &a = module.functions[called], &b = module.functions[callee];
@@ -49,6 +64,12 @@ FunctionId Mapping::findRoutine(const Routine& routine, NameIndex& plain) const 
   return FunctionId(found != kNone ? found : methods.takeIgnoringCase(routine.name));
 }
 
+const Outline& Mapping::outlineOf(FunctionId function) {
+  const auto [entry, added] = outlines_.try_emplace(function);
+  if (added) entry->second = outliner_.outline(function);
+  return entry->second;
+}
+
 void Mapping::matchRoutines() {
   NameIndex plain;
   for (const FunctionId id : module.functions.ids()) {
@@ -56,15 +77,14 @@ void Mapping::matchRoutines() {
     if (function.kind == Function::Kind::Routine && !function.owner && function.latent)
       plain.add(routineOf(module, id, {}, {}).name, id.index);
   }
-  const Outliner outliner(module);
   for (const Routine& routine : old.routines) {
     RoutineTarget& target = routines.emplace_back();
     const FunctionId function = findRoutine(routine, plain);
     if (function && !module.functions[function].native) {
       target.index = function.index;
-      if (!outlines_.contains(function)) outlines_[function] = outliner.outline(function);
-      target.outline = &outlines_[function];
+      target.outline = &outlineOf(function);
       matchMarks(routine, target);
+      followCounters(routine, target);
       continue;
     }
     const bool script = routine.kind == Routine::Kind::Script;
@@ -72,84 +92,99 @@ void Mapping::matchRoutines() {
                          ? scripts[routine.owner].hazards
                          : std::vector<Hazard>{{fmt::format("{} is gone, or no longer waits", describe(old, routine)),
                                                 remedyFor(routine), routine.location, true}};
-    target.marks.assign(routine.outline.size(), {{.hazards = target.hazards}, {}, {.hazards = target.hazards}});
+    target.marks.assign(routine.outline.size(), {{.hazards = target.hazards}, {}, {}, {.hazards = target.hazards}});
   }
 }
 
 void Mapping::matchMarks(const Routine& routine, RoutineTarget& target) const {
   const Outline& after = *target.outline;
-  const std::vector<u32> aligned =
-      align(routine.outline, after, [&](const std::string& name) { return renames.latest(name); });
-  const std::set<u32> taken(aligned.begin(), aligned.end());
-  std::set<std::string> unclaimedCounters;
+  const Rename rename = [&](const std::string& name) { return renames.latest(name); };
+  std::vector<Placing> placings =
+      routine.flat ? alignFlat(routine.outline, after, rename) : align(routine.outline, after, rename);
+  std::vector<bool> taken(after.size());
+  for (const Placing& placing : placings) {
+    if (placing.mark != kNone) taken[placing.mark] = true;
+  }
+  std::set<std::string> newCounters;
   for (u32 at = 0; at < after.size(); ++at) {
-    if (after[at].counts && !taken.contains(at)) unclaimedCounters.insert(after[at].what);
+    if (after[at].counts && !taken[at]) newCounters.insert(after[at].what);
   }
   const std::string where = describe(old, routine);
-  target.marks.resize(aligned.size());
-  for (u32 at = 0; at < aligned.size(); ++at) {
+  target.marks.resize(placings.size());
+  for (u32 at = 0; at < placings.size(); ++at) {
     const Mark& before = routine.outline[at];
+    Placing& placing = placings[at];
     MarkTarget& mark = target.marks[at];
-    if (!before.suspends() && !before.counts && before.kind != Mark::Kind::Option) continue;
+    const bool option = before.kind == Mark::Kind::Option;
+    if (!before.suspends() && !before.counts && !option) continue;
     const auto hazard = [&](std::string_view problem, std::string remedy) {
       return std::vector<Hazard>{
           {fmt::format("{} in {} {}", describe(before), where, problem), std::move(remedy), before.location, true}};
     };
-    u32 found = aligned[at];
-    // An option only means something in its own Choose.
-    if (before.kind == Mark::Kind::Option && found < kInDoubt && before.choose != kNone &&
-        aligned[before.choose] < kInDoubt && aligned[before.choose] != after[found].choose) {
-      found = kInDoubt;
-    }
-    if (found < kInDoubt) {
-      mark.index = found;
-      mark.counter.index = after[found].counter.index;
-      matchKept(routine, before, after[found], mark);
+    if (placing.mark != kNone) mark.counter.index = after[placing.mark].counter.index;
+    mark.steps = std::move(placing.steps);
+    // Beside a new one that nothing else became, it can't be said to be gone.
+    const bool replaced = placing.fate == Placing::Fate::Gone && newCounters.contains(before.what);
+    if (before.counts &&
+        (replaced || placing.fate == Placing::Fate::InDoubt || std::ranges::count(mark.steps, kNone) > 0))
+      mark.counter = {.hazards = hazard(kDoubt, "it starts afresh")};
+    if (placing.fate != Placing::Fate::Kept) {
+      mark.hazards =
+          hazard(problemOf(module, placing, after), option ? "it is no longer on offer" : remedyFor(routine));
       continue;
     }
-    const char* doubt = "can't be told from others like it any more";
-    mark.hazards = hazard(found == kNone ? "is gone, and a save can be waiting there" : doubt,
-                          before.kind == Mark::Kind::Option ? "it is no longer on offer" : remedyFor(routine));
-    // Beside a new one that nothing else became, it can't be said to be gone.
-    if (before.counts && (found == kInDoubt || unclaimedCounters.contains(before.what))) {
-      mark.counter.hazards = hazard(doubt, "it starts afresh");
-    }
+    mark.index = placing.mark;
+    matchKept(routine, before, after[placing.mark], mark);
+    if (routine.kind != Routine::Kind::Init && routine.kind != Routine::Kind::Loop) continue;
+    mark.state = startOfState(routine.owner, routine.state, FunctionId(target.index), &after[placing.mark]);
+    mark.hazards.insert(mark.hazards.end(), mark.state.hazards.begin(), mark.state.hazards.end());
+    if (!mark.state.hazards.empty()) mark.index = kNone;
   }
 }
 
-void Mapping::matchKept(const Routine& routine, const Mark& before, const Mark& after, MarkTarget& target) const {
-  if (before.locals.empty() && after.locals.empty() && after.temporaries.empty()) return;
-  const std::string where = describe(old, routine), scope = where.substr(1, where.size() - 2);
-  NameIndex index;
-  for (u32 at = 0; at < after.locals.size(); ++at) index.add(after.locals[at].name, at);
-  std::vector<bool> filled(after.locals.size());
-  for (const Kept& local : before.locals) {
-    Target found{index.take(renames.history({scope}, local.name))};
-    if (!found) found.index = index.takeIgnoringCase(local.name);
-    if (found) {
-      checkType(found, fmt::format("{}.{}", scope, local.name), local.type, after.locals[found.index].type,
-                after.location);
-    } else {
-      found.hazards = {{fmt::format("the local '{}' is gone from {} where it waits", local.name, where),
-                        "its value is dropped", before.location, true}};
-    }
-    if (found) filled[found.index] = true;
-    target.hazards.insert(target.hazards.end(), found.hazards.begin(), found.hazards.end());
-    target.locals.push_back(std::move(found));
-  }
-  const auto unplaceable = [&](std::string message) {
-    target.index = kNone;
-    target.hazards.push_back({std::move(message), remedyFor(routine), after.location});
-  };
-  for (u32 at = 0; at < after.locals.size(); ++at) {
-    if (after.locals[at].parameter && !filled[at]) {
-      unplaceable(fmt::format("a call of {} that is waiting has no value for the parameter '{}'", where,
-                              after.locals[at].name));
+const std::vector<Mapping::Counter>& Mapping::allCounters(bool flat) {
+  const auto [entry, added] = counters_.try_emplace(flat);
+  if (!added) return entry->second;
+  for (const ScriptId script : module.scripts.ids()) {
+    const Outline& outline = outlineOf(module.scripts[script].body);
+    const Flattened made = flat ? flattened(outline) : Flattened();
+    Tree tree = treeOf(flat ? made.outline : outline);
+    for (u32 at = 0; at + 1 < tree.size(); ++at) {
+      tree[at].mark = &outline[flat ? made.marks[at] : at];
+      if (tree[at].mark->counts) entry->second.push_back({script, tree[at].mark->counter, std::move(tree[at])});
     }
   }
-  const auto same = [&](const Kept& a, const Kept& b) { return types[a.type.index].type == b.type; };
-  if (!after.temporaries.empty() && !std::ranges::equal(before.temporaries, after.temporaries, same)) {
-    unplaceable(fmt::format("{} in {} now stands in another loop or expression", describe(before), where));
+  return entry->second;
+}
+
+/// A counter that has left its script goes with its code to a new script. A save doesn't know what the other old
+/// scripts held, so one like it in any of them leaves it in doubt.
+void Mapping::followCounters(const Routine& routine, RoutineTarget& target) {
+  Tree tree;
+  std::set<u32> oldScripts;
+  for (u32 at = 0; at < routine.outline.size(); ++at) {
+    const Mark& before = routine.outline[at];
+    MarkTarget& mark = target.marks[at];
+    if (!before.counts || mark.counter || !mark.counter.hazards.empty()) continue;
+    if (tree.empty()) {
+      tree = treeOf(routine.outline);
+      for (const ScriptTarget& script : scripts) oldScripts.insert(script.index);
+    }
+    std::vector<const Counter*> alike, same;
+    for (const Counter& other : allCounters(routine.flat)) {
+      const bool own = module.scripts[other.script].body.index == target.index;
+      if (own && other.node.mark->what == before.what) continue;
+      if (Likeness(tree[at], other.node).related()) alike.push_back(&other);
+      if (other.node.content == tree[at].content) same.push_back(&other);
+    }
+    if (same.size() == 1 && !oldScripts.contains(same[0]->script.index)) {
+      mark.counter.index = same[0]->variable.index;
+    } else if (!alike.empty()) {
+      const Counter& other = *(same.empty() ? alike : same)[0];
+      mark.counter.hazards = {{fmt::format("{} in {} is gone, and may have become the one at {}", describe(before),
+                                           describe(old, routine), describe(module, other.node.mark->location)),
+                               "that one is left as it is", before.location, true}};
+    }
   }
 }
 

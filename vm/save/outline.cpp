@@ -5,26 +5,27 @@
 #include <algorithm>
 #include <bit>
 #include <functional>
-#include <map>
 
-#include "vm/analysis/flow.hpp"
 #include "vm/bytecode/builtins.hpp"
+#include "vm/save/arms.hpp"
 #include "vm/support/text.hpp"
 
 namespace fabula::save {
 namespace {
 
 constexpr std::array<std::string_view, 5> kForkNames = {"All", "Any", "Race", "Loop", "Cutscene"};
-constexpr Instruction kZero{Op::Clear};
+constexpr u32 kDeepestCall = 32;
 
-/// Walks a function's code in order, noting which registers hold constants and what each statement names.
+void addTerms(Terms& terms, const Terms& more) { terms.insert(terms.end(), more.begin(), more.end()); }
+
+/// Walks a function's code in order, noting what each statement names and what encloses it.
 class Builder {
  public:
-  Builder(const Module& module, FunctionId id, const std::vector<GlobalId>& counters)
-      : module_(module),
+  Builder(const Outliner& outliner, const Module& module, FunctionId id, const std::vector<GlobalId>& counters)
+      : outliner_(outliner),
+        module_(module),
         function_(module.functions[id]),
-        constants_(function_.registers.size()),
-        writtenAt_(function_.registers.size()),
+        tracker_(module, function_),
         marked_(function_.statements.size()) {
     for (const GlobalId counter : counters) counters_[module.globals[counter].statement] = counter;
     if (function_.kind != Function::Kind::Script) liveness_.emplace(module, function_);
@@ -32,7 +33,8 @@ class Builder {
 
   Outline build() {
     for (pc_ = 0; pc_ < function_.code.size(); ++pc_) {
-      followForks();
+      tracker_.arrive(pc_);
+      followScopes();
       const Instruction& instruction = function_.code[pc_];
       if (instruction.op == Op::Statement) {
         beginStatement(instruction.a);
@@ -41,143 +43,192 @@ class Builder {
       } else {
         note(instruction);
       }
-      track(instruction);
+      if (pc_ == arms_.lastJump) openArms();
+      tracker_.pass(pc_);
     }
-    endStatement();
-    lendDetailsToCounters();
     return std::move(marks_);
   }
 
  private:
-  struct OpenFork {
-    const Fork* fork;
+  /// A mark whose children divide the code up to `end` among them.
+  struct Scope {
     u32 mark;
-    u32 branches = 0;
-    u32 branchMark = kNone;
+    std::vector<Mark> parts;
+    u32 end;
+    u32 opened = 0;
+    u32 part = kNone;  ///< The mark of the one that is open.
   };
 
-  Mark& add(Mark mark) {
-    if (mark.kind != Mark::Kind::Branch) mark.parent = forks_.empty() ? kNone : forks_.back().branchMark;
+  u32 add(Mark mark) {
+    if (mark.parent == kNone && !scopes_.empty()) mark.parent = scopes_.back().part;
     mark.pc = pc_;
-    if (mark.location.file == kNone) mark.location = function_.locations[pc_ < function_.code.size() ? pc_ : 0];
-    return marks_.emplace_back(std::move(mark));
+    if (mark.location.file == kNone) mark.location = function_.locations[pc_];
+    marks_.push_back(std::move(mark));
+    return static_cast<u32>(marks_.size() - 1);
   }
 
-  void followForks() {
-    for (; !forks_.empty() && pc_ >= forks_.back().fork->next; forks_.pop_back()) endStatement();
-    if (forks_.empty()) return;
-    OpenFork& open = forks_.back();
-    if (open.branches == open.fork->branches.size() || pc_ < open.fork->branches[open.branches].start) return;
-    endStatement();
-    open.branchMark = static_cast<u32>(marks_.size());
-    add({.kind = Mark::Kind::Branch, .parent = open.mark, .branch = open.branches++});
-  }
-
-  void endStatement() {
-    if (statement_) add(std::move(*statement_));
-    statement_.reset();
+  void followScopes() {
+    for (; !scopes_.empty(); scopes_.pop_back()) {
+      Scope& scope = scopes_.back();
+      const bool ends = pc_ >= scope.end;
+      if (ends && marks_[scope.mark].kind == Mark::Kind::Fork) open_ = kNone;
+      for (; scope.opened < scope.parts.size() && (ends || pc_ >= scope.parts[scope.opened].pc); ++scope.opened) {
+        Mark& part = scope.parts[scope.opened];
+        part.parent = scope.mark;
+        part.ordinal = scope.opened;
+        scope.part = add(std::move(part));
+      }
+      if (!ends) return;
+    }
   }
 
   void beginStatement(u32 index) {
-    endStatement();
+    open_ = kNone;
+    guard_.clear();
     if (marked_[index]) return;  // A loop's test comes round again.
     marked_[index] = true;
     const Statement& statement = function_.statements[index];
-    Mark mark{.what = statement.kind == Statement::Kind::Condition ? "test" : "", .location = statement.location};
+    const bool test = statement.kind == Statement::Kind::Condition;
+    const bool option = !marks_.empty() && marks_.back().kind == Mark::Kind::Option && marks_.back().pc == pc_;
+    if (!option) add({.what = test ? "test" : ""});
+    Mark& mark = marks_.back();
+    mark.location = statement.location;
     if (const auto counter = counters_.find(index); counter != counters_.end()) {
-      mark.kind = Mark::Kind::Counter;
-      mark.what = module_.globals[counter->second].kind == Variable::Kind::Once ? "Once" : "Cycle";
       mark.counts = true;
       mark.counter = counter->second;
     }
-    if (const auto offer = offers_.find(pc_); offer != offers_.end()) {
-      mark.kind = Mark::Kind::Option;
-      mark.what = "option";
-      mark.detail = offer->second.detail;
-      mark.text = offer->second.text;
-      mark.choose = offer->second.choose;
-    }
-    if (mark.kind == Mark::Kind::Statement) {
-      statement_ = std::move(mark);
+    if (option) return;
+    if (mark.counts) {
+      mark.kind = Mark::Kind::Counter;
+      mark.what = module_.globals[mark.counter].kind == Variable::Kind::Once ? "Once" : "Cycle";
     } else {
-      add(std::move(mark));
+      open_ = static_cast<u32>(marks_.size() - 1);
     }
+    if (test || mark.counts) arms_ = armsAt(function_, pc_);
   }
 
-  std::optional<std::string> textIn(u32 reg) const {
-    if (!constants_[reg] || function_.registers[reg] != kString) return std::nullopt;
-    return constants_[reg]->op == Op::Text ? module_.texts[constants_[reg]->b] : "";
+  void openArms() {
+    // A latent call in the condition has taken the statement's place.
+    if (marks_.back().suspends()) open_ = add({.location = marks_.back().location});
+    Mark& holder = marks_.back();
+    if (!holder.counts) holder.kind = Mark::Kind::Test;
+    Scope scope{static_cast<u32>(marks_.size() - 1), {}, arms_.end};
+    const std::vector<Arms::Arm>& arms = arms_.arms;
+    for (const Arms::Arm& arm : arms) {
+      if (arm.start == arms_.end && !holder.isCycle()) break;
+      Mark& part = scope.parts.emplace_back(Mark{.kind = Mark::Kind::Arm, .pc = arm.start});
+      if (holder.counts) continue;
+      // What a `case` tried last says nothing about its `else`.
+      if (arms.size() > 2 && &arm == &arms.back()) {
+        part.terms = {std::string(kFails)};
+        continue;
+      }
+      for (const Arms::Edge& edge : arm.edges) addTerms(part.terms, outcomes_[{edge.jump, edge.truth}]);
+      if (arms.size() != 2) continue;
+      for (const Arms::Edge& edge : arms[&arm == arms.data() ? 1 : 0].edges) {
+        if (edge.jump != arms_.lastJump) addTerms(part.terms, outcomes_[{edge.jump, !edge.truth}]);
+      }
+    }
+    outcomes_.clear();
+    // A `break` that was taken for the end of an arm mustn't lead out of what encloses it.
+    if (!scopes_.empty()) {
+      const Scope& outer = scopes_.back();
+      scope.end = std::min(scope.end, outer.opened < outer.parts.size() ? outer.parts[outer.opened].pc : outer.end);
+    }
+    scopes_.push_back(std::move(scope));
   }
 
-  /// A thing's, a room's or an enum member's; else nothing.
-  std::string nameOfConstant(TypeId id, u64 bits) const {
-    const Type& type = module_.types[id];
-    if (type.kind == TypeKind::Thing && bits != 0) return module_.things[ThingId(bits - 1)].name;
-    if (type.kind == TypeKind::Room && bits != 0) return module_.rooms[RoomId(bits - 1)].name;
-    return type.kind == TypeKind::Enum ? type.members[bits].name : "";
-  }
-
+  /// What follows a wait in its statement can only add terms to it.
   void noteName(std::string name) {
-    if (statement_ && !name.empty()) statement_->names.push_back(std::move(name));
+    if (open_ != kNone && !name.empty())
+      (marks_[open_].suspends() ? marks_[open_].terms : marks_[open_].names).push_back(std::move(name));
   }
   void noteDetail(std::string_view text) {
-    if (!statement_) return;
-    statement_->detail += statement_->detail.empty() ? "" : " ";
-    statement_->detail += text;
+    if (open_ == kNone) return;
+    Mark& mark = marks_[open_];
+    if (mark.suspends()) return mark.terms.push_back(fmt::format("#{}", text));
+    mark.detail += mark.detail.empty() ? "" : " ";
+    mark.detail += text;
   }
 
-  void notePlace(const Place& place) {
-    const std::vector<Variable>* variables = nullptr;
-    if (place.root == Place::Root::Global) variables = &module_.globals;
-    if (const u32 of = place.root == Place::Root::Field ? module_.types[function_.registers[place.base]].of : kNone;
-        of != kNone) {
-      variables = &module_.classes[ClassId(of)].variables;
+  bool isHidden(u32 place) const {
+    const Variable* variable = variableOf(module_, function_, function_.places[place]);
+    return variable != nullptr && variable->script;
+  }
+  void notePlace(u32 place) {
+    const Variable* variable = variableOf(module_, function_, function_.places[place]);
+    if (variable != nullptr && !variable->script) noteName(variable->name);
+  }
+
+  void noteConstant(const Instruction& instruction) {
+    const Instruction& next = function_.code[std::min<std::size_t>(pc_ + 1, function_.code.size() - 1)];
+    if (next.op == Op::Store && isHidden(next.a)) return;
+    const TypeId type = function_.registers[instruction.a];
+    const u64 bits = instruction.constantBits();
+    if (type == kInt || type == kBool) noteDetail(std::to_string(static_cast<i64>(bits)));
+    if (type == kReal) noteDetail(formatReal(std::bit_cast<double>(bits)));
+    noteName(tracker_.nameOfConstant(instruction.a, bits));
+  }
+
+  void noteOffer(const Instruction& offer) {
+    Mark& option = offers_.emplace_back(Mark{.kind = Mark::Kind::Option, .what = "option", .pc = offer.a});
+    option.text = tracker_.literalText(offer.b);
+    option.terms = std::exchange(guard_, {});
+    option.detail = option.text.value_or("");
+    for (const std::string& term : option.text ? Terms() : tracker_.operand(offer.b)) {
+      if (!term.starts_with(':')) option.detail += term.substr(term.starts_with('#') ? 1 : 0) + ' ';
     }
-    if (variables == nullptr) return;
-    const Variable& variable = (*variables)[variableAt(*variables, place.offset)];
-    if (!variable.script) noteName(variable.name);
+  }
+
+  void noteJump(const Instruction& jump) {
+    if (arms_.lastJump == kNone || pc_ > arms_.lastJump)
+      return addTerms(guard_, tracker_.outcome(jump.b, jump.op == Op::JumpUnless));
+    for (const bool truth : {false, true}) outcomes_[{pc_, truth}] = tracker_.outcome(jump.b, truth);
   }
 
   void note(const Instruction& instruction) {
+    if (open_ != kNone) noteTerms(marks_[open_], instruction);
     switch (instruction.op) {
-      case Op::Constant: {
-        const TypeId type = function_.registers[instruction.a];
-        const u64 bits = instruction.constantBits();
-        if (type == kInt || type == kBool) noteDetail(std::to_string(static_cast<i64>(bits)));
-        if (type == kReal) noteDetail(formatReal(std::bit_cast<double>(bits)));
-        return noteName(nameOfConstant(type, bits));
-      }
+      case Op::Constant: return noteConstant(instruction);
       case Op::Text: return noteDetail(module_.texts[instruction.b]);
-      case Op::Load: return notePlace(function_.places[instruction.b]);
+      case Op::Load: return notePlace(instruction.b);
       case Op::Store:
-      case Op::Append: return notePlace(function_.places[instruction.a]);
+      case Op::Append: return notePlace(instruction.a);
       case Op::Call:
       case Op::CallMethod: return noteName(module_.functions[FunctionId(instruction.a)].name);
       case Op::Builtin: return noteName(std::string(infoOf(static_cast<Builtin>(instruction.a)).name));
       case Op::Send:
       case Op::SendToClass: return noteName(module_.messages[MessageId(instruction.a)].name);
-      case Op::Offer:
-        offers_[instruction.a] = {.detail = textIn(instruction.b).value_or(""), .text = textIn(instruction.b)};
-        return unchosen_.push_back(instruction.a);
+      case Op::Offer: return noteOffer(instruction);
+      case Op::JumpIf:
+      case Op::JumpUnless: return noteJump(instruction);
       default: return;
     }
   }
 
-  void track(const Instruction& instruction) {
-    std::optional<Instruction> value;
-    if (instruction.op == Op::Constant || instruction.op == Op::Text || instruction.op == Op::Clear)
-      value = instruction;
-    if (instruction.op == Op::Move) value = constants_[instruction.b];
-    if (instruction.op == Op::Widen && constants_[instruction.b]) {
-      const auto bits =
-          std::bit_cast<u64>(static_cast<double>(static_cast<i64>(constants_[instruction.b]->constantBits())));
-      value = {Op::Constant, 0, static_cast<u32>(bits), static_cast<u32>(bits >> 32)};
-    }
+  /// The locals that a statement uses, its operators and where it leads.
+  void noteTerms(Mark& mark, const Instruction& instruction) {
+    const Op op = instruction.op;
+    const OpInfo& info = infoOf(op);
+    if (op == Op::Return && pc_ + 1 == function_.code.size() && instruction.a == 0) return;
     findRegisterUse(module_, function_, instruction, use_);
-    for (const u32 reg : use_.writes) {
-      constants_[reg] = value;
-      writtenAt_[reg] = pc_;
+    for (const std::vector<u32>* registers : {&use_.reads, &use_.writes}) {
+      for (const u32 reg : *registers) {
+        if (tracker_.localIn(reg) == nullptr) continue;
+        addTerms(mark.terms, tracker_.operand(reg));
+        // A loop's own stepping belongs to where the loop stands.
+        mark.changes |= registers == &use_.writes && mark.kind != Mark::Kind::Test && mark.what != "test";
+      }
     }
+    mark.changes |= outliner_.changes(function_, instruction);
+    const bool leaves = op == Op::Jump ? function_.code[pc_ - 1].op == Op::Statement
+                                       : !fallsThrough(op) && op != Op::Loop && op != Op::EndBranch;
+    const bool computes = info.b >= Role::In && info.b <= Role::InEntity && info.c != Role::None;
+    if (leaves || computes || op == Op::Not || op == Op::NegateInt || op == Op::NegateReal || op == Op::Destroy)
+      mark.terms.push_back(fmt::format(":{}", info.name));
+    if (op == Op::Goto && instruction.a != kNone)
+      mark.terms.push_back(module_.classes[function_.owner].states[instruction.a].name);
+    if (info.b == Role::Class) mark.terms.push_back(module_.classes[ClassId(instruction.b)].name);
   }
 
   /// The things that a wait is about, and its event.
@@ -185,10 +236,9 @@ class Builder {
     const BuiltinInfo& info = infoOf(static_cast<Builtin>(instruction.a));
     mark.what = info.id == Builtin::WaitTurn ? "wait until" : info.name;
     for (const u32 reg : function_.list(instruction.b)) {
-      if (info.id == Builtin::WaitEvent && textIn(reg)) mark.names.push_back(*textIn(reg));
-      if (function_.registers[reg] == kThing && constants_[reg]) {
-        mark.names.push_back(nameOfConstant(kThing, constants_[reg]->constantBits()));
-      }
+      if (info.id == Builtin::WaitEvent && tracker_.literalText(reg)) mark.names.push_back(*tracker_.literalText(reg));
+      if (function_.registers[reg] == kThing && tracker_.literal(reg))
+        mark.names.push_back(tracker_.nameOfConstant(reg, tracker_.literal(reg)->constantBits()));
     }
   }
 
@@ -206,81 +256,93 @@ class Builder {
 
   void suspension(const Instruction& instruction) {
     Mark mark;
-    if (statement_ && instruction.op != Op::Choose) {
-      mark.detail = std::move(statement_->detail);
-      for (const std::string& name : statement_->names) mark.detail += ' ' + name;
+    if (open_ != kNone && &marks_[open_] == &marks_.back() && marks_.back().kind == Mark::Kind::Statement) {
+      Mark statement = std::move(marks_.back());
+      marks_.pop_back();
+      mark.location = statement.location;
+      if (instruction.op != Op::Choose) {
+        mark.detail = std::move(statement.detail);
+        for (const std::string& name : statement.names) mark.detail += ' ' + name;
+        mark.terms = std::move(statement.terms);
+      }
+    } else if (infoOf(instruction.op).b == Role::InList) {
+      for (const u32 reg : function_.list(instruction.b)) addTerms(mark.terms, tracker_.operand(reg));
     }
-    if (statement_) mark.location = statement_->location;
-    statement_.reset();
+    noteTerms(mark, instruction);
+    Scope scope{static_cast<u32>(marks_.size())};
     switch (instruction.op) {
       case Op::Builtin:
         mark.kind = Mark::Kind::Wait;
         nameWait(mark, instruction);
         break;
-      case Op::Fork:
-        mark.kind = Mark::Kind::Fork;
-        mark.what = kForkNames[static_cast<u8>(function_.forks[instruction.a].kind)];
+      case Op::Fork: {
+        const Fork& fork = function_.forks[instruction.a];
+        mark = {.kind = Mark::Kind::Fork,
+                .what = std::string(kForkNames[static_cast<u8>(fork.kind)]),
+                .location = mark.location};
+        for (const Fork::Branch& branch : fork.branches)
+          scope.parts.push_back({.kind = Mark::Kind::Branch, .pc = branch.start});
+        scope.end = fork.next;
         break;
-      case Op::Choose:
+      }
+      case Op::Choose: {
         mark.kind = Mark::Kind::Choose;
         mark.what = "Choose";
-        for (const u32 option : std::exchange(unchosen_, {})) {
-          offers_[option].choose = static_cast<u32>(marks_.size());
-          mark.detail += offers_[option].detail + ' ';
-        }
+        scope.parts = std::exchange(offers_, {});
+        const Instruction& skip = function_.code[pc_ + 1];
+        scope.end = skip.op == Op::Jump ? skip.a : 0;
         break;
+      }
       default: mark.kind = instruction.op == Op::Run ? Mark::Kind::Run : Mark::Kind::Call; nameCall(mark, instruction);
     }
     if (liveness_) listKept(mark);
-    add(std::move(mark));
-    if (instruction.op == Op::Fork)
-      forks_.push_back({&function_.forks[instruction.a], static_cast<u32>(marks_.size() - 1)});
+    const u32 added = add(std::move(mark));
+    open_ = scope.parts.empty() ? added : kNone;
+    if (!scope.parts.empty()) scopes_.push_back(std::move(scope));
   }
 
   /// Without `self`, which is kept apart since a method may move to another class.
   void listKept(Mark& mark) const {
+    const std::vector<u32> live = liveness_->across(pc_);
     std::vector<bool> named(function_.registers.size());
     if (function_.owner) named[0] = true;
-    std::size_t parameterSlots = 0;
-    for (const TypeId type : function_.parameters) parameterSlots += slotCount(module_.types, type);
+    const std::size_t parameterSlots = slotTypes(module_, function_.parameters).size();
     for (const Local& local : function_.locals) {
       if (pc_ < local.begin || pc_ >= local.end || named[local.first]) continue;
-      Kept kept{local.name, local.type, local.first, local.first < parameterSlots};
+      Kept kept{local.name, local.type, false, {}, local.first, local.first < parameterSlots};
       for (u32 reg = local.first; reg < local.first + slotCount(module_.types, local.type); ++reg) {
         named[reg] = true;
-        kept.start.push_back(constants_[reg].value_or(kZero));
+        kept.live |= std::ranges::binary_search(live, reg);
+        kept.start.push_back(tracker_.constant(reg));
+        addTerms(kept.formula, tracker_.formula(reg));
       }
+      if (!kept.live) kept.origin = kept.formula;
       mark.locals.push_back(std::move(kept));
     }
-    for (const u32 reg : liveness_->across(pc_)) {
-      if (!named[reg]) mark.temporaries.push_back({"", function_.registers[reg], reg});
+    for (const u32 reg : live) {
+      if (named[reg]) continue;
+      const Terms& formula = tracker_.formula(reg);
+      mark.temporaries.push_back(
+          {"", function_.registers[reg], true, formula, reg, false, formula, {tracker_.constant(reg)}});
     }
     // Registers are handed out by type and reused, so only the order in which they got their values is stable.
-    std::ranges::stable_sort(mark.temporaries, {}, [&](const Kept& kept) { return writtenAt_[kept.first]; });
+    std::ranges::stable_sort(mark.temporaries, {}, [&](const Kept& kept) { return tracker_.writtenAt(kept.first); });
+    mark.stateSlots = tracker_.stateSlots();
   }
 
-  /// One `Once` is told from another by what it starts with.
-  void lendDetailsToCounters() {
-    for (std::size_t at = marks_.size(); at-- > 1;) {
-      if (marks_[at - 1].kind != Mark::Kind::Counter) continue;
-      marks_[at - 1].detail = marks_[at].detail.substr(0, kLentDetail);
-      while (!isValidUtf8(marks_[at - 1].detail)) marks_[at - 1].detail.pop_back();
-    }
-  }
-
-  static constexpr std::size_t kLentDetail = 200;
-
+  const Outliner& outliner_;
   const Module& module_;
   const Function& function_;
+  Tracker tracker_;
   std::optional<Liveness> liveness_;
   std::map<u32, GlobalId> counters_;  ///< By statement.
-  std::vector<std::optional<Instruction>> constants_;
-  std::vector<u32> writtenAt_;
   std::vector<bool> marked_;
-  std::map<u32, Mark> offers_;  ///< By the start of the option's code.
-  std::vector<u32> unchosen_;
-  std::vector<OpenFork> forks_;
-  std::optional<Mark> statement_;
+  std::vector<Scope> scopes_;
+  u32 open_ = kNone;  ///< The mark of the statement whose code this is.
+  Arms arms_;         ///< Those of the last test.
+  std::map<std::pair<u32, bool>, Terms> outcomes_;
+  Terms guard_;
+  std::vector<Mark> offers_;
   RegisterUse use_;
   Outline marks_;
   u32 pc_ = 0;
@@ -304,7 +366,44 @@ Outliner::Outliner(const Module& module) : module_(module), counters_(module.fun
 }
 
 Outline Outliner::outline(FunctionId function) const {
-  return Builder(module_, function, counters_[function.index]).build();
+  return Builder(*this, module_, function, counters_[function.index]).build();
+}
+
+bool Outliner::changes(const Function& function, const Instruction& instruction, u32 depth) const {
+  switch (instruction.op) {
+    case Op::Store:
+    case Op::Resize:
+    case Op::Append: {
+      const Place& place = function.places[instruction.a];
+      const Variable* variable = variableOf(module_, function, place);
+      return place.root != Place::Root::Register && (variable == nullptr || !variable->script);
+    }
+    case Op::Builtin: {
+      using enum Builtin;
+      const BuiltinInfo& info = infoOf(static_cast<Builtin>(instruction.a));
+      constexpr std::array kLooks = {SetDirection, TurnPlayer, SetAnimation, Random};
+      return info.is(kWrites) && !info.is(kWaits) && std::ranges::count(kLooks, info.id) == 0;
+    }
+    case Op::Call:
+    case Op::CallMethod:
+    case Op::Run: {
+      const Function& callee = module_.functions[FunctionId(instruction.a)];
+      const auto [known, added] = changing_.try_emplace(FunctionId(instruction.a), true);
+      if (added && !callee.native && depth < kDeepestCall) {
+        known->second =
+            std::ranges::any_of(callee.code, [&](const Instruction& each) { return changes(callee, each, depth + 1); });
+      }
+      return known->second;
+    }
+    case Op::Spawn:
+    case Op::Destroy:
+    case Op::Goto:
+    case Op::GoBack:
+    case Op::Send:
+    case Op::SendToClass:
+    case Op::ReaStore: return true;
+    default: return false;
+  }
 }
 
 u32 suspendingMarkAt(const Outline& outline, u32 pc) { return markAt(outline, pc, std::mem_fn(&Mark::suspends)); }
@@ -321,10 +420,6 @@ std::string describe(const Mark& mark) {
   std::string names;
   for (const std::string& each : mark.names) names += (names.empty() ? "" : ", ") + each;
   return names.empty() ? fmt::format("'{}'", mark.what) : fmt::format("'{}({})'", mark.what, names);
-}
-
-u32 variableAt(const std::vector<Variable>& variables, u32 slot) {
-  return static_cast<u32>(std::ranges::upper_bound(variables, slot, {}, &Variable::slot) - variables.begin() - 1);
 }
 
 }  // namespace fabula::save

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "vm/bytecode/module.hpp"
+#include "vm/save/tracker.hpp"
 
 namespace fabula::save {
 
@@ -12,19 +13,21 @@ namespace fabula::save {
 struct Kept {
   std::string name;  ///< Empty for a temporary, which is one slot.
   TypeId type;
-  FABULA_FIELDS(name, type)
+  bool live = true;  ///< The code after the wait may read it.
+  Terms origin;      ///< How it was computed. Stored only for a temporary, and for a local that isn't live.
+  FABULA_FIELDS(name, type, live, origin)
 
   u32 first = 0;  ///< Its first register.
   bool parameter = false;
-  /// What the code before the wait leaves in its registers, for a save from before the local was added: each a
-  /// Constant, a Text, or a Clear where it isn't known.
-  std::vector<Instruction> start;
+  Terms formula;    ///< How it was computed, whether stored or not.
+  Constants start;  ///< What the code before the wait leaves in each of its registers, where that is certain.
 };
 
 /// One step of a routine. Only what is listed in FABULA_FIELDS is saved; the rest tells where it is in today's module.
 struct Mark {
-  /// A Statement is only a landmark. A Branch is a child of a Fork, and the parent of what is in it.
-  enum class Kind : u8 { Statement, Wait, Call, Fork, Branch, Run, Choose, Option, Counter };
+  /// A Statement is only a landmark. A Fork's children are Branches, a Choose's are Options, and those of a Test (an
+  /// `if`, a `case` or a loop) or of a Counter (a `Once` or a `Cycle`) are Arms. Those hold steps again.
+  enum class Kind : u8 { Statement, Wait, Call, Fork, Branch, Run, Choose, Option, Counter, Test, Arm };
   Kind kind = Kind::Statement;
   std::string what;                ///< A built-in's or a fork's name, or the like. A mark never changes this,
   std::vector<std::string> names;  ///< nor, without a declared rename, the names that say what it is about.
@@ -32,21 +35,33 @@ struct Mark {
   u32 parent = kNone;
   bool counts = false;  ///< It has a hidden variable.
   std::vector<Kept> locals, temporaries;
-  FABULA_FIELDS(kind, what, names, detail, parent, counts, locals, temporaries)
+  /// Whatever else tells it from others. For an Arm, the comparisons that lead into it, and for an Option those of its
+  /// guard, each ending in kHolds or kFails.
+  Terms terms;
+  bool changes = false;  ///< It matters whether it runs once, twice or never.
+  FABULA_FIELDS(kind, what, names, detail, parent, counts, locals, temporaries, terms, changes)
 
-  u32 pc = 0;                       ///< Its instruction; for an Option or a Branch, the first of its code.
-  u32 branch = 0;                   ///< Which of its fork's a Branch is.
-  u32 choose = kNone;               ///< An Option's Choose.
+  u32 pc = 0;                       ///< Its instruction; for an Option, a Branch or an Arm, the first of its code.
+  u32 ordinal = 0;                  ///< Which of its parent's a Branch, an Option or an Arm is.
   std::optional<std::string> text;  ///< An Option's, if it is a literal.
   GlobalId counter;
+  Constants stateSlots;  ///< What the code before a wait in a state's own code leaves in the state's variables.
   Location location;
 
   bool suspends() const {
-    return kind != Kind::Statement && kind != Kind::Branch && kind != Kind::Option && kind != Kind::Counter;
+    return kind == Kind::Wait || kind == Kind::Call || kind == Kind::Fork || kind == Kind::Run || kind == Kind::Choose;
+  }
+  bool isCycle() const { return kind == Kind::Counter && what == "Cycle"; }
+
+  /// The locals, then the temporaries.
+  u32 keptCount() const { return static_cast<u32>(locals.size() + temporaries.size()); }
+  const Kept& kept(u32 index) const {
+    return index < locals.size() ? locals[index] : temporaries[index - locals.size()];
   }
 };
 
-/// A routine's steps in the order of its code, without the code: enough to find a place again after an edit.
+/// A routine's steps as a tree, in the order of its code and without the code: enough to find a place again after an
+/// edit.
 using Outline = std::vector<Mark>;
 
 /// Derives outlines from one module's bytecode.
@@ -55,9 +70,13 @@ class Outliner {
   explicit Outliner(const Module& module);
   Outline outline(FunctionId function) const;
 
+  /// Whether an instruction changes the game in more than looks, or calls something that may.
+  bool changes(const Function& function, const Instruction& instruction, u32 depth = 0) const;
+
  private:
   const Module& module_;
   std::vector<std::vector<GlobalId>> counters_;  ///< For each function.
+  mutable std::map<FunctionId, bool> changing_;
 };
 
 /// The index of the mark of this kind, or that suspends, at an instruction; or kNone.
@@ -66,8 +85,5 @@ u32 optionMarkAt(const Outline& outline, u32 pc);
 
 /// `waitEvent Bell`, `the call of Bake`: for messages.
 std::string describe(const Mark& mark);
-
-/// The variable that holds a slot, among some that lie end to end.
-u32 variableAt(const std::vector<Variable>& variables, u32 slot);
 
 }  // namespace fabula::save

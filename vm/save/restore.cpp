@@ -95,101 +95,22 @@ void Restorer::restoreEntity(const SavedEntity& saved, Slot handle) {
   const u32 state = entity.state = stateOf(saved.state);
   const bool lost = (saved.state != kNone && state == kNone) || before.states.empty();
   require(!saved.task || saved.state != kNone);
-  if (!lost && !saved.task) return finishInit(runtime_, handle);
-  if (!lost && restoreStateCode(*saved.task, handle)) return;
+  if (!lost && !saved.task) {
+    const StateStart start = state == kNone ? StateStart() : target.idle[saved.state];
+    meet(start.hazards);
+    startState(start, handle);
+    if (start.hazards.empty()) return finishInit(runtime_, handle);
+  } else if (!lost && restoreStateCode(*saved.task, handle)) {
+    return;
+  }
   // Entering a state notes the one that was left as the previous one.
   entity.state = entity.previousState;
   entity.phase = Entity::Phase::Fresh;
   stateJobs_.push_back({Job::Kind::FirstInit, state, handle});
 }
 
-void Restorer::createReaEntities() {
-  struct Row {
-    u64 serial;
-    u32 table, row, number;
-  };
-  std::vector<Row> rows;
-  u32 count = 0;
-  for (u32 table = 0; table < saved_.tables.size(); ++table) {
-    const Slots& serials = saved_.tables[table].serials;
-    const bool kept = !serials.empty() && reach(mapping_.reaTypes[table]) != kNone;
-    for (u32 row = 0; row < serials.size(); ++row) {
-      ++count;
-      if (kept) rows.push_back({serials[row], table, row, count});
-    }
-  }
-  std::ranges::sort(rows, {}, &Row::serial);
-  require(std::ranges::adjacent_find(rows, {}, &Row::serial) == rows.end());
-
-  std::set<std::string> known(saved_.schema.worldNames.begin(), saved_.schema.worldNames.end());
-  std::map<std::string, const ReaSeed*> declared;
-  for (const ReaSeed& seed : module_.reaWorld) declared[seed.name] = &seed;
-  const auto newName = [&](const std::string& name) {
-    const std::string renamed = mapping_.renames.history({""}, name).back();
-    return known.contains(name) && declared.contains(renamed) ? renamed : name;
-  };
-  std::vector<ReaSeed> seeds;
-  std::set<std::string> present;
-  for (const Row& row : rows) {
-    const u64 name = saved_.tables[row.table].names[row.row];
-    const ReaTypeId type(mapping_.reaTypes[row.table].index);
-    ReaSeed& seed = seeds.emplace_back(ReaSeed{name == 0 ? "" : newName(saved_.objects[name - 1].text), type});
-    // A new field of one of WORLD's entities starts as WORLD has it; the saved fields are written over these.
-    const auto same = seed.name.empty() ? declared.end() : declared.find(seed.name);
-    if (same != declared.end() && same->second->type == type) seed.values = same->second->values;
-    seed.values.resize(module_.reaTypes[type].columns.size());
-    if (!seed.name.empty()) require(present.insert(seed.name).second);
-  }
-  for (const std::string& name : saved_.schema.worldNames) known.insert(newName(name));
-  for (const ReaSeed& seed : module_.reaWorld) {
-    if (!seed.name.empty() && !known.contains(seed.name) && present.insert(seed.name).second) seeds.push_back(seed);
-  }
-  // WORLD may name an entity that has been removed since.
-  std::map<std::string, ReaTypeId> types;
-  for (const ReaSeed& seed : seeds) types[seed.name] = seed.type;
-  const auto gone = [&](const Value& value) {
-    if (value.kind != Value::Kind::Name) return false;
-    return !present.contains(value.text) || !declared.contains(value.text) ||
-           declared[value.text]->type != types[value.text];
-  };
-  for (ReaSeed& seed : seeds) {
-    for (Value& value : seed.values) {
-      std::erase_if(value.items, gone);
-      if (gone(value)) value = {};
-    }
-  }
-
-  const std::vector<Slot> handles = runtime_.economy.add(seeds);
-  reaEntities_.assign(count + 1, 0);
-  state_.economy.created = saved_.created;
-  for (std::size_t at = 0; at < handles.size(); ++at) {
-    const HandleEntry& entry = *state_.economy.find(handles[at]);
-    state_.economy.tables[entry.type].serials[entry.row] =
-        at < rows.size() ? rows[at].serial : ++state_.economy.created;
-    if (at < rows.size()) reaEntities_[rows[at].number] = handles[at];
-  }
-}
-
-void Restorer::restoreTables() {
-  for (std::size_t table = 0; table < saved_.tables.size(); ++table) {
-    const SavedTable& saved = saved_.tables[table];
-    const ClassTarget& target = mapping_.reaTypes[table];
-    if (!target || saved.serials.empty()) continue;
-    const ReaTypeId type(target.index);
-    std::vector<Column>& columns = state_.economy.tables[type].columns;
-    const Slots* from = saved.columns.data();
-    for (std::size_t at = 0; at < target.variables.size(); ++at) {
-      const TypeId field = saved_.schema.reaTypes[table].variables[at].type;
-      std::vector<u64> value(slotCount(mapping_.oldTypes, field));
-      const u32 index = reach(target.variables[at]);
-      for (std::size_t row = 0; index != kNone && row < saved.serials.size(); ++row) {
-        for (std::size_t slot = 0; slot < value.size(); ++slot) value[slot] = from[slot][row];
-        Column* first = &columns[module_.reaTypes[type].columns[index].slot];
-        assign(field, value.data(), [first, row](u32 slot) -> Slot& { return first[slot][row]; });
-      }
-      from += value.size();
-    }
-  }
+void Restorer::startState(const StateStart& start, Slot handle) {
+  for (const auto& [slot, value] : start.slots) runtime_.fieldsOf(*runtime_.find(handle))[slot] = constant(value);
 }
 
 void Restorer::restoreGlobals() {
@@ -207,8 +128,11 @@ void Restorer::restoreGlobals() {
     if (!kept[id.index]) globalJobs_.push_back({Job::Kind::RunAction, module_.globals[id].initializer.index});
   }
   for (const SavedCounter& counter : saved_.counters) {
-    const GlobalId id(reach(mapping_.routines[counter.routine].marks[counter.mark].counter));
-    if (id) state_.globals[module_.globals[id].slot] = module_.globals[id].type == kInt ? intSlot(counter.value) : 1;
+    const MarkTarget& target = mapping_.routines[counter.routine].marks[counter.mark];
+    const GlobalId id(reach(target.counter));
+    const auto count = static_cast<u64>(counter.value);
+    const u64 next = count < target.steps.size() ? target.steps[count] : count;
+    if (id) state_.globals[module_.globals[id].slot] = module_.globals[id].type == kInt ? next : 1;
   }
 }
 

@@ -55,7 +55,7 @@ bool Restorer::restoreOptions(const SavedTask& saved, const Placed& at, TaskId i
     const u32 index = reach(routine.marks[option.mark]);
     if (index == kNone) continue;
     const Mark& mark = (*routine.outline)[index];
-    if (mark.choose == at.target->index) {
+    if (mark.parent == at.target->index) {
       options.push_back({mark.text.value_or(option.text), mark.pc});
     } else {
       meet({{describe(mark) + " has moved to another Choose", "it is no longer on offer", mark.location}});
@@ -114,7 +114,10 @@ bool Restorer::restoreWait(const SavedTask& saved, const Placed& at, TaskId id) 
   if (wait == Wait::Choice && !restoreOptions(saved, at, id)) return false;
   task.wait = wait;
   if (wait == Wait::Event) {
-    awaitEvent(runtime_, id, at.mark->names.empty() ? saved.event : at.mark->names[0]);
+    // Where the event is computed, the marks' names may be of a text that it wasn't this time.
+    const Mark& before = saved_.schema.routines[saved.frames.back().routine].outline[saved.frames.back().mark];
+    const bool named = before.names == std::vector{saved.event} && !at.mark->names.empty();
+    awaitEvent(runtime_, id, named ? at.mark->names[0] : saved.event);
   } else if (wait == Wait::EntityWalk) {
     task.walker = walker;
     const EntityWalk walk{id, saved.path[0], saved.path[1], saved.path[2], saved.began, saved.path[3].x};
@@ -129,27 +132,28 @@ void Restorer::restoreRegisters(const SavedTask& saved, const std::vector<Placed
                                 Slot* registers) {
   const SavedFrame& frame = saved.frames[index];
   const Mark &before = saved_.schema.routines[frame.routine].outline[frame.mark], &after = *frames[index].mark;
-  for (const Kept& local : after.locals) {
-    for (std::size_t at = 0; at < local.start.size(); ++at) {
-      const Instruction& start = local.start[at];
-      registers[local.first + at] =
-          start.op == Op::Text ? state_.heap.retain(runtime_.program.texts[start.b]) : start.constantBits();
+  const std::vector<u32>& kept = frames[index].target->kept;
+  std::vector<bool> restored(after.keptCount());
+  for (const u32 at : kept) {
+    if (at != kNone) restored[at] = true;
+  }
+  for (u32 at = 0; at < after.keptCount(); ++at) {
+    const Kept& now = after.kept(at);
+    for (std::size_t slot = 0; slot < now.start.size(); ++slot) {
+      if (now.start[slot] && !restored[at]) registers[now.first + slot] = constant(*now.start[slot]);
     }
   }
   const u64* from = frame.slots.data();
-  const auto restore = [&](const Kept& old, const Kept* now) {
-    if (now != nullptr && mapping_.oldTypes[old.type].kind == TypeKind::Reference) {
-      registers[now->first] = reference(*from, saved, frames, index);
-    } else if (now != nullptr) {
-      assign(old.type, from, [&](u32 slot) -> Slot& { return registers[now->first + slot]; });
+  for (u32 at = 0; at < before.keptCount(); ++at) {
+    const TypeId type = before.kept(at).type;
+    Slot* to = kept[at] == kNone ? nullptr : registers + after.kept(kept[at]).first;
+    if (to != nullptr && mapping_.oldTypes[type].kind == TypeKind::Reference) {
+      *to = reference(*from, saved, frames, index);
+    } else if (to != nullptr) {
+      assign(type, from, [to](u32 slot) -> Slot& { return to[slot]; });
     }
-    from += slotCount(mapping_.oldTypes, old.type);
-  };
-  for (std::size_t at = 0; at < before.locals.size(); ++at) {
-    const Target& local = frames[index].target->locals[at];
-    restore(before.locals[at], local ? &after.locals[local.index] : nullptr);
+    from += slotCount(mapping_.oldTypes, type);
   }
-  for (std::size_t at = 0; at < after.temporaries.size(); ++at) restore(before.temporaries[at], &after.temporaries[at]);
 }
 
 bool Restorer::restoreStateCode(const SavedTask& saved, Slot handle) {
@@ -164,6 +168,7 @@ bool Restorer::restoreStateCode(const SavedTask& saved, Slot handle) {
   require((frames[0].function == state.init || frames[0].function == state.loop) &&
           entities_[saved.frames[0].self] == handle);
 
+  startState(frames[0].target->state, handle);
   const TaskId id = newTask(runtime_);
   Task& task = state_.tasks.rows[id];
   for (std::size_t index = 0; index < frames.size(); ++index) {
@@ -194,7 +199,9 @@ bool Restorer::restoreTask(u32 index, std::vector<TaskId>& made, std::vector<Pla
   if (!placed) return false;
   const Placed& above = places[saved.parent];
   const Outline& outline = *mapping_.routines[saved.frames[0].routine].outline;
-  const Mark* branch = placed->mark->parent == kNone ? nullptr : &outline[placed->mark->parent];
+  const Mark* branch = placed->mark;
+  while (branch != nullptr && branch->kind != Mark::Kind::Branch)
+    branch = branch->parent == kNone ? nullptr : &outline[branch->parent];
   const Fork* fork = nullptr;
   if (above.mark != nullptr && above.mark->kind == Mark::Kind::Fork) {
     require(above.function == placed->function && branch != nullptr && &outline[branch->parent] == above.mark);
@@ -205,7 +212,7 @@ bool Restorer::restoreTask(u32 index, std::vector<TaskId>& made, std::vector<Pla
     if (above.mark != nullptr && !leadsTo(saved_.tasks[saved.parent].frames[0], above, *placed)) return false;
   }
   require(state_.tasks.rows[made[saved.parent]].depth <= runtime_.options.maxDepth);
-  const TaskId id = addChild(runtime_, made[saved.parent], branch != nullptr ? branch->branch : 0, placed->function,
+  const TaskId id = addChild(runtime_, made[saved.parent], branch != nullptr ? branch->ordinal : 0, placed->function,
                              placed->mark->pc + 1);
   made[index] = id;
   places[index] = *placed;

@@ -26,13 +26,21 @@ Slot Restorer::object(u64 number) {
   const Object& saved = saved_.objects[number - 1];
   const Type& type = mapping_.oldTypes[saved.type];
   if (type.kind == TypeKind::String) {
-    made = state_.heap.makeString(saved.text);
+    const auto map = mapping_.mapNames.find(saved.text);
+    const bool namesMap = map != mapping_.mapNames.end() && !state_.generatedMaps.contains(saved.text);
+    if (namesMap) meet(map->second.hazards);
+    made = state_.heap.makeString(namesMap ? map->second.text : saved.text);
   } else {
     const u64 size = saved.slots.size() / slotCount(mapping_.oldTypes, TypeId(type.of));
     made = state_.heap.resize(0, mapping_.types[type.of].type, size);
     unfilled_.push_back({&saved, *made});
   }
   return state_.heap.retain(*made);  // The first count is the table's, until the load is done.
+}
+
+Slot Restorer::constant(const Instruction& instruction) {
+  return instruction.op == Op::Text ? state_.heap.retain(runtime_.program.texts[instruction.b])
+                                    : instruction.constantBits();
 }
 
 Slot Restorer::scalar(TypeId type, u64 value) {
@@ -101,11 +109,13 @@ Slot Restorer::reference(u64 number, const SavedTask& task, const std::vector<Pl
   std::vector<Slot> parts{root, 0, 0};
   TypeId type;
   if (root == static_cast<u64>(Place::Root::Register)) {
-    require(base <= holder && variable < frames[base].target->locals.size());
-    const Target& local = frames[base].target->locals[variable];
-    if (!local) return 0;
-    type = saved_.schema.routines[task.frames[base].routine].outline[task.frames[base].mark].locals[variable].type;
-    parts = {root, base, frames[base].mark->locals[local.index].first};
+    require(base <= holder);
+    const Mark& before = saved_.schema.routines[task.frames[base].routine].outline[task.frames[base].mark];
+    require(variable < before.locals.size());
+    const u32 local = frames[base].target->kept[variable];
+    if (local == kNone) return 0;
+    type = before.locals[variable].type;
+    parts = {root, base, frames[base].mark->locals[local].first};
   } else if (root == static_cast<u64>(Place::Root::Global)) {
     require(variable < mapping_.globals.size());
     if (!mapping_.globals[variable]) return 0;

@@ -44,6 +44,7 @@ class Restorer {
   Slot scalar(TypeId type, u64 value);
   Slot entity(TypeId newType, u64 number);
   Slot object(u64 number);
+  Slot constant(const Instruction& instruction);
   void meetMembers(TypeId type);
   /// Over the new value's slots, which may lie in the arena.
   void assign(TypeId type, const u64* from, const std::function<Slot&(u32)>& to);
@@ -53,12 +54,16 @@ class Restorer {
   // restore.cpp
   void createEntities();
   void restoreEntity(const SavedEntity& saved, Slot handle);
-  void createReaEntities();
-  void restoreTables();
+  void startState(const StateStart& start, Slot handle);
   void restoreGlobals();
   void restoreStage();
   void restoreResources();
   void scheduleNew();
+
+  // restore_economy.cpp
+  void createReaEntities();
+  void noticeUnlistedSeeds();
+  void restoreTables();
 
   // restore_tasks.cpp
   std::optional<Placed> place(const SavedFrame& frame);

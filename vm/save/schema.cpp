@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "vm/support/bytes.hpp"
+#include <numeric>
+
+#include "vm/support/checksum.hpp"
 
 namespace fabula::save {
 namespace {
@@ -77,9 +79,15 @@ Schema schemaOf(const Module& module) {
   schema.rooms = namesOf(module.rooms);
   schema.things = namesOf(module.things);
   schema.conditions = namesOf(module.conditions);
+  schema.seeds.emplace();
   for (const ReaSeed& seed : module.reaWorld) {
+    std::vector<u32> fields(seed.values.size());
+    std::iota(fields.begin(), fields.end(), 0);
+    schema.seeds->push_back({seed.type.index, !seed.name.empty(), seed.name.empty() ? digestOf(seed, fields) : 0});
     if (!seed.name.empty()) schema.worldNames.push_back(seed.name);
   }
+  schema.maps.emplace();
+  for (const GridMap& map : module.maps) schema.maps->push_back({map.name});
   for (const Script& script : module.scripts) {
     SavedScript& saved = schema.scripts.emplace_back(SavedScript{.name = script.name, .location = script.location});
     for (const Trigger& trigger : script.triggers) {
@@ -88,6 +96,12 @@ Schema schemaOf(const Module& module) {
   }
   schema.renames = module.renames;
   return schema;
+}
+
+u32 digestOf(const ReaSeed& seed, const std::vector<u32>& fields) {
+  ByteWriter values;
+  for (const u32 field : fields) values.write(field < seed.values.size() ? seed.values[field] : Value());
+  return crc32(values.bytes());
 }
 
 Routine routineOf(const Module& module, FunctionId id, ScriptId script, ClassId entityClass) {

@@ -58,6 +58,15 @@ struct Routine {
   FABULA_FIELDS(kind, owner, state, name, outline)
   Location location;
   FunctionId function;
+  bool flat = false;  ///< Its outline has no Tests and Arms, and no terms: see flat.hpp.
+};
+
+/// An entity of WORLD. The named ones are those of Schema::worldNames, in order.
+struct SavedSeed {
+  u32 type = 0;
+  bool named = false;
+  u32 digest = 0;
+  FABULA_FIELDS(type, named, digest)
 };
 
 /// What a game declared, by name. A save's data refers to it by index. A library's names start with `library:`.
@@ -68,16 +77,21 @@ struct Schema {
   std::vector<Named> verbs, rooms, things, conditions;
   std::vector<std::string> worldNames;  ///< Those of WORLD's entities.
   std::vector<SavedScript> scripts;
-  std::vector<Routine> routines;  ///< In a save, only those that it has a place or a counter in.
-  std::vector<Binding> renames;   ///< Those that had been declared already, and so don't apply to it.
+  std::vector<Routine> routines;                ///< In a save, only those that it has a place or a counter in.
+  std::vector<Binding> renames;                 ///< Those that had been declared already, and so don't apply to it.
+  std::optional<std::vector<SavedSeed>> seeds;  ///< These two are missing where they aren't known.
+  std::optional<std::vector<Named>> maps;
   FABULA_FIELDS(types, globals, classes, reaTypes, verbs, rooms, things, conditions, worldNames, scripts, routines,
-                renames)
+                renames, seeds, maps)
 };
 
 /// Without routines.
 Schema schemaOf(const Module& module);
 /// The module's globals that Schema::globals lists.
 std::vector<GlobalId> savedGlobals(const Module& module);
+
+/// Of the values of these fields, in this order. One that is kNone counts as zero.
+u32 digestOf(const ReaSeed& seed, const std::vector<u32>& fields);
 
 /// A routine's entry, without its outline. `entityClass` is needed for state code.
 Routine routineOf(const Module& module, FunctionId function, ScriptId script, ClassId entityClass);

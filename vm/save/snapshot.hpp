@@ -101,7 +101,7 @@ struct SavedResource {
   FABULA_FIELDS(kind, name, value)
 };
 
-/// Version 1 of a save's payload.
+/// A save's payload.
 struct Snapshot {
   Schema schema;
   Micros now = 0;
@@ -130,6 +130,8 @@ struct Snapshot {
   std::vector<GridMap> maps;
   FABULA_FIELDS(schema, now, random, rolls, answers, objects, globals, counters, entities, spawned, tasks, timers, room,
                 things, verb, object, taken, endings, over, resources, tables, created, maps)
+
+  u32 version = 0;  ///< That of the file that it was read from.
 };
 
 Snapshot capture(const Runtime& runtime);

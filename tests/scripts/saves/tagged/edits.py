@@ -165,18 +165,22 @@ def reorder_branches(editor):
     editor.shuffle(editor.choose(editor.every(adv.Fork)).items)
 
 
-@edit(DAILY)
-def swap_statements(editor):
+def swap_neighbours(editor, kinds):
     """Not two that differ only in numbers, nor one that has a twin in its block."""
     def swappable(block, index):
         shapes = [re.sub(r"[\d.]+", "", each.source()) for each in block.statements]
-        return all(block.statements[each].movable() and shapes[each] and shapes.count(shapes[each]) == 1
-                   for each in (index, index + 1))
+        return all(isinstance(block.statements[each], kinds) and block.statements[each].movable()
+                   and shapes[each] and shapes.count(shapes[each]) == 1 for each in (index, index + 1))
 
     block, index = editor.choose([(block, index) for block in editor.every(Block)
                                   for index in range(len(block.statements) - 1) if swappable(block, index)],
                                  lambda chosen: chosen[:1])
     block.statements.insert(index, block.statements.pop(index + 1))
+
+
+@edit(DAILY)
+def swap_lines_and_pauses(editor):
+    swap_neighbours(editor, (Line, Pause))
 
 
 @edit(DAILY)
@@ -316,6 +320,12 @@ def extract_a_block(editor):
 
 
 # Other edits.
+
+@edit(OTHER)
+def swap_statements(editor):
+    """An effect that passes a waiting place would be skipped or run twice, so this may be refused."""
+    swap_neighbours(editor, object)
+
 
 @edit(OTHER)
 def delete_a_statement(editor):
