@@ -68,6 +68,8 @@ struct Module {
   FABULA_FIELDS(files, types, texts, functions, globals, initialized, events, messages, classes, verbs, rooms, things,
                 player, startRoom, scripts, conditions, production, reaTypes, reaActions, reaRules, reaWorld, maps,
                 world, renames)
+
+  u32 version = 0;  ///< That of the file that it was read from, if any.
 };
 
 /// Whether `child` is `ancestor` or expands it.

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "vm/bytecode/builtins.hpp"
+#include "vm/save/history.hpp"
 #include "vm/save/mapping.hpp"
 
 namespace fabula {
@@ -84,8 +85,8 @@ class Restings {
 
 class Lister {
  public:
-  Lister(const Module& before, const Module& after)
-      : before_(before), schema_(fullSchema(before)), mapping_(schema_, after), typeSeen_(schema_.types.size()) {}
+  Lister(const Module& before, Schema schema, const Module& after)
+      : before_(before), schema_(std::move(schema)), mapping_(schema_, after), typeSeen_(schema_.types.size()) {}
 
   std::vector<Hazard> run() {
     for (const Targets* targets : {&mapping_.verbs, &mapping_.rooms, &mapping_.things}) add(*targets);
@@ -239,6 +240,22 @@ class Lister {
 
 }  // namespace
 
-std::vector<Hazard> findHazards(const Module& before, const Module& after) { return Lister(before, after).run(); }
+std::vector<Hazard> findHazards(const Module& before, const Module& after) {
+  Schema schema = fullSchema(before);
+  std::vector<Hazard> found = Lister(before, schema, after).run();
+  if (before.version != 1) return found;
+  SaveVersion1::forget(schema);
+  std::set<std::pair<std::string, Location>> listed;
+  for (const Hazard& hazard : found) listed.emplace(hazard.message, hazard.location);
+  for (Hazard& hazard : Lister(before, std::move(schema), after).run()) {
+    if (!listed.contains({hazard.message, hazard.location})) found.push_back(std::move(hazard));
+  }
+  const auto unnamed = [](const Module& game) { return std::ranges::count(game.reaWorld, "", &ReaSeed::name); };
+  if (unnamed(after) > unnamed(before)) {
+    found.push_back({"WORLD has gained an unnamed entity, and a save of the first release can't tell which",
+                     "it isn't created", after.reaWorld.back().location});
+  }
+  return found;
+}
 
 }  // namespace fabula

@@ -22,28 +22,66 @@ void lendDetailsToCounters(Outline& flat) {
 /// Tells for the arms, options and counters of a new outline whether each was made from one piece of the old.
 class Pieces {
  public:
-  Pieces(const std::vector<Placing>& placings, const Outline& after)
-      : tree_(treeOf(after)), source_(after.size(), kNone), foundBefore_{0}, whole_(after.size()) {
+  Pieces(const Outline& before, const std::vector<Placing>& placings, const Outline& after)
+      : old_(treeOf(before)),
+        tree_(treeOf(after)),
+        source_(after.size(), kNone),
+        foundBefore_{0},
+        whole_(after.size()) {
     for (u32 at = 0; at < placings.size(); ++at) {
       if (placings[at].mark != kNone) source_[placings[at].mark] = at;
       foundBefore_.push_back(foundBefore_.back() + (placings[at].mark != kNone ? 1 : 0));
     }
   }
 
-  /// For the mark itself if it holds others, or else for what it stands in.
+  /// For the mark itself if it is a counter, or else for what it stands in.
   bool hold(u32 mark) {
     for (u32 at = mark; at != kNone; at = tree_[at].mark->parent) {
-      if (tree_[at].is(Mark::Kind::Option) && source_[at] == kNone) return false;
+      if (tree_[at].is(Mark::Kind::Option) && !isOwnPiece(at)) return false;
     }
     const Node& node = tree_[mark];
-    if (node.is(Mark::Kind::Option)) return true;
-    if (node.mark->isCycle() && node.changes() && !isUnchanged(mark)) return false;
     const u32 holder = node.mark->counts ? mark : node.mark->parent;
-    if (holder != kNone && !whole_[holder]) whole_[holder] = isWhole(holder);
-    return holder == kNone || *whole_[holder];
+    return node.is(Mark::Kind::Option) || holder == kNone || isOwnPiece(holder);
+  }
+
+  /// The old statements of a Cycle are those of the new one that have a source, in the order of those. Nothing if one
+  /// of them is gone.
+  std::optional<std::vector<u32>> stepsOf(u32 cycle) const {
+    std::map<u32, u32> bySource;
+    u32 last = source_[cycle];
+    for (const u32 step : tree_[cycle].children) {
+      u32 first = kNone;
+      for (u32 at = step; at < tree_[step].end; ++at) {
+        first = std::min(first, source_[at]);
+        if (source_[at] != kNone) last = std::max(last, source_[at]);
+      }
+      // An empty statement has no mark to be known by.
+      if (first == kNone && tree_[step].children.empty()) return std::vector<u32>();
+      if (first != kNone) bySource[first] = tree_[step].mark->ordinal;
+    }
+    if (foundBefore_[last] - foundBefore_[source_[cycle]] != last - source_[cycle]) return std::nullopt;
+    std::vector<u32> steps;
+    for (const auto& [source, step] : bySource) steps.push_back(step);
+    return steps;
   }
 
  private:
+  bool isOwnPiece(u32 holder) {
+    if (!whole_[holder]) whole_[holder] = tree_[holder].is(Mark::Kind::Option) ? isSameOption(holder) : isWhole(holder);
+    return *whole_[holder];
+  }
+
+  /// The last option seemed to hold all that follows its Choose, which is no evidence.
+  bool isSameOption(u32 option) const {
+    if (source_[option] == kNone || !isWhole(option)) return false;
+    const Sketch::Overlap text = old_[source_[option]].head.overlap(tree_[option].head);
+    bool allFound = true;
+    for (u32 at = option; at < tree_[option].end; ++at)
+      allFound &=
+          source_[at] != kNone || tree_[at].talk || !tree_[at].children.empty() || tree_[at].is(Mark::Kind::Arm);
+    return allFound || text.lost == 0 || text.gained == 0;
+  }
+
   bool isWhole(u32 holder) const {
     u32 first = kNone, last = 0, count = 0;
     for (u32 at = holder; at < tree_[holder].end; ++at) {
@@ -55,15 +93,7 @@ class Pieces {
     return count == 0 || foundBefore_[last + 1] - foundBefore_[first] == count;
   }
 
-  bool isUnchanged(u32 holder) const {
-    u32 next = source_[holder];
-    for (u32 at = holder; at < tree_[holder].end; ++at) {
-      if (!tree_[at].is(Mark::Kind::Arm) && source_[at] != next++) return false;
-    }
-    return true;
-  }
-
-  const Tree tree_;
+  const Tree old_, tree_;
   std::vector<u32> source_, foundBefore_;
   std::vector<std::optional<bool>> whole_;
 };
@@ -106,8 +136,12 @@ Flattened flattened(const Outline& outline) {
     }
     if (mark.kind == Mark::Kind::Arm || (mark.kind == Mark::Kind::Test && mark.what.empty())) continue;
     const bool option = mark.kind == Mark::Kind::Option;
-    flat.outline.push_back({mark.kind == Mark::Kind::Test ? Mark::Kind::Statement : mark.kind, mark.what, mark.names,
-                            option ? mark.text.value_or("") : mark.detail, parent, mark.counts});
+    Mark& copy = flat.outline.emplace_back(mark);
+    if (mark.kind == Mark::Kind::Test) copy.kind = Mark::Kind::Statement;
+    if (option) copy.detail = mark.text.value_or("");
+    copy.parent = parent;
+    copy.terms.clear();
+    for (Kept& local : copy.locals) local.live = true;
     flat.marks.push_back(at);
     if (option) flat.outline[made[mark.parent]].detail += mark.text.value_or("") + ' ';
   }
@@ -122,9 +156,12 @@ std::vector<Placing> alignFlat(const Outline& before, const Outline& after, cons
   for (Placing& placing : placings) {
     for (u32* mark : {&placing.mark, &placing.other}) *mark = *mark == kNone ? kNone : flat.marks[*mark];
   }
-  Pieces pieces(placings, after);
+  Pieces pieces(before, placings, after);
   for (Placing& placing : placings) {
-    if (placing.mark != kNone && !pieces.hold(placing.mark)) placing = {Placing::Fate::InDoubt};
+    if (placing.mark == kNone) continue;
+    const auto steps = after[placing.mark].isCycle() ? pieces.stepsOf(placing.mark) : std::vector<u32>();
+    placing.steps = steps.value_or(std::vector<u32>());
+    if (!steps || !pieces.hold(placing.mark)) placing = {Placing::Fate::InDoubt};
   }
   return placings;
 }

@@ -255,7 +255,6 @@ std::string encode(const Snapshot& snapshot) {
 
 Snapshot decode(std::string_view bytes) {
   auto snapshot = readSealed<Snapshot, SaveHistory>(kSaveFormat, bytes);
-  snapshot.version = static_cast<u32>(ByteReader(bytes.substr(kSaveFormat.magic.size())).fixed(4));
   Checker(snapshot).run();
   return snapshot;
 }

@@ -23,6 +23,16 @@ struct SaveVersion1 {
       recoverStructure(routine.outline);
     }
   }
+
+  /// Leaves in a schema only what a save of this version would hold of it.
+  static void forget(Schema& schema) {
+    schema.seeds.reset();
+    schema.maps.reset();
+    for (Routine& routine : schema.routines) {
+      routine.flat = true;
+      routine.outline = flattened(routine.outline).outline;
+    }
+  }
 };
 
 using SaveHistory = History<SaveVersion1>;

@@ -20,7 +20,7 @@ void Restorer::noticeUnlistedSeeds() {
   for (std::size_t table = 0; table < saved_.tables.size(); ++table) {
     const ReaTypeId type(mapping_.reaTypes[table].index);
     if (!type || saved_.tables[table].serials.size() >= expected[type.index]) continue;
-    meet({{fmt::format("WORLD has gained an unnamed '{}', and a save of this age can't tell which",
+    meet({{fmt::format("WORLD has gained an unnamed '{}', and a save of the first release can't tell which",
                        module_.reaTypes[type].name),
            "it isn't created", module_.reaTypes[type].location}});
   }

@@ -36,7 +36,8 @@ struct LoadOutcome {
 /// Whatever is new in the game has its initializers and first `init` on the agenda afterwards: `drain` and `run`.
 LoadOutcome loadGame(Machine& machine, std::string_view bytes, bool anyway = false);
 
-/// Every hazard that any save of `before` can meet in `after`.
+/// Every hazard that any save of `before` can meet in `after`. For a module of an earlier release, the saves that it
+/// made are among them.
 std::vector<Hazard> findHazards(const Module& before, const Module& after);
 
 /// Throws FormatError.

@@ -43,6 +43,7 @@ Root readSealed(const FileFormat& format, std::string_view file) {
   Root root;
   reader.readAs(Versions{version}, root);
   reader.expectEnd();
+  root.version = version;
   Versions{version}.upgrade(root);
   return root;
 }

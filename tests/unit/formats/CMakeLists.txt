@@ -1,1 +1,1 @@
-fabula_unit_tests(formats fabula_save)
+fabula_unit_tests(formats fabula_analysis fabula_save)

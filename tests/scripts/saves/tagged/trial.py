@@ -131,7 +131,10 @@ class Trial:
         requests = [request for index, save in enumerate(self.saves) for sequel in save.sequels
                     for request in ({"op": "load", "file": f"{index}.save"}, *sequel.requests)]
         replies = iter(serve(program, folder, "new", requests))
-        self.compat = subprocess.run([program, "compat", "old", "new"], cwd=folder, capture_output=True, text=True)
+        # A module tells `compat` which release made the saves.
+        subprocess.run([saver, "build", "old", "-o", "old.fbc"], cwd=folder, capture_output=True, check=True)
+        self.compat = subprocess.run([program, "compat", "old.fbc", "new"], cwd=folder,
+                                     capture_output=True, text=True)
         for save in self.saves:
             for sequel in save.sequels:
                 load = next(replies)
