@@ -15,7 +15,7 @@ void dumpSyntax(const Project& project, bool tokens, Diagnostics& diagnostics, O
     const Language language = languageOfPath(file.path()).value();
     if (project.scripts.size() > 1) out.line(fmt::format("== {}", file.path()));
     out.write(tokens ? dumpTokens(file, language, diagnostics)
-                     : dumpAst(parseFile(file, language, diagnostics), project.sources));
+                     : dumpAst(parseFiles(project.sources, {&id, 1}, diagnostics)[0], project.sources));
   }
   diagnostics.finish(project.sources, project.manifest.lint);
 }

@@ -184,7 +184,6 @@ class StoryChecker {
     if (script.body) {
       ScriptChecker checker(context_, file, id, runs_);
       checker.finish(checker.statement(script.body));
-      context_.discard(file, script.body);
     }
     context_.program().bodies[module_.scripts[id].body].damaged |= script.damaged || !script.body;
   }
@@ -195,7 +194,6 @@ class StoryChecker {
     BodyChecker checker(context_, file, id);
     checker.hasNouns = hasNouns;
     checker.finishWithResult(condition ? checker.condition(condition) : checker.error(where));
-    context_.discard(file, condition);
     return id;
   }
 

@@ -59,8 +59,8 @@ class BodyChecker {
 
   // ---- Building
 
-  ir::ExprId add(const ir::Expr& expr) { return addRow(body_.exprs, expr); }
-  ir::StmtId add(const ir::Stmt& stmt) { return addRow(body_.stmts, stmt); }
+  ir::ExprId add(const ir::Expr& expr) { return body_.exprs.add(expr); }
+  ir::StmtId add(const ir::Stmt& stmt) { return body_.stmts.add(stmt); }
   ir::List<ir::ExprId> list(std::span<const ir::ExprId> items);
   ir::List<ir::StmtId> list(std::span<const ir::StmtId> items);
   ir::List<ir::Arm> list(std::span<const ir::Arm> items);

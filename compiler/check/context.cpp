@@ -34,7 +34,6 @@ Context::Context(ir::Program& program, std::span<const ast::File> files, const S
     anyNameIsDoubtful_ |= file.incomplete;
     program.damaged |= file.damaged || file.incomplete;
     for (const ast::Doubt& doubt : file.doubts) doubts_[foldCase(file[doubt.name])].push_back(doubt.scope);
-    if (SpentSyntax::pays(file)) spent_.try_emplace(&file, file);
   }
   for (auto& [name, scopes] : doubts_) joinOverlaps(scopes);
   indexModule();

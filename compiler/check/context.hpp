@@ -10,7 +10,6 @@
 #include <unordered_set>
 
 #include "compiler/check/names.hpp"
-#include "compiler/check/spent_syntax.hpp"
 #include "compiler/ir/ir.hpp"
 #include "compiler/source/diagnostic.hpp"
 #include "compiler/source/names.hpp"
@@ -59,12 +58,6 @@ class Context {
   Diagnostic& report(Code code, Span span, std::string message);
   /// Sends reports elsewhere, and gives where they went until now.
   Diagnostics& redirect(Diagnostics& diagnostics);
-
-  /// For a statement or an expression that has been checked. Neither it nor anything within it may be read again.
-  template <class Id>
-  void discard(const ast::File& file, Id id) {
-    if (const auto found = spent_.find(&file); found != spent_.end()) found->second.add(id);
-  }
 
   /// Adds the span's file to the module if need be.
   Location locate(Span span);
@@ -181,7 +174,6 @@ class Context {
   std::unordered_map<std::string, u32, TextHash, std::equal_to<>> texts_;
   std::unordered_set<std::string, TextHash, std::equal_to<>> events_;
   std::unordered_map<std::string, std::vector<Span>> doubts_;  ///< The scopes, by folded name.
-  std::map<const ast::File*, SpentSyntax> spent_;              ///< Of huge files alone.
   bool anyNameIsDoubtful_ = false;
   std::vector<u32> moduleFiles_;  ///< For each source.
   std::size_t namesShown_ = 0;

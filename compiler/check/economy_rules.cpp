@@ -72,7 +72,6 @@ class RuleChecker {
     checker.ruleSource = rule_.source;
     checker.addLocal("", entity, span.before());
     checker.finishWithResult(checker.expression(value, result, purpose));
-    context_.discard(*file_, value);
     return id;
   }
 

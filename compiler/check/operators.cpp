@@ -215,7 +215,7 @@ class ChainChecker {
   }
 
   void push(Operation operation, TypeId type, ExprId operand, const ast::Link& link, FunctionId function = {}) {
-    appendRow(links_, {operation, type, operand, function, link.span.begin});
+    links_.push_back({operation, type, operand, function, link.span.begin});
     type_ = type;
   }
 
@@ -313,7 +313,7 @@ class ChainChecker {
     checker_.body().exprs[id].links = {static_cast<u32>(pool.size()), static_cast<u32>(links_.size())};
     // A huge chain is the first of its body as a rule, and needn't be there twice.
     if (pool.empty()) pool.swap(links_);
-    appendRows<ir::Link>(pool, links_);
+    pool.insert(pool.end(), links_.begin(), links_.end());
     return id;
   }
 

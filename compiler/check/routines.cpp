@@ -144,11 +144,9 @@ class StateChecker {
       const ast::Stmt& stmt = file_[child];
       children.push_back(stmt.kind == ast::StmtKind::Declare ? firstValue(checker, file_[stmt.local], stmt.span)
                                                              : checker.statement(child));
-      context_.discard(file_, child);
     }
     checker.body().damaged |= state_.syntax->damaged;
     checker.finish(checker.add({.kind = StmtKind::Block, .extent = span, .children = checker.list(children)}));
-    context_.discard(file_, block);
     return id;
   }
 
@@ -186,7 +184,6 @@ void checkRoutine(Context& context, const RoutineSource& source) {
     root = withResult(checker, root);
   }
   checker.finish(root);
-  context.discard(file, routine.body);
 }
 
 void checkState(Context& context, const StateSource& state) { StateChecker(context, state).check(); }

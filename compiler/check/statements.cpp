@@ -427,10 +427,7 @@ StmtId BodyChecker::statement(ast::StmtId id) { return StatementChecker(*this, f
 ir::List<StmtId> BodyChecker::statements(ast::List<ast::StmtId> children) {
   std::vector<StmtId> checked;
   checked.reserve(children.count);
-  for (const ast::StmtId child : file()[children]) {
-    checked.push_back(statement(child));
-    context().discard(file(), child);
-  }
+  for (const ast::StmtId child : file()[children]) checked.push_back(statement(child));
   return list(checked);
 }
 

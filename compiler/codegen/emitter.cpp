@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "compiler/source/pages.hpp"
 #include "vm/bytecode/control.hpp"
 
 namespace fabula::codegen {
@@ -17,8 +16,8 @@ void Emitter::at(u32 offset) {
 }
 
 void Emitter::emit(Op op, u32 a, u32 b, u32 c) {
-  appendRow(function_.code, {op, a, b, c});
-  appendRow(function_.locations, location_);
+  function_.code.push_back({op, a, b, c});
+  function_.locations.push_back(location_);
   open_ = fallsThrough(op);
 }
 

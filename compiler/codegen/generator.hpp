@@ -121,7 +121,6 @@ class Generator : Emitter {
 
   // ---- statements.cpp
 
-  void rootStatements();
   void statement(ir::StmtId id);
   void simpleStatement(const ir::Stmt& stmt);
   void statements(ir::List<ir::StmtId> list);

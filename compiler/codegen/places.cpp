@@ -2,7 +2,6 @@
 
 #include "compiler/codegen/generator.hpp"
 #include "compiler/ir/walk.hpp"
-#include "compiler/source/pages.hpp"
 
 namespace fabula::codegen {
 
@@ -91,7 +90,7 @@ u32 Generator::place(const Address& address, u32 slot, TypeId type) {
     if (old.root == row.root && old.base == row.base && old.offset == row.offset && old.steps == 0 && old.type == type)
       return static_cast<u32>(at - 1);
   }
-  appendRow(function_.places, row);
+  function_.places.push_back(row);
   return static_cast<u32>(function_.places.size() - 1);
 }
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "compiler/codegen/generator.hpp"
-#include "compiler/codegen/spent_body.hpp"
 
 namespace fabula::codegen {
 
@@ -31,7 +30,7 @@ void Generator::generate() {
     if (body_[id].frameRegister != kNone) localRegisters_[id] = body_[id].frameRegister;
   }
   if (function_.native) return;
-  if (body_.root) rootStatements();
+  if (body_.root) statements(body_[body_.root].children);
   if (isOpen() && function_.kind == Function::Kind::Script) {
     emit(Op::EndBranch);
   } else if (isOpen()) {
@@ -42,23 +41,13 @@ void Generator::generate() {
   closeLocals(0);
 }
 
-void Generator::rootStatements() {
-  const ir::List<ir::StmtId> list = body_[body_.root].children;
-  if (!SpentBody::pays(body_)) return statements(list);
-  SpentBody spent(body_);
-  for (const ir::StmtId id : body_[list]) {
-    statement(id);
-    spent.add(id);
-  }
-}
-
 // ---- Markers
 
 u32 Generator::mark(Statement::Kind kind, ir::Extent extent, bool implicit) {
   if (extent.end > 0) at(extent.begin);
   if (implicit || source_ == nullptr) return kNone;
   const auto index = static_cast<u32>(function_.statements.size());
-  appendRow(function_.statements, {kind, location(), extent.begin, extent.end});
+  function_.statements.push_back({kind, location(), extent.begin, extent.end});
   emit(Op::Statement, index);
   return index;
 }

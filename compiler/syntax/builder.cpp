@@ -144,15 +144,7 @@ void Builder::nestedStatement(const Node& node) {
 }
 
 void Builder::nestedStatements(Cursor& cursor) {
-  const Node* unreleased = nullptr;
-  while (const Node* child = cursor.next()) {
-    if (unreleased == nullptr) unreleased = child;
-    if (const auto done = std::as_bytes(std::span(unreleased, child)); done.size() >= kHugeBytes) {
-      releasePages(done);
-      unreleased = child;
-    }
-    nestedStatement(*child);
-  }
+  while (const Node* child = cursor.next()) nestedStatement(*child);
 }
 
 StmtId Builder::group(StmtKind kind, Cursor& cursor, Span span) {

@@ -5,7 +5,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include "compiler/source/pages.hpp"
 #include "compiler/syntax/ast.hpp"
 #include "compiler/syntax/lexer.hpp"
 #include "compiler/syntax/tree.hpp"
@@ -66,8 +65,8 @@ class Builder {
   ast::Name string(const Token& token);
   double number(const Node& node);
 
-  ast::ExprId add(const ast::Expr& expr) { return addRow(file_.exprs, expr); }
-  ast::StmtId add(const ast::Stmt& stmt) { return addRow(file_.stmts, stmt); }
+  ast::ExprId add(const ast::Expr& expr) { return file_.exprs.add(expr); }
+  ast::StmtId add(const ast::Stmt& stmt) { return file_.stmts.add(stmt); }
   ast::ExprId nameExpression(const Node& node);
   /// `callee` applied to the remaining nodes of `arguments`.
   ast::ExprId call(ast::ExprId callee, Cursor arguments, Span span);
@@ -95,7 +94,7 @@ class Builder {
   template <class Item>
   static ast::List<Item> commit(std::vector<Item>& pool, std::vector<Item>& pending, std::size_t from) {
     ast::List<Item> list{static_cast<u32>(pool.size()), static_cast<u32>(pending.size() - from)};
-    appendRows<Item>(pool, std::span(pending).subspan(from));
+    pool.insert(pool.end(), pending.data() + from, pending.data() + pending.size());
     pending.resize(from);
     return list;
   }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "compiler/source/names.hpp"
-#include "compiler/source/pages.hpp"
 #include "compiler/source/utf8.hpp"
 #include "compiler/syntax/grammar.hpp"
 
@@ -27,7 +26,7 @@ class Lexer {
       at = token.end;
       if (token.kind == Tok::Space || token.kind == Tok::Comment) continue;
       if (token.begin < garbledUntil_) garble(token);
-      appendRow(input_.tokens, token);
+      input_.tokens.push_back(token);
     }
     Token eof{at, at, Tok::Eof};
     eof.garbled = input_.incomplete;

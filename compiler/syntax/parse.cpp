@@ -30,6 +30,8 @@ std::unique_ptr<Builder> newBuilder(const Input& input, ast::File& file, Diagnos
   return newReaBuilder(input, file, diagnostics);
 }
 
+Language languageOf(const SourceFile& source) { return languageOfPath(source.path()).value_or(Language::Adventure); }
+
 /// One thread's way from text to tree.
 class Reader {
  public:
@@ -84,9 +86,25 @@ class Reader {
   std::array<std::unique_ptr<syntax::Parser>, 4> parsers_;
 };
 
-ast::File readFile(Reader& reader, const SourceFile& source, Language language, Diagnostics& diagnostics) {
-  Span all = source.span(0, static_cast<u32>(source.text().size()));
-  return reader.read(source, all, language, Entry::File, diagnostics).file;
+/// Only counts, so that a game that is too large is refused before it takes up any memory.
+bool refuseTooManyTokens(const SourceSet& sources, std::span<const SourceId> files, Diagnostics& diagnostics) {
+  std::size_t count = 0;
+  for (const SourceId id : files) {
+    const std::string_view text = sources[id].text();
+    const syntax::Grammar& grammar = syntax::Grammar::of(languageOf(sources[id]));
+    for (u32 at = 0; at < text.size();) {
+      const syntax::Token token = grammar.scan(text, at);
+      at = token.end;
+      if (token.kind == syntax::Tok::Space || token.kind == syntax::Tok::Comment || ++count <= kMaxTokens) continue;
+      diagnostics
+          .report(
+              Code::Limit, sources[id].span(token.begin, token.end),
+              fmt::format("the game is too large: here it passes {} million words and signs", kMaxTokens / 1'000'000))
+          .suggest("keep generated data in JSON tables or a world file");
+      return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -100,23 +118,22 @@ std::optional<Language> languageOfPath(std::string_view path) {
   return std::nullopt;
 }
 
-ast::File parseFile(const SourceFile& source, Language language, Diagnostics& diagnostics) {
-  Reader reader;
-  return readFile(reader, source, language, diagnostics);
-}
-
 std::vector<ast::File> parseFiles(const SourceSet& sources, std::span<const SourceId> files, Diagnostics& diagnostics) {
   // A thread costs more than it saves on less text than this.
   constexpr std::size_t kBytesPerThread = 32 << 10;
   std::size_t bytes = 0;
   for (SourceId id : files) bytes += sources[id].text().size();
+  std::vector<ast::File> trees;
+  for (SourceId id : files)
+    trees.push_back({.source = id, .language = languageOf(sources[id]), .damaged = true, .incomplete = true});
+  if (bytes > kMaxTokens && refuseTooManyTokens(sources, files, diagnostics)) return trees;
+
   std::vector<Reader> readers(std::min({bytes / kBytesPerThread + 1, files.size(), availableThreads()}));
-  std::vector<ast::File> trees(files.size());
   std::vector<Diagnostics> found(files.size());
   forEachInParallel(files.size(), readers.size(), [&](std::size_t index, std::size_t thread) {
     const SourceFile& source = sources[files[index]];
-    trees[index] =
-        readFile(readers[thread], source, languageOfPath(source.path()).value_or(Language::Adventure), found[index]);
+    const Span all = source.span(0, static_cast<u32>(source.text().size()));
+    trees[index] = readers[thread].read(source, all, trees[index].language, Entry::File, found[index]).file;
   });
   for (Diagnostics& each : found) diagnostics.merge(std::move(each));
   return trees;

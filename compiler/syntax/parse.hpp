@@ -15,10 +15,11 @@ namespace fabula {
 /// By the extension, in any letter case.
 std::optional<Language> languageOfPath(std::string_view path);
 
-/// Always gives a tree, in which whatever was reported is marked.
-ast::File parseFile(const SourceFile& source, Language language, Diagnostics& diagnostics);
+/// Of a whole game. The compiler's memory follows their number, and a million ordinary lines have about half as many.
+inline constexpr std::size_t kMaxTokens = 16'000'000;
 
-/// Parses in parallel, each file in the language of its path. Trees and diagnostics come in the order of `files`.
+/// Parses in parallel, each file in the language of its path. Always gives a tree for each, in which whatever was
+/// reported is marked. Trees and diagnostics come in the order of `files`.
 std::vector<ast::File> parseFiles(const SourceSet& sources, std::span<const SourceId> files, Diagnostics& diagnostics);
 
 /// An expression that stands alone, with the arrays that it lies in.
