@@ -43,14 +43,14 @@ BodyChecker::BodyChecker(Context& context, const ast::File& file, FunctionId fun
       errorsBefore_(context.diagnostics().errorCount()) {
   body_.file = file.source;
   scopes_->from = context.viewpoint(file);
-  scopes_->caselessLocals = file.language == Language::Scriptarin;
+  scopes_->caselessLocals = dialect().ignoresCase;
   if (!function) return;
   const Function& row = module().functions[function];
   scopes_->owner = row.owner;
   scopes_->state = row.state;
   if (context.isSnippet()) {
     scopes_->from.library = context.isLibrary(row.location);
-    scopes_->caselessLocals = row.language == Language::Scriptarin;
+    scopes_->caselessLocals = dialectOf(row.language).ignoresCase;
     return;
   }
   scopes_->kind = row.kind;

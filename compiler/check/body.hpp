@@ -78,6 +78,7 @@ class BodyChecker {
   const Module& module() const { return context_.module(); }
   const ast::File& file() const { return *file_; }
   Language language() const { return file_->language; }
+  const Dialect& dialect() const { return dialectOf(language()); }
   FunctionId function() const { return function_; }
   ir::Body& body() { return body_; }
   TypeId typeOf(ir::ExprId id) const { return body_[id].type; }

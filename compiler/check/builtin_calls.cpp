@@ -52,8 +52,7 @@ ExprId failCount(BodyChecker& checker, const Overloads& overloads, const CallSit
     parameters.push_back(describeParameter(checker, *nearest, at));
   std::string usage = parameters.empty() ? "" : "it needs " + joined(parameters, " and ");
   if (nearest->parameters == "x" && site.arguments.size() > 1) {
-    usage = checker.language() == Language::Carl ? "join the parts into one text, as in '(\"score: \" + score)'"
-                                                 : "join the parts into one text with '+'";
+    usage = checker.dialect().joinAdvice;
   }
   reportCount(checker, site, joined(counts, " or ") + (counts.back() == "1" ? " argument" : " arguments"), usage, {});
   return abandon(checker, site);
@@ -133,14 +132,13 @@ ir::StmtId changeArray(BodyChecker& checker, Builtin id, ExprId target, const Ca
 
 bool isVisible(const BodyChecker& checker, const BuiltinInfo& builtin) {
   if (builtin.home == BuiltinHome::Hidden) return false;
-  if (builtin.home == BuiltinHome::Carl || checker.language() == Language::Scriptarin || checker.context().isSnippet())
-    return true;
-  if (checker.language() == Language::Carl) return false;
-  return builtin.home == BuiltinHome::Adventure || builtin.is(kPure);
+  const Dialect::Builtins known = checker.context().isSnippet() ? Dialect::Builtins::All : checker.dialect().builtins;
+  if (builtin.home == BuiltinHome::Carl || known == Dialect::Builtins::All) return true;
+  return known == Dialect::Builtins::Story && (builtin.home == BuiltinHome::Adventure || builtin.is(kPure));
 }
 
 Overloads findBuiltins(const BodyChecker& checker, std::string_view name) {
-  const bool ignoreCase = checker.language() != Language::Carl || checker.context().isSnippet();
+  const bool ignoreCase = checker.dialect().builtinsIgnoreCase || checker.context().isSnippet();
   Overloads found;
   for (const BuiltinInfo& builtin : builtins()) {
     if (builtin.name.size() != name.size() || !isVisible(checker, builtin)) continue;
@@ -151,8 +149,7 @@ Overloads findBuiltins(const BodyChecker& checker, std::string_view name) {
 
 std::string spelling(const BodyChecker& checker, std::string_view name) {
   std::string text(name);
-  if (checker.language() == Language::Scriptarin && text.front() >= 'a' && text.front() <= 'z')
-    text.front() -= 'a' - 'A';
+  if (checker.dialect().ignoresCase && text.front() >= 'a' && text.front() <= 'z') text.front() -= 'a' - 'A';
   return text;
 }
 
@@ -182,9 +179,8 @@ ExprId callBuiltin(BodyChecker& checker, const Overloads& overloads, const CallS
   Overloads candidates = overloads;
   std::erase_if(candidates, [&](const BuiltinInfo* builtin) { return builtin->parameters.size() != arguments.size(); });
   if (candidates.front()->is(kWaits)) noteWait(checker, checker.file()[site.name], site.whole);
-  // The adventure language has no int variables to count with.
-  const bool numbers = checker.language() == Language::Adventure || checker.language() == Language::Rea;
-  if (numbers && candidates.front()->id == Builtin::Random && checker.typeOf(arguments[0]) == kReal) {
+  if (checker.dialect().drawsWithReals && candidates.front()->id == Builtin::Random &&
+      checker.typeOf(arguments[0]) == kReal) {
     arguments[0] = checker.builtin(Builtin::ToInt, arguments, checker.spanOf(arguments[0]));
   }
   const auto chosen = std::ranges::find_if(candidates, [&](const BuiltinInfo* builtin) {

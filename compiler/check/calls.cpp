@@ -148,7 +148,7 @@ std::optional<ExprId> tryNamedCall(BodyChecker& checker, const CallSite& site) {
   }
   const Overloads overloads = findBuiltins(checker, name);
   if (anyTakes(overloads, site.arguments.size())) return callBuiltin(checker, overloads, site);
-  if (checker.language() != Language::Carl) {
+  if (checker.dialect().namesWorld) {
     const TypeId type = checker.context().findType(name, checker.scopes().from, checker.scopes().owner);
     if (type == kError) return abandon(checker, site);
     if (type && type > kError && checker.context().kindOf(type) != TypeKind::Enum) return callType(checker, type, site);
@@ -165,7 +165,7 @@ ExprId failCall(BodyChecker& checker, const CallSite& site) {
         Code::TypeMismatch, site.name.span,
         fmt::format("{} is {}, so it can't be called", quoted(checker.file()[site.name]), checker.describe(type)));
     if (checker.context().kindOf(type) == TypeKind::Array) diagnostic.suggest("an index stands in '[ ]'");
-    if (checker.language() == Language::Carl) diagnostic.suggest("'[ ]' is for calls; a variable stands by itself");
+    if (checker.dialect().callsInBrackets) diagnostic.suggest("'[ ]' is for calls; a variable stands by itself");
   } else if (!type && meaning.kind != Meaning::Kind::Failed) {
     reportUnknownRoutine(checker, site.name);
     constexpr std::string_view kEnds[] = {"return", "accept", "reject"};
@@ -186,7 +186,7 @@ std::size_t firstStrayArgument(const BodyChecker& checker, const CallSite& site)
     const LineColumn at = sources.start(argument.span);
     return site.whole.begin == site.name.span.begin && at.line > call.line && at.column <= call.column;
   };
-  if (checker.language() != Language::Carl || checker.context().isSnippet()) return site.arguments.size();
+  if (!checker.dialect().callsInBrackets || checker.context().isSnippet()) return site.arguments.size();
   return static_cast<std::size_t>(std::ranges::find_if(site.arguments, isStray) - site.arguments.begin());
 }
 
@@ -215,7 +215,7 @@ std::optional<ExprId> countClass(BodyChecker& checker, const CallSite& site) {
   if (!id) return {};
   Context& context = checker.context();
   const std::string_view name = checker.file()[checker.file().nameOf(site.arguments.front())];
-  if (checker.language() != Language::Scriptarin && context.find(Space::ReaType, name)) return {};
+  if (!checker.dialect().hasClasses && context.find(Space::ReaType, name)) return {};
   const ExprId all =
       checker.node(ExprKind::AllOfClass, context.arrayOf(context.entityType(id)), site.whole, {}, id.index);
   return checker.node(ExprKind::Length, kInt, site.whole, all);
@@ -244,7 +244,7 @@ void noteWait(BodyChecker& checker, std::string_view what, Span span) {
   } else if (scopes.kind == Function::Kind::StateExit) {
     where = "a state's 'exit'";
     suggestion = "wait before the 'goto', or in the next state's 'init'";
-  } else if (checker.language() == Language::Carl && !script) {
+  } else if (!checker.dialect().waits && !script) {
     where = "CARL code";
     suggestion = "fire an event for a script or an entity that waits";
   } else if (scopes.kind == Function::Kind::Routine) {
@@ -339,7 +339,7 @@ ExprId checkCall(BodyChecker& checker, const ast::Expr& call) {
   }
   std::optional<ExprId> value = tryNamedCall(checker, site);
   if (!value) value = countClass(checker, site);
-  if (!value && checker.language() != Language::Carl) value = economyCall(checker, call);
+  if (!value && checker.dialect().namesWorld) value = economyCall(checker, call);
   return value ? *value : failCall(checker, site);
 }
 

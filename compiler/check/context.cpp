@@ -80,7 +80,7 @@ bool Context::isLibrary(Location location) const {
 }
 
 Viewpoint Context::viewpoint(const ast::File& file) const {
-  return {.ignoreCase = file.language == Language::Scriptarin || isSnippet(), .library = isLibrary(file.source)};
+  return {.ignoreCase = dialectOf(file.language).ignoresCase || isSnippet(), .library = isLibrary(file.source)};
 }
 
 bool Context::declare(Space space, const ast::File& file, ast::Name name, Symbol symbol) {

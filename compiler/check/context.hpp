@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "compiler/check/dialect.hpp"
 #include "compiler/check/names.hpp"
 #include "compiler/ir/ir.hpp"
 #include "compiler/source/diagnostic.hpp"

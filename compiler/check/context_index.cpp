@@ -42,7 +42,7 @@ void Context::indexModule() {
     const Function& function = module_.functions[id];
     if (function.owner || (function.kind != Function::Kind::Routine && function.kind != Function::Kind::Action))
       continue;
-    if (function.language == Language::Scriptarin && isOperatorName(function.name)) {
+    if (dialectOf(function.language).hasClasses && isOperatorName(function.name)) {
       addOperator(id);
     } else {
       enter(Space::Value, function, {Symbol::Kind::Function, id.index});

@@ -74,29 +74,29 @@ TypeId Context::resolveType(const ast::File& file, ast::TypeId id, ClassId withi
   if (written.kind == ast::TypeKind::Array) return arrayOf(resolveType(file, written.element, within));
   if (written.kind != ast::TypeKind::Named) return kError;
   const std::string_view name = file[written.name];
-  const bool carl = file.language == Language::Carl;
+  const bool basicOnly = !dialectOf(file.language).namesWorld;
   for (const BasicType& basic : kBasicTypes) {
-    if (carl && basic.carl && basic.name == name) return basic.type;
+    if (basicOnly && basic.carl && basic.name == name) return basic.type;
   }
-  if (const TypeId type = carl ? TypeId() : findType(name, viewpoint(file), within)) return type;
+  if (const TypeId type = basicOnly ? TypeId() : findType(name, viewpoint(file), within)) return type;
 
   Diagnostic& diagnostic = reportUnknown(
       name, written.name.span, fmt::format("there is no type called {}", quoted(name)), [&](NearestName& nearest) {
         for (const BasicType& basic : kBasicTypes) {
-          if (carl ? basic.carl : basic.scriptarin) nearest.consider(basic.name);
+          if (basicOnly ? basic.carl : basic.scriptarin) nearest.consider(basic.name);
         }
-        if (carl) return;
+        if (basicOnly) return;
         showNames(Space::Type, viewpoint(file), nearest);
         showNames(Space::Class, viewpoint(file), nearest);
       });
   if (const TypeId meant = meantType(name)) diagnostic.didYouMean(typeName(module_, meant, file.language));
-  if (carl && diagnostic.suggestion.empty()) diagnostic.suggest("CARL has int, real, bool, string and point");
+  if (basicOnly && diagnostic.suggestion.empty()) diagnostic.suggest("CARL has int, real, bool, string and point");
   return kError;
 }
 
 std::string Context::describe(TypeId type, Language language) const {
-  if (language == Language::Adventure && type == kReal) return "a number";
-  if (language == Language::Adventure && type == kInt) return "a whole number";
+  if (dialectOf(language).countsInReals && type == kReal) return "a number";
+  if (dialectOf(language).countsInReals && type == kInt) return "a whole number";
   const std::string name = typeName(module_, type, language);
   if (type == kVoid || type == kNothing || name.empty()) return name;
   return (std::string_view("aeiouAEIO").find(name.front()) == std::string_view::npos ? "a " : "an ") + name;

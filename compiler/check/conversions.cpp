@@ -26,11 +26,11 @@ std::string phrase(const Purpose& purpose) {
 void suggestCall(BodyChecker& checker, Diagnostic& diagnostic, ExprId value, std::string_view advice,
                  std::string_view function) {
   const std::string_view text = checker.context().sources().text(checker.spanOf(value));
-  const bool carl = checker.language() == Language::Carl;
+  const bool brackets = checker.dialect().callsInBrackets;
   const ExprKind kind = checker.body()[value].kind;
   const bool compound = kind == ExprKind::Chain || kind == ExprKind::Conditional;
   const auto call = [&](std::string_view inner) {
-    if (!carl) return fmt::format("{}({})", function, inner);
+    if (!brackets) return fmt::format("{}({})", function, inner);
     return compound ? fmt::format("[{} ({})]", function, inner) : fmt::format("[{} {}]", function, inner);
   };
   diagnostic.suggest(fmt::format("{} with {}", advice, quoted(call(text.size() > kMaxMentionedBytes ? "..." : text))));
@@ -110,7 +110,7 @@ void suggestConversion(BodyChecker& checker, Diagnostic& diagnostic, ExprId valu
   Context& context = checker.context();
   const ir::Expr& expr = checker.body()[value];
   const TypeId given = expr.type;
-  const bool scriptarin = checker.language() == Language::Scriptarin;
+  const bool classes = checker.dialect().hasClasses;
   const bool literal = expr.kind == ExprKind::Text && !expr.named;
   const std::string_view text = literal ? context.text(expr.index) : std::string_view();
   const auto unquote = [&] {
@@ -120,11 +120,10 @@ void suggestConversion(BodyChecker& checker, Diagnostic& diagnostic, ExprId valu
       wanted == kThing || wanted == kRoom || wanted == kDirection || context.kindOf(wanted) == TypeKind::Enum;
 
   if (given == kReal && wanted == kInt) {
-    if (scriptarin && endsInDivision(checker.body(), value)) {
+    if (classes && endsInDivision(checker.body(), value)) {
       diagnostic.suggest("'/' always gives a real; 'div' divides integers");
     } else {
-      suggestCall(checker, diagnostic, value, scriptarin ? "round it" : "drop its fraction",
-                  scriptarin ? "Round" : "toInt");
+      suggestCall(checker, diagnostic, value, classes ? "round it" : "drop its fraction", classes ? "Round" : "toInt");
     }
   } else if (literal && (named || (wanted == kBool && (text == "true" || text == "false")) ||
                          (isNumber(wanted) && !text.empty() &&
@@ -142,8 +141,7 @@ void suggestConversion(BodyChecker& checker, Diagnostic& diagnostic, ExprId valu
       diagnostic.suggest("write 'true' or 'false'");
       return;
     }
-    diagnostic.suggest(fmt::format("compare it with something, as in '... {} {}'",
-                                   checker.language() == Language::Carl ? "!=" : "<>",
+    diagnostic.suggest(fmt::format("compare it with something, as in '... {} {}'", checker.dialect().notEqual,
                                    isNumber(given)    ? "0"
                                    : given == kString ? "\"\""
                                                       : "none"));

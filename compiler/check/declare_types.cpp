@@ -88,7 +88,7 @@ class TypeDeclarer {
   void declare() {
     u32 firstClass = 0;
     for (const ast::File& file : context_.files()) {
-      if (file.language != Language::Scriptarin) continue;
+      if (!dialectOf(file.language).hasClasses) continue;
       for (const ast::Enum& syntax : file.enums) declareEnum(file, syntax, ownerAt(file, firstClass, syntax.name.span));
       for (const ast::Record& syntax : file.records) {
         const TypeId id =

@@ -189,7 +189,7 @@ bool isFirstDeclaration(const Context& context, Space space, const ast::File& fi
 void declareEconomy(Context& context) {
   for (const auto pass : {declareNames, declareContents}) {
     for (const ast::File& file : context.files()) {
-      if (file.language == Language::Rea) pass(context, file);
+      if (dialectOf(file.language).hasRules) pass(context, file);
     }
   }
 }

@@ -10,11 +10,9 @@ namespace {
 using ir::ExprId;
 using ir::ExprKind;
 
-bool ignoresCase(const BodyChecker& checker) { return checker.language() == Language::Scriptarin; }
-
 /// As `resolveField`, but Scriptarin may spell it in any letter case.
 const ReaField* memberField(BodyChecker& checker, ReaTypeId type, ast::Name name) {
-  if (ignoresCase(checker)) {
+  if (checker.dialect().ignoresCase) {
     NameTable names;
     const std::vector<ReaField>& fields = checker.module().reaTypes[type].columns;
     for (u32 i = 0; i < fields.size(); ++i) names.add({fields[i].name, {.index = i}});
@@ -163,7 +161,8 @@ ExprId economyField(BodyChecker& checker, ExprId entity, ast::Name field, Span w
 
 std::optional<ExprId> economyCall(BodyChecker& checker, const ast::Expr& call) {
   const ast::Name name = checker.file().nameOf(call.left);
-  const std::string word = ignoresCase(checker) ? asciiLower(checker.file()[name]) : std::string(checker.file()[name]);
+  const std::string word =
+      checker.dialect().ignoresCase ? asciiLower(checker.file()[name]) : std::string(checker.file()[name]);
   if (word != "count" && word != "sum" && word != "first") return std::nullopt;
   if (call.items.count != 1) {
     checker.report(Code::WrongArguments, call.span,

@@ -81,7 +81,7 @@ Meaning lookUpInGame(BodyChecker& checker, ast::Name name, NameTable::Match valu
   }
   Contest contest(checker, name);
   contest.show(value, Kind::Unknown, fits && value && !isRoutine(value));
-  if (!contest.isSettled() && (checker.language() != Language::Carl || context.isSnippet())) {
+  if (!contest.isSettled() && (checker.dialect().namesWorld || context.isSnippet())) {
     const auto find = [&](Space space) { return context.find(space, checker.file()[name], checker.scopes().from); };
     contest.show(find(Space::Class), Kind::Class, true);
     contest.show(find(Space::Thing), Kind::Thing, seek != Seek::Owner);
@@ -132,7 +132,7 @@ ExprId globalValue(BodyChecker& checker, GlobalId id, Span span) {
 
 bool isWord(const BodyChecker& checker, ast::Name name, std::string_view word) {
   const std::string_view written = checker.file()[name];
-  return checker.language() == Language::Scriptarin ? equalIgnoringCase(written, word) : written == word;
+  return checker.dialect().ignoresCase ? equalIgnoringCase(written, word) : written == word;
 }
 
 ExprId direction(BodyChecker& checker, ast::Name name) {
@@ -164,11 +164,9 @@ ExprId noun(BodyChecker& checker, ast::Name name, Builtin which) {
 
 /// Words that mean something unless the game has taken them for its own.
 ExprId contextualWord(BodyChecker& checker, ast::Name name) {
-  const Language language = checker.language();
-  const bool snippet = checker.context().isSnippet();
-  if (language == Language::Carl && !snippet) return {};
+  if (!checker.dialect().namesWorld && !checker.context().isSnippet()) return {};
   if (isWord(checker, name, "room")) return checker.builtin(Builtin::CurrentRoom, {}, name.span);
-  if (language == Language::Scriptarin) return {};
+  if (checker.dialect().hasClasses) return {};
   if (isWord(checker, name, "time")) return checker.builtin(Builtin::TimeInMillis, {}, name.span);
   if (isWord(checker, name, "none")) return checker.node(ExprKind::Zero, kNothing, name.span);
   if (isWord(checker, name, "noun1")) return noun(checker, name, Builtin::Noun1);
@@ -179,7 +177,7 @@ ExprId contextualWord(BodyChecker& checker, ast::Name name) {
 /// `self`, `sender` and `result`, which only a local hides.
 ExprId routineWord(BodyChecker& checker, ast::Name name) {
   Scopes& scopes = checker.scopes();
-  if ((checker.language() != Language::Scriptarin && !scopes.owner) || scopes.find(checker.file()[name])) return {};
+  if ((!checker.dialect().hasClasses && !scopes.owner) || scopes.find(checker.file()[name])) return {};
   if (isWord(checker, name, "self")) return selfValue(checker, name);
   if (isWord(checker, name, "sender")) return checker.builtin(Builtin::Sender, {}, name.span);
   if (isWord(checker, name, "result") && scopes.kind == Function::Kind::Routine && scopes.resultType != kVoid) {
@@ -202,10 +200,9 @@ ExprId spawnedEntity(BodyChecker& checker, ast::Name name) {
 }
 
 ExprId routineAsValue(BodyChecker& checker, ast::Name name) {
-  if (checker.language() == Language::Scriptarin) return checkNamedCall(checker, {name, {}, name.span, false});
+  if (checker.dialect().callsByName) return checkNamedCall(checker, {name, {}, name.span, false});
   const std::string_view written = checker.file()[name];
-  const std::string call =
-      fmt::format(fmt::runtime(checker.language() == Language::Carl ? "[{} ...]" : "{}(...)"), written);
+  const std::string call = fmt::format(fmt::runtime(checker.dialect().call), fmt::arg("name", written));
   checker.report(Code::TypeMismatch, name.span, fmt::format("{} is a routine, not a value", quoted(written)))
       .suggest(fmt::format("to call it, write {}", quoted(call)));
   return checker.error(name.span);
@@ -322,7 +319,7 @@ ExprId valueOf(BodyChecker& checker, const Meaning& meaning, ast::Name name) {
 }
 
 ExprId checkName(BodyChecker& checker, ast::Name name, TypeId hint, Seek seek) {
-  if (checker.language() == Language::Rea && !checker.scopes().from.library) {
+  if (checker.dialect().hasRules && !checker.scopes().from.library) {
     if (const auto value = ruleName(checker, name)) return *value;
   }
   if (const ExprId value = routineWord(checker, name)) return value;
@@ -333,25 +330,23 @@ ExprId checkName(BodyChecker& checker, ast::Name name, TypeId hint, Seek seek) {
   }
 
   const bool scenery = meaning.kind == Kind::Thing || meaning.kind == Kind::Room;
-  const bool loose =
-      checker.language() != Language::Scriptarin && (!meaning.exact || meaning.library) && !checker.scopes().owner;
+  const bool loose = !checker.dialect().ignoresCase && (!meaning.exact || meaning.library) && !checker.scopes().owner;
   if (meaning.kind == Kind::Unknown || scenery || loose) {
     if (const ExprId value = contextualWord(checker, name)) return value;
   }
   const bool wantsEntity = seek == Seek::Owner || (hint && checker.context().kindOf(hint) == TypeKind::ReaEntity);
   const bool unfit = scenery || meaning.isRoutine() || meaning.kind == Kind::EnumMember ||
                      (meaning.kind == Kind::Global && variableType(checker, meaning) <= kString);
-  if (meaning.kind == Kind::Unknown || loose || (unfit && wantsEntity) ||
-      (scenery && checker.language() == Language::Rea)) {
+  if (meaning.kind == Kind::Unknown || loose || (unfit && wantsEntity) || (scenery && checker.dialect().hasRules)) {
     if (const auto value = checker.scopes().from.library ? std::nullopt : economyEntity(checker, name)) return *value;
   }
   if (meaning.kind != Kind::Unknown) return valueOf(checker, meaning, name);
 
   if (const ExprId value = spawnedEntity(checker, name)) return value;
-  if (checker.language() == Language::Scriptarin && anyTakes(findBuiltins(checker, checker.file()[name]), 0)) {
+  if (checker.dialect().callsByName && anyTakes(findBuiltins(checker, checker.file()[name]), 0)) {
     return routineAsValue(checker, name);
   }
-  if (const ExprId value = checker.language() == Language::Scriptarin && !hint ? direction(checker, name) : ExprId()) {
+  if (const ExprId value = checker.dialect().hasClasses && !hint ? direction(checker, name) : ExprId()) {
     return value;
   }
   reportUnknownValue(checker, name, hint, seek);

@@ -99,7 +99,7 @@ Plan planBuiltin(BodyChecker& checker, ast::Op op, TypeId a, TypeId b) {
   const Operation operation = operatorInfo(op).operation;
   if (isEquality(op) || isOrdering(op)) return planComparison(checker, op, a, b);
   if (op == ast::Op::Add && (a == kString || b == kString)) return {Operation::Join, kString, kString, kString};
-  if (a == kInt && b == kInt && (op != ast::Op::Divide || checker.language() == Language::Carl)) {
+  if (a == kInt && b == kInt && (op != ast::Op::Divide || checker.dialect().dividesInts)) {
     return {operation, kInt, kInt, kInt};
   }
   if (op == ast::Op::IntDivide || op == ast::Op::Modulo) return {};
@@ -150,8 +150,7 @@ void reportOperands(BodyChecker& checker, ast::Op op, Span at, ExprId first, Typ
     return checker.context().kindOf(a) == kind || checker.context().kindOf(b) == kind;
   };
   if (isOrdering(op) && a == kBool && isNumber(b)) {
-    diagnostic.suggest(checker.language() == Language::Carl ? "to test a range, write 'a < b && b < c'"
-                                                            : "to test a range, write 'a < b and b < c'");
+    diagnostic.suggest(fmt::format("to test a range, write 'a < b {} b < c'", checker.dialect().conjunction));
   } else if (whole && isNumber(a) && isNumber(b) && (b == kReal || checker.typeOf(first) == kReal)) {
     suggestConversion(checker, diagnostic, b == kReal ? second : first, kInt);
   } else if (op == ast::Op::Add && either(TypeKind::Array)) {
@@ -351,11 +350,10 @@ ExprId checkUnary(BodyChecker& checker, const ast::Expr& expr) {
     reportMismatch(checker, operand, "a number or a point", {"what follows '-'"});
     return checker.error(expr.span);
   }
-  const bool carl = checker.language() == Language::Carl;
   Diagnostic& diagnostic =
-      *reportMismatch(checker, operand, checker.describe(kBool), {"what follows", carl ? "!" : "not"});
+      *reportMismatch(checker, operand, checker.describe(kBool), {"what follows", checker.dialect().negation});
   suggestConversion(checker, diagnostic, operand, kBool);
-  if (checker.language() == Language::Scriptarin && !diagnostic.fix) {
+  if (checker.dialect().notBindsTightly && !diagnostic.fix) {
     diagnostic.suggest("'not' binds more tightly than a comparison: write 'not (A = B)'");
   }
   return checker.error(expr.span);

@@ -50,9 +50,8 @@ void checkEnds(BodyChecker& checker, const ast::Routine& routine, StmtId root) {
               : checker
                     .report(Code::MissingReturn, routine.name.span,
                             fmt::format("{} can end without returning {}", name, checker.describe(scopes.resultType)))
-                    .suggest(checker.language() == Language::Carl
-                                 ? "end every path with a 'return'"
-                                 : "end every path with a 'return', or assign to 'result'");
+                    .suggest(!checker.dialect().hasClasses ? "end every path with a 'return'"
+                                                           : "end every path with a 'return', or assign to 'result'");
   if (scopes.emptyReturn) {
     diagnostic.note(scopes.emptyReturn, gateway ? "this 'return' decides nothing" : "this 'return' has no value");
   } else {

@@ -139,7 +139,7 @@ class StatementChecker {
         Code::TypeMismatch, name.span, fmt::format("{} is a routine, so it can't be assigned to", quoted(file_[name])));
     if (meaning.index != checker_.function().index || scopes_.resultType == kVoid) return true;
     diagnostic.suggest("give it its result with 'return'");
-    if (file_.language == Language::Scriptarin) diagnostic.didYouMean("result");
+    if (checker_.dialect().hasClasses) diagnostic.didYouMean("result");
     scopes_.namesResult = true;
     return true;
   }
@@ -282,9 +282,8 @@ class StatementChecker {
                                     checker_.describe(checker_.typeOf(value))));
     if (scopes_.kind == Function::Kind::Routine) {
       const std::string type = typeName(checker_.module(), checker_.typeOf(value), file_.language);
-      diagnostic.suggest(file_.language == Language::Carl
-                             ? fmt::format("declare it with 'returns {}'", type)
-                             : fmt::format("declare it as 'function {}(...): {}'", function.name, type));
+      diagnostic.suggest(fmt::format(fmt::runtime(checker_.dialect().resultAdvice), fmt::arg("name", function.name),
+                                     fmt::arg("type", type)));
     }
     return add(StmtKind::Return);
   }
@@ -387,7 +386,7 @@ MessageId findMessage(BodyChecker& checker, ast::Name name) {
 
 TypeId inferredType(const BodyChecker& checker, ExprId value) {
   const TypeId type = checker.typeOf(value);
-  if (type == kInt && checker.language() == Language::Adventure) return kReal;
+  if (type == kInt && checker.dialect().countsInReals) return kReal;
   return type == kNothing ? kEntity : type;
 }
 

@@ -63,7 +63,7 @@ void explainScope(BodyChecker& checker, ast::Name name, Diagnostic& diagnostic) 
   }
   if (const Span later = laterLocal(checker, name))
     return explain("a local variable must be declared before it is used", later);
-  if (checker.language() == Language::Carl && !context.isSnippet()) return;
+  if (!checker.dialect().namesWorld && !context.isSnippet()) return;
   const ClassId owner = checker.scopes().owner;
   for (u32 state = 0; owner && state < context.module().classes[owner].states.size(); ++state) {
     if (const auto match = context.stateNames(owner, state)->find(written, true)) {
@@ -99,12 +99,11 @@ void showValues(BodyChecker& checker, TypeId hint, Seek seek, NearestName& neare
   }
   context.showNames(Space::Value, scopes.from, nearest);
   nearest.among(std::array{"true", "false"});
-  if (checker.language() == Language::Carl || (hint && hint <= kString)) return;
+  if (!checker.dialect().namesWorld || (hint && hint <= kString)) return;
   for (const Space space : {Space::Class, Space::ReaEntity, Space::Thing, Space::Room}) {
     if (space != Space::Room || seek != Seek::Owner) context.showNames(space, scopes.from, nearest);
   }
-  if (checker.language() == Language::Scriptarin) nearest.among(std::array{"self", "sender", "result", "none"});
-  if (checker.language() == Language::Adventure) nearest.among(std::array{"room", "noun1", "noun2"});
+  nearest.among(checker.dialect().valueWords);
 }
 
 }  // namespace
@@ -135,21 +134,20 @@ void reportUnknownValue(BodyChecker& checker, ast::Name name, TypeId hint, Seek 
   Diagnostic& diagnostic =
       context.reportUnknown(written, name.span, fmt::format("nothing called {} is declared", quoted(written)),
                             [&](NearestName& nearest) { showValues(checker, hint, seek, nearest); });
-  const bool scriptarin = checker.language() == Language::Scriptarin;
+  const bool classes = checker.dialect().hasClasses;
   for (const Synonym& synonym : kForeignValues) {
-    if (scriptarin && equalIgnoringCase(synonym.written, written)) diagnostic.didYouMean(synonym.meant);
+    if (classes && equalIgnoringCase(synonym.written, written)) diagnostic.didYouMean(synonym.meant);
   }
   const auto instead = [&](std::string suggestion) { diagnostic.suggest(std::move(suggestion)).fix.reset(); };
-  if (scriptarin && equalIgnoringCase(written, "result")) instead("only a function has a result");
+  if (classes && equalIgnoringCase(written, "result")) instead("only a function has a result");
   if (context.find(Space::Type, written, checker.scopes().from))
     instead("it is a type; declare a variable of that type");
   if (context.find(Space::ReaType, written, checker.scopes().from)) {
     instead(fmt::format("it is an entity type: name one entity, or use 'count({0})' or 'sum({0}.Field)'", written));
   }
   if (diagnostic.suggestion.empty() && !findBuiltins(checker, written).empty()) {
-    instead(fmt::format(fmt::runtime(checker.language() == Language::Carl ? "to call the built-in, write '[{} ...]'"
-                                                                          : "to call the built-in, write '{}(...)'"),
-                        written));
+    const std::string call = fmt::format(fmt::runtime(checker.dialect().call), fmt::arg("name", written));
+    instead(fmt::format("to call the built-in, write '{}'", call));
   }
   explainScope(checker, name, diagnostic);
   if (diagnostic.suggestion.empty() && hint == kString) {
@@ -162,25 +160,16 @@ void reportUnknownRoutine(BodyChecker& checker, ast::Name name) {
   const Scopes& scopes = checker.scopes();
   const std::string_view written = checker.file()[name];
   if (context.mayHaveAnyMember(scopes.owner)) return;
-  const bool carl = checker.language() == Language::Carl;
+  const Dialect& dialect = checker.dialect();
   Diagnostic& diagnostic = context.reportUnknown(
-      written, name.span,
-      fmt::format("there is no {} called {}",
-                  carl                                        ? "action or function"
-                  : checker.language() == Language::Adventure ? "effect or function"
-                  : checker.language() == Language::Rea       ? "function"
-                                                              : "procedure or function",
-                  quoted(written)),
+      written, name.span, fmt::format("there is no {} called {}", dialect.routineNoun, quoted(written)),
       [&](NearestName& nearest) {
         if (scopes.owner) showMembers(context, scopes.owner, nearest);
         context.showNames(Space::Value, scopes.from, nearest);
         for (const BuiltinInfo& builtin : builtins()) {
           if (isVisible(checker, builtin)) nearest.consider(builtin.name);
         }
-        if (!carl) nearest.among(std::array{"count", "sum", "first"});
-        if (carl) nearest.consider("return");
-        if (checker.language() == Language::Scriptarin)
-          nearest.among(std::array{"wait", "accept", "reject", "goback", "break", "continue", "return"});
+        nearest.among(dialect.routineWords);
       });
   const auto instead = [&](std::string suggestion) { diagnostic.suggest(std::move(suggestion)).fix.reset(); };
   for (const BuiltinInfo& builtin : builtins()) {
@@ -195,13 +184,13 @@ void reportUnknownRoutine(BodyChecker& checker, ast::Name name) {
     diagnostic.didYouMean(spelling(checker, synonym.meant));
     break;
   }
-  if (carl && (written == "break" || written == "continue")) {
+  if (dialect.callsInBrackets && (written == "break" || written == "continue")) {
     instead(fmt::format("CARL has no '{}': end the loop by its condition, or 'return'", written));
   }
-  if (checker.language() == Language::Adventure && context.find(Space::Script, written)) {
+  if (dialect.hasScripts && context.find(Space::Script, written)) {
     instead(fmt::format("it is a script: write 'run({})'", written));
   }
-  if (checker.language() == Language::Scriptarin) {
+  if (dialect.hasClasses) {
     const bool handler = written.size() > 2 && equalIgnoringCase(written.substr(0, 2), "on");
     auto message = context.find(Space::Message, written, scopes.from);
     if (!message && handler) message = context.find(Space::Message, written.substr(2), scopes.from);
