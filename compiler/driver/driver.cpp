@@ -25,7 +25,7 @@ std::optional<Module> compile(Project& project, Diagnostics& diagnostics, const 
   ir::Program program = parseAndCheck(project, diagnostics);
   for (std::size_t file = 0; file < program.sources.size(); ++file)
     program.module.files[file].text = project.sources[program.sources[file]].text();
-  LoadedMaps maps = readMaps(project, diagnostics);
+  LoadedMaps maps = linkMaps(project, diagnostics);
   program.module.maps = std::move(maps.maps);
   program.module.world = maps.settings;
 

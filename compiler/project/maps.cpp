@@ -130,7 +130,7 @@ std::vector<Draft> maps::readDrafts(const manifest::Manifest& manifest, const So
   return drafts;
 }
 
-LoadedMaps readMaps(Project& project, Diagnostics& diagnostics) {
+LoadedMaps linkMaps(Project& project, Diagnostics& diagnostics) {
   std::vector<Draft> drafts = std::move(project.maps);
   const manifest::World& world = project.manifest.world;
   LoadedMaps loaded{.settings = {.diagonals = world.moves == 8, .dijkstra = world.dijkstra, .wuSight = world.wu}};

@@ -17,6 +17,6 @@ struct LoadedMaps {
 };
 
 /// Takes the maps out of the project, and links their transports.
-LoadedMaps readMaps(Project& project, Diagnostics& diagnostics);
+LoadedMaps linkMaps(Project& project, Diagnostics& diagnostics);
 
 }  // namespace fabula
