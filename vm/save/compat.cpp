@@ -180,7 +180,7 @@ class Lister {
     const Module& after = mapping_.module;
     const Mark& moved = (*mapping_.routines[at].outline)[target.index];
     const FunctionId was(before_.functions[routine.function].code[mark.pc].a);
-    const FunctionId is(after.functions[FunctionId(mapping_.routines[at].index)].code[moved.pc].a);
+    const FunctionId is(after.functions[moved.function].code[moved.pc].a);
     if (calleeIndex_.empty()) {
       for (u32 each = 0; each < schema_.routines.size(); ++each) calleeIndex_[schema_.routines[each].function] = each;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <map>
 #include <set>
 
@@ -111,7 +112,8 @@ class Mapping {
   void matchRoutines();
   FunctionId findRoutine(const Routine& routine, NameIndex& plain) const;
   const Outline& outlineOf(FunctionId function);
-  void matchMarks(const Routine& routine, RoutineTarget& target) const;
+  std::vector<Placing> placeMarks(const Routine& routine, RoutineTarget& target);
+  void matchMarks(const Routine& routine, RoutineTarget& target);
   void followCounters(const Routine& routine, RoutineTarget& target);
 
   // mapping_kept.cpp
@@ -137,6 +139,7 @@ class Mapping {
 
   const Outliner outliner_;
   std::map<FunctionId, Outline> outlines_;
+  std::list<Outline> spliced_;
   std::map<bool, std::vector<Counter>> counters_;
   std::map<std::string, std::string> seedNames_;
 };

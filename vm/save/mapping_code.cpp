@@ -5,6 +5,7 @@
 
 #include "vm/save/flat.hpp"
 #include "vm/save/mapping.hpp"
+#include "vm/save/splice.hpp"
 
 /// The part of Mapping that finds routines again, and the places in them.
 namespace fabula::save {
@@ -82,7 +83,6 @@ void Mapping::matchRoutines() {
     const FunctionId function = findRoutine(routine, plain);
     if (function && !module.functions[function].native) {
       target.index = function.index;
-      target.outline = &outlineOf(function);
       matchMarks(routine, target);
       followCounters(routine, target);
       continue;
@@ -96,11 +96,26 @@ void Mapping::matchRoutines() {
   }
 }
 
-void Mapping::matchMarks(const Routine& routine, RoutineTarget& target) const {
+std::vector<Placing> Mapping::placeMarks(const Routine& routine, RoutineTarget& target) {
+  const auto placeIn = [&](const Outline& after) {
+    const Rename rename = [&](const std::string& name) { return renames.latest(name); };
+    return routine.flat ? alignFlat(routine.outline, after, rename) : align(routine.outline, after, rename);
+  };
+  target.outline = &outlineOf(FunctionId(target.index));
+  std::vector<Placing> placings = placeIn(*target.outline);
+  if (std::ranges::all_of(placings, [](const Placing& each) { return each.fate == Placing::Fate::Kept; }))
+    return placings;
+  // What seems lost may have gone into a routine of its own.
+  std::optional<Outline> whole = withNewCallees(module, FunctionId(target.index), routine.outline,
+                                                [&](FunctionId id) -> const Outline& { return outlineOf(id); });
+  if (!whole) return placings;
+  target.outline = &spliced_.emplace_back(std::move(*whole));
+  return placeIn(*target.outline);
+}
+
+void Mapping::matchMarks(const Routine& routine, RoutineTarget& target) {
+  std::vector<Placing> placings = placeMarks(routine, target);
   const Outline& after = *target.outline;
-  const Rename rename = [&](const std::string& name) { return renames.latest(name); };
-  std::vector<Placing> placings =
-      routine.flat ? alignFlat(routine.outline, after, rename) : align(routine.outline, after, rename);
   std::vector<bool> taken(after.size());
   for (const Placing& placing : placings) {
     if (placing.mark != kNone) taken[placing.mark] = true;
@@ -136,7 +151,9 @@ void Mapping::matchMarks(const Routine& routine, RoutineTarget& target) const {
     mark.index = placing.mark;
     matchKept(routine, before, after[placing.mark], mark);
     if (routine.kind != Routine::Kind::Init && routine.kind != Routine::Kind::Loop) continue;
-    mark.state = startOfState(routine.owner, routine.state, FunctionId(target.index), &after[placing.mark]);
+    const u32 via = after[placing.mark].via;
+    mark.state =
+        startOfState(routine.owner, routine.state, FunctionId(target.index), &after[via != kNone ? via : placing.mark]);
     mark.hazards.insert(mark.hazards.end(), mark.state.hazards.begin(), mark.state.hazards.end());
     if (!mark.state.hazards.empty()) mark.index = kNone;
   }

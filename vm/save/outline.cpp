@@ -24,6 +24,7 @@ class Builder {
   Builder(const Outliner& outliner, const Module& module, FunctionId id, const std::vector<GlobalId>& counters)
       : outliner_(outliner),
         module_(module),
+        id_(id),
         function_(module.functions[id]),
         tracker_(module, function_),
         marked_(function_.statements.size()) {
@@ -61,6 +62,7 @@ class Builder {
 
   u32 add(Mark mark) {
     if (mark.parent == kNone && !scopes_.empty()) mark.parent = scopes_.back().part;
+    mark.function = id_;
     mark.pc = pc_;
     if (mark.location.file == kNone) mark.location = function_.locations[pc_];
     marks_.push_back(std::move(mark));
@@ -332,6 +334,7 @@ class Builder {
 
   const Outliner& outliner_;
   const Module& module_;
+  const FunctionId id_;
   const Function& function_;
   Tracker tracker_;
   std::optional<Liveness> liveness_;

@@ -35,14 +35,14 @@ std::optional<Restorer::Placed> Restorer::place(const SavedFrame& frame) {
   const MarkTarget& target = routine.marks[frame.mark];
   if (reach(target) == kNone) return std::nullopt;
   const Mark& mark = (*routine.outline)[target.index];
-  const FunctionId function(routine.index);
   require(mark.suspends());
-  return Placed{function, &mark, &target, &module_.functions[function].code[mark.pc]};
+  return Placed{mark.function, &mark, &target, &module_.functions[mark.function].code[mark.pc],
+                mark.via != kNone ? &(*routine.outline)[mark.via] : nullptr};
 }
 
 bool Restorer::leadsTo(const SavedFrame& caller, const Placed& call, const Placed& callee) {
   require(call.mark->kind == Mark::Kind::Call || call.mark->kind == Mark::Kind::Run);
-  if (canBeCalled(module_, FunctionId(call.instruction->a), callee.function)) return true;
+  if (canBeCalled(module_, FunctionId(call.instruction->a), callee.routine())) return true;
   const Routine& routine = saved_.schema.routines[caller.routine];
   meet({otherCallee(saved_.schema, routine, routine.outline[caller.mark], *call.mark)});
   return false;
@@ -165,19 +165,23 @@ bool Restorer::restoreStateCode(const SavedTask& saved, Slot handle) {
     frames.push_back(*placed);
   }
   const ClassState& state = module_.classes[runtime_.find(handle)->type].states[runtime_.find(handle)->state];
-  require((frames[0].function == state.init || frames[0].function == state.loop) &&
+  require((frames[0].routine() == state.init || frames[0].routine() == state.loop) &&
           entities_[saved.frames[0].self] == handle);
 
   startState(frames[0].target->state, handle);
   const TaskId id = newTask(runtime_);
   Task& task = state_.tasks.rows[id];
   for (std::size_t index = 0; index < frames.size(); ++index) {
-    const Function& function = module_.functions[frames[index].function];
     const auto base = static_cast<u32>(task.slots.size());
-    state_.heap.arena().charge(function.registers.size() * sizeof(Slot) + sizeof(Frame));
-    task.frames.push_back({frames[index].function, frames[index].mark->pc + 1, base});
-    task.slots.resize(base + function.registers.size());
-    if (function.owner) task.slots[base] = entity(function.registers[0], saved.frames[index].self);
+    for (const Mark* mark : {frames[index].call, frames[index].mark}) {
+      if (mark == nullptr) continue;
+      const Function& function = module_.functions[mark->function];
+      const auto first = static_cast<u32>(task.slots.size());
+      state_.heap.arena().charge(function.registers.size() * sizeof(Slot) + sizeof(Frame));
+      task.frames.push_back({mark->function, mark->pc + 1, first});
+      task.slots.resize(first + function.registers.size());
+      if (function.owner) task.slots[first] = entity(function.registers[0], saved.frames[index].self);
+    }
     restoreRegisters(saved, frames, index, task.slots.data() + base);
   }
   fillArrays();  // Before anything can be released.
@@ -187,10 +191,25 @@ bool Restorer::restoreStateCode(const SavedTask& saved, Slot handle) {
   task.pc = task.frames.back().pc;
   Entity& waiting = *runtime_.find(handle);
   waiting.task = id;
-  waiting.phase = frames[0].function == state.init ? Entity::Phase::Entering : Entity::Phase::Looping;
+  waiting.phase = frames[0].routine() == state.init ? Entity::Phase::Entering : Entity::Phase::Looping;
   if (restoreWait(saved, frames.back(), id)) return true;
   dropEntityTask(runtime_, id);
   return false;
+}
+
+TaskId Restorer::addTask(TaskId parent, const Mark* branch, const Mark& at, bool lingering) {
+  Tasks& tasks = state_.tasks;
+  require(tasks.rows[parent].depth <= runtime_.options.maxDepth);
+  const TaskId id = addChild(runtime_, parent, branch != nullptr ? branch->ordinal : 0, at.function, at.pc + 1);
+  Task& task = tasks.rows[id];
+  if (branch != nullptr) task.background |= forkOf(module_, tasks.rows[parent])->branches[task.branch].background;
+  if (tasks.rows[parent].wait == Wait::Branches && !lingering) ++tasks.rows[parent].pending;
+  if (at.kind != Mark::Kind::Fork && at.kind != Mark::Kind::Run) return id;
+  task.wait = lingering ? Wait::Lingering : Wait::Branches;
+  task.order = tasks.nextOrder++;
+  const Fork* own = forkOf(module_, task);
+  tasks.cutscenes += !lingering && own != nullptr && own->kind == Fork::Kind::Cutscene;
+  return id;
 }
 
 bool Restorer::restoreTask(u32 index, std::vector<TaskId>& made, std::vector<Placed>& places) {
@@ -202,33 +221,22 @@ bool Restorer::restoreTask(u32 index, std::vector<TaskId>& made, std::vector<Pla
   const Mark* branch = placed->mark;
   while (branch != nullptr && branch->kind != Mark::Kind::Branch)
     branch = branch->parent == kNone ? nullptr : &outline[branch->parent];
-  const Fork* fork = nullptr;
   if (above.mark != nullptr && above.mark->kind == Mark::Kind::Fork) {
-    require(above.function == placed->function && branch != nullptr && &outline[branch->parent] == above.mark);
-    fork = &module_.functions[above.function].forks[above.instruction->a];
+    require(branch != nullptr && &outline[branch->parent] == above.mark);
   } else {
-    require(branch == nullptr && (above.mark != nullptr || above.function == placed->function));
+    require(branch == nullptr && (above.mark != nullptr || above.function == placed->routine()));
     require(above.mark == nullptr || above.mark->kind == Mark::Kind::Run);
     if (above.mark != nullptr && !leadsTo(saved_.tasks[saved.parent].frames[0], above, *placed)) return false;
   }
-  require(state_.tasks.rows[made[saved.parent]].depth <= runtime_.options.maxDepth);
-  const TaskId id = addChild(runtime_, made[saved.parent], branch != nullptr ? branch->ordinal : 0, placed->function,
-                             placed->mark->pc + 1);
-  made[index] = id;
+  TaskId parent = made[saved.parent];
+  if (placed->call != nullptr && (branch == nullptr || branch->via != placed->mark->via))
+    parent = addTask(parent, std::exchange(branch, nullptr), *placed->call, saved.lingering);
+  const TaskId id = made[index] = addTask(parent, branch, *placed->mark, saved.lingering);
   places[index] = *placed;
-  Task& task = state_.tasks.rows[id];
-  task.background |= fork != nullptr && fork->branches[task.branch].background;
   const bool forks = waitAt(*placed->instruction) == Wait::Branches;
   require(forks || !saved.lingering);
-  if (Task& parent = state_.tasks.rows[task.parent]; parent.wait == Wait::Branches && !saved.lingering)
-    ++parent.pending;
-  if (!forks) return restoreWait(saved, *placed, id);
-  task.wait = saved.lingering ? Wait::Lingering : Wait::Branches;
-  task.failed = saved.failed && !saved.lingering;
-  task.order = state_.tasks.nextOrder++;
-  const Fork* own = forkOf(module_, task);
-  state_.tasks.cutscenes += !saved.lingering && own != nullptr && own->kind == Fork::Kind::Cutscene;
-  return true;
+  state_.tasks.rows[id].failed = forks && saved.failed && !saved.lingering;
+  return forks || restoreWait(saved, *placed, id);
 }
 
 void Restorer::restoreRuns() {

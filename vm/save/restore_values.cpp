@@ -115,7 +115,10 @@ Slot Restorer::reference(u64 number, const SavedTask& task, const std::vector<Pl
     const u32 local = frames[base].target->kept[variable];
     if (local == kNone) return 0;
     type = before.locals[variable].type;
-    parts = {root, base, frames[base].mark->locals[local].first};
+    const auto added = std::ranges::count_if(std::span(frames).first(base), std::mem_fn(&Placed::call));
+    const u64 outer = module_.functions[frames[base].routine()].registers.size();
+    const u64 first = frames[base].mark->locals[local].first;
+    parts = {root, base + added + (first < outer ? 0 : 1), first < outer ? first : first - outer};
   } else if (root == static_cast<u64>(Place::Root::Global)) {
     require(variable < mapping_.globals.size());
     if (!mapping_.globals[variable]) return 0;

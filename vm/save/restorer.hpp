@@ -23,6 +23,10 @@ class Restorer {
     const Mark* mark = nullptr;
     const MarkTarget* target = nullptr;
     const Instruction* instruction = nullptr;
+    const Mark* call = nullptr;  ///< If the place has moved into a routine of its own, the call that leads there.
+
+    /// The routine that the saved frame's has become.
+    FunctionId routine() const { return call != nullptr ? call->function : function; }
   };
   struct PendingTimer {
     u32 order;
@@ -72,6 +76,7 @@ class Restorer {
   void restoreRegisters(const SavedTask& saved, const std::vector<Placed>& frames, std::size_t index, Slot* registers);
   void restoreRuns();
   bool restoreTask(u32 index, std::vector<TaskId>& made, std::vector<Placed>& places);
+  TaskId addTask(TaskId parent, const Mark* branch, const Mark& at, bool lingering);
   bool restoreWait(const SavedTask& saved, const Placed& at, TaskId id);
   bool restoreOptions(const SavedTask& saved, const Placed& at, TaskId id);
   bool restoreStageWait(const SavedTask& saved, Wait wait, TaskId id);
