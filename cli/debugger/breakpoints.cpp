@@ -7,6 +7,7 @@
 
 #include "compiler/source/names.hpp"
 #include "vm/bytecode/builtins.hpp"
+#include "vm/bytecode/traits.hpp"
 #include "vm/events/entities.hpp"
 
 namespace fabula::cli {
@@ -33,11 +34,7 @@ u32 startOf(const Function& function, u32 statement) {
 bool writes(const Function& function, u32 statement) {
   for (u32 pc = startOf(function, statement) + 1; pc < function.code.size() && function.code[pc].op != Op::Statement;
        ++pc) {
-    const auto [op, a, b, c] = function.code[pc];
-    if (op == Op::Builtin && infoOf(static_cast<Builtin>(a)).is(kWrites)) return true;
-    if (op == Op::Store || op == Op::Append || op == Op::Resize || op == Op::Goto || op == Op::GoBack ||
-        op == Op::Spawn || op == Op::Destroy)
-      return true;
+    if (changesGame(function.code[pc]) || hasTrait(function.code[pc].op, kChangesPlace)) return true;
   }
   return false;
 }

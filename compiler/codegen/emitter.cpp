@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "vm/bytecode/control.hpp"
+#include "vm/bytecode/traits.hpp"
 
 namespace fabula::codegen {
 

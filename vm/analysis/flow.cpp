@@ -4,13 +4,12 @@
 #include <set>
 
 #include "vm/bytecode/builtins.hpp"
+#include "vm/bytecode/traits.hpp"
 
 namespace fabula {
 namespace {
 
 bool branches(const Instruction& in) { return !fallsThrough(in.op) || infoOf(in.op).a == Role::Label; }
-
-bool changesPlace(Op op) { return op == Op::Store || op == Op::Resize || op == Op::Append; }
 
 void addPlaceUse(const Module& module, const Function& function, Op op, const Place& place, RegisterUse& use) {
   const auto steps = function.list(place.steps);
@@ -21,7 +20,7 @@ void addPlaceUse(const Module& module, const Function& function, Op op, const Pl
   const u32 count = op == Op::Refer && steps.empty() ? slotCount(module.types, place.type) : 1;
   for (u32 reg = place.offset; reg < place.offset + count; ++reg) {
     if (op != Op::Store || !steps.empty()) use.reads.push_back(reg);
-    if (changesPlace(op)) use.writes.push_back(reg);
+    if (hasTrait(op, kChangesPlace)) use.writes.push_back(reg);
     if (op == Op::Refer) use.referred.push_back(reg);
   }
 }
@@ -50,10 +49,7 @@ bool isWaitPoint(const Module& module, const Instruction& instruction) {
     case Op::Builtin: return infoOf(static_cast<Builtin>(instruction.a)).is(kWaits);
     case Op::Call:
     case Op::CallMethod: return module.functions[FunctionId(instruction.a)].latent;
-    case Op::Fork:
-    case Op::Run:
-    case Op::Choose: return true;
-    default: return false;
+    default: return hasTrait(instruction.op, kSuspends);
   }
 }
 
@@ -72,7 +68,7 @@ void findRegisterUse(const Module& module, const Function& function, const Instr
   add(info.a, instruction.a);
   add(info.b, instruction.b);
   add(info.c, instruction.c);
-  if (instruction.op == Op::Goto || instruction.op == Op::GoBack) use.reads.push_back(0);
+  if (hasTrait(instruction.op, kSwitchesState)) use.reads.push_back(0);
 }
 
 RegisterUse registerUse(const Module& module, const Function& function, u32 at) {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "vm/bytecode/control.hpp"
 #include "vm/bytecode/module.hpp"
+#include "vm/bytecode/traits.hpp"
 
 /// How control and values move through one verified function.
 namespace fabula {

@@ -6,6 +6,7 @@
 
 #include "vm/analysis/net.hpp"
 #include "vm/bytecode/builtins.hpp"
+#include "vm/bytecode/traits.hpp"
 #include "vm/support/text.hpp"
 
 namespace fabula {
@@ -204,7 +205,7 @@ class ClassNet {
     for (u32 pc = 0; pc < function.code.size(); ++pc) {
       reasons.pass(pc);
       const Instruction& instruction = function.code[pc];
-      if (instruction.op == Op::Goto || instruction.op == Op::GoBack) {
+      if (hasTrait(instruction.op, kSwitchesState)) {
         entry->second.own.push_back(
             {instruction.a, instruction.op == Op::GoBack, function.locations[pc], reasons.nearest()});
       } else if (instruction.op == Op::Call || instruction.op == Op::CallMethod) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "vm/bytecode/traits.hpp"
 #include "vm/support/text.hpp"
 
 namespace fabula {
@@ -21,11 +22,6 @@ bool isSmall(const std::optional<ValueFlow::Range>& range) {
 bool isSmall(const Value& value) {
   if (value.kind == Value::Kind::Int && std::fabs(value.number()) >= kSmall) return false;
   return std::ranges::all_of(value.items, [](const Value& item) { return isSmall(item); });
-}
-
-bool copies(Op op) {
-  return op == Op::Move || op == Op::Load || op == Op::Store || op == Op::Append || op == Op::Return ||
-         op == Op::Call || op == Op::CallMethod;
 }
 
 }  // namespace
@@ -239,13 +235,13 @@ void Summary::findOverflows() {
       const Function& function = module_.functions[node.function];
       const auto isInt = [&](u32 reg) { return function.registers[reg] == kInt; };
       const bool givesInt = std::ranges::any_of(registerUse(module_, function, node.index).writes, isInt);
-      unknown |= givesInt && !copies(in->op) && !steps(id) && !isSmall(flow_.range(id));
+      unknown |= givesInt && !hasTrait(in->op, kCopies) && !steps(id) && !isSmall(flow_.range(id));
       unknown |= in->op == Op::Load && function.places[in->b].root == Place::Root::Reference;
     }
     if (unknown) large.push_back(id);
   }
   const std::vector<bool> mayBeLarge =
-      spread(large, [&](NodeId id) { return copies(flow_.instruction(id)->op) || steps(id); });
+      spread(large, [&](NodeId id) { return hasTrait(flow_.instruction(id)->op, kCopies) || steps(id); });
   for (const NodeId id : flow_.nodes().ids()) {
     const Instruction* in = flow_.instruction(id);
     if (in == nullptr) continue;
@@ -259,7 +255,7 @@ void Summary::findOverflows() {
 void Summary::findDoubling() {
   const auto carries = [&](NodeId id) {
     const Op op = flow_.instruction(id)->op;
-    return copies(op) || op == Op::Join || op == Op::ToText || op == Op::Builtin;
+    return hasTrait(op, kCopies) || op == Op::Join || op == Op::ToText || op == Op::Builtin;
   };
   std::vector<NodeId> joins, regrown;
   for (const NodeId id : flow_.nodes().ids()) {

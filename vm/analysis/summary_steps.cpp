@@ -2,6 +2,7 @@
 
 #include "vm/analysis/summary.hpp"
 #include "vm/bytecode/speech.hpp"
+#include "vm/bytecode/traits.hpp"
 
 namespace fabula {
 
@@ -19,11 +20,10 @@ class StepDescriber {
         step_(summary.steps_[id]) {}
 
   void describe() {
-    if (in_.op <= Op::Join && in_.op != Op::DivideInt && in_.op != Op::RemainderInt && in_.op != Op::DivideReal) return;
+    if (hasTrait(in_.op, kDivides)) return divide();
+    if (hasTrait(in_.op, kInRegisters)) return;
+    if (hasTrait(in_.op, kCalls)) return call();
     switch (in_.op) {
-      case Op::DivideInt:
-      case Op::RemainderInt:
-      case Op::DivideReal: return divide();
       case Op::ToText:
         if (TypeId(in_.b).index > kDirection.index) step_.loads = {summary_.fieldAt({}, kNameSlot)};
         return;
@@ -33,9 +33,6 @@ class StepDescriber {
       case Op::Append:
       case Op::Resize: return access(function_.places[in_.a], true, true);
       case Op::Refer: return access(function_.places[in_.b], true, true);
-      case Op::Call:
-      case Op::CallMethod:
-      case Op::Run: return call();
       case Op::Builtin: return builtin(static_cast<Builtin>(in_.a));
       case Op::Fork: return function_.forks[in_.a].kind == Fork::Kind::Loop ? effect() : fork();
       case Op::LeaveScript:

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "vm/bytecode/builtins.hpp"
+#include "vm/bytecode/traits.hpp"
 
 namespace fabula {
 namespace {
@@ -191,7 +192,7 @@ std::optional<ValueFlow::Range> ValueFlow::range(NodeId value, int depth) const 
   const Instruction* in = instruction(source);
   if (in == nullptr || depth > kDeepestRange) return std::nullopt;
   const bool draws = in->op == Op::Builtin && static_cast<Builtin>(in->a) == Builtin::Random;
-  if (!draws && in->op != Op::Constant && in->op != Op::Clear && (in->op < Op::AddInt || in->op > Op::Widen)) {
+  if (!draws && in->op != Op::Constant && in->op != Op::Clear && !hasTrait(in->op, kArithmetic)) {
     return std::nullopt;
   }
   std::vector<Range> parts;

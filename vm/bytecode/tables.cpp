@@ -5,7 +5,7 @@ namespace fabula {
 namespace {
 
 constexpr OpInfo kOpcodes[] = {
-#define FABULA_OPCODE(name, a, b, c, meaning) {#name, Role::a, Role::b, Role::c, meaning},
+#define FABULA_OPCODE(name, a, b, c, traits, meaning) {#name, Role::a, Role::b, Role::c, meaning},
 #include "vm/bytecode/opcodes.def"
 #undef FABULA_OPCODE
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "vm/bytecode/traits.hpp"
 #include "vm/events/queue.hpp"
 #include "vm/events/triggers.hpp"
 #include "vm/events/values.hpp"
@@ -39,7 +40,7 @@ std::optional<Location> enclosingLoop(const Runtime& runtime) {
       cause = fmt::format("the loop at {}, which doesn't end or wait", describe(runtime.module, *loop));
     }
     if (op == Op::Loop) cause = "this loop, which doesn't end or wait";
-    if (op == Op::Goto || op == Op::GoBack) cause = "states that keep switching to one another";
+    if (hasTrait(op, kSwitchesState)) cause = "states that keep switching to one another";
   }
   if (work.frames.empty() && work.deliveries == 1) {
     cause = "the work before the event " + recentDeliveries(runtime);

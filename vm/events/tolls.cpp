@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "vm/bytecode/builtins.hpp"
-#include "vm/bytecode/control.hpp"
+#include "vm/bytecode/traits.hpp"
 #include "vm/events/costs.hpp"
 
 namespace fabula {

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "vm/bytecode/traits.hpp"
+
 namespace fabula::explore {
 namespace {
 
@@ -44,8 +46,7 @@ Answers findAnswers(const Slice& slice) {
     const bool calls = op == Op::Call || op == Op::CallMethod;
     if (copies && (calls || summary[id].nature == Summary::Nature::Inert)) return true;
     const bool counts = slice.needs(id) || slice.matters(id) || slice.pauses(id);
-    if (counts && !(op >= Op::EqualBits && op <= Op::AtMostReal && compares(id, op)) && !answers.more)
-      answers.more = flow.location(id);
+    if (counts && !(hasTrait(op, kCompares) && compares(id, op)) && !answers.more) answers.more = flow.location(id);
     return false;
   };
   summary.spread(summary.sitesOf(Builtin::GetPlayerInput), passes);

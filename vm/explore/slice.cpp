@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "vm/bytecode/traits.hpp"
+
 namespace fabula::explore {
 namespace {
 
@@ -10,9 +12,7 @@ using Nature = Summary::Nature;
 using NodeKind = ValueFlow::Node::Kind;
 
 bool changesTheGame(const Summary& summary, NodeId id) {
-  const Instruction& in = *summary.flow().instruction(id);
-  if (in.op == Op::Builtin && infoOf(static_cast<Builtin>(in.a)).is(kWrites)) return true;
-  return !summary[id].stores.empty() || (in.op >= Op::Spawn && in.op <= Op::SendToClass);
+  return !summary[id].stores.empty() || changesGame(*summary.flow().instruction(id));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "vm/bytecode/traits.hpp"
 #include "vm/events/frames.hpp"
 #include "vm/events/production.hpp"
 #include "vm/events/waits.hpp"
@@ -22,7 +23,7 @@ bool onlyComputes(const Summary& summary, NodeId id) {
            builtin == Builtin::CurrentRoom;
   }
   if (in.op == Op::Load) return summary[id].loads.size() == 1 && summary[summary[id].loads[0]].kind == CellKind::Global;
-  return in.op <= Op::Join || (in.op >= Op::Jump && in.op <= Op::Call) || in.op == Op::Return;
+  return hasTrait(in.op, kInRegisters) || hasTrait(in.op, kSteers) || in.op == Op::Call;
 }
 
 }  // namespace

@@ -373,40 +373,25 @@ Outline Outliner::outline(FunctionId function) const {
 }
 
 bool Outliner::changes(const Function& function, const Instruction& instruction, u32 depth) const {
-  switch (instruction.op) {
-    case Op::Store:
-    case Op::Resize:
-    case Op::Append: {
-      const Place& place = function.places[instruction.a];
-      const Variable* variable = variableOf(module_, function, place);
-      return place.root != Place::Root::Register && (variable == nullptr || !variable->script);
-    }
-    case Op::Builtin: {
-      using enum Builtin;
-      const BuiltinInfo& info = infoOf(static_cast<Builtin>(instruction.a));
-      constexpr std::array kLooks = {SetDirection, TurnPlayer, SetAnimation, Random};
-      return info.is(kWrites) && !info.is(kWaits) && std::ranges::count(kLooks, info.id) == 0;
-    }
-    case Op::Call:
-    case Op::CallMethod:
-    case Op::Run: {
-      const Function& callee = module_.functions[FunctionId(instruction.a)];
-      const auto [known, added] = changing_.try_emplace(FunctionId(instruction.a), true);
-      if (added && !callee.native && depth < kDeepestCall) {
-        known->second =
-            std::ranges::any_of(callee.code, [&](const Instruction& each) { return changes(callee, each, depth + 1); });
-      }
-      return known->second;
-    }
-    case Op::Spawn:
-    case Op::Destroy:
-    case Op::Goto:
-    case Op::GoBack:
-    case Op::Send:
-    case Op::SendToClass:
-    case Op::ReaStore: return true;
-    default: return false;
+  if (hasTrait(instruction.op, kChangesPlace)) {
+    const Place& place = function.places[instruction.a];
+    const Variable* variable = variableOf(module_, function, place);
+    return place.root != Place::Root::Register && (variable == nullptr || !variable->script);
   }
+  if (hasTrait(instruction.op, kCalls)) {
+    const Function& callee = module_.functions[FunctionId(instruction.a)];
+    const auto [known, added] = changing_.try_emplace(FunctionId(instruction.a), true);
+    if (added && !callee.native && depth < kDeepestCall) {
+      known->second =
+          std::ranges::any_of(callee.code, [&](const Instruction& each) { return changes(callee, each, depth + 1); });
+    }
+    return known->second;
+  }
+  using enum Builtin;
+  constexpr std::array kLooks = {SetDirection, TurnPlayer, SetAnimation, Random};
+  const bool looks =
+      instruction.op == Op::Builtin && std::ranges::count(kLooks, static_cast<Builtin>(instruction.a)) > 0;
+  return changesGame(instruction) && !looks && !isWaitPoint(module_, instruction);
 }
 
 u32 suspendingMarkAt(const Outline& outline, u32 pc) { return markAt(outline, pc, std::mem_fn(&Mark::suspends)); }

@@ -108,13 +108,12 @@ std::vector<u32> Tracker::cellsWritten(const Instruction& instruction) {
   if (state_ == nullptr) return cells;
   u32 first = 0, count = 0;
   const Op op = instruction.op;
-  if (op == Op::Store || op == Op::Resize || op == Op::Append || op == Op::Refer) {
+  if (hasTrait(op, kChangesPlace) || op == Op::Refer) {
     const Place& place = function_.places[op == Op::Refer ? instruction.b : instruction.a];
     first = place.offset - state_->firstSlot;
     if (place.root == Place::Root::Field && place.base == 0)
       count = op == Op::Refer && place.steps == 0 ? slotCount(module_.types, place.type) : 1;
-  } else if ((op == Op::Call || op == Op::CallMethod) &&
-             module_.functions[FunctionId(instruction.a)].state == function_.state) {
+  } else if (hasTrait(op, kCalls) && module_.functions[FunctionId(instruction.a)].state == function_.state) {
     count = state_->slotCount;
   }
   for (u32 slot = first; slot - first < count && slot < state_->slotCount; ++slot)

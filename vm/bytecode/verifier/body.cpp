@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "vm/bytecode/builtins.hpp"
-#include "vm/bytecode/control.hpp"
+#include "vm/bytecode/traits.hpp"
 #include "vm/bytecode/verifier/checker.hpp"
 
 namespace fabula::verifier {
@@ -219,7 +219,7 @@ class Body {
     operand(info.b, in.b);
     operand(info.c, in.c);
     if (fallsThrough(in.op)) reaches(at_ + 1);
-    if (in.op >= Op::Fork && in.op <= Op::Choose) require(inScript(), "only a script has this instruction");
+    if (hasTrait(in.op, kInScripts)) require(inScript(), "only a script has this instruction");
     values(in);
     places(in);
     control(in);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "vm/bytecode/traits.hpp"
 #include "vm/tune/translate/translator.hpp"
 
 namespace fabula::tune {
@@ -55,13 +56,7 @@ bool Translator::leavesToPlain(const Instruction& in) const {
     case Op::Builtin: return !runsDirectly(static_cast<Builtin>(in.a));
     case Op::Call:
     case Op::CallMethod: return tuned_.routine(FunctionId(in.a)).plainOnly && !isDirectNative(in);
-    case Op::Spawn:
-    case Op::Destroy:
-    case Op::SendToClass:
-    case Op::AllOfClass:
-    case Op::FetchNative:
-    case Op::FlushNative: return true;
-    default: return in.op >= Op::Fork;
+    default: return hasTrait(in.op, kUntuned);
   }
 }
 
