@@ -1,7 +1,10 @@
+#include <cassert>
+
 #include "compiler/check/snippet.hpp"
 #include "compiler/codegen/codegen.hpp"
 #include "compiler/driver/driver.hpp"
 #include "compiler/syntax/parse.hpp"
+#include "vm/bytecode/verifier.hpp"
 
 namespace fabula {
 namespace {
@@ -39,6 +42,7 @@ class SnippetJob {
     for (const Diagnostic& diagnostic : diagnostics_.all()) {
       if (diagnostic.severity == Severity::Error) return {.error = detached(diagnostic)};
     }
+    assert(!verifySnippet(context_.module(), snippet_));
     return {.snippet = std::move(snippet_)};
   }
 

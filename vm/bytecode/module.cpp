@@ -12,15 +12,8 @@ bool expands(const Module& module, ClassId child, ClassId ancestor) {
 }
 
 bool isAssignable(const Module& module, TypeId from, TypeId to) {
-  while (from != to && module.types[from].kind == TypeKind::Array && module.types[to].kind == TypeKind::Array) {
-    from = TypeId(module.types[from].of);
-    to = TypeId(module.types[to].of);
-  }
-  if (from == to) return true;
-  const Type& given = module.types[from];
-  const Type& wanted = module.types[to];
-  return given.kind == TypeKind::Entity && wanted.kind == TypeKind::Entity &&
-         (wanted.of == kNone || expands(module, ClassId(given.of), ClassId(wanted.of)));
+  return isAssignable(
+      module.types, from, to, [&](ClassId child, ClassId ancestor) { return expands(module, child, ancestor); }, [] {});
 }
 
 std::vector<TypeId> slotTypes(const Module& module, const std::vector<TypeId>& parameters) {

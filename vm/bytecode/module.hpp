@@ -78,6 +78,15 @@ bool expands(const Module& module, ClassId child, ClassId ancestor);
 /// Whether a slot of the type `from` may be copied as it is to one of `to`: the same type, an entity of a subclass, or
 /// an array of such.
 bool isAssignable(const Module& module, TypeId from, TypeId to);
+/// For the verifier, which knows ancestors in constant time and counts each array that it looks into.
+bool isAssignable(const Types& types, TypeId from, TypeId to, auto expands, auto looksInto) {
+  for (; from != to && types[from].kind == TypeKind::Array && types[to].kind == TypeKind::Array; looksInto()) {
+    from = TypeId(types[from].of);
+    to = TypeId(types[to].of);
+  }
+  return from == to || (types[from].kind == TypeKind::Entity && types[to].kind == TypeKind::Entity &&
+                        (types[to].of == kNone || expands(ClassId(types[from].of), ClassId(types[to].of))));
+}
 
 /// The scalar type of each slot of these variables, or of these parameters.
 std::vector<TypeId> slotTypes(const Module& module, const std::vector<Variable>& variables);

@@ -40,13 +40,6 @@ Types basicTypes() {
   return types;
 }
 
-TypeId internType(Types& types, TypeKind kind, u32 of) {
-  for (const TypeId id : types.ids()) {
-    if (types[id].kind == kind && types[id].of == of) return id;
-  }
-  return types.add({.kind = kind, .of = of, .slots = {TypeId(types.size())}});
-}
-
 TypeId layOut(Types& types) {
   TypeId faulty;
   for (const TypeId id : types.ids()) {

@@ -67,9 +67,6 @@ using Types = Table<TypeId, Type>;
 /// kVoid to kEntityArray, laid out.
 Types basicTypes();
 
-/// Finds or adds the Entity, Array, ReaEntity or Reference type. Linear in the number of types, so callers cache it.
-TypeId internType(Types& types, TypeKind kind, u32 of);
-
 /// Fills in `slots` where they are missing. Returns a record that holds itself, is empty, is too large or too deep, or
 /// has a member without slots; else none.
 TypeId layOut(Types& types);

@@ -120,11 +120,6 @@ FrameStep Economy::step(const FrameInput& input) {
 
 void Economy::answer(std::span<const Slot> result) { economy::takeAnswer(*workspace_, result); }
 
-void Economy::abandonFrame() {
-  economy::discardRules(*workspace_);
-  enter(state_.frame, Phase::Idle);
-}
-
 std::vector<Slot> Economy::sources(ReaActionId action) const {
   std::vector<Slot> found;
   for (const economy::Binding& binding : plan_.bindings) {

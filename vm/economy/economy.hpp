@@ -115,8 +115,6 @@ class Economy {
   /// The result of the Call that `step` asked for. Retains what it keeps.
   void answer(std::span<const Slot> result);
   bool inFrame() const { return state_.frame.phase != FrameProgress::Phase::Idle; }
-  /// Drops what is left of a frame, as after an error.
-  void abandonFrame();
 
   /// An action's sources, and those that one of them would reach as the world stands, each in creation order.
   std::vector<Slot> sources(ReaActionId action) const;

@@ -30,7 +30,6 @@ class Diagrams {
 
   Set single(std::span<const u32> values);
   Set unite(Set left, Set right) { return combine(kUnite, left, right, 0); }
-  Set intersect(Set left, Set right) { return combine(kIntersect, left, right, 0); }
   Set subtract(Set left, Set right) { return combine(kSubtract, left, right, 0); }
   /// What the change makes of those members that meet its guard.
   Set image(Set set, Change change) { return image(set, change, 0, 0); }

@@ -254,8 +254,6 @@ Refusal Machine::call(FunctionId id, std::span<const Value> values) {
   return std::nullopt;
 }
 
-Value Machine::takeResult() { return std::exchange(runtime_.state.work.returned, {}); }
-
 Refusal Machine::finish(u64 request, const Value& result) {
   Tasks& tasks = runtime_.state.tasks;
   const auto found = tasks.requests.find(request);

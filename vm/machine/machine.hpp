@@ -60,9 +60,8 @@ class Machine {
   void roll(i64 result);
   /// `target` is an entity's name, or a class's for all of its entities.
   Refusal send(std::string_view target, MessageId message, std::span<const Value> arguments);
-  /// A routine that doesn't wait. Once `run` is Idle, `takeResult` has what it gave.
+  /// A routine that doesn't wait. Once `run` is Idle, Work::returned has what it gave.
   Refusal call(FunctionId function, std::span<const Value> arguments);
-  Value takeResult();
   /// Ends a line, walk or latent call that the host had taken.
   Refusal finish(u64 request, const Value& result = {});
 

@@ -86,8 +86,10 @@ TEST_CASE("tables agree with each other") {
   refuses("a method's parameters or result differ from those of the one that it replaces",
           [](Module& module) { functionNamed(module, "Shy.Cry").result = kInt; });
   refuses("a function has the wrong parameters", [](Module& module) { module.messages.front().parameters.pop_back(); });
-  refuses("arrays are nested too deeply",
-          [](Module& module) { internType(module.types, TypeKind::Array, static_cast<u32>(module.types.size())); });
+  refuses("arrays are nested too deeply", [](Module& module) {
+    module.types.add(
+        {.kind = TypeKind::Array, .of = static_cast<u32>(module.types.size()), .slots = {TypeId(module.types.size())}});
+  });
   refuses("a text is not valid UTF-8", [](Module& module) { module.texts.back() = "\xC3"; });
   refuses("a source position is in no file", [](Module& module) { module.rooms.back().location.file = 99; });
   refuses("a restriction lacks an operand",

@@ -102,8 +102,14 @@ Point randomPlace(Dice& dice, u32 shape, double side) {
 
 Module twoTypes() {
   Module module;
-  const TypeId ship = internType(module.types, TypeKind::ReaEntity, kShip.index);
-  const auto listOf = [&](TypeId element) { return internType(module.types, TypeKind::Array, element.index); };
+  const auto typeOf = [&](TypeKind kind, u32 of) {
+    for (const TypeId id : module.types.ids()) {
+      if (module.types[id].kind == kind && module.types[id].of == of) return id;
+    }
+    return module.types.add({.kind = kind, .of = of, .slots = {TypeId(module.types.size())}});
+  };
+  const TypeId ship = typeOf(TypeKind::ReaEntity, kShip.index);
+  const auto listOf = [&](TypeId element) { return typeOf(TypeKind::Array, element.index); };
   std::vector<ReaField> fields = {{"Position", kPoint},
                                   {"Push", kPoint},
                                   {"Reach", kReal},

@@ -58,7 +58,7 @@ TEST_CASE("diagrams agree with listed sets, and equal sets are one node") {
     }
     const Diagrams::Change change = diagrams.change({guard}, outcome.writes);
     CHECK(diagrams.unite(left.set, right.set) == sampleOf(diagrams, either).set);
-    CHECK(diagrams.intersect(left.set, right.set) == sampleOf(diagrams, both).set);
+    CHECK(diagrams.preimage(left.set, right.set, diagrams.change({}, {})) == sampleOf(diagrams, both).set);
     CHECK(diagrams.subtract(left.set, right.set) == sampleOf(diagrams, onlyLeft).set);
     CHECK(diagrams.image(left.set, change) == sampleOf(diagrams, changed).set);
     CHECK(diagrams.preimage(left.set, right.set, change) == sampleOf(diagrams, sources).set);

@@ -149,16 +149,9 @@ bool Checker::expands(ClassId child, ClassId ancestor) const {
 }
 
 bool Checker::assignable(TypeId from, TypeId to) {
-  while (from != to && module.types[from].kind == TypeKind::Array && module.types[to].kind == TypeKind::Array) {
-    spend(1);
-    from = TypeId(module.types[from].of);
-    to = TypeId(module.types[to].of);
-  }
-  if (from == to) return true;
-  const Type& given = module.types[from];
-  const Type& wanted = module.types[to];
-  return given.kind == TypeKind::Entity && wanted.kind == TypeKind::Entity &&
-         (wanted.of == kNone || expands(ClassId(given.of), ClassId(wanted.of)));
+  return isAssignable(
+      module.types, from, to, [&](ClassId child, ClassId ancestor) { return expands(child, ancestor); },
+      [&] { spend(1); });
 }
 
 template <class Row>
