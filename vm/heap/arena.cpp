@@ -102,6 +102,15 @@ void Arena::forgetGap(std::map<u32, u32>::iterator gap) {
   gaps_.erase(gap);
 }
 
+u64 Arena::allocatedSlots() const {
+  u64 slots = top_ - kReserved;
+  for (std::size_t power = 0; power < freeSmall_.size(); ++power) {
+    for (u32 block = freeSmall_[power]; block != 0; block = static_cast<u32>(data_[block])) slots -= u64{1} << power;
+  }
+  for (const auto& [block, size] : gaps_) slots -= size;
+  return slots;
+}
+
 void Arena::freeLarge(u32 block, u32 size) {
   if (const auto after = gaps_.find(block + size); after != gaps_.end()) {
     size += after->second;

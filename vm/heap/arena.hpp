@@ -66,6 +66,8 @@ class Arena {
 
   void setLimit(u64 bytes);
   u64 usedBytes() const { return used_; }
+  /// In blocks that haven't been freed. Walks the free lists.
+  u64 allocatedSlots() const;
   u64 extentBytes() const { return u64{top_} * sizeof(Slot); }
 
  private:

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "vm/events/frames.hpp"
+#include "vm/events/invariants.hpp"
 #include "vm/events/queue.hpp"
 #include "vm/events/values.hpp"
 #include "vm/events/waits.hpp"
@@ -96,6 +98,13 @@ void Machine::start(std::span<const ReaSeed> moreEntities) {
   } catch (const ScriptError& error) {
     runtime_.state.failure = Failure{.message = error.what()};
   }
+}
+
+/// Less and less often, since a search comes to rest millions of times, and what is broken stays so.
+void Machine::audit() {
+  constexpr u64 kAlwaysAudited = 64;
+  if (!state().started || state().quit || failure() || !atRest()) return;
+  if (++rests_ <= kAlwaysAudited || std::has_single_bit(rests_)) checkInvariants(runtime_);
 }
 
 void Machine::settle() { runtime_.state.goal = {Goal::Kind::Settle, later(now(), runtime_.options.maxSettle)}; }

@@ -72,7 +72,13 @@ class Machine {
   /// The goal: so much later, with all that is due by then.
   void advance(Micros duration);
   /// After Paused it goes on with the same goal. After Failed or Quit it does nothing.
-  Status run() { return fabula::run(runtime_, fast_ && !runtime_.stepping ? *fast_ : *plain_); }
+  Status run() {
+    const Status status = fabula::run(runtime_, fast_ && !runtime_.stepping ? *fast_ : *plain_);
+#ifndef NDEBUG
+    audit();
+#endif
+    return status;
+  }
 
   struct Evaluation {
     Value value;
@@ -113,12 +119,14 @@ class Machine {
   const Runtime& runtime() const { return runtime_; }
 
  private:
+  void audit();
   Refusal clickThing(ThingId thing);
   Refusal clickSprite(std::string_view name);
 
   std::shared_ptr<const Game> game_;
   Runtime runtime_;
   std::unique_ptr<Engine> plain_, fast_;
+  u64 rests_ = 0;
 };
 
 }  // namespace fabula

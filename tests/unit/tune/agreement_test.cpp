@@ -10,6 +10,7 @@
 #include "compiler/driver/driver.hpp"
 #include "programs.hpp"
 #include "vm/bytecode/verifier.hpp"
+#include "vm/events/invariants.hpp"
 #include "vm/events/values.hpp"
 #include "vm/machine/machine.hpp"
 #include "vm/tune/tuned_program.hpp"
@@ -57,7 +58,7 @@ struct Recorder : Host {
   i64 calls = 0;
 };
 
-/// Describes all that a script or a debugger can see, and finds who holds each counted object.
+/// Describes all that a script or a debugger can see.
 class Inspector {
  public:
   Inspector(const Runtime& runtime, Lines& lines) : runtime_(runtime), module_(runtime.module), lines_(lines) {}
@@ -79,28 +80,7 @@ class Inspector {
     }
   }
 
-  /// After `inspect`, with nothing queued: each count is the number of holders, and what nothing holds has been freed.
-  void audit() {
-    const Heap& heap = runtime_.state.heap;
-    for (const Slot text : runtime_.program.texts) hold(text, kString);
-    u64 bytes = 0;
-    for (const auto& [object, holders] : holders_) {
-      if (heap.header(object).count != holders) lines_.push_back(fmt::format("the object {} is miscounted", object));
-      bytes += heap.header(object).block * sizeof(Slot);
-    }
-    lines_.push_back(fmt::format("{} bytes in no object", heap.arena().usedBytes() - bytes));
-  }
-
  private:
-  void hold(Slot object, TypeId scalar) {
-    const Type& type = module_.types[scalar];
-    if (!type.isCounted() || object == 0 || holders_[object]++ > 0 || type.kind != TypeKind::Array) return;
-    const Heap& heap = runtime_.state.heap;
-    const std::vector<TypeId>& layout = module_.types[TypeId(type.of)].slots;
-    for (u64 at = 0; at < heap.size(object) * layout.size(); ++at)
-      hold(heap.slots(object)[at], layout[at % layout.size()]);
-  }
-
   void show(const std::string& name, TypeId type, const Slot* slots) {
     const Heap& heap = runtime_.state.heap;
     std::string text = name + " =";
@@ -115,11 +95,7 @@ class Inspector {
   }
 
   void variables(const std::vector<Variable>& declared, const Slot* slots) {
-    for (const Variable& variable : declared) {
-      show(variable.name, variable.type, slots + variable.slot);
-      u32 slot = variable.slot;
-      for (const TypeId scalar : module_.types[variable.type].slots) hold(slots[slot++], scalar);
-    }
+    for (const Variable& variable : declared) show(variable.name, variable.type, slots + variable.slot);
   }
 
   void frame(const Frame& shown, const Slot* stack) {
@@ -129,13 +105,11 @@ class Inspector {
       if (local.begin < shown.pc && shown.pc < local.end)
         show(local.name, local.type, stack + shown.base + local.first);
     }
-    for (u32 reg = 0; reg < function.registers.size(); ++reg) hold(stack[shown.base + reg], function.registers[reg]);
   }
 
   const Runtime& runtime_;
   const Module& module_;
   Lines& lines_;
-  std::map<Slot, u32> holders_;
 };
 
 enum class Engines : u8 { Plain, Tuned, InTurn };
@@ -156,12 +130,13 @@ Lines play(const std::shared_ptr<const Game>& game, Options options, Engines eng
     if (machine.run() != Status::Paused) break;
     Inspector(machine.runtime(), host.lines).inspect();
   }
-  Inspector inspector(machine.runtime(), host.lines);
-  inspector.inspect();
+  Inspector(machine.runtime(), host.lines).inspect();
   if (machine.failure()) {
     host.lines.push_back(formatFailure(game->module(), *machine.failure()));
   } else {
-    inspector.audit();
+    const Arena& arena = machine.state().heap.arena();
+    CHECK_NOTHROW(checkInvariants(machine.runtime()));
+    host.lines.push_back(fmt::format("{} bytes charged", arena.usedBytes() - arena.allocatedSlots() * sizeof(Slot)));
   }
   return std::move(host.lines);
 }
