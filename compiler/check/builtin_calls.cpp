@@ -87,7 +87,7 @@ void checkThing(BodyChecker& checker, const BuiltinInfo& builtin, ExprId argumen
   const Thing& thing = checker.module().things[ThingId(expr.bits - 1)];
   const bool needsItem =
       builtin.id == Builtin::InventoryAdd || builtin.id == Builtin::InventoryRemove || builtin.id == Builtin::Has;
-  if (!needsItem || thing.item || checker.context().isDoubtful(thing.name)) return;
+  if (!needsItem || thing.item || checker.context().mayBeInBrokenText(thing.name)) return;
   checker
       .report(Code::TypeMismatch, checker.spanOf(argument),
               fmt::format("{} is no item, so it can never be in the inventory", quoted(thing.name)))

@@ -31,11 +31,12 @@ Context::Context(ir::Program& program, std::span<const ast::File> files, const S
   moduleFiles_.assign(sources.size(), kNone);
   for (u32 at = 0; at < program.sources.size(); ++at) moduleFiles_[program.sources[at].index] = at;
   for (const ast::File& file : files) {
-    anyNameIsDoubtful_ |= file.incomplete;
+    someTextIsUnread_ |= file.incomplete;
     program.damaged |= file.damaged || file.incomplete;
-    for (const ast::Doubt& doubt : file.doubts) doubts_[foldCase(file[doubt.name])].push_back(doubt.scope);
+    for (const ast::UnparsedName& skipped : file.unparsed)
+      unparsed_[foldCase(file[skipped.name])].push_back(skipped.scope);
   }
-  for (auto& [name, scopes] : doubts_) joinOverlaps(scopes);
+  for (auto& [name, scopes] : unparsed_) joinOverlaps(scopes);
   indexModule();
 }
 
@@ -144,10 +145,10 @@ bool Context::isUnambiguous(NameTable::Match match, std::string_view written, Sp
   return false;
 }
 
-bool Context::isDoubtful(std::string_view name, Span use) const {
-  if (anyNameIsDoubtful_ || doubts_.empty()) return anyNameIsDoubtful_;
-  const auto found = doubts_.find(foldCase(name));
-  if (found == doubts_.end()) return false;
+bool Context::mayBeInBrokenText(std::string_view name, Span use) const {
+  if (someTextIsUnread_ || unparsed_.empty()) return someTextIsUnread_;
+  const auto found = unparsed_.find(foldCase(name));
+  if (found == unparsed_.end()) return false;
   const std::vector<Span>& scopes = found->second;
   const auto next = std::upper_bound(scopes.begin(), scopes.end(), Span{use.file, use.begin, kNone});
   return !scopes.back() || (next != scopes.begin() && next[-1].file == use.file && use.begin <= next[-1].end);
@@ -158,7 +159,7 @@ Diagnostic& Context::reportUnknown(std::string_view name, Span span, std::string
   // `x = x + 1` without an `x` is one mistake.
   const bool repeated = name == lastUnknown_ && span.file == lastUnknownSpan_.file &&
                         sources().start(span).line == sources().start(lastUnknownSpan_).line;
-  if (repeated || isDoubtful(name, span)) return discarded_ = {};
+  if (repeated || mayBeInBrokenText(name, span)) return discarded_ = {};
   lastUnknown_ = name;
   lastUnknownSpan_ = span;
   NearestName nearest(name);

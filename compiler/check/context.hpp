@@ -84,9 +84,9 @@ class Context {
   bool isUnambiguous(NameTable::Match match, std::string_view written, Span span);
 
   /// Whether text that couldn't be read may have declared the name: for this use of it, or else for the whole game.
-  bool isDoubtful(std::string_view name, Span use = {}) const;
-  /// Reports `unknown-name` unless the name is doubtful, in which case the result has no message and goes nowhere.
-  /// `candidates` shows the names that may have been meant, and isn't called in a flood of errors.
+  bool mayBeInBrokenText(std::string_view name, Span use = {}) const;
+  /// Reports `unknown-name` unless broken text may declare the name, in which case the result has no message and goes
+  /// nowhere. `candidates` shows the names that may have been meant, and isn't called in a flood of errors.
   Diagnostic& reportUnknown(std::string_view name, Span span, std::string message,
                             const std::function<void(NearestName&)>& candidates);
   void showNames(Space space, Viewpoint from, NearestName& nearest);
@@ -174,8 +174,8 @@ class Context {
   std::unordered_map<u64, TypeId> derivedTypes_;
   std::unordered_map<std::string, u32, TextHash, std::equal_to<>> texts_;
   std::unordered_set<std::string, TextHash, std::equal_to<>> events_;
-  std::unordered_map<std::string, std::vector<Span>> doubts_;  ///< The scopes, by folded name.
-  bool anyNameIsDoubtful_ = false;
+  std::unordered_map<std::string, std::vector<Span>> unparsed_;  ///< The scopes, by folded name.
+  bool someTextIsUnread_ = false;
   std::vector<u32> moduleFiles_;  ///< For each source.
   std::size_t namesShown_ = 0;
   std::string lastUnknown_;

@@ -368,7 +368,7 @@ MessageId findMessage(BodyChecker& checker, ast::Name name) {
   const Viewpoint from = checker.scopes().from;
   const std::string_view written = checker.file()[name];
   if (const auto match = context.find(Space::Message, written, from)) return MessageId(match->index);
-  if (context.isDoubtful("On" + std::string(written))) return {};
+  if (context.mayBeInBrokenText("On" + std::string(written))) return {};
   Diagnostic& diagnostic =
       context.reportUnknown(written, name.span, fmt::format("there is no message called {}", quoted(written)),
                             [&](NearestName& nearest) { context.showNames(Space::Message, from, nearest); });

@@ -23,7 +23,7 @@ class Events {
     findHandlers();
     findSites();
     for (const Site& site : waits_) {
-      if (fired_.mayBe(site.event) || linter_.isDoubtful(site.event, site.span)) continue;
+      if (fired_.mayBe(site.event) || linter_.mayBeInBrokenText(site.event, site.span)) continue;
       Diagnostic& warning =
           linter_.warn(Code::EventNeverFired, site.span, fmt::format("nothing fires the event {}", quoted(site.event)));
       if (!linter_.suggestText(warning, site.span, site.event, fired_.literals())) {
@@ -31,7 +31,7 @@ class Events {
       }
     }
     for (const Site& site : fires_) {
-      if (taken_.mayBe(site.event) || isDoubtful(site.event, site.span)) continue;
+      if (taken_.mayBe(site.event) || mayBeInBrokenText(site.event, site.span)) continue;
       Diagnostic& warning =
           linter_.warn(Code::EventNeverHandled, site.span,
                        fmt::format("no script, action or handler takes the event {}", quoted(site.event)));
@@ -50,8 +50,8 @@ class Events {
   }
 
  private:
-  bool isDoubtful(const std::string& name, Span span) const {
-    return linter_.isDoubtful(name, span) || linter_.isDoubtful("On" + name, span);
+  bool mayBeInBrokenText(const std::string& name, Span span) const {
+    return linter_.mayBeInBrokenText(name, span) || linter_.mayBeInBrokenText("On" + name, span);
   }
 
   void findHandlers() {
@@ -125,7 +125,7 @@ class Events {
     const std::set<ClassId>& handlers = handled_[message];
     const std::string handler = "On" + module_.messages[message].name;
     const Span span = body.span(send.extent);
-    if ((target ? handlers.contains(target) : !handlers.empty()) || linter_.isDoubtful(handler, span)) return;
+    if ((target ? handlers.contains(target) : !handlers.empty()) || linter_.mayBeInBrokenText(handler, span)) return;
     linter_.warn(Code::EventNeverHandled, span,
                  handlers.empty() ? fmt::format("no class has a handler {} for this message", quoted(handler))
                                   : fmt::format("neither {} nor a class that expands it has a handler {}",

@@ -66,7 +66,7 @@ Linter::Linter(const ir::Program& checked, const Project& sources, Diagnostics& 
       module(checked.module),
       project(sources),
       diagnostics_(diagnostics),
-      doubts_(checked, sources, diagnostics),
+      unchecked_(checked, sources, diagnostics),
       isLibrary_(sources.sources.size()) {
   for (u32 file = 0; file < module.files.size(); ++file) isLibrary_[program.sources[file]] = module.files[file].library;
   findCallers();

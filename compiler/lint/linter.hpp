@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "compiler/ir/ir.hpp"
-#include "compiler/lint/doubts.hpp"
+#include "compiler/lint/unchecked_words.hpp"
 #include "compiler/project/project.hpp"
 #include "compiler/source/names.hpp"
 #include "vm/support/graph.hpp"
@@ -44,7 +44,7 @@ class Linter {
   /// Goes nowhere for a span that is nowhere or in a library, which the author can't change.
   Diagnostic& warn(Code code, Span span, std::string message);
   /// Whether text with an error in it may use the name, apart from at `own`.
-  bool isDoubtful(std::string_view name, Span own) const { return doubts_.cover(name, own); }
+  bool mayBeInBrokenText(std::string_view name, Span own) const { return unchecked_.cover(name, own); }
   Span nameSpan(Location location, std::string_view name) const;
   /// The word that a statement starts with.
   Span keyword(const ir::Body& body, const ir::Stmt& stmt) const;
@@ -73,7 +73,7 @@ class Linter {
   void findCallers();
 
   Diagnostics& diagnostics_;
-  Doubts doubts_;
+  UncheckedWords unchecked_;
   Table<SourceId, u8> isLibrary_;
   Edges callers_;
   std::size_t namesCompared_ = 0;

@@ -15,7 +15,7 @@ class MapNames {
   }
 
   void lintName(const std::string& name, Span span) {
-    if (known_.mayBe(name) || linter_.isDoubtful(name, span)) return;
+    if (known_.mayBe(name) || linter_.mayBeInBrokenText(name, span)) return;
     Diagnostic& warning = linter_.warn(Code::UnknownResource, span, "there is no map called " + quoted(name));
     if (!linter_.suggestText(warning, span, name, known_.literals())) {
       warning.suggest("list it under 'maps' in fabula.json, or make it with GenerateMap");

@@ -129,7 +129,7 @@ class Reach {
   void addRoom(RoomId id) {
     const Room& room = module_.rooms[id];
     rules_.add(entered_ + id.index, {anyEntered_});
-    if (id == module_.startRoom || linter_.isDoubtful(room.name, linter_.nameSpan(room.location, room.name))) {
+    if (id == module_.startRoom || linter_.mayBeInBrokenText(room.name, linter_.nameSpan(room.location, room.name))) {
       rules_.add(entered_ + id.index);
     }
   }
@@ -137,7 +137,7 @@ class Reach {
   void addThing(ThingId id) {
     const Thing& thing = module_.things[id];
     const u32 index = id.index;
-    if (linter_.isDoubtful(thing.name, linter_.nameSpan(thing.location, thing.name))) {
+    if (linter_.mayBeInBrokenText(thing.name, linter_.nameSpan(thing.location, thing.name))) {
       for (const u32 facts : {obtained_, shown_}) rules_.add(facts + index);
     }
     if (!thing.hidden || shownByName_.mayBe(thing.name)) rules_.add(shown_ + index);

@@ -56,7 +56,8 @@ class Resources {
         actions.insert(function.name);
     }
     const auto expect = [&](const manifest::Text& name, std::string_view lack, const Names& known) {
-      if (!name || name.text.empty() || known.contains(name.text) || linter_.isDoubtful(name.text, name.span)) return;
+      if (!name || name.text.empty() || known.contains(name.text) || linter_.mayBeInBrokenText(name.text, name.span))
+        return;
       linter_.warn(Code::UnknownResource, name.span, fmt::format("{} {}", lack, quoted(name.text)))
           .didYouMean(linter_.nearest(name.text, known));
     };
@@ -75,7 +76,7 @@ class Resources {
   void lintName(const ir::Body& body, ir::ExprId text, std::string_view kind, const Names& known) {
     const std::optional<std::string> name = constantText(linter_.module, body, text);
     const Span span = body.span(body[text].extent);
-    if (!name || known.contains(*name) || linter_.isDoubtful(*name, span)) return;
+    if (!name || known.contains(*name) || linter_.mayBeInBrokenText(*name, span)) return;
     Diagnostic& warning =
         linter_.warn(Code::UnknownResource, span, fmt::format("the production has no {} {}", kind, quoted(*name)));
     if (!linter_.suggestText(warning, span, *name, known)) warning.suggest("declare it in fabula.json");

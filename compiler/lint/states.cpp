@@ -39,7 +39,7 @@ std::vector<bool> reachedStates(const Linter& linter, ClassId id, const Switches
   if (row.firstState != kNone) reached[row.firstState] = true;
   for (u32 state = 0; state < row.states.size(); ++state) {
     const ClassState& each = row.states[state];
-    if (linter.isDoubtful(each.name, linter.nameSpan(each.location, each.name))) reached[state] = true;
+    if (linter.mayBeInBrokenText(each.name, linter.nameSpan(each.location, each.name))) reached[state] = true;
   }
   for (ClassId owner = id; owner; owner = linter.module.classes[owner].parent) {
     for (const Switch& found : switches[owner]) {
@@ -64,7 +64,7 @@ void lintStateNames(Linter& linter) {
       if (!isBuiltin(body[subject], Builtin::StateName)) return;
       const std::optional<std::string> name = constantText(linter.module, body, text);
       const Span span = body.span(body[text].extent);
-      if (!name || states.contains(*name) || linter.isDoubtful(*name, span)) return;
+      if (!name || states.contains(*name) || linter.mayBeInBrokenText(*name, span)) return;
       linter.suggestText(linter.warn(Code::UnknownState, span, fmt::format("no class has a state {}", quoted(*name))),
                          span, *name, states);
     };

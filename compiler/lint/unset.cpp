@@ -134,7 +134,7 @@ class UnsetGuards {
 
   bool keeps(const std::string& name, Span declared, std::optional<Unset>& unset) const {
     if (!unset) unset = Unset{name, declared};
-    return !linter_.isDoubtful(name, declared);
+    return !linter_.mayBeInBrokenText(name, declared);
   }
 
   /// Whether it has one value for the whole game. `unset` becomes the first variable in it.

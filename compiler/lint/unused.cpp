@@ -8,7 +8,7 @@ namespace fabula::linting {
 namespace {
 
 void report(Linter& linter, std::string_view what, const std::string& name, Span span) {
-  if (name.empty() || name.front() == '_' || linter.isDoubtful(name, span)) return;
+  if (name.empty() || name.front() == '_' || linter.mayBeInBrokenText(name, span)) return;
   linter.warn(Code::Unused, span, fmt::format("the {} {} is never used", what, quoted(name)))
       .suggest("remove it, or start its name with '_' to keep it");
 }
@@ -74,7 +74,7 @@ void lintReaActions(Linter& linter) {
     const ReaAction& action = linter.module.reaActions[id];
     if (named[id.index] || action.name.empty() || action.name.starts_with('_')) continue;
     const Span span = linter.nameSpan(action.location, action.name);
-    if (linter.isDoubtful(action.name, span)) continue;
+    if (linter.mayBeInBrokenText(action.name, span)) continue;
     linter.warn(Code::Unused, span, fmt::format("no record has the action {}, so it never runs", quoted(action.name)))
         .suggest(fmt::format("give the record that does it a field such as {}", quoted("Does: " + action.name)));
   }

@@ -410,7 +410,7 @@ struct Rule {
 // ---- A file
 
 /// A word in text that couldn't be read. That may have declared it, so it is no `unknown-name` within the scope.
-struct Doubt {
+struct UnparsedName {
   TextId name;
   Span scope;  // nowhere stands for the whole game
 };
@@ -439,7 +439,7 @@ struct File {
   std::vector<Rule> rules;
   std::vector<Instance> world;
 
-  std::vector<Doubt> doubts;
+  std::vector<UnparsedName> unparsed;
   /// It had a syntax error.
   bool damaged = false;
   /// Some of it wasn't read at all, so it may declare any name.

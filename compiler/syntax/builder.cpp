@@ -57,12 +57,12 @@ bool Builder::damaged(u32 firstToken, u32 endToken) const { return anyWithin(dam
 
 bool Builder::mended(const Node& node) const { return anyWithin(mended_, node.firstToken, node.endToken); }
 
-void Builder::doubt(const Token& token) {
-  if (isWord(token.kind) && !token.invented) file_.doubts.push_back({name(token).text, input_.span(token)});
+void Builder::noteUnparsed(const Token& token) {
+  if (isWord(token.kind) && !token.invented) file_.unparsed.push_back({name(token).text, input_.span(token)});
 }
 
 void Builder::abandon(const Node& node) {
-  for (u32 index = node.firstToken; index < node.endToken; ++index) doubt(input_.tokens[index]);
+  for (u32 index = node.firstToken; index < node.endToken; ++index) noteUnparsed(input_.tokens[index]);
 }
 
 TextId Builder::intern(std::string_view text) {

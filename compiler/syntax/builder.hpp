@@ -26,7 +26,7 @@ class Builder {
   /// An Error if recovery had to guess within it.
   ast::ExprId expression(const Node& node);
   /// Notes that a word may have been declared by text that couldn't be read.
-  void doubt(const Token& token);
+  void noteUnparsed(const Token& token);
 
  protected:
   virtual void declare(const Node& node) = 0;
@@ -54,7 +54,7 @@ class Builder {
   bool damaged(const Node& node) const { return damaged(node.firstToken, node.endToken); }
   /// Whether it holds any syntax error, even one whose repair is certain.
   bool mended(const Node& node) const;
-  /// Doubts every word of a phrase that is left out.
+  /// Notes every word of a phrase that is left out.
   void abandon(const Node& node);
 
   ast::TextId intern(std::string_view text);

@@ -8,9 +8,9 @@
 #include "compiler/source/names.hpp"
 #include "compiler/source/parallel.hpp"
 #include "compiler/syntax/builder.hpp"
-#include "compiler/syntax/doubts.hpp"
 #include "compiler/syntax/grammar.hpp"
 #include "compiler/syntax/recovery/recovery.hpp"
+#include "compiler/syntax/unparsed_names.hpp"
 
 namespace fabula {
 namespace {
@@ -55,7 +55,7 @@ class Reader {
         result.file.incomplete = true;
       }
     }
-    scopeDoubts(result.file, source, written.empty() ? input.tokens : written);
+    scopeUnparsedNames(result.file, source, written.empty() ? input.tokens : written);
     result.file.damaged = lexical.hasErrors() || structural.hasErrors() || !source.readable();
     diagnostics.merge(std::move(lexical));
     diagnostics.merge(std::move(structural));
@@ -79,7 +79,7 @@ class Reader {
       }
     });
     builder->finish();
-    for (const syntax::Token& token : input.dropped) builder->doubt(token);
+    for (const syntax::Token& token : input.dropped) builder->noteUnparsed(token);
     return stop;
   }
 

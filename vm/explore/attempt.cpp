@@ -14,8 +14,8 @@ Attempt::Attempt(const Study& study, AttemptOptions options, Budget& budget) {
       const bool bySets = options.bySets && stepper_->variables().size() <= Diagrams::kMaxVariables;
       search_ = bySets ? searchBySets(*model_, budget) : searchOneByOne(*model_, budget, options.mostPositions);
       search_->explore();
-    } catch (const PastimesMatter&) {
-      options.stepper.slice.skipsPastimes = false;
+    } catch (const StuttersMatter&) {
+      options.stepper.slice.skipsStutters = false;
       again = true;
     } catch (const Stop& stop) {
       stop_ = stop;

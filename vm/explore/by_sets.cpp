@@ -35,15 +35,15 @@ class Agenda {
 /// Whether a rule must lead somewhere whatever the timing, or only may.
 enum class Certainty : u8 { Must, May };
 
-/// The positions from which a target can be reached, in the order in which they were found. A ring holds the rings
-/// before it, and its rule takes each of its other positions into an earlier ring of some situation.
-struct Rings {
-  struct Ring {
+/// The positions from which a target can be reached, in the order in which they were found. A layer holds the
+/// layers before it, and its rule takes each of its other positions into an earlier layer of some situation.
+struct Layers {
+  struct Layer {
     Set set;
     u32 rule;  ///< None for the target itself.
     u32 rank;
   };
-  std::vector<std::vector<Ring>> bySituation;
+  std::vector<std::vector<Layer>> bySituation;
   u32 count = 0;
   Agenda agenda, walking;
 
@@ -89,19 +89,19 @@ class BySets final : public Search {
         if (auto play = follow(winning(certainty), arrived)) return play;
         continue;
       }
-      Rings rings = noRings();
+      Layers layers = noLayers();
       for (const u32 situation : situations) {
-        if (reached(situation)) widen(rings, situation, places_[situation].reached, kNone);
+        if (reached(situation)) widen(layers, situation, places_[situation].reached, kNone);
       }
-      close(rings, certainty, true);
-      if (auto play = follow(rings, arrived)) return play;
+      close(layers, certainty, true);
+      if (auto play = follow(layers, arrived)) return play;
     }
     return std::nullopt;
   }
 
   std::vector<DeadEnd> deadEnds(std::size_t most) override {
-    const Rings& alive = winning(Certainty::May);
-    Rings dead = noRings();
+    const Layers& alive = winning(Certainty::May);
+    Layers dead = noLayers();
     for (u32 situation = 1; situation < places_.size(); ++situation) {
       if (!model_.situation(situation).isPosition()) continue;
       widen(dead, situation, sets_.subtract(places_[situation].reached, alive.all(situation)), kNone);
@@ -125,7 +125,7 @@ class BySets final : public Search {
   }
 
   std::optional<u32> unproven() override {
-    const Rings& sure = winning(Certainty::Must);
+    const Layers& sure = winning(Certainty::Must);
     for (auto situation = static_cast<u32>(places_.size()); situation-- > 0;) {
       if (model_.situation(situation).isPosition() && sure.all(situation) != places_[situation].reached)
         return situation;
@@ -230,115 +230,115 @@ class BySets final : public Search {
     }
   }
 
-  Rings noRings() const { return {.bySituation = std::vector<std::vector<Rings::Ring>>(places_.size())}; }
+  Layers noLayers() const { return {.bySituation = std::vector<std::vector<Layers::Layer>>(places_.size())}; }
 
-  void widen(Rings& rings, u32 situation, Set more, u32 rule) {
-    const Set all = sets_.unite(rings.all(situation), more);
-    if (all == rings.all(situation)) return;
-    memory_.reserve(rings.bySituation[situation], 1);
-    rings.bySituation[situation].push_back({all, rule, rings.count++});
-    rings.agenda.add(situation);
-    rings.walking.add(situation);
+  void widen(Layers& layers, u32 situation, Set more, u32 rule) {
+    const Set all = sets_.unite(layers.all(situation), more);
+    if (all == layers.all(situation)) return;
+    memory_.reserve(layers.bySituation[situation], 1);
+    layers.bySituation[situation].push_back({all, rule, layers.count++});
+    layers.agenda.add(situation);
+    layers.walking.add(situation);
   }
 
-  /// The members of `within` that the rule takes into the rings.
-  Set sources(u32 id, Set within, const Rings& rings, Certainty certainty) {
+  /// The members of `within` that the rule takes into the layers.
+  Set sources(u32 id, Set within, const Layers& layers, Certainty certainty) {
     const Rule& rule = model_.rules()[id];
     budget_.spend(3);
     Set some = kEmpty;
     for (std::size_t at = 0; at < rule.outcomes.size(); ++at) {
-      const Set these = sets_.preimage(within, rings.all(rule.outcomes[at].situation), changes_[id][at]);
+      const Set these = sets_.preimage(within, layers.all(rule.outcomes[at].situation), changes_[id][at]);
       if (certainty == Certainty::Must) within = these;
       if (certainty == Certainty::May) some = sets_.unite(some, these);
     }
     return certainty == Certainty::Must ? within : some;
   }
 
-  /// Adds rings until there are no more, or until one holds the start.
-  void close(Rings& rings, Certainty certainty, bool untilStart) {
+  /// Adds layers until there are no more, or until one holds the start.
+  void close(Layers& layers, Certainty certainty, bool untilStart) {
     const auto stepBack = [&](u32 id) {
       const Rule& rule = model_.rules()[id];
       const Set within = places_[rule.from].reached;
-      if (rings.all(rule.from) == within) return;
-      // Dawdling is no move that a play could name, so no proof leans on it.
-      if (certainty == Certainty::Must && model_.move(rule.move).kind == Move::Kind::Dawdle) return;
-      widen(rings, rule.from, sources(id, within, rings, certainty), id);
+      if (layers.all(rule.from) == within) return;
+      // Letting time pass is no move that a play could name, so no proof leans on it.
+      if (certainty == Certainty::Must && model_.move(rule.move).kind == Move::Kind::Elapse) return;
+      widen(layers, rule.from, sources(id, within, layers, certainty), id);
     };
     const auto walkBack = [&] {
-      while (!rings.walking.empty()) std::ranges::for_each(places_[rings.walking.take()].walksIn, stepBack);
+      while (!layers.walking.empty()) std::ranges::for_each(places_[layers.walking.take()].walksIn, stepBack);
     };
     walkBack();
-    while (!rings.agenda.empty() && !(untilStart && rings.all(0) != kEmpty)) {
-      for (const u32 rule : places_[rings.agenda.take()].in) {
+    while (!layers.agenda.empty() && !(untilStart && layers.all(0) != kEmpty)) {
+      for (const u32 rule : places_[layers.agenda.take()].in) {
         stepBack(rule);
         walkBack();
       }
     }
   }
 
-  const Rings& winning(Certainty certainty) {
-    std::optional<Rings>& known = certainty == Certainty::Must || model_.exact() ? mustWin_ : mayWin_;
+  const Layers& winning(Certainty certainty) {
+    std::optional<Layers>& known = certainty == Certainty::Must || model_.exact() ? mustWin_ : mayWin_;
     if (!known) {
-      Rings rings = noRings();
+      Layers layers = noLayers();
       for (u32 situation = 0; situation < places_.size(); ++situation) {
-        if (mayWin(model_.situation(situation))) widen(rings, situation, places_[situation].reached, kNone);
+        if (mayWin(model_.situation(situation))) widen(layers, situation, places_[situation].reached, kNone);
       }
-      close(rings, certainty, false);
-      known = std::move(rings);
+      close(layers, certainty, false);
+      known = std::move(layers);
     }
     return *known;
   }
 
   /// The first that holds the position, or null.
-  const Rings::Ring* ringOf(const Rings& rings, const Position& position) const {
-    if (position.situation >= rings.bySituation.size()) return nullptr;
-    const std::vector<Rings::Ring>& all = rings.bySituation[position.situation];
+  const Layers::Layer* ringOf(const Layers& layers, const Position& position) const {
+    if (position.situation >= layers.bySituation.size()) return nullptr;
+    const std::vector<Layers::Layer>& all = layers.bySituation[position.situation];
     const auto found = std::ranges::partition_point(
-        all, [&](const Rings::Ring& ring) { return !sets_.contains(ring.set, position.values); });
+        all, [&](const Layers::Layer& layer) { return !sets_.contains(layer.set, position.values); });
     return found == all.end() ? nullptr : &*found;
   }
 
-  std::optional<Replay> playToDeadEnd(const std::vector<u32>& fatal, const Rings& alive, const Rings& dead) {
+  std::optional<Replay> playToDeadEnd(const std::vector<u32>& fatal, const Layers& alive, const Layers& dead) {
     for (const Certainty certainty : certainties()) {
-      Rings rings = noRings();
+      Layers layers = noLayers();
       for (const u32 rule : fatal) {
         const u32 from = model_.rules()[rule].from;
-        widen(rings, from, sources(rule, alive.all(from), dead, certainty), rule);
+        widen(layers, from, sources(rule, alive.all(from), dead, certainty), rule);
       }
-      close(rings, certainty, true);
-      if (auto play = follow(rings, [&](const Position& at) { return ringOf(dead, at) != nullptr; })) return play;
+      close(layers, certainty, true);
+      if (auto play = follow(layers, [&](const Position& at) { return ringOf(dead, at) != nullptr; })) return play;
     }
     return std::nullopt;
   }
 
-  /// Plays the real game down the rings. Where its timing doesn't oblige, tries other moves, new positions first.
-  std::optional<Replay> follow(const Rings& rings, const Replay::Test& arrived) {
+  /// Plays the real game down the layers. Where its timing doesn't oblige, tries other moves, new positions first.
+  std::optional<Replay> follow(const Layers& layers, const Replay::Test& arrived) {
     constexpr int kMostDetours = 300;
-    std::multimap<std::pair<u32, u32>, Replay> frontier;
+    std::multimap<std::pair<u32, u32>, Replay> layer;
     std::map<Position, u32> visits;
-    if (rings.all(0) != kEmpty) frontier.emplace(std::pair(0, 0), Replay(model_));
-    for (int detours = 0; !frontier.empty() && detours < kMostDetours; ++detours) {
-      Replay play = std::move(frontier.extract(frontier.begin()).mapped());
-      while (!arrived(play.position()) && descend(play, rings, arrived)) {
+    if (layers.all(0) != kEmpty) layer.emplace(std::pair(0, 0), Replay(model_));
+    for (int detours = 0; !layer.empty() && detours < kMostDetours; ++detours) {
+      Replay play = std::move(layer.extract(layer.begin()).mapped());
+      while (!arrived(play.position()) && descend(play, layers, arrived)) {
       }
       if (arrived(play.position())) return play;
       for (const u32 rule : rulesAt(play.position())) {
         Replay next = play;
-        if (!next.step(model_.rules()[rule], [&](const Position& at) { return arrived(at) || ringOf(rings, at); }))
+        if (!next.step(model_.rules()[rule], [&](const Position& at) { return arrived(at) || ringOf(layers, at); }))
           continue;
         if (arrived(next.position())) return next;
-        frontier.emplace(std::pair(visits[next.position()]++, ringOf(rings, next.position())->rank), std::move(next));
+        layer.emplace(std::pair(visits[next.position()]++, ringOf(layers, next.position())->rank), std::move(next));
       }
-      while (frontier.size() > kMostDetours) frontier.erase(std::prev(frontier.end()));
+      while (layer.size() > kMostDetours) layer.erase(std::prev(layer.end()));
     }
     return std::nullopt;
   }
 
-  bool descend(Replay& play, const Rings& rings, const Replay::Test& arrived) {
-    const Rings::Ring& ring = *ringOf(rings, play.position());
-    return play.step(model_.rules()[ring.rule], [&](const Position& next) {
-      const Rings::Ring* inner = ringOf(rings, next);
-      return arrived(next) || (inner != nullptr && inner->rank < ring.rank);
+  bool descend(Replay& play, const Layers& layers, const Replay::Test& arrived) {
+    const Layers::Layer& layer = *ringOf(layers, play.position());
+    return play.step(model_.rules()[layer.rule], [&](const Position& next) {
+      const Layers::Layer* inner = ringOf(layers, next);
+      return arrived(next) || (inner != nullptr && inner->rank < layer.rank);
     });
   }
 
@@ -361,7 +361,7 @@ class BySets final : public Search {
   Agenda agenda_, walking_;
   Set masked_ = kEmpty;  ///< The set that is being visited.
   std::vector<u64> masks_;
-  std::optional<Rings> mustWin_, mayWin_;
+  std::optional<Layers> mustWin_, mayWin_;
 };
 
 }  // namespace

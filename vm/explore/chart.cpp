@@ -4,7 +4,7 @@
 #include <set>
 
 #include "vm/explore/attempt.hpp"
-#include "vm/explore/prospects.hpp"
+#include "vm/explore/relaxation.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -25,7 +25,7 @@ struct Deed {
 class Charter {
  public:
   explicit Charter(const Model& model)
-      : model_(model), summary_(model.stepper().study().summary), module_(summary_.module()), prospects_(model) {}
+      : model_(model), summary_(model.stepper().study().summary), module_(summary_.module()), relaxation_(model) {}
 
   std::vector<Chart::Step> steps() {
     collectMoves();
@@ -65,7 +65,7 @@ class Charter {
     std::map<Move, std::vector<u32>> byMove;
     for (u32 rule = 0; rule < model_.rules().size(); ++rule) {
       Move move = model_.move(model_.rules()[rule].move);
-      if (move.kind == Move::Kind::Start || move.kind == Move::Kind::Dawdle || move.kind == Move::Kind::OtherAnswer)
+      if (move.kind == Move::Kind::Start || move.kind == Move::Kind::Elapse || move.kind == Move::Kind::OtherAnswer)
         continue;
       if (move.kind == Move::Kind::Option || move.kind == Move::Kind::Wait)
         move = {.kind = move.kind, .location = move.location};
@@ -125,7 +125,7 @@ class Charter {
     }
   }
 
-  static u32 firstTime(const Deed& deed, const Prospects::Outlook& outlook) {
+  static u32 firstTime(const Deed& deed, const Relaxation::Outlook& outlook) {
     u32 first = kNone;
     for (const u32 rule : deed.rules) first = std::min(first, outlook.order[rule]);
     return first;
@@ -133,7 +133,7 @@ class Charter {
   static bool isEnding(const Deed& deed) { return deed.step.kind == Chart::Step::Kind::Ending; }
 
   void findNeeds() {
-    const Prospects::Outlook everything = prospects_.from(model_.start());
+    const Relaxation::Outlook everything = relaxation_.from(model_.start());
     for (Deed& deed : deeds_) deed.order = firstTime(deed, everything);
     std::ranges::stable_sort(deeds_, {}, [](const Deed& deed) { return std::pair(isEnding(deed), deed.order); });
     deedOf_.assign(model_.rules().size(), kNone);
@@ -141,8 +141,8 @@ class Charter {
       for (const u32 rule : deeds_[deed].rules) deedOf_[rule] = deed;
     }
     for (u32 deed = 0; deed < deeds_.size() && !isEnding(deeds_[deed]); ++deed) {
-      const Prospects::Outlook without =
-          prospects_.from(model_.start(), [&](u32 rule) { return deedOf_[rule] == deed; });
+      const Relaxation::Outlook without =
+          relaxation_.from(model_.start(), [&](u32 rule) { return deedOf_[rule] == deed; });
       for (u32 later = deed + 1; later < deeds_.size(); ++later) {
         if (deeds_[later].order != kNone && firstTime(deeds_[later], without) == kNone)
           deeds_[later].needs.insert(deed);
@@ -224,7 +224,7 @@ class Charter {
   const Model& model_;
   const Summary& summary_;
   const Module& module_;
-  Prospects prospects_;
+  Relaxation relaxation_;
   std::vector<Deed> deeds_;
   std::vector<u32> deedOf_;  ///< For each rule.
   std::map<Fact, std::set<u32>> givers_;

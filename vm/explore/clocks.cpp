@@ -20,7 +20,7 @@ void Clocks::await(Event event, Micros frame) {
   charge(awaitedWithin_);
 }
 
-void Clocks::dawdle() {
+void Clocks::letTimePass() {
   charge(kEndOfTime);
   timePasses_ = false;  // What strikes meanwhile is a wait of its own.
   player.reset();

@@ -18,7 +18,7 @@ class Clocks {
   /// The player waits for this, however often the rest strike first.
   void await(Event event, Micros frame);
   /// Any time may have passed, and the player may stand anywhere.
-  void dawdle();
+  void letTimePass();
 
   std::vector<Event> nextEvents(const Shape& shape) const;
   /// Whether the move itself brings this about, and not the chance of its timing.

@@ -16,8 +16,12 @@ constexpr u64 kEntityWalk = u64{1} << 62;
 
 }  // namespace
 
-Encoder::Encoder(const Slice& slice, const Scenery& scenery, const Variables& variables, u32 mostValues)
-    : slice_(slice), summary_(slice.summary()), module_(summary_.module()), scenery_(scenery), mostValues_(mostValues) {
+Encoder::Encoder(const Slice& slice, const InvisibleCode& invisible, const Variables& variables, u32 mostValues)
+    : slice_(slice),
+      summary_(slice.summary()),
+      module_(summary_.module()),
+      invisible_(invisible),
+      mostValues_(mostValues) {
   for (const Variable& global : module_.globals) {
     const CellId cell = summary_.globalAt(global.slot);
     if (slice.varies(cell) && variables.ofCell(cell) == kNone) globals_.push_back(&global);
@@ -47,8 +51,8 @@ Shape Encoder::encode(const Runtime& runtime, bool counts) {
   if (counts && entities > module_.classes.size() + kMostEntities) {
     const auto newest = std::ranges::max_element(entityNumbers_) - entityNumbers_.begin();
     const Class& type = module_.classes[state.entities.rows[newest].type];
-    throw Doubt{fmt::format("more than {} entities can be spawned, the last a `{}`", kMostEntities, type.name),
-                type.location};
+    throw Undecided{fmt::format("more than {} entities can be spawned, the last a `{}`", kMostEntities, type.name),
+                    type.location};
   }
 
   out_.write(state.quit, state.stage.reached, entities);
@@ -60,7 +64,7 @@ Shape Encoder::encode(const Runtime& runtime, bool counts) {
     count(global, from, global->name, global->location);
   }
   for (const ScriptId script : module_.scripts.ids()) {
-    if (state.tasks.runs[script] && !scenery_.has(script)) writeRun(state.tasks.runs[script]);
+    if (state.tasks.runs[script] && !invisible_.has(script)) writeRun(state.tasks.runs[script]);
   }
   out_.write(ScriptId());
   for (const u32 row : state.entities.order) {
@@ -139,15 +143,16 @@ void Encoder::writeRun(TaskId root) {
     out_.write(task.function, task.pc, task.branch, task.background);
     writeWait(id);
     const std::size_t siblings = pending.size();
-    for (TaskId child = task.lastChild; child && !scenery_.hasBranchesOf(task); child = tasks.rows[child].previous) {
+    for (TaskId child = task.lastChild; child && !invisible_.hasBranchesOf(task); child = tasks.rows[child].previous) {
       pending.push_back(child);
     }
     out_.number(pending.size() - siblings);
   }
   if (counts_ && tasks_ - first > kMostTasksInARun) {
     const Script& script = module_.scripts[tasks.rows[root].script];
-    throw Doubt{fmt::format("more than {} branches of the script `{}` can wait at once", kMostTasksInARun, script.name),
-                script.location};
+    throw Undecided{
+        fmt::format("more than {} branches of the script `{}` can wait at once", kMostTasksInARun, script.name),
+        script.location};
   }
 }
 
@@ -197,7 +202,7 @@ void Encoder::writeEntity(const Entity& entity) {
   const FunctionId code = task != nullptr         ? task->frames.front().function
                           : entity.state != kNone ? type.states[entity.state].loop
                                                   : FunctionId();
-  const bool hasCode = code && !scenery_.has(code);
+  const bool hasCode = code && !invisible_.has(code);
   const bool awake = state.entities.awake.contains(entity.rank) && (hasCode || !slice_.isLoose());
   out_.write(awake, hasCode && task != nullptr);
   if (awake && !shape_.turn) shape_.turn = hasCode ? module_.functions[code].location : type.location;
@@ -244,7 +249,7 @@ void Encoder::writeHandle(Slot handle) {
 void Encoder::writeSlots(std::span<const TypeId> types, const Slot* slots, int depth) {
   const Heap& heap = runtime_->state.heap;
   if (depth > kDeepestValue || out_.bytes().size() > 16 * kLargestValue)
-    throw Doubt{"an array that can matter grows too large", {}};
+    throw Undecided{"an array that can matter grows too large", {}};
   for (const TypeId id : types) {
     const Type& type = module_.types[id];
     const Slot slot = *slots++;
@@ -274,7 +279,7 @@ void Encoder::writeTimers() {
   const std::vector<Timer> timers = state.tasks.timers.inOrder();
   std::vector<Timer> triggers;
   for (const Timer& timer : timers) {
-    if (!timer.task && !scenery_.has(timer.script)) triggers.push_back(timer);
+    if (!timer.task && !invisible_.has(timer.script)) triggers.push_back(timer);
   }
   std::ranges::sort(triggers, {}, [](const Timer& timer) { return std::pair(timer.script, timer.trigger); });
   out_.number(triggers.size());

@@ -2,13 +2,13 @@
 
 #include <unordered_set>
 
-#include "vm/explore/scenery.hpp"
+#include "vm/explore/invisible.hpp"
 #include "vm/explore/variables.hpp"
 #include "vm/support/bytes.hpp"
 
 namespace fabula::explore {
 
-/// A timer, or an entity's `WalkTo`, that is no scenery.
+/// A timer, or an entity's `WalkTo`, that is not invisible code.
 struct Pending {
   u64 id = 0;  ///< Stays the same for as long as it is pending, and grows with the time of its making.
   Timer timer;
@@ -25,9 +25,9 @@ struct Shape {
 /// frame gives only the registers that will be needed.
 class Encoder {
  public:
-  Encoder(const Slice& slice, const Scenery& scenery, const Variables& variables, u32 mostValues);
+  Encoder(const Slice& slice, const InvisibleCode& invisible, const Variables& variables, u32 mostValues);
 
-  /// When it `counts`, throws Doubt if something has taken too many values by now.
+  /// When it `counts`, throws Undecided if something has taken too many values by now.
   Shape encode(const Runtime& runtime, bool counts);
 
  private:
@@ -46,7 +46,7 @@ class Encoder {
   const Slice& slice_;
   const Summary& summary_;
   const Module& module_;
-  const Scenery& scenery_;
+  const InvisibleCode& invisible_;
   u32 mostValues_;
   bool usesFrames_ = false;
   std::vector<const Variable*> globals_;

@@ -102,7 +102,7 @@ void Stepper::addWaits(const Known& known, std::vector<Move>& moves) const {
   }
   if (known.shape.turn)
     moves.push_back({.kind = Move::Kind::Wait, .number = Clocks::kFrame, .location = *known.shape.turn});
-  moves.push_back({.kind = Move::Kind::Dawdle});
+  moves.push_back({.kind = Move::Kind::Elapse});
 }
 
 /// Reads as little as settles it, so that one run answers for more positions.

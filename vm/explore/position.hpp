@@ -38,7 +38,7 @@ struct Situation {
   ConditionId never;
   std::string message;  ///< Of the error, or why it is unknown.
   Location location;
-  bool overflow = false;  ///< As in Doubt.
+  bool overflow = false;  ///< As in Undecided.
   bool timed = false;     ///< Something goes on in the background.
 
   bool isPosition() const { return kind != Kind::Failed && kind != Kind::Unknown; }
@@ -54,7 +54,7 @@ struct Move {
     Answer,
     OtherAnswer,  ///< Stands for the answers that can't be listed.
     Wait,         ///< Until the next instant, or under loose timing until the clock `number` strikes.
-    Dawdle,       ///< Under loose timing, stands for every way of letting time pass.
+    Elapse,       ///< Under loose timing, stands for every way of letting time pass.
   };
   Kind kind = Kind::Start;
   VerbId verb;
@@ -93,7 +93,7 @@ struct Rule {
 };
 
 /// Why the search can't tell what a move leads to.
-struct Doubt {
+struct Undecided {
   std::string message;
   Location location;
   bool overflow = false;  ///< Something has too many values, which a higher limit may mend.

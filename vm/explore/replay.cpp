@@ -42,7 +42,7 @@ std::string labelOf(const Module& module, const Move& move) {
     case Move::Kind::Sentence: return sentenceOf(module, move);
     case Move::Kind::Option: return move.text;
     case Move::Kind::Wait:
-    case Move::Kind::Dawdle: return "wait";
+    case Move::Kind::Elapse: return "wait";
     default: return commandFor(module, move);
   }
 }
@@ -52,7 +52,7 @@ std::string describe(const Module& module, const Move& move) {
     case Move::Kind::Start: return "the start";
     case Move::Kind::Option: return "the answer " + jsonString(move.text);
     case Move::Kind::Wait:
-    case Move::Kind::Dawdle: return "waiting";
+    case Move::Kind::Elapse: return "waiting";
     default: return '`' + labelOf(module, move) + '`';
   }
 }
@@ -122,7 +122,7 @@ bool Replay::perform(const Move& move, Step& step) {
   step.command = commandFor(machine.module(), move);
   if (move.kind == Move::Kind::Wait) {
     wait(move, step);
-  } else if (move.kind != Move::Kind::Dawdle) {
+  } else if (move.kind != Move::Kind::Elapse) {
     machine.settle();
     machine.run();
   }

@@ -37,14 +37,14 @@ std::vector<FunctionId> withCallees(const Summary& summary, FunctionId function)
   return all;
 }
 
-Slice::Slice(const Program& program, const Summary& summary, const Ground& ground, SliceOptions options)
+Slice::Slice(const Program& program, const Summary& summary, const WalkBounds& walkBounds, SliceOptions options)
     : program_(program),
       summary_(summary),
       options_(options),
       marks_(summary.flow().nodes().size()),
       tracked_(summary.cells().size()) {
   seed();
-  findPastimes(ground);
+  findStutters(walkBounds);
   // A sentence that matters makes the reach of its objects matter, and so the code that changes that.
   do {
     propagate();
@@ -53,7 +53,7 @@ Slice::Slice(const Program& program, const Summary& summary, const Ground& groun
   } while (!pending_.empty());
 
   const Module& module = summary.module();
-  movedByPastime_.resize(module.things.size());
+  movedByStutter_.resize(module.things.size());
   for (const ScriptId script : module.scripts.ids()) {
     const std::vector<Trigger>& triggers = module.scripts[script].triggers;
     bool skipped = false;
@@ -62,7 +62,7 @@ Slice::Slice(const Program& program, const Summary& summary, const Ground& groun
     if (!skipped) continue;
     for (const FunctionId function : withCallees(summary, module.scripts[script].body)) {
       for (const NodeId id : instructionsOf(summary, function)) {
-        if (summary[id].moves) movedByPastime_[summary[id].moves.index] = true;
+        if (summary[id].moves) movedByStutter_[summary[id].moves.index] = true;
       }
     }
   }
@@ -169,7 +169,7 @@ void Slice::followPause(NodeId id) {
   if (summary_[id].callees.size() > 1) add(node.inputs[0], kValue);
 }
 
-void Slice::findPastimes(const Ground& ground) {
+void Slice::findStutters(const WalkBounds& walkBounds) {
   const Module& module = summary_.module();
   brief_.resize(module.functions.size());
   Table<FunctionId, double> longest(module.functions.size());
@@ -178,11 +178,11 @@ void Slice::findPastimes(const Ground& ground) {
       const Summary::Step& step = summary_[id];
       if (step.duration) longest[function] += step.duration->most;
       if (step.moves && infoOf(static_cast<Builtin>(summary_.flow().instruction(id)->a)).is(kWaits)) {
-        longest[function] += static_cast<double>(ground.longestWalk(step.moves));
+        longest[function] += static_cast<double>(walkBounds.longestWalk(step.moves));
       }
       for (const FunctionId callee : step.callees) longest[function] += longest[callee];
     }
-    brief_[function.index] = longest[function] <= kLongestPastime;
+    brief_[function.index] = longest[function] <= kLongestStutter;
   }
 }
 
@@ -192,7 +192,7 @@ bool Slice::isIdle(TriggerRef ref) const {
   if (!pureConditions_ || matters(script.body) || (guard && matters(guard))) return false;
   if (!pauses(summary_.flow().resultOf(script.body))) return true;
   const auto isSentence = [](const Trigger& trigger) { return trigger.kind == Trigger::Kind::Sentence; };
-  return options_.skipsPastimes && brief_[script.body.index] && std::ranges::all_of(script.triggers, isSentence);
+  return options_.skipsStutters && brief_[script.body.index] && std::ranges::all_of(script.triggers, isSentence);
 }
 
 void Slice::addSentence(const Trigger& trigger, ThingId first, ThingId second) {

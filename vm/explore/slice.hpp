@@ -1,8 +1,8 @@
 #pragma once
 
 #include "vm/analysis/summary.hpp"
-#include "vm/explore/ground.hpp"
 #include "vm/explore/position.hpp"
+#include "vm/explore/walk_bounds.hpp"
 
 namespace fabula::explore {
 
@@ -17,14 +17,14 @@ enum class Timing : u8 {
 
 struct SliceOptions {
   Timing timing = Timing::Strict;
-  bool skipsPastimes = true;  ///< Under loose timing, a sentence that only passes time is no move of its own.
+  bool skipsStutters = true;  ///< Under loose timing, a sentence that only passes time is no move of its own.
   bool keepsAll = false;      ///< Leaves nothing out: a check on the slicing.
 };
 
 /// What can matter to an ending, a `never` or an error, and the inputs that can change it.
 class Slice {
  public:
-  Slice(const Program& program, const Summary& summary, const Ground& ground, SliceOptions options);
+  Slice(const Program& program, const Summary& summary, const WalkBounds& walkBounds, SliceOptions options);
 
   const Summary& summary() const { return summary_; }
   bool isLoose() const { return options_.timing == Timing::Loose; }
@@ -47,7 +47,7 @@ class Slice {
   const std::vector<Move>& sentences() const { return sentences_; }
   const std::vector<Move>& inputsOf(std::size_t scene) const { return sceneInputs_[scene]; }
   /// Whether a sentence that is left out may move this thing.
-  bool isMovedByPastime(ThingId thing) const { return movedByPastime_[thing.index]; }
+  bool isMovedByStutter(ThingId thing) const { return movedByStutter_[thing.index]; }
 
  private:
   /// A function's marks are on its Result.
@@ -62,7 +62,7 @@ class Slice {
   void followEffect(NodeId id);
   void followPause(NodeId id);
 
-  void findPastimes(const Ground& ground);
+  void findStutters(const WalkBounds& walkBounds);
   bool isIdle(TriggerRef trigger) const;
   void listSentences();
   void addSentence(const Trigger& trigger, ThingId first, ThingId second);
@@ -78,7 +78,7 @@ class Slice {
   std::vector<bool> brief_;  ///< For each function: whether it surely ends well within the time to settle.
   std::vector<Move> sentences_;
   std::vector<std::vector<Move>> sceneInputs_;
-  std::vector<bool> movedByPastime_;
+  std::vector<bool> movedByStutter_;
 };
 
 /// The function and all that it may enter.
@@ -88,7 +88,7 @@ std::vector<NodeId> instructionsOf(const Summary& summary, FunctionId function);
 /// Whether the sprite or one of its hotspots has this name.
 bool answersTo(const Sprite& sprite, std::string_view click);
 
-/// How much of the time to settle a pastime may take. The rest is for what the background starts meanwhile.
-inline constexpr Micros kLongestPastime = 150'000'000;
+/// How much of the time to settle a stutter may take. The rest is for what the background starts meanwhile.
+inline constexpr Micros kLongestStutter = 150'000'000;
 
 }  // namespace fabula::explore

@@ -47,7 +47,7 @@ Study::Study(std::shared_ptr<const Game> game, u64 maxSteps)
       real(std::move(game)),
       searched(withoutEconomy(real)),
       summary(real->module()),
-      ground(real->program(), summary) {}
+      walkBounds(real->program(), summary) {}
 
 /// The ways through one move, with one fall of its draws.
 struct Stepper::Branching {
@@ -63,13 +63,13 @@ Stepper::Stepper(const Study& study, const StepperOptions& options, Budget& budg
       options_(options),
       budget_(budget),
       memory_(budget),
-      slice_(study.real->program(), study.summary, study.ground, options.slice),
-      scenery_(slice_, study.ground),
+      slice_(study.real->program(), study.summary, study.walkBounds, options.slice),
+      invisible_(slice_, study.walkBounds),
       answers_(findAnswers(slice_)),
       machine_(study.searched, nobody_, study.options),
       variables_(slice_, started(machine_), options.mostValues),
-      encoder_(slice_, scenery_, variables_, options.mostValues),
-      tracer_(slice_, scenery_, study.ground, variables_, budget) {
+      encoder_(slice_, invisible_, variables_, options.mostValues),
+      tracer_(slice_, invisible_, study.walkBounds, variables_, budget) {
   if (isLoose()) refuseIfUnsuited();
   machine_.runtime().host = &tracer_;
   situations_.push_back({.situation = {.room = machine_.module().startRoom},
@@ -126,7 +126,7 @@ std::vector<Outcome> Stepper::outcomesOf(const Position& position, const Move& m
       try {
         Trail trail;
         if (runStep(trail, choices)) finishStep(trail, branching);
-      } catch (const Doubt& doubt) {
+      } catch (const Undecided& doubt) {
         branching.outcomes.push_back({stopAt({.kind = Situation::Kind::Unknown,
                                               .message = doubt.message,
                                               .location = doubt.location,
@@ -176,7 +176,7 @@ bool Stepper::begin(const Position& position, const Move& move, Trail& trail) {
     if (trail.clocks.player) runtime.state.stage.things[player].position = *trail.clocks.player;
     if (move.kind == Move::Kind::Wait)
       trail.clocks.await(static_cast<Clocks::Event>(move.number), runtime.options.frame);
-    if (move.kind == Move::Kind::Dawdle) trail.clocks.dawdle();
+    if (move.kind == Move::Kind::Elapse) trail.clocks.letTimePass();
     machine_.drain();
   }
   run(runtime, tracer_);
@@ -188,7 +188,7 @@ void Stepper::strike(const Moment& moment, Clocks::Event event, Trail& trail) {
   machine_.restore(moment.state);
   runtime.beginInstant();
   trail.clocks.strike(event);
-  if (trail.clocks.elapsed() > runtime.options.maxSettle - kLongestPastime)
+  if (trail.clocks.elapsed() > runtime.options.maxSettle - kLongestStutter)
     unsuited("a move may take too long to settle");
   if (event == Clocks::kFrame) {
     beginFrame(runtime);
@@ -217,7 +217,7 @@ void Stepper::finishStep(Trail& trail, Branching& branching) {
   trail.clocks.update(runtime, shape, [&](const Pending& pending) { return tracer_.durationOf(runtime, pending); });
   const std::vector<Clocks::Event> events = trail.clocks.nextEvents(shape);
   const bool rests = events.front() == Clocks::kRest;
-  if (rests || branching.waits) checkPastimes(shape);
+  if (rests || branching.waits) checkStutters(shape);
 
   ByteWriter key;
   key.raw(shape.bytes);
@@ -231,11 +231,11 @@ void Stepper::finishStep(Trail& trail, Branching& branching) {
   if (!rests || events.size() > 1) branching.moments.push_back({runtime.state, std::move(shape), std::move(trail)});
 }
 
-void Stepper::checkPastimes(const Shape& shape) {
+void Stepper::checkStutters(const Shape& shape) {
   for (const Pending& pending : shape.pending) {
     if (!pending.timer.task) continue;
     const Task& task = machine_.state().tasks.rows[pending.timer.task];
-    if (task.wait == Wait::Walk && slice_.isMovedByPastime(task.thing)) throw PastimesMatter();
+    if (task.wait == Wait::Walk && slice_.isMovedByStutter(task.thing)) throw StuttersMatter();
   }
 }
 

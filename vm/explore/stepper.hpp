@@ -17,7 +17,7 @@ struct Study {
   std::shared_ptr<const Game> real;
   std::shared_ptr<const Game> searched;  ///< Without its economy.
   Summary summary;                       ///< Of the real one.
-  Ground ground;
+  WalkBounds walkBounds;
 };
 
 struct StepperOptions {
@@ -48,7 +48,7 @@ class Stepper {
 
   /// Those that may be possible, depending on the variables.
   std::vector<Move> movesIn(u32 situation);
-  /// Throws Stop and PastimesMatter.
+  /// Throws Stop and StuttersMatter.
   Result play(const Position& position, const Move& move);
 
   /// Of a game that is played for real.
@@ -84,14 +84,14 @@ class Stepper {
   void finishStep(Trail& trail, Branching& branching);
   Outcome rest(Shape shape, Trail trail);
   u32 stopAt(Situation situation);
-  void checkPastimes(const Shape& shape);
+  void checkStutters(const Shape& shape);
 
   const Study& study_;
   StepperOptions options_;
   Budget& budget_;
   Account memory_;
   Slice slice_;
-  Scenery scenery_;
+  InvisibleCode invisible_;
   Answers answers_;
   Host nobody_;
   Machine machine_;

@@ -28,11 +28,12 @@ bool onlyComputes(const Summary& summary, NodeId id) {
 
 }  // namespace
 
-Tracer::Tracer(const Slice& slice, const Scenery& scenery, const Ground& ground, Variables& variables, Budget& budget)
+Tracer::Tracer(const Slice& slice, const InvisibleCode& invisible, const WalkBounds& walkBounds, Variables& variables,
+               Budget& budget)
     : slice_(slice),
       summary_(slice.summary()),
-      scenery_(scenery),
-      ground_(ground),
+      invisible_(invisible),
+      walkBounds_(walkBounds),
       variables_(variables),
       budget_(budget),
       watchOf_(summary_.module().functions.size(), kNone),
@@ -144,7 +145,7 @@ void Tracer::observe(Runtime& runtime, const Frame& frame, const Instruction& in
     }
     case Op::Loop:
       if (afterUnknownWalk_ && runtime.function(frame.function).kind == Function::Kind::Script &&
-          !scenery_.lapTakesTime(frame.function, frame.pc - 1)) {
+          !invisible_.lapTakesTime(frame.function, frame.pc - 1)) {
         unsuited("a loop in the background might take no time");
       }
       return;
@@ -161,7 +162,7 @@ void Tracer::doubtOutside(const Instruction& instruction) const {
   if (!step.loads.empty()) what = fmt::format("the host's `{}`", summary_[step.loads[0]].name);
   if (!step.callees.empty())
     what = fmt::format("the host's result for `{}`", summary_.module().functions[step.callees[0]].name);
-  throw Doubt{what + " can matter here, and can't be searched", summary_.flow().location(node_)};
+  throw Undecided{what + " can matter here, and can't be searched", summary_.flow().location(node_)};
 }
 
 u32 Tracer::ofThing(CellKind kind, Slot thing) const {
@@ -225,7 +226,7 @@ bool Tracer::knowsTarget() const {
 /// Follows where the player stands for as long as that is certain, since it bounds how long walks take.
 void Tracer::movement(Runtime& runtime, Builtin builtin, const std::array<Slot, 3>& arguments) {
   const Point point = asPoint(&arguments[1]);
-  if (builtin != Builtin::WalkToObj && std::isfinite(point.x + point.y) && !ground_.covers(point)) {
+  if (builtin != Builtin::WalkToObj && std::isfinite(point.x + point.y) && !walkBounds_.covers(point)) {
     unsuited("a walk may be of any length");
   }
   const ThingId player = runtime.module.player;
@@ -240,9 +241,9 @@ void Tracer::movement(Runtime& runtime, Builtin builtin, const std::array<Slot, 
   const RoomId room = stage.things[player].room;
   const auto other = asId<ThingId>(arguments[1]);
   if (!room || (builtin == Builtin::WalkToObj && (!other || stage.things[other].room != room))) return;
-  const bool known = builtin == Builtin::WalkToObj ? ground_.isFixed(other) : knowsTarget();
+  const bool known = builtin == Builtin::WalkToObj ? walkBounds_.isFixed(other) : knowsTarget();
   exactWalk_ = known && clocks.player;
-  if (exactWalk_ || (known && ground_.isConnected(room))) clocks.destination.emplace();
+  if (exactWalk_ || (known && walkBounds_.isConnected(room))) clocks.destination.emplace();
   clocks.player.reset();
 }
 
@@ -252,7 +253,7 @@ Clocks::Span Tracer::durationOf(const Runtime& runtime, const Pending& pending) 
   const Task& task = runtime.state.tasks.rows[pending.timer.task];
   if (task.wait == Wait::EntityWalk) return {0, kEndOfTime};
   if (task.wait == Wait::Walk && !(exactWalk_ && task.thing == runtime.module.player)) {
-    return {0, ground_.longestWalk(task.thing, runtime.state.stage.things[task.thing].room)};
+    return {0, walkBounds_.longestWalk(task.thing, runtime.state.stage.things[task.thing].room)};
   }
   const std::optional<ValueFlow::Range>& range = summary_[summary_.flow().at(task.function, task.pc - 1)].duration;
   return range ? Clocks::Span{toDuration(range->least), toDuration(range->most)} : Clocks::Span{exact, exact};
@@ -263,15 +264,15 @@ std::optional<i64> Tracer::draw(i64 range) {
   const ValueFlow::Node& site = summary_.flow()[node_];
   if ((rolls_ != nullptr ? trail_->rolls : choicesMade_) >= kMostDraws) {
     drewTooOften_ = true;
-    throw Doubt{fmt::format("one move can draw more than {} random numbers that matter", kMostDraws),
-                summary_.flow().location(node_)};
+    throw Undecided{fmt::format("one move can draw more than {} random numbers that matter", kMostDraws),
+                    summary_.flow().location(node_)};
   }
   // Beyond those that are tried, one more outcome stands for the rest.
   const auto tried = static_cast<u32>(std::min<i64>(range, kMostOutcomes + 1));
   const u32 result =
       rolls_ != nullptr ? rolls_->answer(trail_->rolls++, tried) : choices_->answer(choicesMade_++, tried);
   if (result == kMostOutcomes) {
-    throw Doubt{
+    throw Undecided{
         fmt::format("this `random` has {} outcomes that can matter, and only {} are searched", range, kMostOutcomes),
         summary_.flow().location(node_)};
   }

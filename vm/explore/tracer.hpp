@@ -37,12 +37,13 @@ struct Trail {
 };
 
 /// Thrown when a sentence that was left out could interrupt a walk in the background.
-struct PastimesMatter {};
+struct StuttersMatter {};
 
 /// Runs the VM, notes which variables it reads and writes, and makes the choices that the slice leaves open.
 class Tracer final : public ProbedEngine, public Host {
  public:
-  Tracer(const Slice& slice, const Scenery& scenery, const Ground& ground, Variables& variables, Budget& budget);
+  Tracer(const Slice& slice, const InvisibleCode& invisible, const WalkBounds& walkBounds, Variables& variables,
+         Budget& budget);
 
   void beginMove(const Position& position, RoomId room, bool isStart);
   /// Notes that the move depends on the variable, unless that is none, or was written before.
@@ -51,7 +52,7 @@ class Tracer final : public ProbedEngine, public Host {
 
   /// What runs until `endStep` adds to the trail. Its draws come from `rolls`, or without that from `choices`.
   void beginStep(Trail& trail, Odometer& choices, Odometer* rolls, bool afterUnknownWalk);
-  /// Throws Doubt.
+  /// Throws Undecided.
   void endStep(const Runtime& runtime);
   /// How long a timer that the step has set may take.
   Clocks::Span durationOf(const Runtime& runtime, const Pending& pending) const;
@@ -81,8 +82,8 @@ class Tracer final : public ProbedEngine, public Host {
 
   const Slice& slice_;
   const Summary& summary_;
-  const Scenery& scenery_;
-  const Ground& ground_;
+  const InvisibleCode& invisible_;
+  const WalkBounds& walkBounds_;
   Variables& variables_;
   Budget& budget_;
   std::vector<Watch> watches_;

@@ -42,7 +42,7 @@ void setVisible(State& state, const Program::SpriteInfo& sprite, bool visible) {
 
 }  // namespace
 
-Doubt tooManyValues(std::string_view name, Location location, u32 most) {
+Undecided tooManyValues(std::string_view name, Location location, u32 most) {
   return {fmt::format("`{}` takes more than {} values, and they can matter: if it only needs to count up to some "
                       "number, stop it there",
                       name, most),

@@ -31,7 +31,7 @@ class Variables {
   void store(Runtime& runtime, Fact fact) const;
   /// The number of the value that it has, if that has one.
   u32 find(const Runtime& runtime, u32 variable) const;
-  /// Gives it one if need be. Throws Doubt if there are too many.
+  /// Gives it one if need be. Throws Undecided if there are too many.
   u32 number(const Runtime& runtime, u32 variable);
 
  private:
@@ -65,7 +65,7 @@ class Variables {
 std::vector<CellId> clustered(const Slice& slice, const std::vector<CellId>& cells);
 
 /// For a variable or field that outgrows the search.
-Doubt tooManyValues(std::string_view name, Location location, u32 most);
+Undecided tooManyValues(std::string_view name, Location location, u32 most);
 
 /// A text or an array that grows takes memory in proportion to the square of its number of values.
 inline constexpr u32 kMostCountedValues = 1024;

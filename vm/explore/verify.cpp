@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "vm/explore/attempt.hpp"
-#include "vm/explore/prospects.hpp"
+#include "vm/explore/relaxation.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -132,11 +132,11 @@ class Judge {
   void judgeDeadEnds() {
     const std::optional<u32> unproven = search_.unproven();
     if (!unproven) return;
-    const Prospects prospects(model_);
+    const Relaxation relaxation(model_);
     const std::vector<DeadEnd> deadEnds = search_.deadEnds(kMostOfAKind);
     for (const auto& [play, sharp] : deadEnds) {
       const Move& move = model_.move(play.lastMove());
-      std::string message = explainLoss(model_, prospects, play.lastMove(), play.previous(), play.position());
+      std::string message = explainLoss(model_, relaxation, play.lastMove(), play.previous(), play.position());
       if (!sharp) message += "; for lack of time, the game may be lost a few moves sooner";
       add({Problem::Kind::DeadEnd, labelOf(module_, move), std::move(message), move.location, play.commands()});
     }

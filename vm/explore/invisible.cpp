@@ -1,11 +1,11 @@
-#include "vm/explore/scenery.hpp"
+#include "vm/explore/invisible.hpp"
 
 #include <algorithm>
 
 namespace fabula::explore {
 
-Scenery::Scenery(const Slice& slice, const Ground& ground)
-    : slice_(slice), summary_(slice.summary()), module_(summary_.module()), ground_(ground) {
+InvisibleCode::InvisibleCode(const Slice& slice, const WalkBounds& walkBounds)
+    : slice_(slice), summary_(slice.summary()), module_(summary_.module()), walkBounds_(walkBounds) {
   if (!slice.isLoose()) return;
   for (const NodeId id : summary_.flow().nodes().ids()) {
     if (summary_[id].positional) ++movers_[summary_[id].moves];
@@ -36,7 +36,7 @@ Scenery::Scenery(const Slice& slice, const Ground& ground)
 }
 
 /// It mustn't matter, refuse the player's inputs, or move what other code moves, since walks interrupt each other.
-bool Scenery::isQuiet(FunctionId id, u32 begin, u32 end, bool nested) const {
+bool InvisibleCode::isQuiet(FunctionId id, u32 begin, u32 end, bool nested) const {
   const Function& function = module_.functions[id];
   std::map<ThingId, u32> moved;
   for (u32 pc = begin; pc < end; ++pc) {
@@ -57,7 +57,7 @@ bool Scenery::isQuiet(FunctionId id, u32 begin, u32 end, bool nested) const {
   return std::ranges::all_of(moved, [&](const auto& count) { return movers_.at(count.first) == count.second; });
 }
 
-bool Scenery::lapTakesTime(FunctionId id, u32 last) const {
+bool InvisibleCode::lapTakesTime(FunctionId id, u32 last) const {
   const Function& function = module_.functions[id];
   const u32 first = function.code[last].a;
   std::vector<bool> takesTime(last + 1 - first);
@@ -78,7 +78,7 @@ bool Scenery::lapTakesTime(FunctionId id, u32 last) const {
   return takesTime[0] || pacesBetweenTwoPoints(id, first, last);
 }
 
-bool Scenery::pacesBetweenTwoPoints(FunctionId id, u32 begin, u32 end) const {
+bool InvisibleCode::pacesBetweenTwoPoints(FunctionId id, u32 begin, u32 end) const {
   const ValueFlow& flow = summary_.flow();
   std::map<ThingId, Point> firstStop;
   for (u32 pc = begin; pc < end; ++pc) {
@@ -92,8 +92,8 @@ bool Scenery::pacesBetweenTwoPoints(FunctionId id, u32 begin, u32 end) const {
     }
     const ValueFlow::Range x = *flow.range(flow[node].inputs[1]), y = *flow.range(flow[node].inputs[2]);
     const RoomId room = module_.things[walker].room;
-    if (!x.isExact() || !y.isExact() || !ground_.isConnected(room)) continue;
-    const Point stop = ground_.floor(room).nearest({x.least, y.least});
+    if (!x.isExact() || !y.isExact() || !walkBounds_.isConnected(room)) continue;
+    const Point stop = walkBounds_.floor(room).nearest({x.least, y.least});
     const Point earlier = firstStop.try_emplace(walker, stop).first->second;
     if (distance(stop, earlier) * 1000 / module_.things[walker].speed > 1) return true;
   }

@@ -1,4 +1,4 @@
-#include "vm/explore/ground.hpp"
+#include "vm/explore/walk_bounds.hpp"
 
 #include <algorithm>
 
@@ -19,7 +19,7 @@ double perimeter(const std::vector<Polygon>& polygons) {
 
 }  // namespace
 
-Ground::Ground(const Program& program, const Summary& summary)
+WalkBounds::WalkBounds(const Program& program, const Summary& summary)
     : program_(program), moved_(program.module.things.size()), connected_(program.module.rooms.size()) {
   const Module& module = program.module;
   for (const Summary::NodeId id : summary.flow().nodes().ids()) {
@@ -50,12 +50,12 @@ Ground::Ground(const Program& program, const Summary& summary)
   }
 }
 
-void Ground::include(Point point) {
+void WalkBounds::include(Point point) {
   least_ = {std::min(least_.x, point.x), std::min(least_.y, point.y)};
   most_ = {std::max(most_.x, point.x), std::max(most_.y, point.y)};
 }
 
-void Ground::includeTargets(const Summary& summary, Builtin builtin) {
+void WalkBounds::includeTargets(const Summary& summary, Builtin builtin) {
   // For coordinates that only the running game knows, which `covers` then checks.
   constexpr ValueFlow::Range kScreen{0, 2000};
   for (const Summary::NodeId site : summary.sitesOf(builtin)) {
@@ -67,13 +67,13 @@ void Ground::includeTargets(const Summary& summary, Builtin builtin) {
   }
 }
 
-Micros Ground::longestWalk(ThingId walker, RoomId room) const {
+Micros WalkBounds::longestWalk(ThingId walker, RoomId room) const {
   const double speed = program_.module.things[walker].speed;
   const double micros = (room ? longest_[room] : longestAnywhere_) / speed * 1e6 + 1000;
   return speed > 0 && !std::isnan(micros) ? toDuration(micros) : kEndOfTime;
 }
 
-bool Ground::isConnected(RoomId id) const {
+bool WalkBounds::isConnected(RoomId id) const {
   if (!connected_[id]) {
     const Room& room = program_.module.rooms[id];
     const Outline outline(room.walkable, room.holes);

@@ -8,9 +8,9 @@ namespace fabula::explore {
 
 /// The background code that changes nothing and is in nobody's way, such as a parrot's remarks. Under loose timing it
 /// is no part of a position, and its timers never strike. Under strict timing there is none.
-class Scenery {
+class InvisibleCode {
  public:
-  Scenery(const Slice& slice, const Ground& ground);
+  InvisibleCode(const Slice& slice, const WalkBounds& walkBounds);
 
   /// A script that only timers start.
   bool has(ScriptId script) const { return functions_.contains(module_.scripts[script].body); }
@@ -29,7 +29,7 @@ class Scenery {
   const Slice& slice_;
   const Summary& summary_;
   const Module& module_;
-  const Ground& ground_;
+  const WalkBounds& walkBounds_;
   std::map<ThingId, u32> movers_;  ///< How many instructions move each thing; under none, any.
   std::set<FunctionId> functions_;
   std::set<std::pair<FunctionId, u32>> loops_;

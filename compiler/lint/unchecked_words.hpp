@@ -11,9 +11,9 @@ namespace fabula::linting {
 
 /// The words in text that has errors, and the names that those errors suggest. Such text may use a name although the IR
 /// doesn't show it, so a warning that nothing uses the name would only echo the error.
-class Doubts {
+class UncheckedWords {
  public:
-  Doubts(const ir::Program& program, const Project& project, const Diagnostics& diagnostics);
+  UncheckedWords(const ir::Program& program, const Project& project, const Diagnostics& diagnostics);
 
   /// In any letter case, and anywhere but within `own`.
   bool cover(std::string_view name, Span own) const;

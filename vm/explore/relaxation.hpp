@@ -7,7 +7,7 @@
 namespace fabula::explore {
 
 /// What could still be done if nothing were ever used up or undone. What it rules out is truly impossible.
-class Prospects {
+class Relaxation {
  public:
   /// A fact, or being in a situation.
   using Goal = u32;
@@ -21,7 +21,7 @@ class Prospects {
   static constexpr u32 kGiven = kNone - 1;
 
   /// Of the rules that the model has by now.
-  explicit Prospects(const Model& model);
+  explicit Relaxation(const Model& model);
 
   static Goal goalOf(u32 situation) { return situation; }
   Goal goalOf(Fact fact) const { return firstValue_[fact.variable] + fact.value; }
@@ -37,7 +37,7 @@ class Prospects {
 };
 
 /// What a fatal move has lost, as a sentence that starts with the move.
-std::string explainLoss(const Model& model, const Prospects& prospects, u32 move, const Position& before,
+std::string explainLoss(const Model& model, const Relaxation& relaxation, u32 move, const Position& before,
                         const Position& after);
 
 }  // namespace fabula::explore

@@ -1,7 +1,7 @@
 // Text that couldn't be read may have declared some of its words. Only the words' surroundings can tell which: a word
 // that is plainly used there casts doubt on its own line alone, and a local's name on the rest of its routine.
 
-#include "compiler/syntax/doubts.hpp"
+#include "compiler/syntax/unparsed_names.hpp"
 
 #include <algorithm>
 
@@ -36,9 +36,9 @@ bool opensUses(Tok kind) {
                         Tok::UpperOutput});
 }
 
-class DoubtScopes {
+class UnparsedScopes {
  public:
-  DoubtScopes(const ast::File& file, const SourceFile& source, std::span<const Token> tokens)
+  UnparsedScopes(const ast::File& file, const SourceFile& source, std::span<const Token> tokens)
       : source_(source), language_(file.language), tokens_(tokens) {
     addRoutines(file.routines);
     for (const ast::Script& script : file.scripts) code_.push_back(script.span);
@@ -121,10 +121,10 @@ class DoubtScopes {
 
 }  // namespace
 
-void scopeDoubts(ast::File& file, const SourceFile& source, std::span<const Token> written) {
-  if (file.doubts.empty()) return;
-  const DoubtScopes scopes(file, source, written);
-  for (ast::Doubt& doubt : file.doubts) doubt.scope = scopes.scopeOf(doubt.scope);
+void scopeUnparsedNames(ast::File& file, const SourceFile& source, std::span<const Token> written) {
+  if (file.unparsed.empty()) return;
+  const UnparsedScopes scopes(file, source, written);
+  for (ast::UnparsedName& skipped : file.unparsed) skipped.scope = scopes.scopeOf(skipped.scope);
 }
 
 }  // namespace fabula::syntax

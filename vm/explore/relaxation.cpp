@@ -1,4 +1,4 @@
-#include "vm/explore/prospects.hpp"
+#include "vm/explore/relaxation.hpp"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@
 
 namespace fabula::explore {
 
-Prospects::Prospects(const Model& model) : model_(model) {
+Relaxation::Relaxation(const Model& model) : model_(model) {
   const Variables& variables = model.stepper().variables();
   Goal goals = model.stepper().situationCount();
   for (u32 variable = 0; variable < variables.size(); ++variable) {
@@ -22,7 +22,7 @@ Prospects::Prospects(const Model& model) : model_(model) {
   }
 }
 
-Prospects::Outlook Prospects::from(const Position& position, const std::function<bool(u32)>& forbidden) const {
+Relaxation::Outlook Relaxation::from(const Position& position, const std::function<bool(u32)>& forbidden) const {
   const std::deque<Rule>& rules = model_.rules();
   model_.stepper().budget().spend(std::ssize(rules));
   Outlook outlook{std::vector<u32>(rules.size(), kNone), std::vector<u32>(awaiting_.size(), kNone)};
@@ -50,7 +50,7 @@ Prospects::Outlook Prospects::from(const Position& position, const std::function
   return outlook;
 }
 
-std::vector<u32> Prospects::wayToAnEnding(const Outlook& outlook) const {
+std::vector<u32> Relaxation::wayToAnEnding(const Outlook& outlook) const {
   std::vector<Goal> open;
   for (u32 situation = 0; situation < model_.stepper().situationCount(); ++situation) {
     if (model_.situation(situation).kind != Situation::Kind::Ended || !outlook.reaches(goalOf(situation))) continue;
@@ -75,32 +75,32 @@ namespace {
 /// Compares a way to win from before the fatal move with what can be done after it.
 class Inquest {
  public:
-  Inquest(const Model& model, const Prospects& prospects, u32 move, const Position& before, const Position& after)
+  Inquest(const Model& model, const Relaxation& relaxation, u32 move, const Position& before, const Position& after)
       : model_(model),
-        prospects_(prospects),
+        relaxation_(relaxation),
         summary_(model.stepper().study().summary),
         variables_(model.stepper().variables()),
         move_(move),
         before_(before),
         after_(after),
-        then_(prospects.from(before)),
-        now_(prospects.from(after)) {
+        then_(relaxation.from(before)),
+        now_(relaxation.from(after)) {
     for (u32 situation = 1; situation < model.stepper().situationCount(); ++situation) {
-      if (now_.reaches(Prospects::goalOf(situation)) && model.situation(situation).isPosition())
+      if (now_.reaches(Relaxation::goalOf(situation)) && model.situation(situation).isPosition())
         rooms_.insert(model.situation(situation).room);
     }
   }
 
   std::string verdict() const {
     if (model_.situation(after_.situation).kind == Situation::Kind::Quit) return "quits the game before any ending";
-    std::vector<u32> lost = prospects_.wayToAnEnding(then_);
+    std::vector<u32> lost = relaxation_.wayToAnEnding(then_);
     std::erase_if(lost, [&](u32 rule) { return now_.applies(rule) || model_.rules()[rule].move == move_; });
-    if (!prospects_.wayToAnEnding(now_).empty()) lost.clear();
+    if (!relaxation_.wayToAnEnding(now_).empty()) lost.clear();
     for (const u32 id : lost) {
       const Rule& rule = model_.rules()[id];
       if (!rooms_.contains(roomOf(rule))) continue;
       for (const Fact& fact : rule.guard) {
-        if (!now_.reaches(prospects_.goalOf(fact))) return lossOf(fact, rule);
+        if (!now_.reaches(relaxation_.goalOf(fact))) return lossOf(fact, rule);
       }
     }
     if (lost.empty()) return changes();
@@ -144,7 +144,7 @@ class Inquest {
       }
       return fmt::format("{}, which {} needs", change(fact.variable), nameOf(rule));
     }
-    const Rule& source = model_.rules()[then_.source[prospects_.goalOf(fact)]];
+    const Rule& source = model_.rules()[then_.source[relaxation_.goalOf(fact)]];
     if (cell.kind == CellKind::Held && variables_.bits(fact) != 0) {
       return fmt::format("{} `{}` {}, which {} needs", rooms_.contains(roomOf(source)) ? "puts" : "leaves", cell.name,
                          rooms_.contains(roomOf(source)) ? "out of reach" : "behind", nameOf(rule));
@@ -166,21 +166,21 @@ class Inquest {
   }
 
   const Model& model_;
-  const Prospects& prospects_;
+  const Relaxation& relaxation_;
   const Summary& summary_;
   const Variables& variables_;
   u32 move_;
   const Position &before_, &after_;
-  Prospects::Outlook then_, now_;
+  Relaxation::Outlook then_, now_;
   std::set<RoomId> rooms_;  ///< Those that can still be reached.
 };
 
 }  // namespace
 
-std::string explainLoss(const Model& model, const Prospects& prospects, u32 move, const Position& before,
+std::string explainLoss(const Model& model, const Relaxation& relaxation, u32 move, const Position& before,
                         const Position& after) {
   return describe(model.stepper().study().summary.module(), model.move(move)) + ' ' +
-         Inquest(model, prospects, move, before, after).verdict();
+         Inquest(model, relaxation, move, before, after).verdict();
 }
 
 }  // namespace fabula::explore

@@ -1,4 +1,4 @@
-#include "compiler/lint/doubts.hpp"
+#include "compiler/lint/unchecked_words.hpp"
 
 #include <algorithm>
 
@@ -35,7 +35,7 @@ void addUnchecked(std::vector<Span>& unsure, const SourceFile& file, std::vector
 
 }  // namespace
 
-Doubts::Doubts(const ir::Program& program, const Project& project, const Diagnostics& diagnostics) {
+UncheckedWords::UncheckedWords(const ir::Program& program, const Project& project, const Diagnostics& diagnostics) {
   if (!diagnostics.hasErrors()) return;
   const SourceSet& sources = project.sources;
   everything_ = diagnostics.flooded() || project.manifest.damaged;
@@ -80,7 +80,7 @@ Doubts::Doubts(const ir::Program& program, const Project& project, const Diagnos
   }
 }
 
-void Doubts::addWords(std::string_view text, Span where) {
+void UncheckedWords::addWords(std::string_view text, Span where) {
   forEachWord(text, [&](std::string_view word, u32 begin, u32 end) {
     const auto [entry, isNew] =
         words_.try_emplace(foldCase(word), Span{where.file, where.begin + begin, where.begin + end});
@@ -88,7 +88,7 @@ void Doubts::addWords(std::string_view text, Span where) {
   });
 }
 
-bool Doubts::cover(std::string_view name, Span own) const {
+bool UncheckedWords::cover(std::string_view name, Span own) const {
   if (everything_ || words_.empty()) return everything_;
   bool covered = true;
   forEachWord(name, [&](std::string_view word, u32, u32) {

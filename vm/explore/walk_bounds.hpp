@@ -6,9 +6,9 @@
 namespace fabula::explore {
 
 /// What can be said of a walk without knowing where it starts.
-class Ground {
+class WalkBounds {
  public:
-  Ground(const Program& program, const Summary& summary);
+  WalkBounds(const Program& program, const Summary& summary);
 
   /// Whether the bounds reckon with a thing at this point.
   bool covers(Point point) const {
