@@ -46,8 +46,8 @@ ExitStatus run(const Arguments& arguments, Console& console) {
     outcome = player.play(*input);
     if (!outcome.done()) culprit = input.get();
   }
-  // A pipe isn't waited for, since its writer may be waiting for this program to end.
-  if (outcome.kind == Outcome::Kind::Quit && input && !input->isPipe()) {
+  if (outcome.kind == Outcome::Kind::Quit && input) {
+    input->stopWaiting();
     outcome = player.judgeRest(*input);
     culprit = input.get();
   }

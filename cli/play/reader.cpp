@@ -103,6 +103,17 @@ bool PlayReader::readMore() {
   }
 }
 
+void PlayReader::stopWaiting() {
+  constexpr int kPatienceMs = 50;
+  constexpr std::size_t kMostAhead = 1 << 20;
+  if (!isPipe()) return;
+  for (pollfd ready{descriptor_, POLLIN, 0}; bytes_.size() - at_<kMostAhead&& ::poll(&ready, 1, kPatienceMs)> 0;) {
+    if (!readMore()) return;
+  }
+  if (!std::exchange(ended_, true))
+    bytes_.resize(std::max(at_, bytes_.rfind('\n') + (byteOrderMark_.starts_with('\xFF') ? 2 : 1)));
+}
+
 bool PlayReader::has(std::size_t count) {
   while (bytes_.size() - at_ < count) {
     if (!readMore()) return false;

@@ -30,6 +30,9 @@ class PlayReader {
   /// Likewise for a `roll`.
   std::optional<i64> nextRoll();
 
+  /// A pipe ends with the lines that have come by now, since its writer may be waiting for this program to end.
+  void stopWaiting();
+
   const std::string& line() const { return line_; }
   u32 number() const { return number_; }
   const std::string& name() const { return name_; }

@@ -39,6 +39,7 @@ class Judge {
     judgeCrossings();
     for (const Node& node : before_) judgeRewrites(node.children);
     judgeCounters();
+    for (const auto& [line, neighbour] : found_.joined) placings_[line] = placings_[neighbour];
     placings_.pop_back();
     return std::move(placings_);
   }
@@ -63,7 +64,9 @@ class Judge {
       around[at] = around[parent];
       if (holder.is(Mark::Kind::Test) || holder.is(Mark::Kind::Counter)) continue;
       if (holder.is(Mark::Kind::Option) && !optionsEnclose_) continue;
-      const bool replaced = around[at].replaced || !holder.is(Mark::Kind::Arm) || ownChanges[parent];
+      const Node& fork = holder.is(Mark::Kind::Branch) ? tree[holder.parent] : holder;
+      const bool newCutscene = &tree == &after_ && fork.is(Mark::Kind::Fork) && fork.mark->what == "Cutscene";
+      const bool replaced = around[at].replaced || !(holder.is(Mark::Kind::Arm) || newCutscene) || ownChanges[parent];
       around[at] = partners[parent] != kNone ? Enclosure{parent} : Enclosure{around[at].node, true, replaced};
     }
     return around;

@@ -62,6 +62,7 @@ Mapping::Mapping(const Schema& before, const Module& after)
   matchClasses();
   matchScripts();
   matchRoutines();
+  matchChanges();
   matchSeeds();
   matchMaps();
 }
@@ -135,7 +136,7 @@ void Mapping::matchClasses() {
       if (!kept[variable]) target.newVariables.push_back(variable);
     }
     for (u32 state = 0; state < target.states.size(); ++state)
-      target.idle.push_back(target.states[state] ? startOfState(at, state) : StateStart());
+      target.idle.push_back(target.states[state] ? startOfState(at, state, target.newVariables) : StateStart());
     if (before.parent != kNone && classes[before.parent] &&
         !expands(module, ClassId(target.index), ClassId(classes[before.parent].index))) {
       target.lineage = {{fmt::format("the class '{}' no longer expands '{}'", plainName(after.name),

@@ -62,9 +62,17 @@ struct TextTarget {
   std::vector<Hazard> hazards;
 };
 
+/// A step that changes the game, and that only the old routine or only the new one has.
+struct Stray {
+  const Mark* mark;
+  u32 index;
+  bool gained;
+};
+
 struct RoutineTarget : Target {
   const Outline* outline = nullptr;
   std::vector<MarkTarget> marks;
+  std::vector<Stray> strays;
 };
 
 /// The one comparison of what an old game declared with a new module, which loading and `compat` share: a load meets
@@ -116,13 +124,27 @@ class Mapping {
   void matchMarks(const Routine& routine, RoutineTarget& target);
   void followCounters(const Routine& routine, RoutineTarget& target);
 
+  // mapping_changes.cpp
+  void matchChanges();
+  void matchChangesInCalls(u32 routine);
+  void matchCarriers(u32 routine, const std::set<std::string>& newVariables);
+  void matchChangesAcross(u32 caller, const Stray& outer, u32 callee, const Stray& inner);
+  void refuseCrossed(u32 routine, const std::function<bool(u32 place)>& isCrossed, const Stray& stray);
+  bool leadsTo(FunctionId from, FunctionId to) const;
+
   // mapping_kept.cpp
+  /// Whether the steps that name a variable differ, among some of an old routine and some of a new.
+  bool usesDiffer(const std::string& name, std::span<const Mark> before, std::span<const Mark> after) const;
   bool sameOrigin(const Terms& before, const Terms& after, bool literals) const;
-  void matchKept(const Routine& routine, const Mark& before, const Mark& after, MarkTarget& target) const;
+  void matchKept(const Routine& routine, u32 place, const Outline& outline, MarkTarget& target) const;
   void matchTemporaries(const Routine& routine, const Mark& before, const Mark& after, std::vector<u32>& kept,
                         std::vector<bool>& filled) const;
-  /// At a mark of the state's `init` or `loop`, or else with nothing waiting.
-  StateStart startOfState(u32 type, u32 state, FunctionId function = {}, const Mark* mark = nullptr) const;
+  /// For these of the new class's variables: at a mark of the state's `init` or `loop`, or else with nothing waiting.
+  StateStart startOfState(u32 type, u32 state, const std::vector<u32>& variables, const Mark* mark = nullptr) const;
+  /// Those of the old class's that belong to this state code's state, and whose uses in it have changed.
+  std::vector<u32> reworkedVariables(const Routine& routine, const Outline& outline) const;
+  void matchStateVariables(const Routine& routine, u32 place, const Outline& outline, const std::vector<u32>& reworked,
+                           MarkTarget& target) const;
 
   // mapping_world.cpp
   void matchSeeds();
@@ -146,6 +168,11 @@ class Mapping {
 
 /// What loading anyway does about a place that is lost.
 std::string remedyFor(const Routine& routine);
+
+/// The problem of a place that a change to the game has crossed.
+std::string crossedBy(const Module& module, Location change);
+
+std::string lacksValue(const Schema& old, const Routine& routine, const Mark& place, std::string_view variable);
 
 /// Whether a frame of `callee` can stand on a call of `called`: it is that, or the same method of another class.
 bool canBeCalled(const Module& module, FunctionId called, FunctionId callee);

@@ -17,16 +17,18 @@ std::string problemOf(const Module& module, const Placing& placing, const Outlin
   switch (placing.fate) {
     case Placing::Fate::Gone: return "is gone, and a save can be waiting there";
     case Placing::Fate::Moved: return "now stands in another branch, option or fork, and a save can be waiting there";
-    case Placing::Fate::Crossed:
-      return fmt::format(
-          "has changed places with the statement at {}, which a save that waits there would skip or "
-          "run twice",
-          describe(module, after[placing.other].location));
+    case Placing::Fate::Crossed: return crossedBy(module, after[placing.other].location);
     default: return std::string(kDoubt);
   }
 }
 
 }  // namespace
+
+std::string crossedBy(const Module& module, Location change) {
+  return fmt::format(
+      "has changed places with the statement at {}, which a save that waits there would skip or run twice",
+      describe(module, change));
+}
 
 std::string remedyFor(const Routine& routine) {
   return routine.kind == Routine::Kind::Script ? "the script's run ends" : "the entity starts its state over";
@@ -116,21 +118,24 @@ std::vector<Placing> Mapping::placeMarks(const Routine& routine, RoutineTarget& 
 void Mapping::matchMarks(const Routine& routine, RoutineTarget& target) {
   std::vector<Placing> placings = placeMarks(routine, target);
   const Outline& after = *target.outline;
-  std::vector<bool> taken(after.size());
-  for (const Placing& placing : placings) {
-    if (placing.mark != kNone) taken[placing.mark] = true;
+  std::vector<const Mark*> source(after.size());
+  for (u32 at = 0; at < placings.size(); ++at) {
+    if (placings[at].mark != kNone) source[placings[at].mark] = &routine.outline[at];
   }
   std::set<std::string> newCounters;
   for (u32 at = 0; at < after.size(); ++at) {
-    if (after[at].counts && !taken[at]) newCounters.insert(after[at].what);
+    if (after[at].counts && (source[at] == nullptr || !source[at]->counts)) newCounters.insert(after[at].what);
+    if (after[at].changes && source[at] == nullptr) target.strays.push_back({&after[at], at, true});
   }
   const std::string where = describe(old, routine);
+  const std::vector<u32> reworked = reworkedVariables(routine, after);
   target.marks.resize(placings.size());
   for (u32 at = 0; at < placings.size(); ++at) {
     const Mark& before = routine.outline[at];
     Placing& placing = placings[at];
     MarkTarget& mark = target.marks[at];
     const bool option = before.kind == Mark::Kind::Option;
+    if (before.changes && placing.mark == kNone) target.strays.push_back({&before, at, false});
     if (!before.suspends() && !before.counts && !option) continue;
     const auto hazard = [&](std::string_view problem, std::string remedy) {
       return std::vector<Hazard>{
@@ -139,7 +144,8 @@ void Mapping::matchMarks(const Routine& routine, RoutineTarget& target) {
     if (placing.mark != kNone) mark.counter.index = after[placing.mark].counter.index;
     mark.steps = std::move(placing.steps);
     // Beside a new one that nothing else became, it can't be said to be gone.
-    const bool replaced = placing.fate == Placing::Fate::Gone && newCounters.contains(before.what);
+    const bool replaced = placing.fate == Placing::Fate::Gone &&
+                          (routine.flat ? !newCounters.empty() : newCounters.contains(before.what));
     if (before.counts &&
         (replaced || placing.fate == Placing::Fate::InDoubt || std::ranges::count(mark.steps, kNone) > 0))
       mark.counter = {.hazards = hazard(kDoubt, "it starts afresh")};
@@ -149,13 +155,9 @@ void Mapping::matchMarks(const Routine& routine, RoutineTarget& target) {
       continue;
     }
     mark.index = placing.mark;
-    matchKept(routine, before, after[placing.mark], mark);
-    if (routine.kind != Routine::Kind::Init && routine.kind != Routine::Kind::Loop) continue;
-    const u32 via = after[placing.mark].via;
-    mark.state =
-        startOfState(routine.owner, routine.state, FunctionId(target.index), &after[via != kNone ? via : placing.mark]);
-    mark.hazards.insert(mark.hazards.end(), mark.state.hazards.begin(), mark.state.hazards.end());
-    if (!mark.state.hazards.empty()) mark.index = kNone;
+    if (routine.kind == Routine::Kind::Init || routine.kind == Routine::Kind::Loop)
+      matchStateVariables(routine, at, after, reworked, mark);
+    if (mark) matchKept(routine, at, after, mark);
   }
 }
 
@@ -182,7 +184,7 @@ void Mapping::followCounters(const Routine& routine, RoutineTarget& target) {
   for (u32 at = 0; at < routine.outline.size(); ++at) {
     const Mark& before = routine.outline[at];
     MarkTarget& mark = target.marks[at];
-    if (!before.counts || mark.counter || !mark.counter.hazards.empty()) continue;
+    if (!before.counts || mark || mark.counter || !mark.counter.hazards.empty()) continue;
     if (tree.empty()) {
       tree = treeOf(routine.outline);
       for (const ScriptTarget& script : scripts) oldScripts.insert(script.index);

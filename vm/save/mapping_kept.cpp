@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "vm/save/mapping.hpp"
 #include "vm/support/text.hpp"
@@ -55,6 +56,11 @@ u32 earliestAfter(const Function& function, u32 pc) {
 
 }  // namespace
 
+std::string lacksValue(const Schema& old, const Routine& routine, const Mark& place, std::string_view variable) {
+  return fmt::format("a save that waits at {} in {} has no value for '{}', which is now computed before it",
+                     describe(place), describe(old, routine), variable);
+}
+
 bool Mapping::sameOrigin(const Terms& before, const Terms& after, bool literals) const {
   return std::ranges::equal(before, after, [&](const std::string& was, const std::string& is) {
     if (was.starts_with('#') || is.starts_with('#')) return was == is || (!literals && was[0] == is[0]);
@@ -62,7 +68,30 @@ bool Mapping::sameOrigin(const Terms& before, const Terms& after, bool literals)
   });
 }
 
-void Mapping::matchKept(const Routine& routine, const Mark& before, const Mark& after, MarkTarget& target) const {
+bool Mapping::usesDiffer(const std::string& name, std::span<const Mark> before, std::span<const Mark> after) const {
+  const auto usesIn = [&](std::span<const Mark> marks) {
+    std::multiset<Terms> uses;
+    for (const Mark& mark : marks) {
+      Terms use = mark.names;
+      use.insert(use.end(), mark.terms.begin(), mark.terms.end());
+      for (std::string& term : use) term = asciiLower(renames.latest(term));
+      if (mark.changes) use.push_back(mark.detail);
+      if (std::ranges::count(use, asciiLower(renames.latest(name))) > 0) uses.insert(std::move(use));
+    }
+    return uses;
+  };
+  return usesIn(before) != usesIn(after);
+}
+
+void Mapping::matchKept(const Routine& routine, u32 place, const Outline& outline, MarkTarget& target) const {
+  const Mark &before = routine.outline[place], &after = outline[target.index];
+  // A value stands, unless the new code makes another and then uses it otherwise, or counts a loop from it.
+  const auto isStale = [&](const Kept& was, const Kept& is) {
+    if (routine.flat || !is.live || is.parameter || sameOrigin(was.origin, is.origin, true)) return false;
+    return !was.live || std::ranges::count(is.origin, kCounter) > 0 ||
+           usesDiffer(was.name, std::span(routine.outline).subspan(place + 1),
+                      std::span(outline).subspan(target.index + 1));
+  };
   if (before.keptCount() == 0 && after.keptCount() == 0) return;
   const std::string where = describe(old, routine), scope = where.substr(1, where.size() - 2);
   NameIndex index;
@@ -73,11 +102,10 @@ void Mapping::matchKept(const Routine& routine, const Mark& before, const Mark& 
     if (!found) found.index = index.takeIgnoringCase(local.name);
     if (found) {
       const Kept& now = after.locals[found.index];
-      // A value that nothing was going to read is of use only if the new code would have made the same.
-      const bool stale = !local.live && now.live && !now.parameter && !sameOrigin(local.origin, now.formula, true);
-      const u32 place = found.index;
+      const bool stale = isStale(local, now);
+      const u32 namesake = found.index;
       checkType(found, fmt::format("{}.{}", scope, local.name), local.type, now.type, after.location);
-      filled[place] = found ? !stale : !now.parameter;
+      filled[namesake] = found ? !stale : !now.parameter;
       if (stale) found.index = kNone;
     } else {
       found.hazards = {{fmt::format("the local '{}' is gone from {} where it waits", local.name, where),
@@ -96,8 +124,7 @@ void Mapping::matchKept(const Routine& routine, const Mark& before, const Mark& 
     if (kept.parameter) {
       message = fmt::format("a call of {} that is waiting has no value for the parameter '{}'", where, kept.name);
     } else if (!kept.name.empty()) {
-      message = fmt::format("a save that waits at {} in {} has no value for '{}', which is now computed before it",
-                            describe(before), where, kept.name);
+      message = lacksValue(old, routine, before, kept.name);
     }
     target.index = kNone;
     target.hazards.push_back({std::move(message), remedyFor(routine), after.location});
@@ -120,7 +147,7 @@ void Mapping::matchTemporaries(const Routine& routine, const Mark& before, const
     if (before.detail == after.detail) pairOff(sameType);
     return;
   }
-  if (pairOff([&](const Kept& a, const Kept& b) { return sameType(a, b) && sameOrigin(a.origin, b.formula, true); }))
+  if (pairOff([&](const Kept& a, const Kept& b) { return sameType(a, b) && sameOrigin(a.origin, b.origin, true); }))
     return;
   for (const bool literals : {true, false}) {
     for (u32 to = 0; to < after.keptCount(); ++to) {
@@ -129,7 +156,7 @@ void Mapping::matchTemporaries(const Routine& routine, const Mark& before, const
       std::vector<u32> sources;
       for (u32 from = first; from < before.keptCount(); ++from) {
         const Kept& was = before.kept(from);
-        if (kept[from] == kNone && sameType(was, now) && sameOrigin(was.origin, now.formula, literals))
+        if (kept[from] == kNone && sameType(was, now) && sameOrigin(was.origin, now.origin, literals))
           sources.push_back(from);
       }
       if (sources.size() == 1) give(sources[0], to);
@@ -137,13 +164,45 @@ void Mapping::matchTemporaries(const Routine& routine, const Mark& before, const
   }
 }
 
-StateStart Mapping::startOfState(u32 type, u32 state, FunctionId function, const Mark* mark) const {
+std::vector<u32> Mapping::reworkedVariables(const Routine& routine, const Outline& outline) const {
+  std::vector<u32> reworked;
+  if (routine.flat || (routine.kind != Routine::Kind::Init && routine.kind != Routine::Kind::Loop)) return reworked;
+  const SavedClass& type = old.classes[routine.owner];
+  for (u32 at = 0; at < type.variables.size(); ++at) {
+    const Field& field = type.variables[at];
+    if (classes[routine.owner].variables[at] && field.state == type.states[routine.state].name &&
+        usesDiffer(field.name, routine.outline, outline)) {
+      reworked.push_back(at);
+    }
+  }
+  return reworked;
+}
+
+void Mapping::matchStateVariables(const Routine& routine, u32 place, const Outline& outline,
+                                  const std::vector<u32>& reworked, MarkTarget& target) const {
+  const std::span<const Mark> before = routine.outline, after = outline;
+  std::vector<u32> variables = classes[routine.owner].newVariables;
+  // As with a local, an old value is of no use to code that makes it otherwise and uses it otherwise.
+  for (const u32 at : reworked) {
+    const std::string& name = old.classes[routine.owner].variables[at].name;
+    if (usesDiffer(name, before.first(place), after.first(target.index)) &&
+        usesDiffer(name, before.subspan(place + 1), after.subspan(target.index + 1))) {
+      variables.push_back(classes[routine.owner].variables[at].index);
+    }
+  }
+  const u32 via = outline[target.index].via;
+  target.state = startOfState(routine.owner, routine.state, variables, &outline[via != kNone ? via : target.index]);
+  target.hazards.insert(target.hazards.end(), target.state.hazards.begin(), target.state.hazards.end());
+  if (!target.state.hazards.empty()) target.index = kNone;
+}
+
+StateStart Mapping::startOfState(u32 type, u32 state, const std::vector<u32>& variables, const Mark* mark) const {
   const ClassTarget& target = classes[type];
   const Class& now = module.classes[ClassId(target.index)];
   const u32 index = target.states[state].index;
   const ClassState& entered = now.states[index];
   StateStart start;
-  for (const u32 added : target.newVariables) {
+  for (const u32 added : variables) {
     const Variable& variable = now.variables[added];
     const u32 slots = slotCount(module.types, variable.type), offset = variable.slot - entered.firstSlot;
     if (variable.state != index || offset >= entered.slotCount || slots > entered.slotCount - offset) continue;
@@ -157,16 +216,17 @@ StateStart Mapping::startOfState(u32 type, u32 state, FunctionId function, const
     const auto reads = [&](FunctionId id) {
       const Function& code = module.functions[id];
       const Accesses accesses = accessesOf(module, code, variable);
-      const bool later =
-          id == function && !accesses.reads.empty() && accesses.reads.back() >= earliestAfter(code, mark->pc);
+      const bool later = mark != nullptr && id == mark->function && !accesses.reads.empty() &&
+                         accesses.reads.back() >= earliestAfter(code, mark->pc);
       return later || (id != entered.init && accesses.readsFirst);
     };
     bool read = false;
     for (const FunctionId id : module.functions.ids()) read = read || reads(id);
     if (!read) continue;
-    start.hazards.push_back({fmt::format("an entity that is already in '{}.{}' has no value for the new variable '{}'",
-                                         now.name, entered.name, variable.name),
-                             "the entity starts its state over", variable.location});
+    start.hazards.push_back(
+        {fmt::format("an entity that is already in '{}.{}' has no value for the variable '{}' as it is now computed",
+                     now.name, entered.name, variable.name),
+         "the entity starts its state over", variable.location});
   }
   return start;
 }

@@ -45,6 +45,9 @@ void Mapping::matchSeedsOf(u32 type, const std::vector<u32>& candidates, const s
     if (seed.type == type && gone) ++lostNames;
     if (seed.type == type && !seed.named) lost.insert(seed.digest);
   }
+  // Where the types of the old names aren't known, any may have been of this one.
+  for (const std::string& name : old.seeds ? std::vector<std::string>() : old.worldNames)
+    lostNames += declared.contains(seedName(name)) ? 0 : 1;
   std::vector<u32> fields;
   for (const Target& field : reaTypes[type].variables) fields.push_back(field.index);
   std::vector<u32> unnamed, added;

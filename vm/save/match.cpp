@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 
 #include "vm/save/series.hpp"
@@ -13,8 +14,13 @@ using Row = std::vector<u32>;
 
 /// In points of Likeness::score: what counts as alike wherever it stands, and how far the likeliest must lead.
 constexpr u32 kAlike = 50, kLead = 15;
-/// Past these, pairs aren't compared one by one, and a row is cut at the steps that are certain.
-constexpr u64 kMostPairs = 1'000'000, kShortRow = 10'000;
+/// As much as a word or two of a line.
+constexpr u32 kTrace = 10;
+/// Past the first, a row isn't aligned step by step. Past the second it is first cut at the steps that are certain, and
+/// only nodes that share a rare feature are compared.
+constexpr u64 kMostPairs = 4'000'000, kShortRow = 10'000;
+/// How many nodes may share a feature that counts as rare.
+constexpr std::size_t kRare = 8;
 
 class Matcher {
  public:
@@ -134,7 +140,7 @@ class Matcher {
     const Node& node = before_[old];
     const u32 own = likeness(old, now).body();
     const bool tells = node.changes() || std::ranges::any_of(node.children, [&](u32 at) { return before_[at].wordy; });
-    if (node.headed() && tells && own < 100 && u64{rivals.old.size()} * rivals.now.size() <= kMostPairs) {
+    if (node.headed() && tells && own < 100 && u64{rivals.old.size()} * rivals.now.size() <= kMostPairs / 4) {
       for (const u32 rival : rivals.now) {
         const u32 theirs = after_[rival].shape == node.shape ? likeness(old, rival).body() : 0;
         if (theirs < 100 && (theirs < 75 || theirs < own + 25)) continue;
@@ -145,19 +151,37 @@ class Matcher {
     pair(old, now);
   }
 
+  std::set<std::pair<u32, u32>> worthComparing(const Rows& rows) const {
+    const bool all = u64{rows.old.size()} * rows.now.size() <= kShortRow;
+    const auto features = [&](const Node& node) {
+      Row hashes = all ? Row{0} : node.head.hashes();
+      if (!all) hashes.insert(hashes.end(), node.body.hashes().begin(), node.body.hashes().end());
+      return hashes;
+    };
+    std::map<u32, Row> holders;
+    for (const u32 now : rows.now) {
+      for (const u32 feature : features(after_[now])) holders[feature].push_back(now);
+    }
+    std::set<std::pair<u32, u32>> pairs;
+    for (const u32 old : rows.old) {
+      for (const u32 feature : features(before_[old])) {
+        if (!all && holders[feature].size() > kRare) continue;
+        for (const u32 now : holders[feature]) pairs.emplace(old, now);
+      }
+    }
+    return pairs;
+  }
+
   /// Those that are each other's likeliest by a clear lead.
   void pairLikeliest(const Rows& rows, u32 least) {
     for (const Rows& group : groups(rows, &Node::shape)) {
-      if (u64{group.old.size()} * group.now.size() > kMostPairs) continue;
       struct Candidate {
         u32 score, old, now;
       };
       std::vector<Candidate> candidates;
-      for (const u32 old : group.old) {
-        for (const u32 now : group.now) {
-          const Likeness like = likeness(old, now);
-          if (like.score() + kLead > least && like.plausible()) candidates.push_back({like.score(), old, now});
-        }
+      for (const auto& [old, now] : worthComparing(group)) {
+        const Likeness like = likeness(old, now);
+        if (like.score() + kLead > least && like.plausible()) candidates.push_back({like.score(), old, now});
       }
       std::ranges::stable_sort(candidates, std::greater(), &Candidate::score);
       std::multimap<u32, const Candidate*> ofOld, ofNow;
@@ -195,29 +219,64 @@ class Matcher {
       } else {
         alignRow(inside);
       }
-      pairTranslated(inside);
+      pairRewritten(inside);
     }
     open_.clear();
   }
 
-  /// Options that were all written anew, while each does what it did, are a translation and not a replacement.
-  void pairTranslated(Rows rows) {
+  /// Options that were written anew where they stand, while each does what it did. If most were, it is a translation.
+  /// One alone may have been replaced, which matters if more than its lines differ, or if it can be used up.
+  void pairRewritten(Rows rows) {
     std::erase_if(rows.old, [&](u32 at) { return !before_[at].is(Mark::Kind::Option); });
     std::erase_if(rows.now, [&](u32 at) { return !after_[at].is(Mark::Kind::Option); });
-    if (rows.old.size() != rows.now.size() || rows.old.size() < 2) return;
-    for (std::size_t at = 0; at < rows.old.size(); ++at) {
+    if (rows.old.size() != rows.now.size()) return;
+    Row rewritten;
+    std::size_t translated = 0;
+    for (u32 at = 0; at < rows.old.size(); ++at) {
       const Node &old = before_[rows.old[at]], &now = after_[rows.now[at]];
-      const bool inPlace =
-          found_.image[rows.old[at]] == rows.now[at] || (isFree(rows.old[at]) && isUnclaimed(rows.now[at]));
-      if (!inPlace || old.skeleton != now.skeleton || old.head.overlap(now.head).percent() >= 2 * kLead) return;
+      const bool unmatched = isFree(rows.old[at]) && isUnclaimed(rows.now[at]);
+      if (!unmatched && found_.image[rows.old[at]] != rows.now[at]) return;
+      if (unmatched) rewritten.push_back(at);
+      const bool newWords = old.head.overlap(now.head).percent() < 2 * kLead;
+      translated += newWords && old.skeleton == now.skeleton ? 1 : 0;
     }
-    for (std::size_t at = 0; at < rows.old.size(); ++at) pair(rows.old[at], rows.now[at]);
+    for (const u32 at : rewritten) {
+      const Node &old = before_[rows.old[at]], &now = after_[rows.now[at]];
+      const bool inTranslation = translated > 1 && 2 * translated >= rows.old.size() && old.skeleton == now.skeleton &&
+                                 old.deeds.overlap(now.deeds).same();
+      const bool reworded = rewritten.size() == 1 && old.besidesLines == now.besidesLines &&
+                            (!old.mark->counts || Likeness(old, now).body() >= kTrace);
+      if (inTranslation || reworded) pair(rows.old[at], rows.now[at]);
+    }
+  }
+
+  /// Two lines in a row whose words now all stand in one.
+  void pairJoined(const Rows& row) {
+    const Rows lines = freeOf(row, [](const Node& node) { return node.talk && node.wordy && node.children.empty(); });
+    if (u64{lines.old.size()} * lines.now.size() > kShortRow) return;
+    for (std::size_t at = 1; at < lines.old.size(); ++at) {
+      const u32 first = lines.old[at - 1], second = lines.old[at];
+      const auto holdsBoth = [&](u32 now) {
+        const auto holds = [&](u32 old) {
+          return before_[old].shape == after_[now].shape && before_[old].head.overlap(after_[now].head).lost == 0;
+        };
+        const auto alone = [&](u32 other) { return other != now && likeness(first, other).score() >= kAlike; };
+        return isUnclaimed(now) && holds(first) && holds(second) && std::ranges::none_of(lines.now, alone) &&
+               !before_[second].head.overlap(after_[now].head).same() &&
+               !before_[first].head.overlap(after_[now].head).same();
+      };
+      if (first + 1 != second || !isFree(first) || std::ranges::count_if(lines.now, holdsBoth) != 1) continue;
+      pair(second, *std::ranges::find_if(lines.now, holdsBoth));
+      contested_[first] = true;
+      found_.joined.emplace_back(first, second);
+    }
   }
 
   void alignRow(const Rows& row) {
     const auto wordy = std::mem_fn(&Node::wordy);
     const auto isOption = [](const Node& node) { return node.is(Mark::Kind::Option); };
     pairUnique(freeOf(row, wordy), &Node::content);
+    pairJoined(row);
     pairLikeliest(freeOf(row, [](const Node& node) { return node.wordy || !node.children.empty(); }), kAlike);
     pairLikeliest(freeOf(row, isOption), 0);
     std::span<const u32> old = row.old, now = row.now;
@@ -262,11 +321,15 @@ class Matcher {
   }
 
   void alignStretch(std::span<const u32> old, std::span<const u32> now) {
-    if (std::ranges::equal(old, now, [&](u32 a, u32 b) { return editScore(a, b) == kUnchanged; })) {
+    const bool tooLong = u64{old.size()} * now.size() > kMostPairs;
+    const auto inPlace = [&](u32 a, u32 b) {
+      return tooLong ? editScore(a, b).has_value() : editScore(a, b) == kUnchanged;
+    };
+    if (std::ranges::equal(old, now, inPlace)) {
       for (std::size_t at = 0; at < old.size(); ++at) pair(old[at], now[at]);
       return;
     }
-    if (u64{old.size()} * now.size() > kMostPairs) {
+    if (tooLong) {
       for (const u32 at : old) found_.inDoubt[at] = true;
       return;
     }

@@ -230,6 +230,11 @@ class Builder {
       mark.terms.push_back(fmt::format(":{}", info.name));
     if (op == Op::Goto && instruction.a != kNone)
       mark.terms.push_back(module_.classes[function_.owner].states[instruction.a].name);
+    if (hasTrait(op, kCalls)) mark.terms.emplace_back(kCall);
+    if (op == Op::Refer || op == Op::Length || op == Op::Resize) {
+      const Place& place = function_.places[op == Op::Resize ? instruction.a : instruction.b];
+      if (const Variable* variable = variableOf(module_, function_, place)) mark.terms.push_back(variable->name);
+    }
     if (info.b == Role::Class) mark.terms.push_back(module_.classes[ClassId(instruction.b)].name);
   }
 
@@ -316,16 +321,14 @@ class Builder {
         named[reg] = true;
         kept.live |= std::ranges::binary_search(live, reg);
         kept.start.push_back(tracker_.constant(reg));
-        addTerms(kept.formula, tracker_.formula(reg));
+        addTerms(kept.origin, tracker_.formula(reg));
       }
-      if (!kept.live) kept.origin = kept.formula;
       mark.locals.push_back(std::move(kept));
     }
     for (const u32 reg : live) {
       if (named[reg]) continue;
-      const Terms& formula = tracker_.formula(reg);
       mark.temporaries.push_back(
-          {"", function_.registers[reg], true, formula, reg, false, formula, {tracker_.constant(reg)}});
+          {"", function_.registers[reg], true, tracker_.formula(reg), reg, false, {tracker_.constant(reg)}});
     }
     // Registers are handed out by type and reused, so only the order in which they got their values is stable.
     std::ranges::stable_sort(mark.temporaries, {}, [&](const Kept& kept) { return tracker_.writtenAt(kept.first); });

@@ -14,12 +14,11 @@ struct Kept {
   std::string name;  ///< Empty for a temporary, which is one slot.
   TypeId type;
   bool live = true;  ///< The code after the wait may read it.
-  Terms origin;      ///< How it was computed. Stored only for a temporary, and for a local that isn't live.
+  Terms origin;      ///< How it was computed.
   FABULA_FIELDS(name, type, live, origin)
 
   u32 first = 0;  ///< Its first register.
   bool parameter = false;
-  Terms formula;    ///< How it was computed, whether stored or not.
   Constants start;  ///< What the code before the wait leaves in each of its registers, where that is certain.
 };
 

@@ -110,7 +110,11 @@ void Restorer::restoreEntity(const SavedEntity& saved, Slot handle) {
 }
 
 void Restorer::startState(const StateStart& start, Slot handle) {
-  for (const auto& [slot, value] : start.slots) runtime_.fieldsOf(*runtime_.find(handle))[slot] = constant(value);
+  const Entity& entity = *runtime_.find(handle);
+  for (const auto& [slot, value] : start.slots) {
+    const Slot old = std::exchange(runtime_.fieldsOf(entity)[slot], constant(value));
+    if (state_.heap.isCounted(runtime_.program.classes[entity.type].slots[slot])) state_.heap.release(old);
+  }
 }
 
 void Restorer::restoreGlobals() {

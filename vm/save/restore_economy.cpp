@@ -19,10 +19,25 @@ void Restorer::noticeUnlistedSeeds() {
   }
   for (std::size_t table = 0; table < saved_.tables.size(); ++table) {
     const ReaTypeId type(mapping_.reaTypes[table].index);
-    if (!type || saved_.tables[table].serials.size() >= expected[type.index]) continue;
-    meet({{fmt::format("WORLD has gained an unnamed '{}', and a save of the first release can't tell which",
-                       module_.reaTypes[type].name),
-           "it isn't created", module_.reaTypes[type].location}});
+    if (!type) continue;
+    const ReaType& now = module_.reaTypes[type];
+    const SavedTable& saved = saved_.tables[table];
+    if (saved.serials.size() < expected[type.index]) {
+      meet(
+          {{fmt::format("WORLD has gained an unnamed '{}', and a save of the first release can't tell which", now.name),
+            "it isn't created", now.location}});
+    }
+    // One that WORLD made without a name may have been given one since.
+    for (const u32 added : mapping_.newSeeds) {
+      const auto row = std::ranges::lower_bound(saved.serials, added + 1);
+      if (module_.reaWorld[added].type != type || row == saved.serials.end() || *row != added + 1) continue;
+      const auto unnamed = [&](const ReaSeed& seed) { return seed.type == type && seed.name.empty(); };
+      if (saved.names[row - saved.serials.begin()] == 0 &&
+          std::ranges::count(saved.names, 0) > std::ranges::count_if(module_.reaWorld, unnamed)) {
+        meet({{fmt::format("WORLD's '{}' may be one that had no name", module_.reaWorld[added].name),
+               "the new one is created, and the old one stays", module_.reaWorld[added].location}});
+      }
+    }
   }
 }
 

@@ -218,20 +218,29 @@ bool Restorer::restoreTask(u32 index, std::vector<TaskId>& made, std::vector<Pla
   if (!placed) return false;
   const Placed& above = places[saved.parent];
   const Outline& outline = *mapping_.routines[saved.frames[0].routine].outline;
-  const Mark* branch = placed->mark;
-  while (branch != nullptr && branch->kind != Mark::Kind::Branch)
-    branch = branch->parent == kNone ? nullptr : &outline[branch->parent];
-  if (above.mark != nullptr && above.mark->kind == Mark::Kind::Fork) {
-    require(branch != nullptr && &outline[branch->parent] == above.mark);
-  } else {
-    require(branch == nullptr && (above.mark != nullptr || above.function == placed->routine()));
-    require(above.mark == nullptr || above.mark->kind == Mark::Kind::Run);
-    if (above.mark != nullptr && !leadsTo(saved_.tasks[saved.parent].frames[0], above, *placed)) return false;
+  const bool inFork = above.mark != nullptr && above.mark->kind == Mark::Kind::Fork;
+  // Innermost first: the place, then any call or Cutscene that has come between it and its parent, each with its
+  // branch.
+  std::vector<std::pair<const Mark*, const Mark*>> chain;
+  for (const Mark* at = placed->mark; at != nullptr;) {
+    const Mark* branch = at;
+    for (; branch != nullptr && branch->kind != Mark::Kind::Branch;
+         branch = branch->parent == kNone ? nullptr : &outline[branch->parent]) {
+      // A `Once` that code waits in has been used, even if it has only now been put around it.
+      if (branch->counts && !branch->isCycle()) state_.globals[module_.globals[branch->counter].slot] = 1;
+    }
+    const bool called = at->via != kNone && (branch == nullptr || branch->via != at->via);
+    chain.emplace_back(at, called ? nullptr : branch);
+    const Mark* fork = branch != nullptr ? &outline[branch->parent] : nullptr;
+    require(called || (fork == nullptr ? !inFork : fork == above.mark || fork->what == "Cutscene"));
+    at = called ? &outline[at->via] : fork == above.mark ? nullptr : fork;
   }
-  TaskId parent = made[saved.parent];
-  if (placed->call != nullptr && (branch == nullptr || branch->via != placed->mark->via))
-    parent = addTask(parent, std::exchange(branch, nullptr), *placed->call, saved.lingering);
-  const TaskId id = made[index] = addTask(parent, branch, *placed->mark, saved.lingering);
+  require(above.mark != nullptr ? inFork || above.mark->kind == Mark::Kind::Run : above.function == placed->routine());
+  if (above.mark != nullptr && !inFork && !leadsTo(saved_.tasks[saved.parent].frames[0], above, *placed)) return false;
+  TaskId id = made[saved.parent];
+  for (auto link = chain.rbegin(); link != chain.rend(); ++link)
+    id = addTask(id, link->second, *link->first, saved.lingering);
+  made[index] = id;
   places[index] = *placed;
   const bool forks = waitAt(*placed->instruction) == Wait::Branches;
   require(forks || !saved.lingering);

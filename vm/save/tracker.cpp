@@ -123,6 +123,7 @@ std::vector<u32> Tracker::cellsWritten(const Instruction& instruction) {
 
 void Tracker::pass(u32 pc) {
   const Instruction& instruction = function_.code[pc];
+  if (instruction.op == Op::Statement) inTest_ = function_.statements[instruction.a].kind == Statement::Kind::Condition;
   const std::vector<u32> written = cellsWritten(instruction);
   if (written.empty()) return;
   const Cell value = result(instruction);
@@ -133,6 +134,7 @@ void Tracker::pass(u32 pc) {
       continue;
     }
     cells_[at] = {value.literal, value.certain, value.formula, pc, cells_[at].local};
+    if (inTest_ && instruction.op == Op::Move) cells_[at].formula.emplace_back(kCounter);
     if (written.size() > 1 && at != written[0]) cells_[at].formula.push_back(fmt::format(":{}", at - written[0]));
   }
 }

@@ -11,7 +11,7 @@ namespace fabula::save {
 
 /// An expression in postfix order: names as they are, literals after a `#`, and operators after a `:`.
 using Terms = std::vector<std::string>;
-inline constexpr std::string_view kHolds = ":holds", kFails = ":fails";
+inline constexpr std::string_view kHolds = ":holds", kFails = ":fails", kCall = ":Call", kCounter = ":counter";
 
 /// For each slot, the Constant, Text or Clear that gives its value, if that is known.
 using Constants = std::vector<std::optional<Instruction>>;
@@ -76,6 +76,7 @@ class Tracker {
   std::map<u32, u32> firstJumpTo_, lastLoopTo_;
   std::multimap<u32, const Local*> scopeStarts_, scopeEnds_;
   std::vector<std::pair<u32, u32>> writes_;  ///< Where, and which cell: those that no join has unsettled yet.
+  bool inTest_ = false;
   RegisterUse use_;
 };
 

@@ -136,6 +136,8 @@ class TreeBuilder {
     if (mark.changes) node.effects.add(mix(names, node.skeleton));
     if (test) return;
     node.content = mix(node.content, ownDetail(mark));
+    if (mark.changes) node.deeds.add(node.content);
+    if (mark.what != "sayLine" && mark.kind != Mark::Kind::Option) node.besidesLines = node.content;
     node.wordy = addWords(node.head, ownDetail(mark));
     if (mark.kind == Mark::Kind::Statement && mark.changes) node.head.add(node.shape, 2);
     const bool line = mark.what == "sayLine" || (mark.kind == Mark::Kind::Call && node.wordy);
@@ -152,6 +154,8 @@ class TreeBuilder {
       node.wordy |= child.wordy;
       node.talk &= child.talk;
       node.effects.merge(child.effects);
+      node.deeds.merge(child.deeds);
+      if (child.besidesLines != 0) node.besidesLines = mix(node.besidesLines, child.besidesLines);
       node.body.merge(child.body);
       if (child.headed() || child.children.empty()) node.body.merge(child.head);
       if (!child.children.empty()) continue;
@@ -238,10 +242,12 @@ Likeness::Likeness(const Node& old, const Node& now)
 bool Likeness::plausible() const {
   if (leaf_ || old_.branches() || (head_.both > 0 && head_.same())) return true;
   if (effects_.lost > 0 && effects_.gained > 0) return false;
-  const bool sameEffects = effects_.same() && effects_.both > 0;
-  if (!old_.headed()) return body_ >= 20 || (effects_.lost == 0 && (head_.both > 0 || sameEffects));
-  const bool headKept = head_.percent() >= 50 && (head_.lost == 0 || head_.gained == 0);
-  return headKept || sameEffects || (effects_.lost == 0 && body_ >= (head_.percent() >= 40 ? 20 : 50));
+  if (!old_.headed()) return body_ >= 20 || (effects_.lost == 0 && (head_.both > 0 || effects_.both > 0));
+  if (head_.percent() >= 50 && (head_.lost == 0 || head_.gained == 0)) return true;
+  // With another head, other numbers may make it another thing: a loan of 5 is no sale for 300.
+  const Sketch::Overlap deeds = old_.deeds.overlap(now_.deeds);
+  if (deeds.lost > 0) return effects_.lost == 0 && head_.percent() >= 40 && body_ >= 40;
+  return (deeds.same() && deeds.both > 0) || body_ >= (head_.percent() >= 20 ? 20 : 50);
 }
 
 bool Likeness::related() const { return effects_.both > 0 || head_.percent() >= 40 || (!leaf_ && body_ >= 30); }

@@ -21,6 +21,7 @@ class Sketch {
   void add(u64 feature, u32 weight = 1);
   void merge(const Sketch& other);
   bool empty() const { return hashes_.empty(); }
+  const std::vector<u32>& hashes() const { return hashes_; }
   u64 digest() const;
   Overlap overlap(const Sketch& later) const;
 
@@ -35,14 +36,16 @@ struct Node {
   std::vector<u32> children;
   u32 end = 0;  ///< The marks inside it come before this one.
 
-  u64 shape = 0;       ///< What can't change.
-  u64 skeleton = 0;    ///< All of it and of its children, but for texts and numbers.
-  u64 content = 0;     ///< With those.
-  Sketch head;         ///< A step's words, an option's text, an arm's condition, or else how its first step begins.
-  Sketch body;         ///< What it goes on to do.
-  Sketch effects;      ///< Of that, the changes to the game, without their numbers.
-  bool wordy = false;  ///< It holds words, so it is unlikely to equal another by chance.
-  bool talk = false;   ///< It only says and shows things.
+  u64 shape = 0;         ///< What can't change.
+  u64 skeleton = 0;      ///< All of it and of its children, but for texts and numbers.
+  u64 content = 0;       ///< With those.
+  Sketch head;           ///< A step's words, an option's text, an arm's condition, or else how its first step begins.
+  Sketch body;           ///< What it goes on to do.
+  Sketch effects;        ///< Of that, the changes to the game, without their numbers.
+  Sketch deeds;          ///< With them.
+  u64 besidesLines = 0;  ///< All of its steps but what is said.
+  bool wordy = false;    ///< It holds words, so it is unlikely to equal another by chance.
+  bool talk = false;     ///< It only says and shows things.
 
   bool is(Mark::Kind kind) const { return mark != nullptr && mark->kind == kind; }
   /// An option, or an arm of a test.

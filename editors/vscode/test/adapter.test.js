@@ -112,7 +112,7 @@ test("the console plays, tasks are threads, and values unfold", async (context) 
 
 test("it plays an input file, and serves a module's sources", async (context) => {
   const editor = await Editor.open(context, { ...gate, "bug.play": "Open gate\nfire Oiled\n" });
-  execFileSync(fabula, ["build", "gate.adv", "-o", "game.fbc"], { cwd: editor.folder });
+  execFileSync(fabula, ["build", "gate.adv", "--with-source", "-o", "game.fbc"], { cwd: editor.folder });
   fs.rmSync(editor.file("gate.adv"));
   await editor.begin({ program: "game.fbc", input: "bug.play" });
   await editor.setBreakpointsRequest({ source: { name: "gate.adv" }, breakpoints: [{ line: 5 }] });

@@ -189,7 +189,7 @@ TEST_CASE("random programs give the same traces, steps, frames and errors, tuned
                             .trace = run == 2 ? Options::Trace::Everything : Options::Trace::Speech};
       const u64 stride = run == 0 ? 1'000'000 : 1 + (seed * 7 + run * 31) % 60;
       const Lines plain = play(game, options, Engines::Plain, stride);
-      ++(plain.back().ends_with("in no object") ? finished : failed);
+      ++(plain.back().ends_with("bytes charged") ? finished : failed);
       if (!agree(plain, play(game, options, run == 2 ? Engines::InTurn : Engines::Tuned, stride))) break;
     }
   }
