@@ -290,6 +290,7 @@ class Matcher {
       }
     }
     alignStretch(old, now);
+    pairUnique(freeOf(row), &Node::content);
   }
 
   /// The positions of the pairs within a row that no other pair crosses.

@@ -42,6 +42,7 @@ struct Mark {
 
   FunctionId function;
   u32 via = kNone;                  ///< Where a callee's marks stand among its caller's, the mark of the call.
+  bool spliced = false;             ///< It is such a call, and so no step itself.
   u32 pc = 0;                       ///< Its instruction; for an Option, a Branch or an Arm, the first of its code.
   u32 ordinal = 0;                  ///< Which of its parent's a Branch, an Option or an Arm is.
   std::optional<std::string> text;  ///< An Option's, if it is a literal.

@@ -50,6 +50,7 @@ std::optional<Outline> withNewCallees(const Module& module, FunctionId function,
     const Outline& inside = outlineOf(FunctionId(caller.code[mark.pc].a));
     if (whole.size() + inside.size() > own.size() + kMostSpliced) continue;
     whole[via].changes = false;
+    whole[via].spliced = true;
     for (const Mark& each : inside) {
       Mark& inner = whole.emplace_back(each);
       inner.parent = each.parent == kNone ? parent : via + 1 + each.parent;

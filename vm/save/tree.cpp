@@ -90,7 +90,7 @@ class TreeBuilder {
     std::vector<u32> firstTest(root + 1, kNone);  // For each later test of a chain.
     for (u32 at = 0; at < root; ++at) {
       const u32 parent = tree_[at].parent;
-      if (firstTest[at] != kNone) {
+      if (firstTest[at] != kNone || outline_[at].spliced) {
         tree_[at].parent = kNone;
         continue;
       }

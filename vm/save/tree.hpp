@@ -59,7 +59,7 @@ struct Node {
 using Rename = std::function<std::string(const std::string&)>;
 
 /// A node for each mark, and last the root. The arms of a chain of `else if` are all children of its first test; the
-/// marks between them have no parent.
+/// marks between them have no parent, nor has a call that is spliced.
 using Tree = std::vector<Node>;
 Tree treeOf(const Outline& outline);
 /// With each name that `after` has under a new spelling changed to that.
