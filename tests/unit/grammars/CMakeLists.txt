@@ -23,3 +23,5 @@ add_custom_command(
 fabula_unit_tests(grammars fabula_project fabula_grammar)
 target_sources(test_grammars PRIVATE ${generated})
 target_include_directories(test_grammars SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+# Nearly all of it is ANTLR's own code, which takes minutes to instrument.
+target_compile_options(test_grammars PRIVATE $<$<BOOL:${FABULA_SANITIZE}>:-fno-sanitize=all>)
