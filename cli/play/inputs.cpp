@@ -39,6 +39,7 @@ bool Player::isSentence(const PlayLine& line, const KeywordInfo& keyword) {
   const std::span<const Piece> objects = std::span(line.words).subspan(1);
   if (objects.empty() || !verbs().has(line.words[0].text)) return false;
   if (keyword.operands.empty()) return true;
+  if (keyword.keyword == Keyword::Walk) return !parseReal(objects[0].text);
   const auto isThing = [&](const Piece& word) { return things().has(word.text); };
   if (objects.size() > 2 || !std::all_of(objects.begin(), objects.end(), isThing)) return false;
   return line.words[0].text != keyword.name || namesNothing(line, keyword.keyword);
@@ -108,6 +109,15 @@ void Player::key(Piece piece) {
   if (!refusal) return;
   check(refusal, piece, fmt::format("key {}", piece.text),
         nearestOther(name, NearestName(name).among(boundKeys(*machine_))));
+}
+
+void Player::walk(const PlayLine& line) {
+  const std::optional<double> x = parseReal(line.words[1].text), y = parseReal(line.from(2).text);
+  if (!x || !y) {
+    reject(Code::Syntax, line.from(1), fmt::format("'walk' takes two numbers, not {}", quoted(line.from(1).text)),
+           "write 'walk X Y'");
+  }
+  check(machine_->walk({*x, *y}), line.all, line.all.text);
 }
 
 void Player::fire(Piece piece) {

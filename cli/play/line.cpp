@@ -13,10 +13,11 @@
 namespace fabula::cli {
 namespace {
 
-constexpr std::array<KeywordInfo, 17> kKeywords = {{
+constexpr std::array<KeywordInfo, 18> kKeywords = {{
     {Keyword::Do, "do", "VERB OBJECT [OBJECT]", "Say a sentence; 'do' may be left out"},
     {Keyword::Click, "click", "NAME", "Click a verb, an object, a sprite or a hotspot"},
     {Keyword::Key, "key", "NAME", "Press a key"},
+    {Keyword::Walk, "walk", "X Y", "Click on the floor"},
     {Keyword::Fire, "fire", "NAME", "Fire an event"},
     {Keyword::Call, "call", "NAME ARG...", "Call a CARL action, function or built-in"},
     {Keyword::Send, "send", "ENTITY.Message(ARG, ...)", "Send a Scriptarin message"},

@@ -32,6 +32,7 @@ enum class Keyword : u8 {
   Do,
   Click,
   Key,
+  Walk,
   Fire,
   Call,
   Send,

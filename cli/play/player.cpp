@@ -211,6 +211,7 @@ Outcome Player::perform(const KeywordInfo& keyword, const PlayLine& line) {
     case Keyword::Do: sentence(line, 1); break;
     case Keyword::Click: click(operand); break;
     case Keyword::Key: key(operand); break;
+    case Keyword::Walk: walk(line); break;
     case Keyword::Fire: fire(operand); break;
     case Keyword::Call: call(line); break;
     case Keyword::Send: evaluate(SnippetKind::Send, operand); break;

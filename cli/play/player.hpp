@@ -129,6 +129,7 @@ class Player final : private Host {
   void sentence(const PlayLine& line, std::size_t verb);
   void click(Piece name);
   void key(Piece name);
+  void walk(const PlayLine& line);
   void fire(Piece name);
   void answer(Piece value);
 

@@ -8,6 +8,8 @@
 /// What is here and what can be done: for `look`, the terminal and its completion.
 namespace fabula::cli {
 
+inline constexpr std::string_view kBusy = "Busy: a line or a delay is still under way.";
+
 /// Visible in the current room, without the player.
 std::vector<ThingId> thingsHere(const Machine& machine);
 std::vector<ThingId> thingsCarried(const Machine& machine);

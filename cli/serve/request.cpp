@@ -72,7 +72,7 @@ u64 Request::count(std::string_view key) const {
 
 Micros Request::duration(std::string_view key) const {
   constexpr double kLongest = 1e15;
-  const double milliseconds = member(key, JsonKind::Number, "a number").number;
+  const double milliseconds = number(key);
   if (!(milliseconds >= 0 && milliseconds <= kLongest)) api::misuse(fmt::format("'{}' must be from 0 to 1e15", key));
   return std::llround(milliseconds * 1000);
 }

@@ -18,6 +18,7 @@ class Request {
   bool has(std::string_view key) const { return document_->root.find(key) != nullptr; }
   std::string text(std::string_view key) const;
   bool flag(std::string_view key) const;
+  double number(std::string_view key) const { return member(key, JsonValue::Kind::Number, "a number").number; }
   u64 count(std::string_view key) const;
   /// Given in milliseconds.
   Micros duration(std::string_view key) const;

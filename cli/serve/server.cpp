@@ -294,6 +294,9 @@ std::span<const Server::Operation> Server::operations() {
        }},
       {"click", "name", [](S& s, R& r) { return s.check(fabula_click(s.vm(), r.text("name").c_str())); }},
       {"key", "name", [](S& s, R& r) { return s.check(fabula_key(s.vm(), r.text("name").c_str())); }},
+      {"walk", "x y", [](S& s, R& r) {
+         const double x = r.number("x");
+         return s.check(fabula_walk(s.vm(), x, r.number("y"))); }},
       {"answer", "value", [](S& s, R& r) { return s.check(fabula_answer(s.vm(), r.value("value"))); }},
       {"fire", "name", [](S& s, R& r) { return s.check(fabula_fire(s.vm(), r.text("name").c_str())); }},
       {"send", "target name args",

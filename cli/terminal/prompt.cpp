@@ -115,7 +115,10 @@ Outcome Prompt::turn(const std::string& text) {
   const KeywordInfo* keyword = findKeyword(line.words[0].text);
   const bool explicitly = keyword != nullptr && keyword->keyword == Keyword::Do;
   const std::optional<Reading> reading = readSentence(player_, std::span(line.words).subspan(explicitly ? 1 : 0));
-  const bool isCommand = keyword != nullptr && !explicitly && !keyword->operands.empty();
+  // Without a number, `walk` is a word like any other: `walk to the door`.
+  const bool isCommand =
+      keyword != nullptr && !explicitly && !keyword->operands.empty() &&
+      (keyword->keyword != Keyword::Walk || (line.words.size() > 1 && parseReal(line.words[1].text)));
   if (isCommand && (!reading || reading->command.empty() || !machine.options().empty())) return move(text);
   if (!machine.options().empty()) return choose(line);
   if (!reading) return keyword != nullptr ? move(text) : guess(line);

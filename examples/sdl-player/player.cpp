@@ -1,4 +1,5 @@
-// Shows an adventure in simple shapes. Click a verb and then one or two things, or an option. A click skips a line.
+// Shows an adventure in simple shapes. Click a verb and then one or two things, or an option, or the floor.
+// A click skips a line.
 #include <SDL.h>
 #include <SDL2_gfxPrimitives.h>
 
@@ -36,7 +37,13 @@ class Player {
     if (!lines_.empty()) return endLine();
     const auto hit = std::find_if(targets_.rbegin(), targets_.rend(),
                                   [&](const Target& target) { return SDL_PointInRect(&at, &target.area); });
-    if (hit == targets_.rend()) return;
+    if (busy_ && (hit == targets_.rend() || hit->option == 0)) return;
+    if (hit == targets_.rend()) {
+      const FabulaStatus status = at.y < kPanelTop ? fabula_walk(vm_, at.x, at.y) : FABULA_REFUSED;
+      if (status == FABULA_REFUSED) return;
+      caption_.clear();
+      return check(status);
+    }
     const FabulaStatus status =
         hit->option > 0 ? fabula_answer(vm_, fabula_int(hit->option)) : fabula_click(vm_, hit->name.c_str());
     if (status == FABULA_REFUSED) {
@@ -50,6 +57,7 @@ class Player {
   void draw() {
     FabulaValue view{};
     check(fabula_look(vm_, &view));
+    busy_ = member(view, "busy").integer != 0;
     targets_.clear();
     box({0, 0, kWidth, kHeight}, kWall);
     for (const FabulaValue& outline : itemsOf(member(view, "floor"))) polygon(outline, kFloor);
@@ -167,7 +175,7 @@ class Player {
   }
 
   SDL_Renderer* renderer_;
-  bool running_ = true;
+  bool running_ = true, busy_ = false;
   std::vector<Line> lines_;  ///< The first ends soonest.
   std::vector<Target> targets_;
   std::string caption_;

@@ -100,7 +100,7 @@ class BriefPlay final : public cli::Audience, private Observer {
     for (const std::string& name : cli::clickable(player_.machine())) {
       if (result.size() < 4 * kEach) result.push_back("click " + name);
     }
-    result.insert(result.end(), {"answer 2", "wait 3 frames", "look"});
+    result.insert(result.end(), {"answer 2", "walk 30 40 &", "wait 3 frames", "look"});
     return result;
   }
 

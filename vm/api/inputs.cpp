@@ -132,6 +132,10 @@ FabulaStatus fabula_key(FabulaVM* vm, const char* name) {
   return give(vm, [&](Play& play) { return play.machine.key(required(name, "the name")); });
 }
 
+FabulaStatus fabula_walk(FabulaVM* vm, double x, double y) {
+  return give(vm, [&](Play& play) { return play.machine.walk({x, y}); });
+}
+
 FabulaStatus fabula_answer(FabulaVM* vm, FabulaValue answer) {
   return give(vm, [&](Play& play) { return play.machine.answer(copyIn(answer, &play.handles)); });
 }

@@ -121,6 +121,7 @@ Value viewOf(const Machine& machine) {
                    {"inventory", Value::ofList(std::move(inventory))},
                    {"verbs", Value::ofList(std::move(verbs))},
                    {"options", Value::ofList(std::move(options))},
+                   {"busy", Value::ofBool(machine.busy())},
                    {"over", Value::ofBool(stage.over)},
                    {"scene", scene != nullptr ? Value::ofName(scene->name) : Value()},
                    {"sprites", viewOfSprites(machine.runtime())},

@@ -88,6 +88,10 @@ void auditTasks(const State& state) {
       insist(state.entities.rows[static_cast<u32>(task.entity)].task == id, "an entity knows its task");
       continue;
     }
+    if (task.isFloorWalk()) {
+      insist(task.wait == Wait::Walk && state.stage.things[task.thing].walk == id, "a task without code is a walk");
+      continue;
+    }
     insist(task.wait != Wait::Nothing, "at rest, each task of a script waits");
     insist(task.parent ? tasks.rows[task.parent].script == task.script : tasks.runs[task.script] == id,
            "a script's tasks form one tree");

@@ -9,6 +9,7 @@
 #include "vm/events/frames.hpp"
 #include "vm/events/queue.hpp"
 #include "vm/events/scripts.hpp"
+#include "vm/events/stage.hpp"
 #include "vm/events/triggers.hpp"
 #include "vm/events/waits.hpp"
 #include "vm/events/walkers.hpp"
@@ -130,6 +131,7 @@ void doJob(Runtime& runtime) {
     case Broadcast: return broadcast(runtime, MessageId(job.index));
     case Deliver: return deliver(runtime, MessageId(job.index), job.handle, 0, nullptr);
     case Object: return triggerSentence(runtime, ThingId(job.index), true);
+    case Walk: return walkPlayer(runtime, work.destination);
     case Conditions: return testConditions(runtime, job);
     case Economy: return stepEconomy(runtime, job.handle != 0);
     case Turns: return;
@@ -141,10 +143,12 @@ void doJob(Runtime& runtime) {
   const std::vector<Timer> timers = tasks.timers.inOrder();
   const auto foreground = [&](const Timer& timer) { return timer.task && !tasks.rows[timer.task].background; };
   const Task& task = tasks.rows[std::ranges::find_if(timers, foreground)->task];
-  throw PlacedError(fmt::format("the game hasn't settled after {} s of game time: the script {} still waits here",
-                                formatReal(static_cast<double>(runtime.options.maxSettle) / 1e6),
-                                runtime.module.scripts[task.script].name),
-                    runtime.module.functions[task.function].locations[task.pc - 1]);
+  const std::string unsettled = fmt::format("the game hasn't settled after {} s of game time",
+                                            formatReal(static_cast<double>(runtime.options.maxSettle) / 1e6));
+  if (task.isFloorWalk()) throw PlacedError(unsettled + ": the player still walks", {});
+  throw PlacedError(
+      fmt::format("{}: the script {} still waits here", unsettled, runtime.module.scripts[task.script].name),
+      runtime.module.functions[task.function].locations[task.pc - 1]);
 }
 
 bool moveTime(Runtime& runtime) {

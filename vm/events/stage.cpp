@@ -38,10 +38,10 @@ double lengthOf(const std::vector<Point>& path) {
 void interruptWalk(Runtime& runtime, ThingId thing) {
   const TaskId walk = runtime.state.stage.things[thing].walk;
   if (!walk) return;
-  if (runtime.state.tasks.rows[walk].entity != 0) {
-    endWait(runtime, walk);  // State code has no branch to drop: it goes on.
-  } else {
+  if (runtime.state.tasks.rows[walk].script) {
     interrupt(runtime, walk);
+  } else {
+    endWait(runtime, walk);  // Only a script has a branch to drop: state code goes on.
   }
 }
 
@@ -64,15 +64,16 @@ void changeRoom(Runtime& runtime, RoomId room) {
   if (runtime.module.player) relocate(runtime, runtime.module.player, room);
 }
 
-/// Suspends the running code for a line or a walk, which is yet to be awaited.
+/// Suspends the running code, if there is any, for a line or a walk, which is yet to be awaited.
 TaskId beginEffect(Runtime& runtime, Wait wait, Builtin builtin, const Slot* arguments, Micros duration) {
   std::vector<Value> values;
   if (runtime.options.trace != Options::Trace::Nothing || runtime.options.offerRequests) {
     values = argumentValues(runtime, builtin, arguments);
   }
-  const TaskId id = suspend(runtime, wait);
+  const TaskId id = runtime.state.work.activations.empty() ? newTask(runtime) : suspend(runtime, wait);
   if (!id) return id;
   Task& task = runtime.state.tasks.rows[id];
+  task.wait = wait;
   task.thing = asId<ThingId>(arguments[0]);
   task.began = runtime.state.now;
   task.due = later(task.began, duration);
@@ -91,8 +92,7 @@ void walk(Runtime& runtime, Builtin builtin, const Slot* arguments, Point target
   const ThingId walker = thingIn(arguments[0]);
   const Thing& declared = runtime.module.things[walker];
   ThingState& state = runtime.state.stage.things[walker];
-  if (!state.room) throw ScriptError(fmt::format("{} can't walk, since it is in no room", declared.name));
-  if (!(declared.speed > 0)) throw ScriptError(fmt::format("{} can't walk, since it has no speed", declared.name));
+  if (const std::optional<std::string> why = whyNoWalk(runtime, walker)) throw ScriptError(*why);
   runtime.checkSteps();
   interruptWalk(runtime, walker);
   u64 sidesTested = 0;
@@ -161,6 +161,18 @@ Point positionOf(const State& state, ThingId thing) {
     left -= size;
   }
   return task.path.back();
+}
+
+std::optional<std::string> whyNoWalk(const Runtime& runtime, ThingId walker) {
+  const Thing& declared = runtime.module.things[walker];
+  const bool placed = static_cast<bool>(runtime.state.stage.things[walker].room);
+  if (placed && declared.speed > 0) return std::nullopt;
+  return fmt::format("{} can't walk, since it {}", declared.name, placed ? "has no speed" : "is in no room");
+}
+
+void walkPlayer(Runtime& runtime, Point target) {
+  const std::array arguments{idSlot(runtime.module.player), realSlot(target.x), realSlot(target.y)};
+  callBuiltin(runtime, Builtin::WalkToPos, arguments.data(), nullptr);
 }
 
 bool isInReach(const State& state, ThingId thing) {

@@ -9,6 +9,10 @@ namespace fabula {
 /// Where it is now, on its way if it walks.
 Point positionOf(const State& state, ThingId thing);
 
+std::optional<std::string> whyNoWalk(const Runtime& runtime, ThingId walker);
+/// A `walkToPos` that no code waits for.
+void walkPlayer(Runtime& runtime, Point target);
+
 /// In the inventory, or visible in the current room.
 bool isInReach(const State& state, ThingId thing);
 

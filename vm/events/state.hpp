@@ -145,6 +145,7 @@ struct Job {
     Broadcast,     ///< The message `index`.
     Deliver,       ///< The message `index`, to the entity `handle`.
     Object,        ///< The player's next input is the thing `index`, which finishes the sentence.
+    Walk,          ///< The player's, to Work::destination.
     Conditions,    ///< From `index` on; `handle` is 1 when that one's result is in.
     Turns,
     Economy,  ///< `handle` is 1 when a rule's result is in.
@@ -188,6 +189,7 @@ struct Work {
   TypeId resultType{0};
   Value returned;  ///< By the last HostCall.
   Triggering triggering;
+  Point destination;                                     ///< Of a click on the floor, until its walk begins.
   std::vector<std::shared_ptr<const Snippet>> snippets;  ///< Their FunctionIds go on from the module's.
   bool changed = false;                                  ///< Something ran since the endings were last tested.
   bool frameDue = false;                                 ///< This instant's frame is still to come.

@@ -58,7 +58,7 @@ enum class Wait : u8 {
 ///
 /// A script's run is a tree of tasks. The root lingers; a task that forks becomes the parent of its branches; when the
 /// fork completes while some of them go on, it stays behind, lingering, and a new sibling runs what follows. A script's
-/// task holds no registers. An entity's task is alone, and holds its frames.
+/// task holds no registers. An entity's task is alone, and holds its frames. A click on the floor has a task too.
 struct Task {
   // All that an entity's timed wait touches comes first, so that a crowd's tasks take few cache lines.
   Wait wait = Wait::Unused;
@@ -96,6 +96,9 @@ struct Task {
   FunctionId native;             ///< The latent native that was called.
   std::vector<Value> arguments;  ///< Of the line, walk or native call, to ask a host again after a load.
   std::vector<Value> outcome;    ///< The result that the host gave, if it did.
+
+  /// The walk that a click on the floor began: it has no code, so nothing follows it.
+  bool isFloorWalk() const { return entity == 0 && !script; }
 };
 
 }  // namespace fabula

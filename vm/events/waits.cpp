@@ -269,6 +269,10 @@ void clearWait(Runtime& runtime, TaskId id) {
 
 void endWait(Runtime& runtime, TaskId id) {
   Task& task = runtime.state.tasks.rows[id];
+  if (task.isFloorWalk()) {
+    runtime.state.work.changed = true;
+    return freeTask(runtime, id);
+  }
   // An answer may go to another before this one's turn, and a native's result is only taken then.
   const Wait kept = task.wait == Wait::Native ? Wait::Native : Wait::Turn;
   if (task.wait != Wait::Answer) clearWait(runtime, id);

@@ -108,6 +108,12 @@ u32 findSpelling(std::span<const std::string_view> names, std::string_view writt
   return found;
 }
 
+bool Machine::busy() const {
+  return std::ranges::any_of(state().tasks.rows, [](const Task& task) {
+    return !task.background && (task.wait == Wait::Line || task.wait == Wait::Delay);
+  });
+}
+
 Refusal Machine::whyNoSentence() const {
   if (Refusal refusal = whyNoInput(state())) return refusal;
   if (!state().tasks.choices.empty()) return "a choice waits for its answer";
@@ -193,6 +199,17 @@ Refusal Machine::key(std::string_view name, Fold fold) {
   const u32 binding = findSpelling(namesOf(scene->keys), name, fold);
   if (binding == kNone) return fmt::format("the scene {} binds nothing to the key {}", scene->name, name);
   runBinding(runtime_, scene->keys[binding].value);
+  return std::nullopt;
+}
+
+Refusal Machine::walk(Point target) {
+  if (Refusal refusal = whyNoSentence()) return refusal;
+  if (!module().player) return "the game has no player";
+  if (Refusal refusal = whyNoWalk(runtime_, module().player)) return refusal;
+  if (!std::isfinite(target.x) || !std::isfinite(target.y)) return "that is no place to be";
+  beginSentence(runtime_, {});
+  runtime_.state.work.destination = target;
+  runtime_.state.work.agenda.push_back({Job::Kind::Walk});
   return std::nullopt;
 }
 

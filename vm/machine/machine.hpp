@@ -53,6 +53,8 @@ class Machine {
   /// thing's name gets the click, unless a verb waits for its object and the thing is in reach.
   Refusal click(std::string_view name, Fold fold = asciiLower);
   Refusal key(std::string_view name, Fold fold = asciiLower);
+  /// A click on the floor: a `walkToPos` of the player, which interrupts the walk before it.
+  Refusal walk(Point target);
   /// An option's number or a part of its text while a choice is open; else it is queued.
   Refusal answer(const Value& answer);
   void fire(std::string_view event);
@@ -100,6 +102,8 @@ class Machine {
   bool atRest() const;
   Micros now() const { return runtime_.state.now; }
   const std::optional<Failure>& failure() const { return runtime_.state.failure; }
+  /// A line or a delay is pending outside the background. Inputs are taken, but `verify` vouches for none of them.
+  bool busy() const;
   /// Why the player can't say a sentence now.
   Refusal whyNoSentence() const;
   /// Why the player can't name this thing now.

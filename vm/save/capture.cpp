@@ -307,6 +307,9 @@ class Capturer {
         }
       }
     }
+    for (const ThingState& thing : state_.stage.things) {
+      if (thing.walk && tasks.rows[thing.walk].isFloorWalk()) out_.tasks.push_back(waitOf(thing.walk));
+    }
     for (const Timer& timer : tasks.timers.inOrder()) {
       if (timer.task) continue;
       const auto earlier = std::span(module_.scripts[timer.script].triggers).first(timer.trigger);

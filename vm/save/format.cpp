@@ -188,7 +188,7 @@ class Checker {
     for (u32 at = 0; at < saved_.tasks.size(); ++at) {
       const SavedTask& task = saved_.tasks[at];
       const bool root = task.parent == kNone;
-      require(root ? task.script < schema_.scripts.size() : task.parent < at, "a script's run");
+      require(root ? task.script < schema_.scripts.size() || task.script == kNone : task.parent < at, "a script's run");
       require(task.frames.size() == (root ? 0 : 1) && fits(kThing, task.nouns[0]) && fits(kThing, task.nouns[1]),
               "a task");
       wait(task);

@@ -85,6 +85,13 @@ bool Restorer::restoreStageWait(const SavedTask& saved, Wait wait, TaskId id) {
   return true;
 }
 
+void Restorer::restoreFloorWalk(const SavedTask& saved) {
+  const TaskId id = newTask(runtime_);
+  if (!restoreStageWait(saved, Wait::Walk, id)) return freeTask(runtime_, id);
+  state_.tasks.rows[id].wait = Wait::Walk;
+  timers_.push_back({saved.timer, std::max(saved.due, state_.now), id});
+}
+
 bool Restorer::restoreWait(const SavedTask& saved, const Placed& at, TaskId id) {
   const Wait wait = waitAt(*at.instruction);
   Task& task = state_.tasks.rows[id];
@@ -257,6 +264,10 @@ void Restorer::restoreRuns() {
     const SavedTask& saved = saved_.tasks[index];
     if (saved.parent != kNone) {
       if (made[saved.parent] && !restoreTask(index, made, places)) broken.insert(tasks.rows[made[saved.parent]].script);
+      continue;
+    }
+    if (saved.script == kNone) {
+      restoreFloorWalk(saved);
       continue;
     }
     const ScriptId script(reach(mapping_.scripts[saved.script]));

@@ -80,6 +80,7 @@ class Restorer {
   bool restoreWait(const SavedTask& saved, const Placed& at, TaskId id);
   bool restoreOptions(const SavedTask& saved, const Placed& at, TaskId id);
   bool restoreStageWait(const SavedTask& saved, Wait wait, TaskId id);
+  void restoreFloorWalk(const SavedTask& saved);
   void restoreTimers();
 
   const Snapshot& saved_;

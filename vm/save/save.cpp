@@ -28,7 +28,9 @@ void askAgain(Runtime& runtime) {
     Task& task = tasks.rows[id];
     if (task.wait == Wait::Native && !task.done) requestNative(runtime, id);
     if ((task.wait != Wait::Line && task.wait != Wait::Walk) || !runtime.options.offerRequests) continue;
-    const auto builtin = static_cast<Builtin>(runtime.module.functions[task.function].code[task.pc - 1].a);
+    const Builtin builtin = task.isFloorWalk()
+                                ? Builtin::WalkToPos
+                                : static_cast<Builtin>(runtime.module.functions[task.function].code[task.pc - 1].a);
     if (offerToHost(runtime, id, infoOf(builtin).name)) clearTimer(runtime, id);
   }
 }

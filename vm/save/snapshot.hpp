@@ -113,7 +113,7 @@ struct Snapshot {
   std::vector<SavedCounter> counters;
   std::vector<SavedEntity> entities;  ///< In creation order.
   std::vector<u64> spawned;           ///< For each class.
-  std::vector<SavedTask> tasks;       ///< The scripts'.
+  std::vector<SavedTask> tasks;       ///< The scripts'. A root without a script is a walk from a click on the floor.
   std::vector<SavedTimer> timers;
 
   u64 room = 0;

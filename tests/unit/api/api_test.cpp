@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 #include <fabula/fabula.hpp>
+#include <limits>
 #include <thread>
 #include <vector>
 
@@ -184,6 +185,34 @@ TEST_CASE("the host decides when a walk and a line end") {
   CHECK(std::string(fabula_member(&view, "room")->text) == "shed");
   CHECK(fabula_member(&view, "inventory")->size == 1);
   CHECK(fabula_member(&view, "weather")->kind == FABULA_NONE);
+}
+
+TEST_CASE("a host may take over a click's walk, and is busy with a line that it has taken") {
+  Recorder host;
+  const VM vm(Module(bytesOf({source("shed.adv", kShed)})), host.config(true));
+  const auto busy = [&] {
+    FabulaValue view{};
+    REQUIRE(fabula_look(vm, &view) == FABULA_OK);
+    return fabula_member(&view, "busy")->integer != 0;
+  };
+  REQUIRE(fabula_start(vm) == FABULA_OK);
+  CHECK(fabula_walk(vm, std::numeric_limits<double>::quiet_NaN(), 0) == FABULA_REFUSED);
+  REQUIRE(fabula_walk(vm, 500, 50) == FABULA_OK);
+  CHECK(host.destination.x == 200);
+  CHECK(!busy());
+
+  const std::string save = vm.save();
+  REQUIRE(fabula_load(vm, save.data(), save.size(), false) == FABULA_OK);
+  REQUIRE(host.taken.size() == 2);
+  REQUIRE(fabula_finish(vm, host.taken[1], nullptr) == FABULA_OK);
+  REQUIRE(fabula_walk(vm, 0, 0) == FABULA_OK);
+  REQUIRE(fabula_sentence(vm, "Take", "rake", nullptr) == FABULA_OK);
+  REQUIRE(host.taken.size() == 4);
+  CHECK(host.cancelled == std::vector{host.taken[0], host.taken[2]});
+  REQUIRE(fabula_finish(vm, host.taken[3], nullptr) == FABULA_OK);
+  CHECK(busy());
+  REQUIRE(fabula_finish(vm, host.taken.back(), nullptr) == FABULA_OK);
+  CHECK(!busy());
 }
 
 TEST_CASE("functions, fields and classes reach the host") {

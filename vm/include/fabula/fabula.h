@@ -199,6 +199,8 @@ FABULA_API FabulaStatus fabula_sentence(FabulaVM* vm, const char* verb, const ch
  * for its object. */
 FABULA_API FabulaStatus fabula_click(FabulaVM* vm, const char* name);
 FABULA_API FabulaStatus fabula_key(FabulaVM* vm, const char* name);
+/* A click on the floor: a `walkToPos` of the player. It is refused where a sentence would be. */
+FABULA_API FabulaStatus fabula_walk(FabulaVM* vm, double x, double y);
 /* For an open choice, an option's number from 1 or a part of its text. Otherwise it is queued for whoever asks. */
 FABULA_API FabulaStatus fabula_answer(FabulaVM* vm, FabulaValue answer);
 FABULA_API FabulaStatus fabula_fire(FabulaVM* vm, const char* event);
@@ -247,8 +249,8 @@ FABULA_API FabulaStatus fabula_set_cell(FabulaVM* vm, const char* type, const ch
 FABULA_API FabulaStatus fabula_add_row(FabulaVM* vm, const char* type, const char* name, FabulaValue fields);
 
 /* All that there is to draw, also after a load: a record of an adventure's `room`, `floor`, `holes`, `things`,
- * `inventory`, `verbs`, `options` and `over`, a production's `scene`, `sprites`, `overlays` and `sounds`, and
- * `entities`. */
+ * `inventory`, `verbs`, `options`, `busy` and `over`, a production's `scene`, `sprites`, `overlays` and `sounds`, and
+ * `entities`. While `busy`, hold the player's sentences back: `fabula verify` counts on it. */
 FABULA_API FabulaStatus fabula_look(FabulaVM* vm, FabulaValue* view);
 /* A record's member, or a value of the kind none. Never null. */
 FABULA_API const FabulaValue* fabula_member(const FabulaValue* record, const char* key);
