@@ -1,9 +1,8 @@
-fabula_layer(commands USES fabula_console PRIVATE
+fabula_layer(commands USES fabula_console fabula_machine PRIVATE
   fabula_analysis
   fabula_dap
   fabula_debugger
   fabula_driver
-  fabula_machine
   fabula_play
   fabula_report
   fabula_save

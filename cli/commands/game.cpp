@@ -9,7 +9,6 @@
 #include "compiler/source/names.hpp"
 #include "vm/bytecode/format.hpp"
 #include "vm/bytecode/verifier.hpp"
-#include "vm/machine/machine.hpp"
 
 namespace fabula::cli {
 namespace {

@@ -6,11 +6,7 @@
 #include "cli/console/command.hpp"
 #include "compiler/driver/driver.hpp"
 #include "compiler/driver/module_sources.hpp"
-#include "vm/events/host.hpp"
-
-namespace fabula {
-class Game;
-}
+#include "vm/machine/machine.hpp"
 
 /// From PATHs to a game. Each function prints the diagnostics that it comes upon, and throws CommandError if it can't
 /// give a result.

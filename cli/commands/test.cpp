@@ -139,7 +139,7 @@ class Tester {
     Player player(game_, options_, witness);
     player.files = &files_;
     if (coverage_) {
-      coverage_->follow(player.machine().runtime());
+      coverage_->follow(player.machine());
       player.machine().observe(&*coverage_, true);
     }
     Outcome outcome = player.start(world_, &input);

@@ -151,7 +151,7 @@ class Adapter final : private Audience {
       case Stop::Kind::Step: return stopped("step");
       case Stop::Kind::Pause: return stopped("pause");
       case Stop::Kind::Oldest: return stopped("entry");
-      case Stop::Kind::Error: return stopped("exception", {{"text", session_->runtime().state.failure->message}});
+      case Stop::Kind::Error: return stopped("exception", {{"text", session_->machine().failure()->message}});
       case Stop::Kind::Input:
         return stopped("pause", {{"description", "Waiting for input: type a play command in the debug console"}});
       case Stop::Kind::Quit: event("exited", {{"exitCode", 0}}); return event("terminated");
@@ -265,7 +265,7 @@ class Adapter final : private Audience {
 
   /// The lines of a file that has been edited since the module was built aren't the module's.
   void requireSameLines(const std::string& path) {
-    const ModuleFile& file = session().runtime().module.files[session().breakpoints().findFile(path)];
+    const ModuleFile& file = session().module().files[session().breakpoints().findFile(path)];
     std::error_code ignored;
     if (!file.library && !isOnDisk(file) && std::filesystem::path(path).is_absolute() &&
         std::filesystem::exists(path, ignored)) {
@@ -364,7 +364,7 @@ class Adapter final : private Audience {
 
   Json threads(const Json&) {
     Json list = Json::array({{{"id", kGameThread}, {"name", "game"}}});
-    for (const debug::Waiter& waiter : session_ ? debug::waiters(session_->runtime()) : std::vector<debug::Waiter>()) {
+    for (const debug::Waiter& waiter : session_ ? session_->inspector().waiters() : std::vector<debug::Waiter>()) {
       list.push_back({{"id", kFirstTaskThread + waiter.task.index},
                       {"name", fmt::format("{} waits for {}", waiter.name, waiter.reason)}});
     }
@@ -381,7 +381,7 @@ class Adapter final : private Audience {
 
   /// Any other is served from the module, if that has it.
   Json sourceOf(u32 index) {
-    const ModuleFile& file = session().runtime().module.files[index];
+    const ModuleFile& file = session().module().files[index];
     const std::filesystem::path path(file.path);
     std::error_code ignored;
     if (!isOnDisk(file)) {
@@ -394,7 +394,7 @@ class Adapter final : private Audience {
   }
 
   Json source(const Json& arguments) {
-    const std::vector<ModuleFile>& files = session().runtime().module.files;
+    const std::vector<ModuleFile>& files = session().module().files;
     const auto index = arguments.at("sourceReference").get<std::size_t>() - 1;
     if (index >= files.size()) throw DebugError("there is no such source");
     if (files[index].text.empty()) throw DebugError(whyNoSource(files[index]));
@@ -402,17 +402,17 @@ class Adapter final : private Audience {
   }
 
   Json stackTrace(const Json& arguments) {
-    const Runtime& runtime = session().runtime();
+    const debug::Inspector inspector = session().inspector();
     const auto thread = arguments.at("threadId").get<i64>();
     std::vector<debug::Call> calls;
     if (thread == kGameThread) {
       calls = session_->calls();
-      const std::optional<Failure>& failure = runtime.state.failure;
+      const std::optional<Failure>& failure = session_->machine().failure();
       if (calls.empty())
         calls.push_back({failure ? "(the error)" : "(waiting for input)", failure ? failure->location : Location()});
     }
-    for (const debug::Waiter& waiter : thread == kGameThread ? std::vector<debug::Waiter>() : debug::waiters(runtime)) {
-      if (kFirstTaskThread + waiter.task.index == thread) calls = debug::waitingCalls(runtime, waiter.task);
+    for (const debug::Waiter& waiter : thread == kGameThread ? std::vector<debug::Waiter>() : inspector.waiters()) {
+      if (kFirstTaskThread + waiter.task.index == thread) calls = inspector.waitingCalls(waiter.task);
     }
     const std::size_t first = std::min(arguments.value("startFrame", std::size_t{0}), calls.size()),
                       levels = arguments.value("levels", std::size_t{0});

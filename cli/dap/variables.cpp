@@ -17,7 +17,7 @@ const Variables::Scope& Variables::scope(std::size_t number) const {
 Variables::Row Variables::rowOf(const Session& session, debug::Named named, std::string expression,
                                 const std::optional<debug::Call>& call) {
   constexpr std::size_t kLongest = 200;
-  const Module& module = session.runtime().module;
+  const Module& module = session.module();
   const Language language = call && call->function ? module.functions[call->function].language : Language::Carl;
   const TypeKind kind = module.types[named.type].kind;
   const std::string text = shown(named.value);
@@ -34,16 +34,15 @@ Variables::Row Variables::rowOf(const Session& session, debug::Named named, std:
 std::vector<Variables::Row> Variables::rows(Session& session, std::size_t number) {
   constexpr std::size_t kMostItems = 10'000;
   const Scope parent = scope(number);
-  const Runtime& runtime = session.runtime();
   const Value& value = parent.named.value;
-  const Type& type = runtime.module.types[parent.named.type ? parent.named.type : kVoid];
+  const Type& type = session.module().types[parent.named.type ? parent.named.type : kVoid];
   std::vector<debug::Named> children;
   if (parent.kind == Scope::Kind::Locals) {
     children = session.locals(*parent.call);
   } else if (parent.kind == Scope::Kind::Globals) {
-    children = debug::globalsOf(runtime);
+    children = session.inspector().globals();
   } else if (value.kind == Value::Kind::Name) {
-    children = debug::fieldsOf(runtime, parent.named.type, intSlot(value.integer));
+    children = session.inspector().fieldsOf(parent.named.type, intSlot(value.integer));
   }
   for (std::size_t at = 0; at < std::min(value.items.size(), kMostItems); ++at) {
     const TypeId inner = type.kind == TypeKind::Record  ? type.members[at].type

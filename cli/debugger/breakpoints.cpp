@@ -6,9 +6,6 @@
 #include <filesystem>
 
 #include "compiler/source/names.hpp"
-#include "vm/bytecode/builtins.hpp"
-#include "vm/bytecode/traits.hpp"
-#include "vm/events/entities.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -22,21 +19,6 @@ u32 lastLineOf(const ReaAction& action) {
   };
   reach(action.transfers, action.inserts, action.thresholds, action.outputs);
   return last;
-}
-
-u32 startOf(const Function& function, u32 statement) {
-  const auto marker = std::ranges::find_if(
-      function.code, [&](const Instruction& each) { return each.op == Op::Statement && each.a == statement; });
-  return static_cast<u32>(marker - function.code.begin());
-}
-
-/// Whether the statement's own code changes anything but its frame's registers.
-bool writes(const Function& function, u32 statement) {
-  for (u32 pc = startOf(function, statement) + 1; pc < function.code.size() && function.code[pc].op != Op::Statement;
-       ++pc) {
-    if (changesGame(function.code[pc]) || hasTrait(function.code[pc].op, kChangesPlace)) return true;
-  }
-  return false;
 }
 
 [[noreturn]] void failUnknown(std::string_view noun, std::string_view name, const NearestName& nearest) {
@@ -116,7 +98,7 @@ void Breakpoints::resolveLine(Entry& entry) const {
     const auto first = std::ranges::find_if(function.statements, onLine, &Statement::location);
     if (first == function.statements.end()) continue;
     const auto statement = static_cast<u32>(first - function.statements.begin());
-    const debug::Call call{.function = id, .pc = startOf(function, statement), .frame = 0};
+    const debug::Call call{.function = id, .pc = debug::startOf(function, statement), .frame = 0};
     entry.sites[id] = site(statement, &call);
   }
   for (const ReaActionId id : module.reaActions.ids()) {
@@ -144,8 +126,8 @@ void Breakpoints::resolveWatch(Entry& entry, const debug::Call* call) const {
   entry.frame = *call;
   entry.self = function.owner ? call->registers[0] : 0;
   std::vector<std::string> spellings{entry.breakpoint.subject};
-  if (const Entity* self = findEntity(machine.state(), entry.self))
-    spellings.insert(spellings.begin(), fmt::format("{}.{}", nameOf(machine.state(), *self), entry.breakpoint.subject));
+  if (const std::optional<View::Actor> self = machine.view().entity(entry.self))
+    spellings.insert(spellings.begin(), fmt::format("{}.{}", self->name, entry.breakpoint.subject));
   for (const std::string& spelling : namesLocal ? std::vector<std::string>() : spellings) {
     if (!player_.snippets().compile(SnippetKind::Expression, spelling, player_.snippetScope()).snippet) continue;
     entry.watched = expressions_.compile(SnippetKind::Expression, spelling, nullptr);
@@ -195,14 +177,9 @@ std::vector<std::string> Breakpoints::resolveAgain() {
 }
 
 std::optional<Value> Breakpoints::watchedValue(const Entry& entry) {
-  const Work& work = player_.machine().state().work;
-  const u32 frame = entry.frame.frame;
-  if (entry.watched.framed && (frame >= work.frames.size() || work.frames[frame].function != entry.frame.function ||
-                               (entry.self != 0 && work.stack[work.frames[frame].base] != entry.self))) {
-    return std::nullopt;
-  }
+  if (entry.watched.framed && !inspector().stillRuns(entry.frame, entry.self)) return std::nullopt;
   try {
-    return expressions_.evaluate(entry.watched, frame);
+    return expressions_.evaluate(entry.watched, entry.frame.frame);
   } catch (const DebugError&) {
     return std::nullopt;  // Such as the field of an entity that doesn't exist yet.
   }
@@ -211,7 +188,7 @@ std::optional<Value> Breakpoints::watchedValue(const Entry& entry) {
 void Breakpoints::remember(const Moment& moment, u64 tick) {
   economy_.see(player_.machine(), moment, tick);
   if (moment.kind != Moment::Kind::Statement && moment.kind != Moment::Kind::Action) return;
-  recent_.resize(std::max<std::size_t>(player_.machine().state().work.frames.size(), 1));
+  recent_.resize(std::max(inspector().depth(), 1U));
   recent_.back() = {tick, moment};
 }
 
@@ -220,13 +197,11 @@ Breakpoints::Recent Breakpoints::writer(const Entry& entry) {
   if (!entry.watched.framed) {
     if (std::optional<Recent> landed = economy_.writerOf(player_.machine(), entry.watched.snippet)) return *landed;
   }
-  const Runtime& runtime = player_.machine().runtime();
-  const std::size_t depth = std::max<std::size_t>(runtime.state.work.frames.size(), 1);
+  const u32 depth = std::max(inspector().depth(), 1U);
   for (std::size_t at = recent_.size(); at-- > 0;) {
     const Moment& moment = recent_[at].moment;
     const bool known = moment.kind == Moment::Kind::Action || moment.function;
-    if (known && (at < depth || !moment.function || writes(runtime.function(moment.function), moment.index)))
-      return recent_[at];
+    if (known && (at < depth || !moment.function || inspector().writes(moment))) return recent_[at];
   }
   return recent_.empty() ? Recent() : recent_.back();
 }
@@ -246,22 +221,13 @@ bool Breakpoints::matches(Entry& entry, const Moment& moment, std::string& note)
   if (breakpoint.kind == Breakpoint::Kind::Event) {
     if (moment.kind == Moment::Kind::Event) return moment.event == breakpoint.subject;
     // An event that reaches a handler has stopped the game once already.
-    if (moment.kind != Moment::Kind::Message ||
-        !equalIgnoringCase(machine.module().messages[MessageId(moment.index)].name, breakpoint.subject))
-      return false;
-    const Work& work = machine.state().work;
-    for (u64 age = 1; age <= std::min<u64>(work.deliveries, work.recent.size()); ++age) {
-      const Slot taken = work.recent[(work.deliveries - age) % work.recent.size()];
-      if (static_cast<QueueEntry>(taken & 0xFF) == QueueEntry::Message && taken >> 8 == moment.index) continue;
-      return static_cast<QueueEntry>(taken & 0xFF) != QueueEntry::Event ||
-             taken >> 8 >= machine.module().events.size() ||
-             machine.module().events[taken >> 8].name != breakpoint.subject;
-    }
-    return true;
+    return moment.kind == Moment::Kind::Message &&
+           equalIgnoringCase(machine.module().messages[MessageId(moment.index)].name, breakpoint.subject) &&
+           inspector().eventBehind(MessageId(moment.index)) != breakpoint.subject;
   }
   if (moment.kind == Moment::Kind::State) {
     return entry.type && moment.index == entry.state &&
-           expands(machine.module(), findEntity(machine.state(), moment.entity)->type, entry.type);
+           expands(machine.module(), machine.view().entity(moment.entity).value().type, entry.type);
   }
   const Site* site = nullptr;
   if (moment.kind == Moment::Kind::Action && entry.actions.contains(moment.index)) site = &entry.actions[moment.index];
@@ -270,8 +236,7 @@ bool Breakpoints::matches(Entry& entry, const Moment& moment, std::string& note)
     site = &found->second;
   if (site == nullptr || !site->condition) return site != nullptr;
   try {
-    return expressions_.evaluate(*site->condition, static_cast<u32>(machine.state().work.frames.size() - 1)).integer !=
-           0;
+    return expressions_.evaluate(*site->condition, inspector().depth() - 1).integer != 0;
   } catch (const DebugError& error) {
     note = fmt::format("The condition of breakpoint {} failed: {}", breakpoint.number, error.what());
     return true;
@@ -291,19 +256,18 @@ std::optional<Breakpoints::Hit> Breakpoints::hit(const Moment* moment, u64 tick)
     watching = true;
     const std::optional<Value> old = std::exchange(entry.last, watchedValue(entry));
     if (!old || !entry.last || *old == *entry.last || shown(*old) == shown(*entry.last)) continue;  // Texts, for NaN.
-    const Runtime& runtime = player_.machine().runtime();
     const Recent cause = writer(entry);
     note = fmt::format("Watch {}: {}\n  old value = {}\n  new value = {}", entry.breakpoint.number,
                        entry.breakpoint.subject, shown(*old), shown(*entry.last));
     const bool known = cause.moment.function || cause.moment.kind == Moment::Kind::Action;
-    const Location place = known ? debug::locationOf(runtime, cause.moment) : Location();
+    const Location place = known ? inspector().locationOf(cause.moment) : Location();
     if (place.file != kNone)
-      note += fmt::format("\n  written at {}:{}", runtime.module.files[place.file].path, place.line);
+      note += fmt::format("\n  written at {}:{}", player_.machine().module().files[place.file].path, place.line);
     if (!found) found = Hit{cause.tick, entry.breakpoint.number, true, "", place};
     found->note += (found->note.empty() ? "" : "\n") + note;
   }
   if (watching && moment != nullptr) remember(*moment, tick);
-  if (moment == nullptr && !player_.machine().runtime().economy.inFrame()) economy_.forget();
+  if (moment == nullptr) economy_.forgetUnlessInFrame(player_.machine());
   return found;
 }
 

@@ -67,6 +67,7 @@ class Breakpoints {
   /// The latest statement at one depth of calls.
   using Recent = debug::EconomyBlame::Writer;
 
+  debug::Inspector inspector() const { return debug::Inspector(player_.machine()); }
   void resolve(Entry& entry, const debug::Call* call) const;
   void resolveLine(Entry& entry) const;
   void resolveState(Entry& entry) const;

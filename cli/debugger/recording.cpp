@@ -24,13 +24,12 @@ std::string asOperand(std::string text) {
 }  // namespace
 
 bool Session::rests() const {
-  const State& state = runtime().state;
-  if (player_.machine().atRest() || state.quit) return timeline_->moment() == nullptr;
-  return timeline_->moment() == nullptr && !state.failure && played_[timeline_->inputs() - 1].runsNothing;
+  if (player_.machine().atRest() || machine().hasQuit()) return timeline_->moment() == nullptr;
+  return timeline_->moment() == nullptr && !machine().failure() && played_[timeline_->inputs() - 1].runsNothing;
 }
 
 Session::Played Session::givenAtRest(const std::string& line) const {
-  return {.line = line, .runsNothing = true, .follows = !player_.machine().atRest() && !runtime().state.quit};
+  return {.line = line, .runsNothing = true, .follows = !player_.machine().atRest() && !machine().hasQuit()};
 }
 
 void Session::assign(std::string_view text, const debug::Call* call) {
@@ -58,14 +57,14 @@ void Session::noteEdit(Cue cue) {
   timeline_->prepare();
   dropLaterInputs();
   timeline_->commit(timeline_->inputs());
-  if (runtime().state.failure) return;  // Nothing runs after it.
+  if (machine().failure()) return;  // Nothing runs after it.
   const debug::Moment* moment = timeline_->moment();
-  if (moment != nullptr) cue.place = debug::locationOf(runtime(), *moment);
+  if (moment != nullptr) cue.place = inspector().locationOf(*moment);
   cue.inStart = played_.size() == 1;
   bool ran = false;
   const bool whole = timeline_->review([&](const debug::Moment& earlier) {
     ran = true;
-    cue.see(runtime(), earlier);
+    cue.see(machine(), earlier);
   });
   cue.pass = std::max<u64>(cue.passed, 1);
   const bool placed = whole && (cue.place.file != kNone || (cue.inStart && !ran));
@@ -84,7 +83,7 @@ bool Session::countForCues(const debug::Moment& moment) {
   bool due = false;
   for (Edit& edit : played_.back().edits) {
     if (edit.commit) continue;
-    edit.cue.see(runtime(), moment);
+    edit.cue.see(machine(), moment);
     due |= edit.cue.isDue();
   }
   return due && !timeline_->isReplaying();
@@ -120,7 +119,7 @@ void Session::failIfCueMissed() {
   if (timeline_->isReplaying() || !awaitsCue()) return;
   std::vector<Edit>& edits = played_.back().edits;
   const auto waits = [](const Edit& edit) { return !edit.commit; };
-  const std::string why = std::ranges::find_if(edits, waits)->cue.whyMissed(runtime().module);
+  const std::string why = std::ranges::find_if(edits, waits)->cue.whyMissed(module());
   std::erase_if(edits, waits);
   throw DebugError(why);
 }
@@ -136,7 +135,7 @@ std::string Session::recording() const {
             "a replay would differ: no line names the moment of '{}'. Go back, and make that change at a statement",
             edit.cue.roll ? fmt::format("roll {}", *edit.cue.roll) : "set " + edit.cue.assignment));
       }
-      text += edit.cue.written(runtime().module) + '\n';
+      text += edit.cue.written(module()) + '\n';
     }
     const bool defers = &played != &past.back() && (&played)[1].follows && played.runsNothing;
     if (!played.line.empty()) text += (defers ? asOperand(played.line) + " &" : played.line) + '\n';

@@ -9,7 +9,6 @@
 #include "compiler/source/names.hpp"
 #include "compiler/source/render.hpp"
 #include "vm/analysis/net.hpp"
-#include "vm/events/entities.hpp"
 
 namespace fabula::cli {
 
@@ -153,7 +152,7 @@ void Repl::execute(const std::string& line) {
 std::vector<std::string> Repl::completions(std::string_view before) {
   const auto [word, rest] = firstWord(before);
   const Verb* verb = word.empty() ? nullptr : findVerb(word, false);
-  const Module& module = session_.runtime().module;
+  const Module& module = session_.module();
   std::vector<std::string> names;
   if (verb == nullptr) names = playCompletions(session_.player(), before);
   if (word.empty()) std::ranges::for_each(verbs(), [&](const Verb& each) { names.emplace_back(each.name); });
@@ -176,7 +175,7 @@ std::vector<std::string> Repl::completions(std::string_view before) {
       std::ranges::for_each(type.variables,
                             [&](const Variable& field) { names.push_back(type.name + '.' + field.name); });
     if (const debug::Call* call = selected())
-      std::ranges::for_each(debug::localsOf(session_.runtime(), *call),
+      std::ranges::for_each(session_.inspector().localsOf(*call),
                             [&](const debug::Named& local) { names.push_back(local.name); });
   }
   return names;
@@ -185,12 +184,12 @@ std::vector<std::string> Repl::completions(std::string_view before) {
 const debug::Call* Repl::selected() { return frame_ < calls_.size() ? &calls_[frame_] : nullptr; }
 
 std::string Repl::placeOf(Location location) const {
-  const std::vector<ModuleFile>& files = session_.runtime().module.files;
+  const std::vector<ModuleFile>& files = session_.module().files;
   return location.file < files.size() ? fmt::format("{}:{}", files[location.file].path, location.line) : "no line";
 }
 
 void Repl::showLines(Location centre, u32 first, u32 last) {
-  const Module& module = session_.runtime().module;
+  const Module& module = session_.module();
   if (centre.file >= module.files.size()) return;
   const std::string& text = module.files[centre.file].text;
   if (text.empty()) return;
@@ -235,7 +234,7 @@ void Repl::report(const Stop& stop) {
 
 void Repl::setBreakpoint(const std::string& text) {
   const auto [word, rest] = firstWord(text);
-  const Module& module = session_.runtime().module;
+  const Module& module = session_.module();
   Breakpoint wanted;
   if ((word == "state" || word == "event") && !rest.empty()) {
     wanted = {word == "state" ? Breakpoint::Kind::State : Breakpoint::Kind::Event, unquoted(rest)};
@@ -293,7 +292,7 @@ void Repl::locals(const std::string&) {
   for (const debug::Named& local : found) {
     out_.line(fmt::format("{} = {}", local.name, abridged(local.value)));
     if (&local != found.data() || !equalIgnoringCase(local.name, "self")) continue;
-    for (const debug::Named& field : debug::fieldsOf(session_.runtime(), local.type, intSlot(local.value.integer))) {
+    for (const debug::Named& field : session_.inspector().fieldsOf(local.type, intSlot(local.value.integer))) {
       out_.line(fmt::format("  {} = {}", field.name, abridged(field.value)));
     }
   }
@@ -333,7 +332,7 @@ void Repl::list(const std::string& text) {
     if (colon != std::string::npos || !line) centre.file = session_.breakpoints().findFile(text.substr(0, colon));
     centre.line = line ? numberIn(text.substr(colon + 1), "line number") : 1;
   }
-  const std::vector<ModuleFile>& files = session_.runtime().module.files;
+  const std::vector<ModuleFile>& files = session_.module().files;
   if (centre.file < files.size() && files[centre.file].text.empty() && files[centre.file].checksum != 0)
     throw DebugError(whyNoSource(files[centre.file]));
   const u32 first = centre.line > kContext ? centre.line - kContext : 1;
@@ -342,18 +341,17 @@ void Repl::list(const std::string& text) {
 }
 
 void Repl::tasks(const std::string&) {
-  const std::vector<debug::Waiter> all = debug::waiters(session_.runtime());
+  const std::vector<debug::Waiter> all = session_.inspector().waiters();
   if (all.empty()) out_.line("Nothing waits.");
   for (const debug::Waiter& waiter : std::span(all).first(std::min(all.size(), kMostRows))) {
     out_.line(fmt::format("{} waits for {}, at {}", printable(waiter.name), printable(waiter.reason),
-                          placeOf(debug::waitingCalls(session_.runtime(), waiter.task)[0].location)));
+                          placeOf(session_.inspector().waitingCalls(waiter.task)[0].location)));
   }
   if (all.size() > kMostRows) out_.line(fmt::format("and {} more", all.size() - kMostRows));
 }
 
 void Repl::net(const std::string&) {
-  const Runtime& runtime = session_.runtime();
-  const Module& module = runtime.module;
+  const Module& module = session_.module();
   const Nets nets(module);
   const auto show = [&](const Net& net, const std::map<u32, std::size_t>& tokens) {
     for (const auto& [place, count] : tokens) {
@@ -362,8 +360,8 @@ void Repl::net(const std::string&) {
     }
   };
   std::map<FunctionId, std::vector<u32>> standing;
-  for (const debug::Waiter& waiter : debug::waiters(runtime)) {
-    for (const debug::Call& call : debug::waitingCalls(runtime, waiter.task))
+  for (const debug::Waiter& waiter : session_.inspector().waiters()) {
+    for (const debug::Call& call : session_.inspector().waitingCalls(waiter.task))
       standing[call.function].push_back(call.pc);
   }
   for (const debug::Call& call : calls_) standing[call.function].push_back(call.pc);
@@ -378,16 +376,17 @@ void Repl::net(const std::string&) {
     const bool routine = function.kind == Function::Kind::Routine || function.kind == Function::Kind::Action;
     if (routine && function.language == Language::Carl && standing.contains(id)) showCode(nets.ofRoutine(id), id);
   }
-  for (const ClassId id : module.classes.ids()) {
-    const std::vector<Slot> entities = entitiesOfExactly(runtime, {&id, 1});
-    if (entities.empty()) continue;
+  const View view = session_.machine().view();
+  std::map<ClassId, std::vector<u32>> states;
+  for (const View::Actor& actor : view.entities()) states[actor.type].push_back(actor.state);
+  for (const auto& [id, held] : states) {
     const Net net = nets.ofClass(id);
     std::map<u32, std::size_t> tokens;
-    for (const Slot entity : entities) ++tokens[net.placeOfState(findEntity(runtime.state, entity)->state)];
+    for (const u32 state : held) ++tokens[net.placeOfState(state)];
     show(net, tokens);
   }
   for (const ReaTypeId id : module.reaTypes.ids())
-    out_.line(fmt::format("{}: {} in the economy", module.reaTypes[id].name, runtime.economy.count(id)));
+    out_.line(fmt::format("{}: {} in the economy", module.reaTypes[id].name, view.economy().count(id)));
 }
 
 void Repl::record(const std::string& path) {

@@ -7,8 +7,6 @@ namespace {
 
 using Halt = debug::Timeline::Halt;
 
-constexpr std::size_t kMostSources = 50;
-
 [[noreturn]] void failWith(const PlayMistake& mistake) {
   throw DebugError(mistake.message + (mistake.suggestion.empty() ? "" : "; " + mistake.suggestion));
 }
@@ -40,7 +38,7 @@ Session::Session(Setup setup, Audience& audience, Destinations& files)
   Played start;
   if (setup_.input) {
     files.protect(setup_.input->name());
-    for (Cue& cue : readHead(*setup_.input, runtime().module)) start.edits.push_back({std::move(cue), true});
+    for (Cue& cue : readHead(*setup_.input, module())) start.edits.push_back({std::move(cue), true});
   }
   player_.start(setup_.world);
   for (Edit& edit : start.edits) {
@@ -71,7 +69,7 @@ std::optional<u64> Session::judge(const debug::Moment* moment, u64 tick) {
       return cause;
     }
   }
-  if (moment != nullptr && stride_ && stride_->endsAt(*moment, runtime())) return tick;
+  if (moment != nullptr && stride_ && stride_->endsAt(*moment)) return tick;
   stopsForCueAlone_ = cued;
   return cued ? std::optional(tick) : std::nullopt;
 }
@@ -115,7 +113,7 @@ Session::Played Session::readNext() {
   while (setup_.input && setup_.input->next()) {
     const PlayLine line = splitLine(setup_.input->line());
     if (line.words.empty()) continue;
-    std::optional<Cue> cue = cueIn(line, runtime().module);
+    std::optional<Cue> cue = cueIn(line, module());
     if (!cue || cue->inStart) return {setup_.input->line(), setup_.input->number(), std::move(next.edits)};
     next.edits.push_back({std::move(*cue), true});
   }
@@ -150,7 +148,7 @@ bool Session::giveNext() {
     throw DebugError(
         fmt::format("{}:{}: {}", setup_.input->name(), number != 0 ? number : setup_.input->number(), error.what()));
   }
-  const std::optional<Micros> time = stride_ ? stride_->timeToGoOn(runtime()) : std::nullopt;
+  const std::optional<Micros> time = stride_ ? stride_->timeToGoOn() : std::nullopt;
   if (time) give({fmt::format("wait {}ms", formatReal(static_cast<double>(*time) / 1000))});
   return time.has_value();
 }
@@ -159,7 +157,7 @@ Stop Session::stopFor(Halt halt) {
   stride_.reset();
   if (halt == Halt::Quit) return {Stop::Kind::Quit};
   if (halt == Halt::Failed) {
-    std::string text = formatFailure(runtime().module, *player_.machine().failure());
+    std::string text = formatFailure(module(), *player_.machine().failure());
     text.pop_back();
     return {Stop::Kind::Error, text};
   }
@@ -175,7 +173,7 @@ Stop Session::run() {
     Halt halt = timeline_->forward(*this, !typed_.empty(), setup_.interrupted);
     if (halt == Halt::Interrupted || (halt == Halt::Idle && setup_.interrupted())) {
       // On to the next statement, if there is one, so that there is something to look at.
-      stride_.emplace(Stride::Kind::Step, runtime());
+      stride_.emplace(Stride::Kind::Step, machine());
       halt = timeline_->forward(*this, true, [] { return true; });
       if (halt == Halt::Stopped || halt == Halt::Idle) halt = Halt::Interrupted;
     }
@@ -188,7 +186,7 @@ Stop Session::run() {
       }
       continue;
     }
-    if (stride_ && !stride_->outlastsInput(runtime())) stride_.reset();
+    if (stride_ && !stride_->outlastsInput()) stride_.reset();
     return {Stop::Kind::Input};
   }
 }
@@ -199,8 +197,8 @@ Stop Session::resume() {
 }
 
 Stop Session::stride(Stride::Kind kind) {
-  if (kind == Stride::Kind::Finish && runtime().state.work.frames.empty()) throw DebugError("no routine is running");
-  if (!stride_ || timeline_->moment() != nullptr || kind == Stride::Kind::Step) stride_.emplace(kind, runtime());
+  if (kind == Stride::Kind::Finish && inspector().depth() == 0) throw DebugError("no routine is running");
+  if (!stride_ || timeline_->moment() != nullptr || kind == Stride::Kind::Step) stride_.emplace(kind, machine());
   return run();
 }
 
@@ -217,7 +215,7 @@ Stop Session::rewind() {
 
 Stop Session::back() {
   ignoresBreakpoints_ = true;
-  stride_.emplace(Stride::Kind::Step, runtime());
+  stride_.emplace(Stride::Kind::Step, machine());
   return rewind();
 }
 
@@ -258,8 +256,7 @@ std::optional<Stop> Session::play(const std::string& line) {
     give(keyword == Keyword::Load ? Played{line} : givenAtRest(line), keyword == Keyword::Load);
     return keyword == Keyword::Load ? std::optional(run()) : std::nullopt;
   }
-  if (runtime().state.failure || runtime().state.quit)
-    throw DebugError("the game has ended: go 'back', or 'load' a save");
+  if (machine().failure() || machine().hasQuit()) throw DebugError("the game has ended: go 'back', or 'load' a save");
   typed_.push_back(line);
   return run();
 }
@@ -292,31 +289,18 @@ debug::Named Session::inspect(std::string_view text, const debug::Call* call) {
 }
 
 std::vector<debug::Named> Session::locals(const debug::Call& call) {
-  const Runtime& game = runtime();
-  std::vector<debug::Named> found = debug::localsOf(game, call);
+  const debug::Moment* moment = timeline_->moment();
+  if (!call.function && moment != nullptr && moment->kind == debug::Moment::Kind::Action)
+    return inspector().pairsOf(ReaActionId(moment->index));
+  std::vector<debug::Named> found = inspector().localsOf(call);
   for (debug::Named& local : found) {
-    if (game.module.types[local.type].kind != TypeKind::Reference) continue;
-    local.type = TypeId(game.module.types[local.type].of);
+    if (module().types[local.type].kind != TypeKind::Reference) continue;
+    local.type = TypeId(module().types[local.type].of);
     try {
       local.value = call.frame != kNone ? evaluate(local.name, &call) : Value::ofName("(a var parameter)");
     } catch (const DebugError& error) {
       local.value = Value::ofName(fmt::format("({})", error.what()));
     }
-  }
-  const debug::Moment* moment = timeline_->moment();
-  if (call.function || moment == nullptr || moment->kind != debug::Moment::Kind::Action) return found;
-  const ReaActionId action(moment->index);
-  const auto valueOf = [&](Slot entity) {
-    const std::string_view name = game.economy.nameOf(entity);
-    const std::string& type = game.module.reaTypes[game.economy.typeOf(entity)].name;
-    return Value::ofName(name.empty() ? fmt::format("{}#{}", type, game.economy.serialOf(entity)) : std::string(name));
-  };
-  const std::vector<Slot> sources = game.economy.sources(action);
-  found.push_back({"sources", Value::ofInt(std::ssize(sources)), kInt});
-  for (const Slot source : std::span(sources).first(std::min(sources.size(), kMostSources))) {
-    Value targets = Value::ofList({});
-    for (const Slot target : game.economy.targets(action, source)) targets.items.push_back(valueOf(target));
-    found.push_back({"targets of " + valueOf(source).text, std::move(targets), kVoid});
   }
   return found;
 }

@@ -3,9 +3,11 @@
 #include <deque>
 
 #include "cli/debugger/breakpoints.hpp"
-#include "cli/debugger/stride.hpp"
+#include "vm/debug/stride.hpp"
 
 namespace fabula::cli {
+
+using debug::Stride;
 
 /// Why a debugged game isn't running.
 struct Stop {
@@ -42,7 +44,7 @@ class Session final : private debug::Judge {
   std::vector<std::string> reload();
 
   /// Innermost first.
-  std::vector<debug::Call> calls() const { return debug::runningCalls(runtime(), timeline_->moment()); }
+  std::vector<debug::Call> calls() const { return inspector().runningCalls(timeline_->moment()); }
   debug::Named inspect(std::string_view text, const debug::Call* call);
   Value evaluate(std::string_view text, const debug::Call* call) { return inspect(text, call).value; }
   /// `NAME = EXPR`. The old future is dropped.
@@ -60,7 +62,9 @@ class Session final : private debug::Judge {
 
   Breakpoints& breakpoints() { return breakpoints_; }
   Player& player() { return player_; }
-  const Runtime& runtime() const { return player_.machine().runtime(); }
+  const Machine& machine() const { return player_.machine(); }
+  const Module& module() const { return machine().module(); }
+  debug::Inspector inspector() const { return debug::Inspector(machine()); }
 
  private:
   /// A change in the middle of a command.

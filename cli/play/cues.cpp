@@ -54,8 +54,8 @@ Location placeIn(Piece piece, const Module& module) {
 
 }  // namespace
 
-void Cue::see(const Runtime& runtime, const debug::Moment& moment) {
-  const Location here = debug::locationOf(runtime, moment);
+void Cue::see(const Machine& machine, const debug::Moment& moment) {
+  const Location here = debug::Inspector(machine).locationOf(moment);
   if (here.file == place.file && here.line == place.line) ++passed;
 }
 
@@ -129,7 +129,7 @@ std::vector<Cue> readHead(PlayReader& input, const Module& module) {
 
 void Player::keep(const Cue& cue, const debug::Moment* moment) {
   if (cue.roll) return machine_->roll(*cue.roll);
-  const std::vector<debug::Call> calls = debug::runningCalls(machine_->runtime(), moment);
+  const std::vector<debug::Call> calls = debug::Inspector(*machine_).runningCalls(moment);
   const debug::Call* call = cue.frame < calls.size() ? &calls[cue.frame] : nullptr;
   const auto fail = [&](const std::string& why) {
     throw PlayError({.message = fmt::format("'{}': {}", cue.written(machine_->module()), why), .end = kNone / 2});
@@ -144,12 +144,11 @@ void Player::keep(const Cue& cue, const debug::Moment* moment) {
 
 std::optional<PlayMistake> Player::runThroughCues() {
   std::vector<Cue> cues = std::exchange(cues_, {});
-  Observer* const observer = machine_->runtime().observer;
-  const bool stepping = machine_->runtime().stepping;
+  const auto [observer, stepping] = machine_->observer();
   std::optional<debug::Moment> stop;
   debug::EachMoment count(
       [&](const debug::Moment& moment) {
-        for (Cue& cue : cues) cue.see(machine_->runtime(), moment);
+        for (Cue& cue : cues) cue.see(*machine_, moment);
         if (std::ranges::none_of(cues, &Cue::isDue)) return false;
         stop = moment;
         return true;

@@ -22,7 +22,7 @@ struct Cue {
   u64 passed = 0;  ///< The moments at that line so far.
 
   /// Counts the moment if it is at the line.
-  void see(const Runtime& runtime, const debug::Moment& moment);
+  void see(const Machine& machine, const debug::Moment& moment);
   bool isDue() const { return place.file == kNone || passed >= pass; }
 
   /// As a line of play.

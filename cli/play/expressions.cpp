@@ -89,7 +89,7 @@ SnippetCompiler& Player::snippets() {
 
 SnippetScope Player::snippetScope() const {
   return {.entityType = [this](std::string_view name) {
-    const Economy& economy = machine_->runtime().economy;
+    const Economy& economy = machine_->view().economy();
     return economy.typeOf(economy.named(name));
   }};
 }
@@ -157,9 +157,8 @@ bool Player::callRoutine(const PlayLine& line) {
 
 /// The result belongs before whatever the events that the routine fired go on to do.
 void Player::traceReturn() {
-  const Work& work = machine_->state().work;
-  if (!work.activations.empty() && work.activations.front().kind == Activation::Kind::HostCall) return;
-  awaited_->arguments.push_back(work.returned);
+  if (machine_->returned() == nullptr) return;
+  awaited_->arguments.push_back(*machine_->returned());
   audience_.effect(*std::exchange(awaited_, std::nullopt));
 }
 
@@ -190,7 +189,7 @@ void Player::expectEnding(Piece piece) {
   for (const ConditionId id : conditions.ids()) {
     if (conditions[id].kind == Condition::Kind::Never) continue;
     endings.push_back(conditions[id]);
-    if (machine_->state().stage.reached[id] != 0) reached.push_back(quoted(conditions[id].name));
+    if (machine_->view().reached(id)) reached.push_back(quoted(conditions[id].name));
   }
   const std::string wanted = quoted(endings[Vocabulary("ending", endings).require({name, piece.at})].name);
   if (std::find(reached.begin(), reached.end(), wanted) != reached.end()) return;

@@ -51,8 +51,7 @@ bool Player::namesNothing(const PlayLine& line, Keyword keyword) {
   switch (keyword) {
     case Keyword::Do: return !verbs().has(line.words[1].text);
     case Keyword::Key: return !isAmong(name, boundKeys(*machine_));
-    case Keyword::Fire:
-      return !machine_->game()->program().events.contains(name) && !machine_->state().tasks.waiters.contains(name);
+    case Keyword::Fire: return !machine_->knows(name);
     case Keyword::Call: return !snippets().compile(SnippetKind::Call, name, snippetScope()).snippet;
     case Keyword::Answer: return machine_->options().empty();
     case Keyword::Send:

@@ -6,8 +6,6 @@
 
 #include "cli/play/surroundings.hpp"
 #include "compiler/source/names.hpp"
-#include "vm/events/entities.hpp"
-#include "vm/events/world_builtins.hpp"
 #include "vm/world/tiles.hpp"
 
 namespace fabula::cli {
@@ -20,32 +18,25 @@ constexpr i32 kColumns = 61, kRows = 21;
 /// An entity, by the fields that the rpg library gives it, and that any class may have.
 struct Figure {
   std::string_view name;
-  std::optional<std::string_view> map;
-  std::string_view glyph;
+  Value map;
+  std::string glyph;
   Tile tile;
   bool player = false;
   bool alive = true;
 };
 
-Figure figureOf(const Machine& machine, const Entity& entity) {
-  const Heap& heap = machine.state().heap;
-  const Slot* fields = heap.arena().data() + entity.fields;
-  Figure figure{.name = nameOf(machine.state(), entity), .tile = world::tileAt(asPoint(fields + kPositionSlot))};
-  for (const Variable& field : machine.module().classes[entity.type].variables) {
-    const auto is = [&](std::string_view name, TypeId type) {
-      return field.type == type && field.state == kNone && equalIgnoringCase(field.name, name);
-    };
-    if (is("Map", kString)) figure.map = heap.text(fields[field.slot]);
-    if (is("Glyph", kString)) figure.glyph = heap.text(fields[field.slot]);
-    if (is("IsPlayer", kBool)) figure.player = fields[field.slot] != 0;
-    if (is("Alive", kBool)) figure.alive = fields[field.slot] != 0;
-  }
-  return figure;
+Figure figureOf(const View& view, const View::Actor& actor) {
+  return {actor.name,
+          view.field(actor, "Map", kString),
+          view.field(actor, "Glyph", kString).text,
+          world::tileAt(actor.position),
+          view.field(actor, "IsPlayer", kBool).integer != 0,
+          view.field(actor, "Alive", kBool) != Value::ofBool(false)};
 }
 
 std::string_view markOf(const Figure& figure) {
   if (!figure.alive) return "%";
-  const std::string_view text = figure.glyph.empty() ? figure.name : figure.glyph;
+  const std::string_view text = figure.glyph.empty() ? figure.name : std::string_view(figure.glyph);
   if (text.empty() || static_cast<u8>(text[0]) <= ' ') return "?";
   std::size_t size = 1;
   while (size < text.size() && (text[size] & 0xC0) == 0x80) ++size;
@@ -89,29 +80,20 @@ class Canvas {
   std::vector<std::string_view> marks_;
 };
 
-const GridMap* mapUnder(const Machine& machine, const Figure& player) {
-  const State& state = machine.state();
-  const std::vector<GridMap>& listed = machine.module().maps;
-  if (player.map) return findMap(machine.module(), state, *player.map);
-  if (!listed.empty()) return findMap(machine.module(), state, listed.front().name);
-  return state.generatedMaps.begin()->second.get();
-}
-
 }  // namespace
 
 std::vector<std::string> drawMap(const Machine& machine) {
-  const State& state = machine.state();
-  if (machine.module().maps.empty() && state.generatedMaps.empty()) return {};
+  const View view = machine.view();
+  if (view.map() == nullptr) return {};
   std::vector<Figure> figures;
-  for (const u32 row : state.entities.order) {
-    if (row != 0) figures.push_back(figureOf(machine, state.entities.rows[row]));
-  }
+  for (const View::Actor& actor : view.entities()) figures.push_back(figureOf(view, actor));
   auto player = std::ranges::find_if(figures, &Figure::player);
   if (player == figures.end()) {
     player =
         std::ranges::find_if(figures, [](const Figure& figure) { return equalIgnoringCase(figure.name, "Player"); });
   }
-  const GridMap* map = player != figures.end() ? mapUnder(machine, *player) : nullptr;
+  if (player == figures.end()) return {};
+  const GridMap* map = player->map.kind == Value::Kind::None ? view.map() : view.map(player->map.text);
   if (map == nullptr) return {};
 
   Canvas canvas(*map, player->tile);

@@ -185,7 +185,7 @@ Outcome Player::dispatch(const PlayLine& line) {
 }
 
 void Player::requirePlaying(const PlayLine& line) const {
-  if (machine_->state().quit) refuse(line.all, fmt::format("{} is refused: the game has quit", quoted(line.all.text)));
+  if (machine_->hasQuit()) refuse(line.all, fmt::format("{} is refused: the game has quit", quoted(line.all.text)));
 }
 
 void Player::await(Cue cue, const PlayLine& line) {
@@ -233,7 +233,7 @@ Outcome Player::perform(const KeywordInfo& keyword, const PlayLine& line) {
   if (keyword.keyword <= Keyword::Answer) return afterInput(line);
   if (defersEndings(line)) return {};
   // An expression may call a function that fires an event or quits.
-  if (machine_->atRest() && !machine_->state().quit) return {};
+  if (machine_->atRest() && !machine_->hasQuit()) return {};
   machine_->drain();
   return resume();
 }

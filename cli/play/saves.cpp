@@ -89,7 +89,7 @@ Outcome Player::reload() {
   std::unique_ptr<Machine> oldMachine = std::move(machine_);
   std::unique_ptr<Indexes> oldIndexes = std::move(indexes_);
   replaceGame(std::move(game));
-  machine_->observe(oldMachine->runtime().observer, oldMachine->runtime().stepping);
+  machine_->observe(oldMachine->observer().first, oldMachine->observer().second);
   Outcome outcome = loadBytes(bytes, "the running game");
   stale_ = outcome.kind == Outcome::Kind::Refused;
   if (!stale_) return outcome;

@@ -5,8 +5,6 @@
 #include <algorithm>
 
 #include "cli/play/map_view.hpp"
-#include "vm/events/production.hpp"
-#include "vm/events/values.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -25,69 +23,28 @@ Lines labelsOf(const Machine& machine, const std::vector<ThingId>& things) {
   return labels;
 }
 
-std::vector<const Sprite*> visibleSprites(const Machine& machine) {
-  std::vector<const Sprite*> sprites;
-  if (const Scene* scene = currentScene(machine.runtime())) {
-    for (const Sprite& sprite : scene->sprites) {
-      const Program::SpriteInfo* found = findSprite(machine.runtime(), sprite.name);
-      if (found != nullptr && isVisible(machine.state(), *found)) sprites.push_back(&sprite);
-    }
-  }
-  return sprites;
-}
-
-void describeOverlays(const Machine& machine, Lines& lines) {
-  const ProductionState& state = machine.state().production;
-  for (const Overlay& overlay : machine.module().production->overlays) {
-    if (!state.overlays.contains(overlay.name)) continue;
-    Lines texts;
-    for (const Binding& text : overlay.texts) {
-      const auto changed = state.texts.find(text.name);
-      texts.push_back(fmt::format("{} = {}", text.name, changed != state.texts.end() ? changed->second : text.value));
-    }
-    addList(lines, overlay.name, texts);
-  }
-}
-
 }  // namespace
 
 std::vector<ThingId> thingsHere(const Machine& machine) {
-  const Stage& stage = machine.state().stage;
   std::vector<ThingId> things;
-  for (const ThingId id : stage.things.ids()) {
-    const ThingState& thing = stage.things[id];
-    if (thing.room && thing.room == stage.room && !thing.hidden && id != machine.module().player) things.push_back(id);
-  }
-  return things;
-}
-
-std::vector<ThingId> thingsCarried(const Machine& machine) {
-  const Stage& stage = machine.state().stage;
-  std::vector<ThingId> things;
-  for (const ThingId id : stage.things.ids()) {
-    if (stage.things[id].held) things.push_back(id);
+  for (const View::Figure& figure : machine.view().things()) {
+    if (figure.id != machine.module().player) things.push_back(figure.id);
   }
   return things;
 }
 
 Lines clickable(const Machine& machine) {
   Lines names;
-  for (const Sprite* sprite : visibleSprites(machine)) {
-    if (!sprite->action.empty()) names.push_back(sprite->name);
-    for (const Hotspot& hotspot : sprite->hotspots) {
+  for (const Sprite& sprite : machine.view().scene().value_or(Scene()).sprites) {
+    if (!sprite.action.empty()) names.push_back(sprite.name);
+    for (const Hotspot& hotspot : sprite.hotspots) {
       if (!hotspot.action.empty()) names.push_back(hotspot.name);
     }
   }
   return names;
 }
 
-Lines boundKeys(const Machine& machine) {
-  Lines names;
-  if (const Scene* scene = currentScene(machine.runtime())) {
-    for (const Binding& key : scene->keys) names.push_back(key.name);
-  }
-  return names;
-}
+Lines boundKeys(const Machine& machine) { return namesOf(machine.view().scene().value_or(Scene()).keys); }
 
 std::string listed(const Lines& items) {
   std::string text;
@@ -103,38 +60,34 @@ std::string labelOf(const Thing& thing) {
 
 Lines describeScene(const Machine& machine) {
   Lines lines;
-  if (const Scene* scene = currentScene(machine.runtime())) {
-    Lines sprites;
-    for (const Sprite* sprite : visibleSprites(machine)) sprites.push_back(sprite->name);
+  if (const std::optional<Scene> scene = machine.view().scene()) {
     lines.push_back("Scene: " + scene->name);
-    addList(lines, "Sprites", sprites);
+    addList(lines, "Sprites", namesOf(scene->sprites));
     addList(lines, "Click", clickable(machine));
-    addList(lines, "Keys", boundKeys(machine));
+    addList(lines, "Keys", namesOf(scene->keys));
   }
-  if (machine.module().production) describeOverlays(machine, lines);
+  for (const Overlay& overlay : machine.view().overlays()) {
+    Lines texts;
+    for (const Binding& text : overlay.texts) texts.push_back(fmt::format("{} = {}", text.name, text.value));
+    addList(lines, overlay.name, texts);
+  }
   return lines;
 }
 
 std::string describeInventory(const Machine& machine) {
-  const Lines labels = labelsOf(machine, thingsCarried(machine));
+  const Lines labels = labelsOf(machine, machine.view().inventory());
   return labels.empty() ? "You carry nothing." : "You carry: " + listed(labels);
 }
 
 Lines describeCast(const Machine& machine) {
   const Module& module = machine.module();
-  const Runtime& runtime = machine.runtime();
   Lines entities;
-  for (const u32 row : runtime.state.entities.order) {
-    if (row == 0) continue;
-    const Entity& entity = runtime.state.entities.rows[row];
-    const Slot handle = runtime.handleOf(row);
-    entities.push_back(toValue(runtime, kEntity, &handle).text);
-    if (entity.state != kNone)
-      entities.back() += fmt::format(" ({})", module.classes[entity.type].states[entity.state].name);
-  }
+  for (const View::Actor& actor : machine.view().entities())
+    entities.push_back(actor.state == kNone ? std::string(actor.name)
+                                            : fmt::format("{} ({})", actor.name, actor.stateName));
   Lines counts;
   for (const ReaTypeId type : module.reaTypes.ids()) {
-    counts.push_back(fmt::format("{} {}", runtime.economy.count(type), module.reaTypes[type].name));
+    counts.push_back(fmt::format("{} {}", machine.view().economy().count(type), module.reaTypes[type].name));
   }
   Lines lines;
   addList(lines, "Entities", entities);
@@ -144,16 +97,14 @@ Lines describeCast(const Machine& machine) {
 
 Lines describeAll(const Machine& machine) {
   Lines lines;
-  if (const RoomId id = machine.state().stage.room) {
+  if (const RoomId id = machine.view().room()) {
     const Room& room = machine.module().rooms[id];
     lines.push_back("Room: " + room.name + (room.description.empty() ? "" : " (" + room.description + ")"));
   }
   addList(lines, "Here", labelsOf(machine, thingsHere(machine)));
   for (std::string& line : describeScene(machine)) lines.push_back(std::move(line));
-  if (!thingsCarried(machine).empty()) lines.push_back(describeInventory(machine));
-  Lines verbs;
-  for (const Verb& verb : machine.module().verbs) verbs.push_back(verb.name);
-  addList(lines, "Verbs", verbs);
+  if (!machine.view().inventory().empty()) lines.push_back(describeInventory(machine));
+  addList(lines, "Verbs", namesOf(machine.module().verbs));
   for (std::string& line : drawMap(machine)) lines.push_back(std::move(line));
   for (std::string& line : describeCast(machine)) lines.push_back(std::move(line));
   int number = 0;

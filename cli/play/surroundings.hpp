@@ -10,9 +10,15 @@ namespace fabula::cli {
 
 inline constexpr std::string_view kBusy = "Busy: a line or a delay is still under way.";
 
+template <class Rows>
+std::vector<std::string> namesOf(const Rows& rows) {
+  std::vector<std::string> names;
+  for (const auto& row : rows) names.emplace_back(row.name);
+  return names;
+}
+
 /// Visible in the current room, without the player.
 std::vector<ThingId> thingsHere(const Machine& machine);
-std::vector<ThingId> thingsCarried(const Machine& machine);
 /// The current scene's visible sprites and their hotspots, if they have an action.
 std::vector<std::string> clickable(const Machine& machine);
 std::vector<std::string> boundKeys(const Machine& machine);

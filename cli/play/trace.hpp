@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/console/output.hpp"
-#include "vm/events/host.hpp"
+#include "vm/machine/machine.hpp"
 
 namespace fabula::cli {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "vm/events/host.hpp"
+#include "vm/machine/machine.hpp"
 
 namespace fabula::cli {
 

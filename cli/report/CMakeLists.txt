@@ -1,1 +1,1 @@
-fabula_layer(report USES fabula_analysis fabula_console fabula_events fabula_explore)
+fabula_layer(report USES fabula_analysis fabula_console fabula_explore fabula_machine)

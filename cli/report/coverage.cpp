@@ -73,15 +73,14 @@ bool Coverage::statement(FunctionId function, u32 statement) {
 }
 
 bool Coverage::stateEntered(Slot entity, u32 state) {
-  const std::vector<ClassState>& states =
-      module_.classes[runtime_->state.entities.rows[static_cast<u32>(entity)].type].states;
+  const std::vector<ClassState>& states = module_.classes[machine_->view().entity(entity).value().type].states;
   const auto found = state < states.size() ? states_.find(states[state].location) : states_.end();
   if (found != states_.end()) ++found->second.hits;
   return false;
 }
 
 bool Coverage::action(ReaActionId action) {
-  if (!runtime_->economy.sources(action).empty()) ++actions_[action];
+  if (!machine_->view().economy().sources(action).empty()) ++actions_[action];
   return false;
 }
 

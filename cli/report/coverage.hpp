@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "vm/events/runtime.hpp"
+#include "vm/machine/machine.hpp"
 
 namespace fabula::cli {
 
@@ -14,7 +14,7 @@ class Coverage final : public Observer {
   explicit Coverage(const Module& module);
 
   /// The play that it observes, while stepping, from now on.
-  void follow(const Runtime& runtime) { runtime_ = &runtime; }
+  void follow(const Machine& machine) { machine_ = &machine; }
   void reachEnding(std::string_view name);
 
   /// Lines, routines as functions, and options as branches.
@@ -42,7 +42,7 @@ class Coverage final : public Observer {
   std::string summarise(std::string_view title, const Counts& counts) const;
 
   const Module& module_;
-  const Runtime* runtime_ = nullptr;
+  const Machine* machine_ = nullptr;
   Table<FunctionId, std::vector<u64>> statements_;
   Table<ReaActionId, u64> actions_;
   Counts states_, endings_;

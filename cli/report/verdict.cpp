@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "cli/report/annotations.hpp"
-#include "vm/events/excerpt.hpp"
 
 namespace fabula::cli {
 namespace {

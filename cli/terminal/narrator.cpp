@@ -110,7 +110,7 @@ void Narrator::announce(const std::string& ending) {
 }
 
 void Narrator::headRoom() {
-  const RoomId id = machine().state().stage.room;
+  const RoomId id = machine().view().room();
   if (!id || std::exchange(headed_, id) == id) return;
   listed_ = {};
   const Room& room = machine().module().rooms[id];
@@ -140,14 +140,14 @@ void Narrator::table(std::string_view title, const std::vector<ThingId>& things)
 }
 
 void Narrator::tellInventoryChanges() {
-  const std::vector<ThingId> before = std::exchange(carried_, thingsCarried(machine()));
+  const std::vector<ThingId> before = std::exchange(carried_, machine().view().inventory());
   const auto& things = machine().module().things;
   for (const ThingId id : without(before, carried_)) aside(fmt::format("You no longer have: {}", things[id].name));
   for (const ThingId id : without(carried_, before)) aside(fmt::format("You now have: {}", labelOf(things[id])));
 }
 
 void Narrator::tellPlace() {
-  const RoomId room = machine().state().stage.room;
+  const RoomId room = machine().view().room();
   const std::vector<ThingId> before = std::exchange(here_, thingsHere(machine()));
   if (std::exchange(listed_, room) != room) {
     table("You see:", here_);
@@ -162,13 +162,12 @@ void Narrator::tellPlace() {
 
 bool Narrator::endTurn() {
   opening_ = false;
-  if (!machine().state().stage.over) {
+  if (!machine().view().over()) {
     tellInventoryChanges();
     headRoom();
     tellPlace();
     if (std::exchange(asked_, false)) options();
-    if (machine().options().empty() && !machine().state().tasks.askers.empty() && told_)
-      aside("Type a number to answer.");
+    if (machine().options().empty() && machine().view().asks() && told_) aside("Type a number to answer.");
   }
   afterGap_ = false;
   return std::exchange(told_, false);
@@ -177,7 +176,7 @@ bool Narrator::endTurn() {
 void Narrator::look() {
   headed_ = listed_ = {};
   scene_.clear();
-  carried_ = thingsCarried(machine());
+  carried_ = machine().view().inventory();
   afterGap_ = true;
   headRoom();
   tellPlace();
@@ -187,7 +186,7 @@ void Narrator::look() {
 }
 
 void Narrator::inventory() {
-  const std::vector<ThingId> things = thingsCarried(machine());
+  const std::vector<ThingId> things = machine().view().inventory();
   if (things.empty()) tell("You carry nothing.");
   table("You carry:", things);
 }

@@ -7,7 +7,6 @@
 
 #include "cli/play/surroundings.hpp"
 #include "compiler/source/names.hpp"
-#include "vm/events/stage.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -54,11 +53,8 @@ std::string wordsOf(std::string_view text) {
 
 class SentenceReader {
  public:
-  explicit SentenceReader(Player& player) : player_(player), machine_(player.machine()), module_(machine_.module()) {
-    for (const ThingId thing : module_.things.ids()) {
-      if (isInReach(machine_.state(), thing)) reach_.push_back(thing);
-    }
-  }
+  explicit SentenceReader(Player& player)
+      : player_(player), machine_(player.machine()), module_(machine_.module()), reach_(machine_.view().reach()) {}
 
   std::optional<Reading> read(Phrase words) {
     const VerbId verb = takeVerb(words);
@@ -105,7 +101,7 @@ class SentenceReader {
 
   ThingId named(std::string_view word) const {
     for (const u32 row : player_.things().matches(word)) {
-      if (isInReach(machine_.state(), ThingId(row))) return ThingId(row);
+      if (std::ranges::binary_search(reach_, ThingId(row))) return ThingId(row);
     }
     return {};
   }
@@ -188,9 +184,7 @@ std::optional<Reading> readSentence(Player& player, std::span<const Piece> words
 
 Words namesInReach(const Machine& machine) {
   Words names;
-  for (const ThingId thing : machine.module().things.ids()) {
-    if (isInReach(machine.state(), thing)) names.push_back(machine.module().things[thing].name);
-  }
+  for (const ThingId thing : machine.view().reach()) names.push_back(machine.module().things[thing].name);
   return names;
 }
 

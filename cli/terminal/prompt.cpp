@@ -124,7 +124,7 @@ Outcome Prompt::turn(const std::string& text) {
   if (!reading) return keyword != nullptr ? move(text) : guess(line);
 
   if (const Refusal refusal = machine.whyNoSentence()) {
-    remark(fmt::format("Not now: {}.{}", *refusal, machine.state().stage.over ? "" : " 'wait' lets time pass."));
+    remark(fmt::format("Not now: {}.{}", *refusal, machine.view().over() ? "" : " 'wait' lets time pass."));
   } else if (reading->command.empty()) {
     remark(reading->complaint);
   } else {
@@ -182,12 +182,11 @@ Outcome Prompt::guess(const PlayLine& line) {
            std::ranges::any_of(names, [&](const std::string& name) { return equalIgnoringCase(name, word); });
   };
   const bool number = parseInteger(line.all.text).has_value();
-  if (number && !machine.state().tasks.askers.empty()) return move("answer " + word);
+  if (number && machine.view().asks()) return move("answer " + word);
   if (among(clickable(machine))) return move("click " + word, "Nothing seems to happen.");
   if (among(boundKeys(machine))) return move("key " + word, "Nothing seems to happen.");
 
-  Names verbs;
-  addNames(verbs, machine.module().verbs);
+  const Names verbs = namesOf(machine.module().verbs);
   const std::string offer =
       verbs.empty() ? " Type 'help' to see what you can do." : fmt::format(" The verbs are: {}.", listed(verbs));
   if (number) {
@@ -209,7 +208,7 @@ Outcome Prompt::move(const std::string& command, std::string_view ifNothingShows
   std::optional<State> before;
   if (keyword != nullptr && (keyword->keyword <= Keyword::Wait || loads)) before = player_.machine().state();
   const std::shared_ptr<const Game> game = player_.machine().game();
-  const bool asked = !player_.machine().state().tasks.askers.empty() && player_.machine().options().empty();
+  const bool asked = player_.machine().view().asks() && player_.machine().options().empty();
 
   Outcome outcome = player_.execute(command);
   // An entity takes its answer in its next turn, and the player shouldn't have to wait for that.
@@ -240,8 +239,7 @@ void Prompt::help() {
   const auto row = [&](std::string_view call, std::string_view help) {
     out.line(fmt::format("  {:{}}{}", call, kColumn - 2, wrapped(help, out.width() - 1, kColumn, kColumn)));
   };
-  Names verbs;
-  addNames(verbs, player_.machine().module().verbs);
+  const Names verbs = namesOf(player_.machine().module().verbs);
   out.line(out.paint("To play", Style::Bold));
   if (!verbs.empty()) row("VERB THING [THING]", "Do something. The verbs are: " + listed(verbs));
   if (player_.machine().module().production) row("NAME", "Click a sprite or a hotspot, or press a key");

@@ -1,7 +1,7 @@
 add_library(fabula_headers INTERFACE)
 target_include_directories(fabula_headers INTERFACE "${Fabula_SOURCE_DIR}/vm/include")
 
-fabula_layer(api HOT EXCEPT catalogue variables view USES fabula_headers fabula_machine PRIVATE fabula_save)
+fabula_layer(api HOT EXCEPT catalogue variables view USES fabula_headers fabula_machine PRIVATE fabula_internals fabula_save)
 target_compile_definitions(fabula_api PRIVATE FABULA_VERSION="${Fabula_VERSION}")
 
 include("${Fabula_SOURCE_DIR}/cmake/Libraries.cmake")

@@ -43,7 +43,7 @@ Play::Play(FabulaVM& vm, std::shared_ptr<const Catalogue> game, u32 loadsBefore)
       loads(loadsBefore),
       links(catalogue->game->module(), vm.bindings),
       machine(catalogue->game, *this, optionsFrom(vm.config)),
-      handles(machine.runtime(), loads),
+      handles(Internals::of(machine), loads),
       vm_(vm) {}
 
 template <class Call>

@@ -41,6 +41,15 @@ class Loan {
   std::forward_list<std::vector<FabulaValue>> lists_;
 };
 
+inline Value recordOf(std::initializer_list<std::pair<std::string_view, Value>> members) {
+  Value record{.kind = Value::Kind::Record};
+  for (const auto& [key, value] : members) {
+    record.keys.emplace_back(key);
+    record.items.push_back(value);
+  }
+  return record;
+}
+
 /// Report misuse for what is malformed. Without `handles`, a name is its text.
 Value copyIn(const FabulaValue& value, const Handles* handles, u32 depth = 0);
 std::vector<Value> copyIn(const FabulaValue* values, std::size_t count, const Handles* handles, u32 depth = 0);

@@ -102,7 +102,7 @@ FabulaStatus fabula_get_field(FabulaVM* vm, FabulaEntity entity, const char* nam
   return fetch(vm, value, [&](Play& play) {
     const Slot handle = play.handles.resolve(entity);
     if (findField(play, handle, name) == nullptr && std::string_view(name) == "state") {
-      return vm->lend(stateOf(play.machine.module(), *play.runtime().find(handle)));
+      return vm->lend(Value::ofString(std::string(play.machine.view().entity(handle).value().stateName)));
     }
     const Variable& field = fieldNamed(play, handle, name);
     return vm->lend(toValue(play.runtime(), field.type, play.slotsOf(handle, field)));

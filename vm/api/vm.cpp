@@ -29,7 +29,7 @@ std::string saveOf(FabulaVM& vm) {
 void loadInto(FabulaVM& vm, std::shared_ptr<const Catalogue> catalogue, std::string_view bytes, bool anyway) {
   vm.incoming = std::make_unique<Play>(vm, std::move(catalogue), vm.play->loads + 1);
   Machine& machine = vm.incoming->machine;
-  machine.runtime().state.tasks.nextOrder = vm.play->machine.state().tasks.nextOrder;
+  Internals::of(machine).state.tasks.nextOrder = vm.play->machine.state().tasks.nextOrder;
   try {
     const LoadOutcome outcome = loadGame(machine, bytes, anyway);
     std::string hazards = listHazards(machine.module(), outcome);

@@ -3,6 +3,7 @@
 #include "vm/api/boundary.hpp"
 #include "vm/api/catalogue.hpp"
 #include "vm/api/values.hpp"
+#include "vm/internals/internals.hpp"
 
 namespace fabula::api {
 
@@ -14,7 +15,7 @@ class Play final : private Host {
   /// Tells the host that this state's requests and native entities are no more.
   void takeLeave() noexcept;
 
-  Runtime& runtime() { return machine.runtime(); }
+  Runtime& runtime() { return Internals::of(machine); }
   /// Where a global's or a live entity's variable is, until the heap next changes.
   Slot* slotsOf(Slot entity, const Variable& variable);
   /// Takes over the slots' counts.
@@ -137,9 +138,6 @@ FabulaStatus fetch(FabulaVM* vm, Result* result, const Read& read) noexcept {
     *result = read(play);
   });
 }
-
-/// Its name as scripts see it: empty for none.
-Value stateOf(const Module& module, const Entity& entity);
 
 [[noreturn]] void refuseUnknown(std::string_view noun, std::string_view name);
 

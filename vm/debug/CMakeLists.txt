@@ -1,1 +1,1 @@
-fabula_layer(debug COLD USES fabula_machine)
+fabula_layer(debug COLD USES fabula_machine PRIVATE fabula_internals)

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "vm/internals/internals.hpp"
+
 namespace fabula::debug {
 namespace {
 
@@ -23,6 +25,10 @@ EconomyBlame::Variant::Variant(const Module& whole, std::size_t omitted)
   plan.emplace(module);
 }
 
+void EconomyBlame::forgetUnlessInFrame(const Machine& machine) {
+  if (!Internals::of(machine).economy.inFrame()) forget();
+}
+
 bool EconomyBlame::isUnderWay(const State& state) const {
   return before_ && before_->now == state.now && before_->economy.frame.phase == state.economy.frame.phase;
 }
@@ -39,13 +45,13 @@ void EconomyBlame::see(const Machine& machine, const Moment& moment, u64 tick) {
   }
   if (!rules) {
     seen_[moment.index] = {tick, moment};
-  } else if (moment.function && machine.runtime().function(moment.function).kind == Function::Kind::Rule) {
+  } else if (moment.function && Internals::of(machine).function(moment.function).kind == Function::Kind::Rule) {
     seen_[frame.item] = {tick, moment};
   }
 }
 
 void EconomyBlame::runRules(Machine& copy, u32 firstOmitted) const {
-  State& state = copy.runtime().state;
+  State& state = Internals::of(copy).state;
   EachMoment omit([&](const Moment&) {
     FrameProgress& frame = state.economy.frame;
     if (frame.phase != Phase::Rules) return true;
@@ -59,7 +65,7 @@ void EconomyBlame::runRules(Machine& copy, u32 firstOmitted) const {
 }
 
 void EconomyBlame::runActions(Machine& copy, std::size_t omitted) {
-  Runtime& runtime = copy.runtime();
+  Runtime& runtime = Internals::of(copy);
   const Variant& variant = variants_.try_emplace(omitted, runtime.module, omitted).first->second;
   Economy(*variant.plan, runtime.state.economy, runtime.state.heap, {.threads = 1})
       .step({static_cast<double>(runtime.options.frame) / 1e6, runtime.state.globals});
@@ -71,7 +77,7 @@ std::optional<EconomyBlame::Writer> EconomyBlame::writerOf(const Machine& machin
   if (std::exchange(game_, machine.game()) != machine.game()) variants_.clear();
   const bool rules = before_->economy.frame.phase == Phase::Rules;
   Host nobody;
-  Options options = machine.runtime().options;
+  Options options = Internals::of(machine).options;
   options.optimize = false;
   Machine copy(game_, nobody, options);
   // As text, since NaN equals nothing.

@@ -21,6 +21,7 @@ class EconomyBlame {
   void see(const Machine& machine, const Moment& moment, u64 tick);
   /// What has been seen lies before the stretch that begins, or no longer leads here.
   void forget() { before_.reset(); }
+  void forgetUnlessInFrame(const Machine& machine);
   /// If rules or actions have landed since the last moment, the one that made the difference to this expression.
   std::optional<Writer> writerOf(const Machine& machine, const std::shared_ptr<const Snippet>& watched);
 

@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "vm/bytecode/builtins.hpp"
+#include "vm/bytecode/traits.hpp"
 #include "vm/events/entities.hpp"
 #include "vm/events/values.hpp"
+#include "vm/internals/internals.hpp"
 #include "vm/support/text.hpp"
 
 namespace fabula::debug {
@@ -31,7 +33,7 @@ void addRunners(const Runtime& runtime, TaskId id, std::vector<Call>& calls) {
 std::string reasonOf(const Runtime& runtime, const Task& task) {
   const Module& module = runtime.module;
   const std::string until = fmt::format("until {} ms", formatReal(static_cast<double>(task.due) / 1000));
-  if (task.done && polls(runtime, task)) {
+  if (task.done && polls(module, task)) {
     std::string_view line = sourceLine(module, callAt(runtime, task.function, task.pc).location);
     line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
     if (line.empty()) return "its condition";
@@ -62,72 +64,107 @@ Named namedValue(const Runtime& runtime, const std::string& name, TypeId type, c
 
 }  // namespace
 
-Location locationOf(const Runtime& runtime, const Moment& moment) {
-  const Module& module = runtime.module;
+Inspector::Inspector(const Machine& machine) : runtime_(Internals::of(machine)) {}
+
+Location Inspector::locationOf(const Moment& moment) const {
+  const Module& module = runtime_.module;
   switch (moment.kind) {
-    case Moment::Kind::Statement: return runtime.function(moment.function).statements[moment.index].location;
+    case Moment::Kind::Statement: return runtime_.function(moment.function).statements[moment.index].location;
     case Moment::Kind::Action: return module.reaActions[ReaActionId(moment.index)].location;
     case Moment::Kind::State: {
-      const Class& type = module.classes[findEntity(runtime.state, moment.entity)->type];
+      const Class& type = module.classes[findEntity(runtime_.state, moment.entity)->type];
       return moment.index == kNone ? type.location : type.states[moment.index].location;
     }
     case Moment::Kind::Message:
-      if (runtime.state.work.frames.empty()) return module.messages[MessageId(moment.index)].location;
-      return runtime.function(runtime.state.work.frames.back().function).location;
+      if (runtime_.state.work.frames.empty()) return module.messages[MessageId(moment.index)].location;
+      return runtime_.function(runtime_.state.work.frames.back().function).location;
     default: break;
   }
   // An event stands at the first thing that it reaches.
-  if (const std::vector<TaskId>& woken = runtime.state.work.triggering.woken; !woken.empty()) {
-    return callAt(runtime, runtime.state.tasks.rows[woken[0]].function, runtime.state.tasks.rows[woken[0]].pc).location;
+  if (const std::vector<TaskId>& woken = runtime_.state.work.triggering.woken; !woken.empty()) {
+    return callAt(runtime_, runtime_.state.tasks.rows[woken[0]].function, runtime_.state.tasks.rows[woken[0]].pc)
+        .location;
   }
-  const auto known = runtime.program.events.find(moment.event);
-  if (known == runtime.program.events.end()) return {};
+  const auto known = runtime_.program.events.find(moment.event);
+  if (known == runtime_.program.events.end()) return {};
   const Program::EventInfo& event = known->second;
-  if (!event.triggers.empty()) return runtime.program.trigger(event.triggers[0]).location;
+  if (!event.triggers.empty()) return runtime_.program.trigger(event.triggers[0]).location;
   if (event.action) return module.functions[event.action].location;
   return event.message ? module.messages[event.message].location : Location();
 }
 
-std::vector<Call> runningCalls(const Runtime& runtime, const Moment* moment) {
-  const Work& work = runtime.state.work;
+u32 startOf(const Function& function, u32 statement) {
+  const auto marker = std::ranges::find_if(
+      function.code, [&](const Instruction& each) { return each.op == Op::Statement && each.a == statement; });
+  return static_cast<u32>(marker - function.code.begin());
+}
+
+bool Inspector::writes(const Moment& statement) const {
+  const Function& function = runtime_.function(statement.function);
+  for (const Instruction& each : std::span(function.code).subspan(startOf(function, statement.index) + 1)) {
+    if (each.op == Op::Statement) break;
+    if (changesGame(each) || hasTrait(each.op, kChangesPlace)) return true;
+  }
+  return false;
+}
+
+std::string_view Inspector::eventBehind(MessageId message) const {
+  const Work& work = runtime_.state.work;
+  for (u64 age = 1; age <= std::min<u64>(work.deliveries, work.recent.size()); ++age) {
+    const Slot taken = work.recent[(work.deliveries - age) % work.recent.size()], id = taken >> 8;
+    const auto kind = static_cast<QueueEntry>(taken & 0xFF);
+    if (kind == QueueEntry::Event && id < runtime_.module.events.size()) return runtime_.module.events[id].name;
+    if (kind != QueueEntry::Message || id != message.index) break;
+  }
+  return {};
+}
+
+bool Inspector::stillRuns(const Call& call, Slot self) const {
+  const Work& work = runtime_.state.work;
+  return call.frame < depth() && work.frames[call.frame].function == call.function &&
+         (self == 0 || work.stack[work.frames[call.frame].base] == self);
+}
+
+std::vector<Call> Inspector::runningCalls(const Moment* moment) const {
+  const Work& work = runtime_.state.work;
   std::vector<Call> calls;
   for (auto index = static_cast<u32>(work.frames.size()); index-- > 0;) {
-    calls.push_back(callAt(runtime, work.frames[index].function, work.frames[index].pc));
+    calls.push_back(callAt(runtime_, work.frames[index].function, work.frames[index].pc));
     calls.back().frame = index;
     calls.back().registers = work.stack.data() + work.frames[index].base;
   }
   if (!work.activations.empty() && work.activations[0].kind == Activation::Kind::Script) {
-    addRunners(runtime, TaskId(work.activations[0].detail), calls);
+    addRunners(runtime_, TaskId(work.activations[0].detail), calls);
   }
   if (calls.empty() && moment != nullptr) {
     const bool action = moment->kind == Moment::Kind::Action;
-    calls.push_back({action ? runtime.module.reaActions[ReaActionId(moment->index)].name : "(the scheduler)",
-                     locationOf(runtime, *moment)});
+    calls.push_back({action ? runtime_.module.reaActions[ReaActionId(moment->index)].name : "(the scheduler)",
+                     locationOf(*moment)});
   }
   return calls;
 }
 
-std::vector<Call> waitingCalls(const Runtime& runtime, TaskId id) {
-  const Task& task = runtime.state.tasks.rows[id];
+std::vector<Call> Inspector::waitingCalls(TaskId id) const {
+  const Task& task = runtime_.state.tasks.rows[id];
   std::vector<Call> calls;
   for (auto frame = task.frames.rbegin(); frame != task.frames.rend(); ++frame) {
-    calls.push_back(callAt(runtime, frame->function, frame->pc));
+    calls.push_back(callAt(runtime_, frame->function, frame->pc));
     calls.back().registers = task.slots.data() + frame->base;
   }
   if (!calls.empty()) return calls;
-  calls.push_back(callAt(runtime, task.function, task.pc));
-  addRunners(runtime, id, calls);
+  calls.push_back(callAt(runtime_, task.function, task.pc));
+  addRunners(runtime_, id, calls);
   return calls;
 }
 
-bool polls(const Runtime& runtime, const Task& task) {
+bool polls(const Module& module, const Task& task) {
   if (task.pc == 0) return false;
-  const Instruction& instruction = runtime.module.functions[task.function].code[task.pc - 1];
+  const Instruction& instruction = module.functions[task.function].code[task.pc - 1];
   return instruction.op == Op::Builtin && static_cast<Builtin>(instruction.a) == Builtin::WaitTurn;
 }
 
-std::vector<Waiter> waiters(const Runtime& runtime) {
-  const State& state = runtime.state;
+std::vector<Waiter> Inspector::waiters() const {
+  const State& state = runtime_.state;
   const std::vector<Activation>& running = state.work.activations;
   std::vector<Waiter> found;
   for (const TaskId root : state.tasks.runs) {
@@ -139,53 +176,70 @@ std::vector<Waiter> waiters(const Runtime& runtime) {
       const bool runs =
           !running.empty() && running[0].kind == Activation::Kind::Script && running[0].detail == id.index;
       if (!task.firstChild && !runs)
-        found.push_back({runtime.module.scripts[task.script].name, reasonOf(runtime, task), id});
+        found.push_back({runtime_.module.scripts[task.script].name, reasonOf(runtime_, task), id});
     }
   }
   for (const u32 row : state.entities.order) {
     const Entity& entity = state.entities.rows[row];
     if (entity.task)
       found.push_back(
-          {std::string(nameOf(state, entity)), reasonOf(runtime, state.tasks.rows[entity.task]), entity.task});
+          {std::string(nameOf(state, entity)), reasonOf(runtime_, state.tasks.rows[entity.task]), entity.task});
   }
   return found;
 }
 
-std::vector<Named> localsOf(const Runtime& runtime, const Call& call) {
+std::vector<Named> Inspector::localsOf(const Call& call) const {
   std::vector<Named> found;
   if (call.registers == nullptr) return found;
-  const Function& function = runtime.function(call.function);
+  const Function& function = runtime_.function(call.function);
   for (const Local& local : function.locals) {
     if (call.pc >= local.begin && call.pc < local.end)
-      found.push_back(namedValue(runtime, local.name, local.type, call.registers + local.first));
+      found.push_back(namedValue(runtime_, local.name, local.type, call.registers + local.first));
   }
   const bool hasSelf = function.owner || (function.kind == Function::Kind::Rule && !function.parameters.empty());
   if (hasSelf && std::ranges::none_of(function.locals, [](const Local& local) { return local.first == 0; })) {
-    found.insert(found.begin(), namedValue(runtime, "self", function.registers[0], call.registers));
+    found.insert(found.begin(), namedValue(runtime_, "self", function.registers[0], call.registers));
   }
   return found;
 }
 
-std::vector<Named> globalsOf(const Runtime& runtime) {
+std::vector<Named> Inspector::pairsOf(ReaActionId action) const {
+  constexpr std::size_t kMostSources = 50;
+  const Economy& economy = runtime_.economy;
+  const auto valueOf = [&](Slot entity) {
+    const std::string_view name = economy.nameOf(entity);
+    const std::string& type = runtime_.module.reaTypes[economy.typeOf(entity)].name;
+    return Value::ofName(name.empty() ? fmt::format("{}#{}", type, economy.serialOf(entity)) : std::string(name));
+  };
+  const std::vector<Slot> sources = economy.sources(action);
+  std::vector<Named> found{{"sources", Value::ofInt(std::ssize(sources)), kInt}};
+  for (const Slot source : std::span(sources).first(std::min(sources.size(), kMostSources))) {
+    found.push_back({"targets of " + valueOf(source).text, Value::ofList({}), kVoid});
+    for (const Slot target : economy.targets(action, source)) found.back().value.items.push_back(valueOf(target));
+  }
+  return found;
+}
+
+std::vector<Named> Inspector::globals() const {
   std::vector<Named> found;
-  for (const Variable& global : runtime.module.globals) {
+  for (const Variable& global : runtime_.module.globals) {
     if (global.kind == Variable::Kind::Plain)
-      found.push_back(namedValue(runtime, global.name, global.type, &runtime.state.globals[global.slot]));
+      found.push_back(namedValue(runtime_, global.name, global.type, &runtime_.state.globals[global.slot]));
   }
   return found;
 }
 
-std::vector<Named> fieldsOf(const Runtime& runtime, TypeId type, Slot handle) {
-  const Module& module = runtime.module;
+std::vector<Named> Inspector::fieldsOf(TypeId type, Slot handle) const {
+  const Module& module = runtime_.module;
   std::vector<Named> found;
-  if (module.types[type].kind == TypeKind::ReaEntity && runtime.economy.alive(handle)) {
-    for (const ReaField& field : module.reaTypes[runtime.economy.typeOf(handle)].columns) {
+  if (module.types[type].kind == TypeKind::ReaEntity && runtime_.economy.alive(handle)) {
+    for (const ReaField& field : module.reaTypes[runtime_.economy.typeOf(handle)].columns) {
       std::vector<Slot> slots(slotCount(module.types, field.type));
-      for (u32 at = 0; at < slots.size(); ++at) slots[at] = runtime.economy.load(handle, field.slot + at);
-      found.push_back(namedValue(runtime, field.name, field.type, slots.data()));
+      for (u32 at = 0; at < slots.size(); ++at) slots[at] = runtime_.economy.load(handle, field.slot + at);
+      found.push_back(namedValue(runtime_, field.name, field.type, slots.data()));
     }
   }
-  const Entity* entity = module.types[type].kind == TypeKind::Entity ? findEntity(runtime.state, handle) : nullptr;
+  const Entity* entity = module.types[type].kind == TypeKind::Entity ? findEntity(runtime_.state, handle) : nullptr;
   if (entity == nullptr) return found;
   const Class& declared = module.classes[entity->type];
   const ClassState* state = entity->state == kNone ? nullptr : &declared.states[entity->state];
@@ -193,7 +247,7 @@ std::vector<Named> fieldsOf(const Runtime& runtime, TypeId type, Slot handle) {
   for (const Variable& field : declared.variables) {
     if (field.state != kNone && (state == nullptr || field.slot - state->firstSlot >= state->slotCount)) continue;
     found.push_back(
-        namedValue(runtime, field.name, field.type, runtime.state.heap.arena().data() + entity->fields + field.slot));
+        namedValue(runtime_, field.name, field.type, runtime_.state.heap.arena().data() + entity->fields + field.slot));
   }
   return found;
 }

@@ -27,20 +27,42 @@ struct Named {
   TypeId type;
 };
 
-Location locationOf(const Runtime& runtime, const Moment& moment);
+/// Reads its machine as it is asked.
+class Inspector {
+ public:
+  explicit Inspector(const Machine& machine);
 
-/// Innermost first, with the scripts whose `run` led there.
-std::vector<Call> runningCalls(const Runtime& runtime, const Moment* moment);
-std::vector<Call> waitingCalls(const Runtime& runtime, TaskId task);
+  Location locationOf(const Moment& moment) const;
+  /// Whether the statement's own code changes anything but its frame's registers.
+  bool writes(const Moment& statement) const;
+  /// The event that is being delivered as this message, if the module names it. Otherwise empty.
+  std::string_view eventBehind(MessageId message) const;
+
+  /// The number of frames.
+  u32 depth() const { return static_cast<u32>(runtime_.state.work.frames.size()); }
+  /// Whether that frame still runs the call's routine, and for this entity if one is given.
+  bool stillRuns(const Call& call, Slot self) const;
+  /// Innermost first, with the scripts whose `run` led there.
+  std::vector<Call> runningCalls(const Moment* moment) const;
+  std::vector<Call> waitingCalls(TaskId task) const;
+  /// Scripts in source order, then entities in creation order.
+  std::vector<Waiter> waiters() const;
+
+  /// A `var` parameter has the type Reference and no value: it is read by evaluating its name.
+  std::vector<Named> localsOf(const Call& call) const;
+  /// How many sources it has, and the targets of the first few.
+  std::vector<Named> pairsOf(ReaActionId action) const;
+  std::vector<Named> globals() const;
+  /// Of an entity or an REA entity, as its type says: for the former, with its current state's variables.
+  std::vector<Named> fieldsOf(TypeId type, Slot handle) const;
+
+ private:
+  const Runtime& runtime_;
+};
+
 /// Whether it stands in a `wait until`, whose condition it tests at each turn.
-bool polls(const Runtime& runtime, const Task& task);
-/// Scripts in source order, then entities in creation order.
-std::vector<Waiter> waiters(const Runtime& runtime);
-
-/// A `var` parameter has the type Reference and no value: it is read by evaluating its name.
-std::vector<Named> localsOf(const Runtime& runtime, const Call& call);
-std::vector<Named> globalsOf(const Runtime& runtime);
-/// Of an entity or an REA entity, as its type says: for the former, with its current state's variables.
-std::vector<Named> fieldsOf(const Runtime& runtime, TypeId type, Slot entity);
+bool polls(const Module& module, const Task& task);
+/// Where the statement's code begins.
+u32 startOf(const Function& function, u32 statement);
 
 }  // namespace fabula::debug

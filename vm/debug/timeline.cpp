@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "vm/events/footprint.hpp"
+#include "vm/internals/internals.hpp"
 
 namespace fabula::debug {
 namespace {
@@ -203,7 +204,7 @@ bool Timeline::review(const std::function<void(const Moment&)>& see) {
   const auto cursor = [this] { return std::tie(current_, ticks_, frameWork_, counted_, timeIsUp_, moment_); };
   const auto here = std::apply([](const auto&... parts) { return std::tuple(parts...); }, cursor());
   // Moved, so that what points into the state is good afterwards.
-  State state = std::move(machine_.runtime().state);
+  State state = std::move(Internals::of(machine_).state);
   review_ = &see;
   for (std::size_t stretch = first; stretch <= last; ++stretch) replayTo(stretch, stretch < last ? kNever - 1 : ticks);
   review_ = nullptr;

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "vm/events/excerpt.hpp"
 #include "vm/events/runtime.hpp"
 
 namespace fabula {

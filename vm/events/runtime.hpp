@@ -114,6 +114,8 @@ void perform(Runtime& runtime, const Instruction& instruction);
 /// The error with the place and the stack at which the frames now stand.
 Failure describeFailure(const Runtime& runtime, std::string message);
 
+/// The source line, clipped if it is long, and a line that points at the column. Nothing if the module lacks it.
+std::string excerpt(const Module& module, Location location);
 /// `file:line:column: error: message`, the source line, and the stack: of a deep one, the first and last 20 calls.
 std::string formatFailure(const Module& module, const Failure& failure);
 

@@ -175,9 +175,9 @@ void walkPlayer(Runtime& runtime, Point target) {
   callBuiltin(runtime, Builtin::WalkToPos, arguments.data(), nullptr);
 }
 
-bool isInReach(const State& state, ThingId thing) {
+bool isHere(const State& state, ThingId thing) {
   const ThingState& found = state.stage.things[thing];
-  return found.held || (!found.hidden && found.room && found.room == state.stage.room);
+  return !found.hidden && found.room && found.room == state.stage.room;
 }
 
 bool callStageBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result) {

@@ -13,8 +13,9 @@ std::optional<std::string> whyNoWalk(const Runtime& runtime, ThingId walker);
 /// A `walkToPos` that no code waits for.
 void walkPlayer(Runtime& runtime, Point target);
 
-/// In the inventory, or visible in the current room.
-bool isInReach(const State& state, ThingId thing);
+/// Visible in the current room.
+bool isHere(const State& state, ThingId thing);
+inline bool isInReach(const State& state, ThingId id) { return state.stage.things[id].held || isHere(state, id); }
 
 /// The adventure language's built-ins that name a thing or a room. False for any other.
 bool callStageBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result);

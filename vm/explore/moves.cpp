@@ -3,6 +3,7 @@
 #include "vm/events/production.hpp"
 #include "vm/events/waits.hpp"
 #include "vm/explore/stepper.hpp"
+#include "vm/internals/internals.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -77,7 +78,7 @@ void Stepper::addInputs(const State& state, std::vector<Move>& moves) {
       if (mayBeInReach(sentence.first) && mayBeInReach(sentence.second)) moves.push_back(sentence);
     }
   }
-  if (const Scene* scene = currentScene(machine_.runtime())) {
+  if (const Scene* scene = currentScene(Internals::of(machine_))) {
     const std::vector<Move>& inputs =
         slice_.inputsOf(static_cast<std::size_t>(scene - machine_.module().production->scenes.data()));
     moves.insert(moves.end(), inputs.begin(), inputs.end());
@@ -89,7 +90,7 @@ void Stepper::addWaits(const Known& known, std::vector<Move>& moves) const {
   const State& state = *known.state;
   if (!isLoose()) {
     const bool timerIsNext = !state.tasks.timers.empty() &&
-                             state.tasks.timers.first().due - state.now == untilNextInstant(machine_.runtime());
+                             state.tasks.timers.first().due - state.now == untilNextInstant(Internals::of(machine_));
     moves.push_back({.kind = Move::Kind::Wait,
                      .location = timerIsNext ? placeOf(module, state, state.tasks.timers.first())
                                              : known.shape.turn.value_or(Location())});
@@ -124,8 +125,9 @@ bool Stepper::isPossible(const Position& position, const Move& move) {
     return isInReach(position, move.first) && (!move.second || isInReach(position, move.second));
   if (move.kind != Move::Kind::Click) return true;
   machine_.restore(*situations_[position.situation].state);
-  for (const Sprite& sprite : currentScene(machine_.runtime())->sprites) {
-    if (answersTo(sprite, move.text)) tracer_.read(variables_.ofSprite(*findSprite(machine_.runtime(), sprite.name)));
+  for (const Sprite& sprite : currentScene(Internals::of(machine_))->sprites) {
+    if (answersTo(sprite, move.text))
+      tracer_.read(variables_.ofSprite(*findSprite(Internals::of(machine_), sprite.name)));
   }
   return true;
 }

@@ -1,4 +1,5 @@
 #include "vm/explore/replay.hpp"
+#include "vm/internals/internals.hpp"
 
 #include <fmt/core.h>
 
@@ -102,9 +103,9 @@ bool Replay::step(const Rule& rule, const Test& test) {
     player_->rolls.clear();
     Step step;
     if (!perform(model_->move(rule.move), step)) return false;
-    const Shape shape = machine.failure() ? Shape() : stepper.shapeOf(machine.runtime());
+    const Shape shape = machine.failure() ? Shape() : stepper.shapeOf(Internals::of(machine));
     for (auto& [next, outcome] : wanted) {
-      if (!stepper.describes(next, machine.runtime(), shape)) continue;
+      if (!stepper.describes(next, Internals::of(machine), shape)) continue;
       step.rolls = std::move(player_->rolls);
       steps_.push_back(std::move(step));
       state_ = machine.state();
@@ -133,21 +134,21 @@ bool Replay::perform(const Move& move, Step& step) {
 void Replay::wait(const Move& move, Step& step) {
   Machine& machine = player_->machine;
   Stepper& stepper = model_->stepper();
-  const Micros began = machine.now(), frame = machine.runtime().options.frame;
+  const Micros began = machine.now(), frame = Internals::of(machine).options.frame;
   const bool forTimer = stepper.isLoose() && move.number != Clocks::kFrame;
   const u64 awaited =
-      forTimer ? stepper.shapeOf(machine.runtime()).pending[static_cast<std::size_t>(move.number)].id : 0;
+      forTimer ? stepper.shapeOf(Internals::of(machine)).pending[static_cast<std::size_t>(move.number)].id : 0;
   const auto goesOn = [&] {
     const State& state = machine.state();
     if (!stepper.isLoose() || state.failure || state.quit || std::ranges::count(state.stage.reached, 1) != 0)
       return false;
-    const Shape shape = stepper.shapeOf(machine.runtime());
+    const Shape shape = stepper.shapeOf(Internals::of(machine));
     return forTimer ? std::ranges::count(shape.pending, awaited, &Pending::id) != 0
                     : shape.turn && machine.now() / frame == began / frame;
   };
   do {
     stepper.budget().spend(200);
-    machine.advance(untilNextInstant(machine.runtime()));
+    machine.advance(untilNextInstant(Internals::of(machine)));
     machine.run();
     const Micros instant = machine.now();
     const bool fine = !machine.failure();
@@ -156,7 +157,7 @@ void Replay::wait(const Move& move, Step& step) {
     // A `wait` doesn't settle, so only a command that does can show that the game never settles from here.
     const bool unsettled = fine && machine.failure() && machine.state().work.frames.empty() &&
                            !machine.failure()->never &&
-                           untilNextInstant(machine.runtime()) > machine.state().goal.until - machine.now();
+                           untilNextInstant(Internals::of(machine)) > machine.state().goal.until - machine.now();
     step.waited = (unsettled ? instant : machine.now()) - began;
     if (unsettled) step.command = "fire Settle";
   } while (goesOn());

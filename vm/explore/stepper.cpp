@@ -5,6 +5,7 @@
 
 #include "vm/events/scheduler.hpp"
 #include "vm/events/waits.hpp"
+#include "vm/internals/internals.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -23,7 +24,7 @@ std::shared_ptr<const Game> withoutEconomy(const std::shared_ptr<const Game>& ga
 
 const Runtime& started(Machine& machine) {
   machine.start();
-  return machine.runtime();
+  return Internals::of(machine);
 }
 
 u64 bytesOf(const State& state) {
@@ -71,7 +72,7 @@ Stepper::Stepper(const Study& study, const StepperOptions& options, Budget& budg
       encoder_(slice_, invisible_, variables_, options.mostValues),
       tracer_(slice_, invisible_, study.walkBounds, variables_, budget) {
   if (isLoose()) refuseIfUnsuited();
-  machine_.runtime().host = &tracer_;
+  Internals::of(machine_).host = &tracer_;
   situations_.push_back({.situation = {.room = machine_.module().startRoom},
                          .state = initialState(study.searched->program(), study.options)});
 }
@@ -157,7 +158,7 @@ std::vector<Outcome> Stepper::outcomesOf(const Position& position, const Move& m
 
 /// Puts the machine in the position, and runs the move up to its first wait or, under strict timing, to its end.
 bool Stepper::begin(const Position& position, const Move& move, Trail& trail) {
-  Runtime& runtime = machine_.runtime();
+  Runtime& runtime = Internals::of(machine_);
   const Known& known = situations_[position.situation];
   machine_.restore(*known.state);
   for (u32 variable = 0; variable < variables_.size(); ++variable)
@@ -184,7 +185,7 @@ bool Stepper::begin(const Position& position, const Move& move, Trail& trail) {
 }
 
 void Stepper::strike(const Moment& moment, Clocks::Event event, Trail& trail) {
-  Runtime& runtime = machine_.runtime();
+  Runtime& runtime = Internals::of(machine_);
   machine_.restore(moment.state);
   runtime.beginInstant();
   trail.clocks.strike(event);
@@ -204,7 +205,7 @@ void Stepper::strike(const Moment& moment, Clocks::Event event, Trail& trail) {
 }
 
 void Stepper::finishStep(Trail& trail, Branching& branching) {
-  const Runtime& runtime = machine_.runtime();
+  const Runtime& runtime = Internals::of(machine_);
   if (const std::optional<Failure>& failure = machine_.failure()) {
     const Situation failed{.kind = Situation::Kind::Failed, .never = failure->never, .location = failure->location};
     branching.outcomes.push_back({stopAt(failed), {}, trail.draws});

@@ -228,6 +228,10 @@ void Machine::fire(std::string_view event) {
   }
 }
 
+bool Machine::knows(std::string_view event) const {
+  return runtime_.program.events.contains(event) || state().tasks.waiters.contains(event);
+}
+
 void Machine::roll(i64 result) { runtime_.state.rolls.push_back(result); }
 
 Refusal Machine::send(std::string_view target, MessageId message, std::span<const Value> values) {
@@ -269,6 +273,11 @@ Refusal Machine::call(FunctionId id, std::span<const Value> values) {
   runtime_.state.work.returned = {};
   runtime_.state.work.changed = true;
   return std::nullopt;
+}
+
+const Value* Machine::returned() const {
+  const Work& work = state().work;
+  return !work.activations.empty() && work.activations[0].kind == Activation::Kind::HostCall ? nullptr : &work.returned;
 }
 
 Refusal Machine::finish(u64 request, const Value& result) {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "vm/events/runtime.hpp"
+#include "vm/machine/view.hpp"
 #include "vm/support/text.hpp"
 
 namespace fabula {
@@ -58,12 +58,16 @@ class Machine {
   /// An option's number or a part of its text while a choice is open; else it is queued.
   Refusal answer(const Value& answer);
   void fire(std::string_view event);
+  /// Whether the game names this event, or something waits for it.
+  bool knows(std::string_view event) const;
   /// May come before the start.
   void roll(i64 result);
   /// `target` is an entity's name, or a class's for all of its entities.
   Refusal send(std::string_view target, MessageId message, std::span<const Value> arguments);
-  /// A routine that doesn't wait. Once `run` is Idle, Work::returned has what it gave.
+  /// A routine that doesn't wait.
   Refusal call(FunctionId function, std::span<const Value> arguments);
+  /// What it gave. Null while it runs.
+  const Value* returned() const;
   /// Ends a line, walk or latent call that the host had taken.
   Refusal finish(u64 request, const Value& result = {});
 
@@ -95,11 +99,14 @@ class Machine {
 
   /// While stepping, the plain interpreter runs everything and the observer sees each statement.
   void observe(Observer* observer, bool stepping);
+  std::pair<Observer*, bool> observer() const { return {runtime_.observer, runtime_.stepping}; }
   /// `run` returns Paused soon after so many more steps, with frames that either engine can go on from.
   void pauseAfter(u64 steps);
 
+  View view() const { return View(runtime_); }
   /// Nothing runs and nothing is queued.
   bool atRest() const;
+  bool hasQuit() const { return runtime_.state.quit; }
   Micros now() const { return runtime_.state.now; }
   const std::optional<Failure>& failure() const { return runtime_.state.failure; }
   /// A line or a delay is pending outside the background. Inputs are taken, but `verify` vouches for none of them.
@@ -118,11 +125,10 @@ class Machine {
 
   const std::shared_ptr<const Game>& game() const { return game_; }
   const Module& module() const { return runtime_.module; }
-  /// For the functions of vm/events.
-  Runtime& runtime() { return runtime_; }
-  const Runtime& runtime() const { return runtime_; }
 
  private:
+  friend struct Internals;
+
   void audit();
   Refusal clickThing(ThingId thing);
   Refusal clickSprite(std::string_view name);

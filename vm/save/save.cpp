@@ -3,6 +3,7 @@
 #include "vm/bytecode/builtins.hpp"
 #include "vm/events/natives.hpp"
 #include "vm/events/waits.hpp"
+#include "vm/internals/internals.hpp"
 #include "vm/save/restorer.hpp"
 
 namespace fabula {
@@ -46,12 +47,12 @@ Refusal whyNoSave(const Machine& machine) {
 
 std::string saveGame(const Machine& machine) {
   if (const Refusal refusal = whyNoSave(machine)) throw ScriptError(*refusal);
-  return save::encode(save::capture(machine.runtime()));
+  return save::encode(save::capture(Internals::of(machine)));
 }
 
 LoadOutcome loadGame(Machine& machine, std::string_view bytes, bool anyway) {
   const save::Snapshot snapshot = save::decode(bytes);
-  Runtime& runtime = machine.runtime();
+  Runtime& runtime = Internals::of(machine);
   Host nobody;
   Runtime scratch(runtime.program, nobody, runtime.options);
   // Requests go on being numbered upwards, so that a late answer to an old one can't be taken for a new one.

@@ -6,6 +6,7 @@
 
 #include "compiler/driver/driver.hpp"
 #include "vm/economy/plan.hpp"
+#include "vm/internals/internals.hpp"
 #include "vm/machine/machine.hpp"
 #include "worlds.hpp"
 
@@ -87,7 +88,7 @@ World randomAnts(Dice& dice, u32 count) {
 
 /// Everything about the ants, and the error that ended the game, if one did.
 std::string outcome(const Machine& machine) {
-  const Economy& economy = machine.runtime().economy;
+  const Economy& economy = Internals::of(machine).economy;
   const Heap& heap = machine.state().heap;
   std::string text =
       machine.failure() ? describe(machine.module(), machine.failure()->location) + machine.failure()->message : "";
@@ -155,7 +156,7 @@ TEST_CASE("rules give the same bits on several threads") {
     const World ants = randomAnts(dice, 40'000);
     Host host;
     Machine one(game, host, {.threads = 1}), three(game, host, {.threads = 3});
-    one.runtime().economy.setOptions({1, EconomyOptions::Vectors::Portable});
+    Internals::of(one).economy.setOptions({1, EconomyOptions::Vectors::Portable});
     play(one, ants);
     play(three, ants);
     CHECK((outcome(one) == outcome(three)));

@@ -1,1 +1,1 @@
-fabula_unit_tests(tune fabula_driver fabula_machine fabula_tune)
+fabula_unit_tests(tune fabula_driver fabula_internals fabula_tune)

@@ -12,6 +12,7 @@
 #include "vm/bytecode/verifier.hpp"
 #include "vm/events/invariants.hpp"
 #include "vm/events/values.hpp"
+#include "vm/internals/internals.hpp"
 #include "vm/machine/machine.hpp"
 #include "vm/tune/tuned_program.hpp"
 
@@ -121,21 +122,21 @@ Lines play(const std::shared_ptr<const Game>& game, Options options, Engines eng
   options.optimize = engines != Engines::Plain;
   options.warmUp = options.seed == 1 ? 3 : 0;
   Machine machine(game, host, options);
-  host.runtime = &machine.runtime();
+  host.runtime = &Internals::of(machine);
   machine.start();
   machine.advance(12 * options.frame);
   for (u32 pauses = 0;; ++pauses) {
     machine.observe(&stepper, engines == Engines::InTurn && pauses % 2 == 0);
     if (pauses < 12) machine.pauseAfter(stride);
     if (machine.run() != Status::Paused) break;
-    Inspector(machine.runtime(), host.lines).inspect();
+    Inspector(Internals::of(machine), host.lines).inspect();
   }
-  Inspector(machine.runtime(), host.lines).inspect();
+  Inspector(Internals::of(machine), host.lines).inspect();
   if (machine.failure()) {
     host.lines.push_back(formatFailure(game->module(), *machine.failure()));
   } else {
     const Arena& arena = machine.state().heap.arena();
-    CHECK_NOTHROW(checkInvariants(machine.runtime()));
+    CHECK_NOTHROW(checkInvariants(Internals::of(machine)));
     host.lines.push_back(fmt::format("{} bytes charged", arena.usedBytes() - arena.allocatedSlots() * sizeof(Slot)));
   }
   return std::move(host.lines);

@@ -2,7 +2,7 @@
 
 #include "vm/debug/timeline.hpp"
 
-namespace fabula::cli {
+namespace fabula::debug {
 
 /// How far one `step`, `next` or `finish` goes. The last two stay with the script or entity that they began in, for as
 /// long as it has anything left to run.
@@ -10,13 +10,13 @@ class Stride {
  public:
   enum class Kind : u8 { Step, Next, Finish };
 
-  Stride(Kind kind, const Runtime& runtime);
+  Stride(Kind kind, const Machine& machine);
 
-  bool endsAt(const debug::Moment& moment, const Runtime& runtime) const;
+  bool endsAt(const Moment& moment) const;
   /// How much time must pass for the code that it follows to go on; nothing if that waits for something else.
-  std::optional<Micros> timeToGoOn(const Runtime& runtime) const;
+  std::optional<Micros> timeToGoOn() const;
   /// With nothing left to run: whether it is to end in what a later command runs.
-  bool outlastsInput(const Runtime& runtime) const;
+  bool outlastsInput() const;
 
  private:
   /// Where the running code is.
@@ -29,12 +29,13 @@ class Stride {
     std::size_t activations = 0;
     std::array<u64, 4> occasion{};  ///< Differs between two pieces of code that the scheduler started.
   };
-  static Position positionOf(const Runtime& runtime);
+  Position position() const;
   /// Its own task, while that waits.
-  const Task* waitingTask(const Runtime& runtime) const;
+  const Task* waitingTask() const;
 
+  const Runtime& runtime_;
   Kind kind_;
   Position from_;
 };
 
-}  // namespace fabula::cli
+}  // namespace fabula::debug

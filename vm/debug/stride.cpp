@@ -1,9 +1,10 @@
-#include "cli/debugger/stride.hpp"
+#include "vm/debug/stride.hpp"
 
 #include "vm/debug/inspect.hpp"
 #include "vm/events/entities.hpp"
+#include "vm/internals/internals.hpp"
 
-namespace fabula::cli {
+namespace fabula::debug {
 namespace {
 
 /// Whether the entity runs a statement in the next frame, unless it waits.
@@ -16,10 +17,10 @@ bool loops(const Runtime& runtime, Slot handle) {
 
 }  // namespace
 
-Stride::Stride(Kind kind, const Runtime& runtime) : kind_(kind), from_(positionOf(runtime)) {}
+Stride::Stride(Kind kind, const Machine& machine) : runtime_(Internals::of(machine)), kind_(kind), from_(position()) {}
 
-Stride::Position Stride::positionOf(const Runtime& runtime) {
-  const State& state = runtime.state;
+Stride::Position Stride::position() const {
+  const State& state = runtime_.state;
   const Work& work = state.work;
   Position here{.activations = work.activations.size()};
   if (work.activations.empty()) return here;
@@ -35,13 +36,13 @@ Stride::Position Stride::positionOf(const Runtime& runtime) {
   here.generation = state.tasks.rows[here.task].generation;
   for (TaskId id = state.tasks.rows[here.task].parent; id; id = state.tasks.rows[id].parent) {
     const Task& above = state.tasks.rows[id];
-    here.depth += above.pc > 0 && runtime.module.functions[above.function].code[above.pc - 1].op == Op::Run;
+    here.depth += above.pc > 0 && runtime_.module.functions[above.function].code[above.pc - 1].op == Op::Run;
   }
   return here;
 }
 
-const Task* Stride::waitingTask(const Runtime& runtime) const {
-  const State& state = runtime.state;
+const Task* Stride::waitingTask() const {
+  const State& state = runtime_.state;
   if (const Entity* entity = findEntity(state, from_.entity))
     return entity->task ? &state.tasks.rows[entity->task] : nullptr;
   if (!state.tasks.rows.has(from_.task)) return nullptr;
@@ -49,38 +50,38 @@ const Task* Stride::waitingTask(const Runtime& runtime) const {
   return task.generation == from_.generation && task.wait >= Wait::Event ? &task : nullptr;
 }
 
-bool Stride::endsAt(const debug::Moment& moment, const Runtime& runtime) const {
-  if (moment.kind != debug::Moment::Kind::Statement && moment.kind != debug::Moment::Kind::Action) return false;
+bool Stride::endsAt(const Moment& moment) const {
+  if (moment.kind != Moment::Kind::Statement && moment.kind != Moment::Kind::Action) return false;
   if (kind_ == Kind::Step || from_.activations == 0) return true;
-  if (waitingTask(runtime) != nullptr) return false;
-  const Position here = positionOf(runtime);
+  if (waitingTask() != nullptr) return false;
+  const Position here = position();
   const bool shallow = here.depth + (kind_ == Kind::Finish ? 1 : 0) <= from_.depth;
   if (from_.script)
-    return runtime.state.tasks.runs[from_.script] ? here.script == from_.script && shallow : here.activations <= 1;
+    return runtime_.state.tasks.runs[from_.script] ? here.script == from_.script && shallow : here.activations <= 1;
   if (here.activations != from_.activations && (from_.entity == 0 || here.entity != from_.entity))
     return here.activations < from_.activations;
   if (from_.entity == 0) return shallow || here.occasion != from_.occasion;
   if (here.entity == from_.entity)
     return shallow || (from_.depth == 1 && here.depth == 1 && here.occasion != from_.occasion);
-  const Entity* entity = findEntity(runtime.state, from_.entity);
-  return entity == nullptr || !runtime.state.entities.awake.contains(entity->rank);
+  const Entity* entity = findEntity(runtime_.state, from_.entity);
+  return entity == nullptr || !runtime_.state.entities.awake.contains(entity->rank);
 }
 
-bool Stride::outlastsInput(const Runtime& runtime) const {
-  return from_.activations == 0 || waitingTask(runtime) != nullptr ||
-         (from_.script && runtime.state.tasks.runs[from_.script]);
+bool Stride::outlastsInput() const {
+  return from_.activations == 0 || waitingTask() != nullptr ||
+         (from_.script && runtime_.state.tasks.runs[from_.script]);
 }
 
-std::optional<Micros> Stride::timeToGoOn(const Runtime& runtime) const {
+std::optional<Micros> Stride::timeToGoOn() const {
   if (kind_ == Kind::Step) return std::nullopt;
-  const Task* task = waitingTask(runtime);
-  const Micros now = runtime.state.now, frame = runtime.options.frame;
-  if (task == nullptr) return loops(runtime, from_.entity) ? std::optional(frame - now % frame) : std::nullopt;
+  const Task* task = waitingTask();
+  const Micros now = runtime_.state.now, frame = runtime_.options.frame;
+  if (task == nullptr) return loops(runtime_, from_.entity) ? std::optional(frame - now % frame) : std::nullopt;
   if (task->timed) return task->due - now;
   // A `wait until` may look in vain for ever, so it is left to the author's own `wait`.
-  const bool polls = debug::polls(runtime, *task);
-  const bool walks = task->wait == Wait::EntityWalk && runtime.state.entities.walks.at(task->walker).speed > 0;
-  return (task->done && !polls) || walks ? std::optional(frame - now % frame) : std::nullopt;
+  const bool ready = task->done && !polls(runtime_.module, *task);
+  const bool walks = task->wait == Wait::EntityWalk && runtime_.state.entities.walks.at(task->walker).speed > 0;
+  return ready || walks ? std::optional(frame - now % frame) : std::nullopt;
 }
 
-}  // namespace fabula::cli
+}  // namespace fabula::debug

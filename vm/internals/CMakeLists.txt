@@ -1,0 +1,1 @@
+fabula_layer(internals USES fabula_machine)

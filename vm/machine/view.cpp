@@ -1,0 +1,97 @@
+#include "vm/machine/view.hpp"
+
+#include "vm/events/entities.hpp"
+#include "vm/events/production.hpp"
+#include "vm/events/stage.hpp"
+#include "vm/events/values.hpp"
+#include "vm/events/world_builtins.hpp"
+
+namespace fabula {
+namespace {
+
+template <class Changes, class Held>
+void applyChange(const Changes& changes, std::string_view key, Held& declared) {
+  if (const auto found = changes.find(key); found != changes.end()) declared = found->second;
+}
+
+template <class Test>
+std::vector<ThingId> thingsWhere(const State& state, const Test& test) {
+  std::vector<ThingId> found;
+  for (const ThingId id : state.stage.things.ids()) {
+    if (test(state, id)) found.push_back(id);
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<View::Figure> View::things() const {
+  std::vector<Figure> figures;
+  for (const ThingId id : thingsWhere(state_, isHere)) {
+    figures.push_back({id, positionOf(state_, id), kDirections[state_.stage.things[id].direction]});
+    if (state_.stage.animations.contains(id)) figures.back().animation = state_.stage.animations.at(id);
+  }
+  return figures;
+}
+
+std::vector<ThingId> View::inventory() const {
+  return thingsWhere(state_, [](const State& state, ThingId id) { return state.stage.things[id].held; });
+}
+
+std::vector<ThingId> View::reach() const { return thingsWhere(state_, isInReach); }
+
+std::optional<Scene> View::scene() const {
+  const Scene* declared = currentScene(runtime_);
+  if (declared == nullptr) return std::nullopt;
+  Scene scene{declared->name, declared->keys};
+  for (const Sprite& sprite : declared->sprites) {
+    const Program::SpriteInfo* info = findSprite(runtime_, sprite.name);
+    if (info == nullptr || !isVisible(state_, *info)) continue;
+    applyChange(state_.production.images, info->key, scene.sprites.emplace_back(sprite).image);
+    applyChange(state_.production.positions, info->key, scene.sprites.back().at);
+  }
+  return scene;
+}
+
+std::vector<Overlay> View::overlays() const {
+  if (!runtime_.module.production) return {};
+  std::vector<Overlay> shown = runtime_.module.production->overlays;
+  std::erase_if(shown, [&](const Overlay& overlay) { return !state_.production.overlays.contains(overlay.name); });
+  for (Overlay& overlay : shown) {
+    for (Binding& text : overlay.texts) applyChange(state_.production.texts, text.name, text.value);
+  }
+  return shown;
+}
+
+std::vector<View::Actor> View::entities() const {
+  std::vector<Actor> actors;
+  for (const u32 row : state_.entities.order) {
+    if (const std::optional<Actor> actor = entity(row == 0 ? 0 : runtime_.handleOf(row))) actors.push_back(*actor);
+  }
+  return actors;
+}
+
+std::optional<View::Actor> View::entity(Slot handle) const {
+  const Entity* found = findEntity(state_, handle);
+  if (found == nullptr) return std::nullopt;
+  Actor actor{handle, found->type, found->state, nameOf(state_, *found)};
+  if (actor.state != kNone) actor.stateName = runtime_.module.classes[actor.type].states[actor.state].name;
+  actor.position = asPoint(state_.heap.arena().data() + found->fields + kPositionSlot);
+  return actor;
+}
+
+Value View::field(const Actor& actor, std::string_view name, TypeId type) const {
+  for (const Variable& field : runtime_.module.classes[actor.type].variables) {
+    if (field.type != type || field.state != kNone || asciiLower(field.name) != asciiLower(name)) continue;
+    return toValue(runtime_, type, state_.heap.arena().data() + findEntity(state_, actor.handle)->fields + field.slot);
+  }
+  return {};
+}
+
+const GridMap* View::map(std::optional<std::string_view> name) const {
+  const Module& module = runtime_.module;
+  if (name || !module.maps.empty()) return findMap(module, state_, name ? *name : module.maps.front().name);
+  return state_.generatedMaps.empty() ? nullptr : state_.generatedMaps.begin()->second.get();
+}
+
+}  // namespace fabula

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "vm/events/runtime.hpp"
+
+namespace fabula {
+
+/// What there is to see and to name. It reads its machine as it is asked, and what it lends lasts until that changes.
+class View {
+ public:
+  struct Figure {
+    ThingId id;
+    Point position;
+    std::string_view direction, animation;
+  };
+  struct Actor {
+    Slot handle = 0;
+    ClassId type;
+    u32 state = kNone;
+    std::string_view name, stateName;
+    Point position;
+  };
+
+  explicit View(const Runtime& runtime) : runtime_(runtime), state_(runtime.state) {}
+
+  RoomId room() const { return state_.stage.room; }
+  /// Visible in the room, the player too.
+  std::vector<Figure> things() const;
+  std::vector<ThingId> inventory() const;
+  /// What the player can name: all of those two.
+  std::vector<ThingId> reach() const;
+  bool reached(ConditionId ending) const { return state_.stage.reached[ending] != 0; }
+  /// A final ending has been reached.
+  bool over() const { return state_.stage.over; }
+  /// An entity waits in GetPlayerInput.
+  bool asks() const { return !state_.tasks.askers.empty(); }
+
+  /// With only its visible sprites, as they are now.
+  std::optional<Scene> scene() const;
+  /// Those shown, with their texts as they are now.
+  std::vector<Overlay> overlays() const;
+  const auto& loopingSounds() const { return state_.production.loops; }
+
+  /// In creation order.
+  std::vector<Actor> entities() const;
+  std::optional<Actor> entity(Slot handle) const;
+  /// The field of this type and name, in any letter case, or else none.
+  Value field(const Actor& actor, std::string_view name, TypeId type) const;
+  /// Without a name, the first. Null if there is none.
+  const GridMap* map(std::optional<std::string_view> name = {}) const;
+  const Economy& economy() const { return runtime_.economy; }
+
+ private:
+  const Runtime& runtime_;
+  const State& state_;
+};
+
+}  // namespace fabula
