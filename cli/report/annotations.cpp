@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "cli/console/version.hpp"
-#include "vm/support/text.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -28,39 +27,52 @@ std::string githubEscaped(std::string_view text, std::string_view special) {
 
 }  // namespace
 
-std::string sarifArtifact(std::string_view path) {
+Json sarifArtifact(std::string_view path) {
   const std::string uri = percentEncoded(path, [](char letter) {
     const bool plain =
         (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9');
     return !plain && std::string_view("/-._~").find(letter) == std::string_view::npos;
   });
-  return fmt::format(R"("artifactLocation":{{"uri":"{}{}"}})", path.starts_with('/') ? "file://" : "", uri);
+  return {{"uri", (path.starts_with('/') ? "file://" : "") + uri}};
 }
 
-std::string sarifRegion(const Region& region) {
-  return fmt::format(R"({{"startLine":{},"startColumn":{},"endLine":{},"endColumn":{}}})", region.start.line,
-                     region.start.column, region.end.line, region.end.column);
+Json sarifRegion(const Region& region) {
+  return {{"startLine", region.start.line},
+          {"startColumn", region.start.column},
+          {"endLine", region.end.line},
+          {"endColumn", region.end.column}};
 }
 
-std::string sarifLocation(const Region& region) {
-  return fmt::format(R"("physicalLocation":{{{},"region":{}}})", sarifArtifact(region.file), sarifRegion(region));
+Json sarifLocation(const Region& region) {
+  if (region.file.empty()) return Json::object();
+  return {{"physicalLocation", {{"artifactLocation", sarifArtifact(region.file)}, {"region", sarifRegion(region)}}}};
 }
 
 /// In SARIF, braces mark placeholders and are doubled to stand for themselves.
-std::string sarifText(std::string_view text) {
+Json sarifText(std::string_view text) {
   std::string escaped;
   for (const char letter : text) escaped.append(letter == '{' || letter == '}' ? 2 : 1, letter);
-  return fmt::format(R"({{"text":{}}})", jsonString(escaped));
+  return {{"text", escaped}};
 }
 
-std::string sarifLog(std::string_view rules, std::string_view notices, std::string_view results) {
-  return fmt::format(
-      R"({{"$schema":"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",)"
-      R"("version":"2.1.0","runs":[{{"tool":{{"driver":{{"name":"fabula","version":"{}","rules":{}}}}},)"
-      R"("invocations":[{{"executionSuccessful":true{}{}}}],"columnKind":"unicodeCodePoints",)"
-      R"("newlineSequences":["\r\n","\n","\r"],"results":{}}}]}})"
-      "\n",
-      version(), rules, notices.empty() ? "" : R"(,"toolExecutionNotifications":)", notices, results);
+Json sarifResult(std::string_view rule, std::size_t index, std::string_view level, std::string_view message,
+                 const Region& region) {
+  Json result{{"ruleId", rule}, {"ruleIndex", index}, {"level", level}, {"message", sarifText(message)}};
+  if (!region.file.empty()) result["locations"].push_back(sarifLocation(region));
+  return result;
+}
+
+std::string sarifLog(Json rules, Json results, std::string_view notice) {
+  Json invocation{{"executionSuccessful", true}};
+  if (!notice.empty()) invocation["toolExecutionNotifications"].push_back({{"message", sarifText(notice)}});
+  Json run{{"tool", {{"driver", {{"name", "fabula"}, {"version", version()}, {"rules", std::move(rules)}}}}},
+           {"invocations", Json::array({invocation})},
+           {"columnKind", "unicodeCodePoints"},
+           {"newlineSequences", {"\r\n", "\n", "\r"}},
+           {"results", std::move(results)}};
+  const char* schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+  return jsonText({{"$schema", schema}, {"version", "2.1.0"}, {"runs", Json::array({std::move(run)})}},
+                  {"rules", "results"});
 }
 
 std::string githubAnnotation(std::string_view level, const Region& region, std::string_view title,

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <string>
-
+#include "cli/report/json.hpp"
 #include "compiler/source/diagnostic.hpp"
 #include "compiler/source/source.hpp"
 
@@ -14,19 +13,15 @@ struct Region {
   LineColumn end{1, 1};
 };
 
-template <class Items, class Render>
-std::string jsonArray(const Items& items, std::string_view gap, const Render& render) {
-  std::string text;
-  for (const auto& item : items) text.append(text.empty() ? "" : ",").append(gap).append(render(item));
-  return '[' + text + std::string(text.empty() ? "" : gap) + ']';
-}
-
-std::string sarifArtifact(std::string_view path);
-std::string sarifRegion(const Region& region);
-std::string sarifLocation(const Region& region);
-std::string sarifText(std::string_view text);
-/// `rules` and `results` are arrays, and `notices` one or nothing.
-std::string sarifLog(std::string_view rules, std::string_view notices, std::string_view results);
+Json sarifArtifact(std::string_view path);
+Json sarifRegion(const Region& region);
+/// Empty for no place.
+Json sarifLocation(const Region& region);
+Json sarifText(std::string_view text);
+Json sarifResult(std::string_view rule, std::size_t index, std::string_view level, std::string_view message,
+                 const Region& region);
+/// `notice` may be empty.
+std::string sarifLog(Json rules, Json results, std::string_view notice = {});
 
 /// One line. A region without a file is no place.
 std::string githubAnnotation(std::string_view level, const Region& region, std::string_view title,

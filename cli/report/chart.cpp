@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "cli/console/graphviz.hpp"
-#include "cli/report/annotations.hpp"
-#include "cli/report/verdict.hpp"
+#include "cli/console/output.hpp"
+#include "cli/report/json.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -85,16 +85,14 @@ std::string chartAsMermaid(const explore::Chart& chart) {
 
 std::string chartAsJson(const Module& module, const explore::Chart& chart) {
   constexpr std::array<std::string_view, 4> kKinds = {"action", "answer", "wait", "ending"};
-  const auto numbers = [](const std::vector<u32>& ids) {
-    return jsonArray(ids, "", [](u32 id) { return std::to_string(id); });
-  };
-  const auto render = [&](const Step& step) {
-    return fmt::format(R"({{"id":{},"kind":"{}","label":{},"room":{},"optional":{},"needs":{},"oneOf":{}{}}})",
-                       &step - chart.steps.data(), kKinds[static_cast<u8>(step.kind)], jsonString(step.label),
-                       step.room.empty() ? "null" : jsonString(step.room), step.optional, numbers(step.needs),
-                       jsonArray(step.alternatives, "", numbers), jsonLocation(module, step.location));
-  };
-  return fmt::format("{{\"steps\":{}}}\n", jsonArray(chart.steps, "\n", render));
+  Json steps = Json::array();
+  for (const Step& step : chart.steps) {
+    Json json{{"id", steps.size()}, {"kind", kKinds[static_cast<u8>(step.kind)]}, {"label", step.label}};
+    json["room"] = step.room.empty() ? Json() : Json(step.room);
+    json.update({{"optional", step.optional}, {"needs", step.needs}, {"oneOf", step.alternatives}});
+    steps.push_back(located(std::move(json), module, step.location));
+  }
+  return jsonText({{"steps", std::move(steps)}}, {"steps"});
 }
 
 }  // namespace fabula::cli

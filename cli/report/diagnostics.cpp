@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include "cli/report/annotations.hpp"
-#include "compiler/source/source.hpp"
-#include "vm/support/text.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -14,64 +12,50 @@ Region placeOf(Span span, const SourceSet& sources) {
   return {sources[span.file].path(), sources.start(span), sources.end(span)};
 }
 
-std::string jsonPlace(const Region& place) {
-  return fmt::format(R"("file":{},"line":{},"column":{},"endLine":{},"endColumn":{})", jsonString(place.file),
-                     place.start.line, place.start.column, place.end.line, place.end.column);
+/// The members of `before`, then those of the place, then those of `after`.
+Json placed(Json before, const Region& place, const Json& after) {
+  before.update({{"file", place.file}, {"line", place.start.line}, {"column", place.start.column}});
+  before.update({{"endLine", place.end.line}, {"endColumn", place.end.column}});
+  before.update(after);
+  return before;
 }
 
-std::string jsonDiagnostic(const Diagnostic& diagnostic, const SourceSet& sources) {
-  std::string text = fmt::format(R"({{"code":"{}","severity":"{}",{},"message":{},"suggestion":{})",
-                                 info(diagnostic.code).name, severityName(diagnostic.severity),
-                                 jsonPlace(placeOf(diagnostic.span, sources)), jsonString(diagnostic.message),
-                                 diagnostic.suggestion.empty() ? "null" : jsonString(diagnostic.suggestion));
-  if (diagnostic.fix) {
-    text += fmt::format(R"(,"fix":{{{},"replacement":{}}})", jsonPlace(placeOf(diagnostic.fix->span, sources)),
-                        jsonString(diagnostic.fix->replacement));
-  }
-  if (!diagnostic.notes.empty()) {
-    text += R"(,"notes":)" + jsonArray(diagnostic.notes, "", [&](const Note& note) {
-              return fmt::format(R"({{{},"message":{}}})", jsonPlace(placeOf(note.span, sources)),
-                                 jsonString(note.message));
-            });
-  }
-  return text + "}";
+Json jsonDiagnostic(const Diagnostic& one, const SourceSet& sources) {
+  Json json =
+      placed({{"code", info(one.code).name}, {"severity", severityName(one.severity)}}, placeOf(one.span, sources),
+             {{"message", one.message}, {"suggestion", one.suggestion.empty() ? Json() : Json(one.suggestion)}});
+  if (one.fix) json["fix"] = placed({}, placeOf(one.fix->span, sources), {{"replacement", one.fix->replacement}});
+  for (const Note& note : one.notes)
+    json["notes"].push_back(placed({}, placeOf(note.span, sources), {{"message", note.message}}));
+  return json;
 }
 
 std::string_view sarifLevel(Severity severity) { return severity == Severity::Off ? "none" : severityName(severity); }
 
-std::string sarifRule(const CodeInfo& code) {
-  return fmt::format(
-      R"({{"id":"{}","shortDescription":{},"fullDescription":{},"help":{},"defaultConfiguration":{{"level":"{}"}}}})",
-      code.name, sarifText(code.summary), sarifText(code.explanation),
-      sarifText(fmt::format("{} 'fabula explain {}' shows an example.", code.explanation, code.name)),
-      sarifLevel(code.severity));
+Json sarifRule(const CodeInfo& code) {
+  return {{"id", code.name},
+          {"shortDescription", sarifText(code.summary)},
+          {"fullDescription", sarifText(code.explanation)},
+          {"help", sarifText(fmt::format("{} 'fabula explain {}' shows an example.", code.explanation, code.name))},
+          {"defaultConfiguration", {{"level", sarifLevel(code.severity)}}}};
 }
 
-std::string sarifFix(const Diagnostic& diagnostic, const SourceSet& sources) {
-  const Region place = placeOf(diagnostic.fix->span, sources);
-  return fmt::format(
-      R"({{"description":{},"artifactChanges":[{{{},"replacements":[{{"deletedRegion":{},"insertedContent":{{"text":{}}}}}]}}]}})",
-      sarifText(diagnostic.suggestion.empty() ? diagnostic.message : diagnostic.suggestion), sarifArtifact(place.file),
-      sarifRegion(place), jsonString(diagnostic.fix->replacement));
-}
-
-std::string sarifResult(const Diagnostic& diagnostic, const SourceSet& sources) {
-  const std::string message = diagnostic.message + (diagnostic.suggestion.empty() ? "" : "; " + diagnostic.suggestion);
-  std::string text =
-      fmt::format(R"({{"ruleId":"{}","ruleIndex":{},"level":"{}","message":{})", info(diagnostic.code).name,
-                  static_cast<int>(diagnostic.code), sarifLevel(diagnostic.severity), sarifText(message));
-  if (diagnostic.span)
-    text += fmt::format(R"(,"locations":[{{{}}}])", sarifLocation(placeOf(diagnostic.span, sources)));
-  if (!diagnostic.notes.empty()) {
-    int id = 0;
-    text += R"(,"relatedLocations":)" + jsonArray(diagnostic.notes, "", [&](const Note& note) {
-              return fmt::format(R"({{"id":{},{}"message":{}}})", id++,
-                                 note.span ? sarifLocation(placeOf(note.span, sources)) + "," : "",
-                                 sarifText(note.message));
-            });
+Json sarifDiagnostic(const Diagnostic& one, const SourceSet& sources) {
+  Json result =
+      sarifResult(info(one.code).name, static_cast<std::size_t>(one.code), sarifLevel(one.severity),
+                  one.message + (one.suggestion.empty() ? "" : "; " + one.suggestion), placeOf(one.span, sources));
+  for (const Note& note : one.notes) {
+    Json& related = result["relatedLocations"].emplace_back(Json{{"id", &note - one.notes.data()}});
+    related.update(sarifLocation(placeOf(note.span, sources)));
+    related["message"] = sarifText(note.message);
   }
-  if (diagnostic.fix && diagnostic.fix->span) text += fmt::format(R"(,"fixes":[{}])", sarifFix(diagnostic, sources));
-  return text + "}";
+  if (!one.fix || !one.fix->span) return result;
+  const Region place = placeOf(one.fix->span, sources);
+  const Json edit{{"deletedRegion", sarifRegion(place)}, {"insertedContent", {{"text", one.fix->replacement}}}};
+  const Json change{{"artifactLocation", sarifArtifact(place.file)}, {"replacements", Json::array({edit})}};
+  result["fixes"].push_back({{"description", sarifText(one.suggestion.empty() ? one.message : one.suggestion)},
+                             {"artifactChanges", Json::array({change})}});
+  return result;
 }
 
 std::string omittedText(const Diagnostics& diagnostics) {
@@ -91,17 +75,17 @@ std::string githubDiagnostic(const Diagnostic& diagnostic, const SourceSet& sour
 }  // namespace
 
 std::string renderJson(const Diagnostics& diagnostics, const SourceSet& sources) {
-  return fmt::format(
-      "{{\"diagnostics\":{}{}}}\n",
-      jsonArray(diagnostics.all(), "\n", [&](const Diagnostic& one) { return jsonDiagnostic(one, sources); }),
-      diagnostics.omitted() > 0 ? fmt::format(R"(,"omitted":{})", diagnostics.omitted()) : "");
+  Json json{{"diagnostics", Json::array()}};
+  for (const Diagnostic& one : diagnostics.all()) json["diagnostics"].push_back(jsonDiagnostic(one, sources));
+  if (diagnostics.omitted() > 0) json["omitted"] = diagnostics.omitted();
+  return jsonText(json, {"diagnostics"});
 }
 
 std::string renderSarif(const Diagnostics& diagnostics, const SourceSet& sources) {
-  const std::string notices =
-      diagnostics.omitted() > 0 ? fmt::format(R"([{{"message":{}}}])", sarifText(omittedText(diagnostics))) : "";
-  return sarifLog(jsonArray(allCodes(), "\n", sarifRule), notices,
-                  jsonArray(diagnostics.all(), "\n", [&](const Diagnostic& one) { return sarifResult(one, sources); }));
+  Json rules, results = Json::array();
+  for (const CodeInfo& code : allCodes()) rules.push_back(sarifRule(code));
+  for (const Diagnostic& one : diagnostics.all()) results.push_back(sarifDiagnostic(one, sources));
+  return sarifLog(std::move(rules), std::move(results), diagnostics.omitted() > 0 ? omittedText(diagnostics) : "");
 }
 
 std::string renderGithub(const Diagnostics& diagnostics, const SourceSet& sources) {

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "cli/report/json.hpp"
 #include "vm/support/text.hpp"
 
 namespace fabula::cli {
@@ -37,32 +38,23 @@ std::string_view languageName(Language language) {
   return kNames[static_cast<u8>(language)];
 }
 
-/// `"key":[`, each item on a line of its own, `]`.
-template <class Item>
-std::string jsonList(std::string_view key, std::size_t count, const Item& item) {
-  std::string text = fmt::format("\"{}\":[", key);
-  for (std::size_t index = 0; index < count; ++index) text += (index == 0 ? "\n" : ",\n") + item(index);
-  return text + ']';
-}
-
-std::string netAsJson(const Module& module, const Net& net, std::size_t number) {
-  const auto node = [&](const std::string& id, const Net::Node& each, const std::string& more) {
-    return fmt::format(R"({{"id":"{}","label":{},{}"file":{},"line":{}}})", id, jsonString(each.label), more,
-                       jsonString(fileOf(module, each.location)), each.location.line);
+Json netAsJson(const Module& module, const Net& net, std::size_t number) {
+  const auto withLine = [&](Json node, Location location) {
+    node.update({{"file", fileOf(module, location)}, {"line", location.line}});
+    return node;
   };
-  const auto place = [&](std::size_t index) {
-    return node(placeId(number, index), net.places[index], fmt::format("\"tokens\":{},", net.places[index].tokens));
-  };
-  const auto transition = [&](std::size_t index) {
-    return node(transitionId(number, index), net.transitions[index], "");
-  };
-  const std::vector<Arc> arcs = arcsOf(net, number);
-  const auto arc = [&](std::size_t index) {
-    return fmt::format(R"({{"from":"{}","to":"{}"}})", arcs[index].from, arcs[index].to);
-  };
-  return fmt::format(R"({{"name":{},"language":"{}",{},{},{}}})", jsonString(net.name), languageName(net.language),
-                     jsonList("places", net.places.size(), place),
-                     jsonList("transitions", net.transitions.size(), transition), jsonList("arcs", arcs.size(), arc));
+  Json json{{"name", net.name}, {"language", languageName(net.language)}};
+  for (const char* list : {"places", "transitions", "arcs"}) json[list] = Json::array();
+  for (const Net::Place& one : net.places) {
+    const std::string id = placeId(number, json["places"].size());
+    json["places"].push_back(withLine({{"id", id}, {"label", one.label}, {"tokens", one.tokens}}, one.location));
+  }
+  for (const Net::Transition& one : net.transitions) {
+    const std::string id = transitionId(number, json["transitions"].size());
+    json["transitions"].push_back(withLine({{"id", id}, {"label", one.label}}, one.location));
+  }
+  for (const Arc& arc : arcsOf(net, number)) json["arcs"].push_back({{"from", arc.from}, {"to", arc.to}});
+  return json;
 }
 
 std::string pnmlLabels(const Module& module, const std::string& name, Location location) {
@@ -104,8 +96,9 @@ std::string transitionId(std::size_t net, std::size_t transition) {
 }
 
 std::string netsAsJson(const Module& module, std::span<const Net> nets) {
-  return '{' + jsonList("nets", nets.size(), [&](std::size_t index) { return netAsJson(module, nets[index], index); }) +
-         "}\n";
+  Json json{{"nets", Json::array()}};
+  for (const Net& net : nets) json["nets"].push_back(netAsJson(module, net, json["nets"].size()));
+  return jsonText(json, {"nets", "places", "transitions", "arcs"}, "");
 }
 
 std::string netsAsPnml(const Module& module, std::span<const Net> nets) {

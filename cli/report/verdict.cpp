@@ -60,8 +60,6 @@ std::string withPlay(const Problem& problem) {
   return problem.play.empty() ? problem.message : problem.message + "\nplay: " + joined(problem.play, "; ");
 }
 
-std::string jsonPlay(const explore::Play& play) { return jsonArray(play, "", jsonString); }
-
 std::string positionsOf(const Report& report) {
   constexpr double kLargestSpelt = 1e15;
   if (report.positions >= kLargestSpelt) return fmt::format("{:.1e} positions", report.positions);
@@ -98,12 +96,6 @@ std::string placePrefix(const Module& module, Location location) {
   return isPlaced(module, location) ? describe(module, location) + ": " : "";
 }
 
-std::string jsonLocation(const Module& module, Location location) {
-  if (!isPlaced(module, location)) return {};
-  return fmt::format(R"(,"file":{},"line":{},"column":{})", jsonString(module.files[location.file].path), location.line,
-                     location.column);
-}
-
 std::string verdictAsText(const Module& module, const Report& report, const Output& output) {
   std::string text;
   for (const Report::Walkthrough& walkthrough : report.walkthroughs) {
@@ -135,42 +127,30 @@ std::string verdictAsText(const Module& module, const Report& report, const Outp
 }
 
 std::string verdictAsJson(const Module& module, const Report& report) {
-  std::string walkthroughs;
-  for (const Report::Walkthrough& one : report.walkthroughs) {
-    walkthroughs += fmt::format("{}{}:{}", walkthroughs.empty() ? "" : ",",
-                                jsonString(module.conditions[one.ending].name), jsonPlay(one.play));
+  Json json{{"verdict", verdictName(report)}, {"states", std::min(report.positions, 1e300)}};
+  json.update({{"walkthroughs", Json::object()}, {"problems", Json::array()}});
+  for (const Report::Walkthrough& one : report.walkthroughs)
+    json["walkthroughs"][module.conditions[one.ending].name] = one.play;
+  for (const Problem& one : report.problems) {
+    const Json problem{{"kind", nameOf(one.kind)}, {"name", one.name}, {"message", one.message}, {"play", one.play}};
+    json["problems"].push_back(located(problem, module, one.location));
   }
-  const auto problem = [&](const Problem& one) {
-    return fmt::format(R"({{"kind":"{}","name":{},"message":{},"play":{}{}}})", nameOf(one.kind), jsonString(one.name),
-                       jsonString(one.message), jsonPlay(one.play), jsonLocation(module, one.location));
-  };
-  const auto gap = [&](const Report::Gap& one) {
-    return fmt::format(R"({{"message":{}{}}})", jsonString(one.message), jsonLocation(module, one.location));
-  };
-  return fmt::format(R"({{"verdict":"{}","states":{:.0f},"walkthroughs":{{{}}},"problems":{}{}}})"
-                     "\n",
-                     verdictName(report), std::min(report.positions, 1e300), walkthroughs,
-                     jsonArray(report.problems, "", problem),
-                     report.gaps.empty() ? "" : R"(,"reasons":)" + jsonArray(report.gaps, "", gap));
+  for (const Report::Gap& gap : report.gaps)
+    json["reasons"].push_back(located({{"message", gap.message}}, module, gap.location));
+  return jsonText(json);
 }
 
 std::string verdictAsSarif(const Module& module, const Report& report) {
-  std::vector<std::string> results;
+  Json rules, results = Json::array();
+  for (const RuleInfo& rule : kRules) rules.push_back({{"id", rule.id}, {"shortDescription", sarifText(rule.summary)}});
   const auto add = [&](std::size_t rule, std::string_view level, const std::string& message, Location at) {
-    const Location location = placedSomewhere(module, at);
-    results.push_back(fmt::format(
-        R"({{"ruleId":"{}","ruleIndex":{},"level":"{}","message":{}{}}})", kRules[rule].id, rule, level,
-        sarifText(message),
-        isPlaced(module, location) ? fmt::format(R"(,"locations":[{{{}}}])", sarifLocation(regionOf(module, location)))
-                                   : ""));
+    results.push_back(
+        sarifResult(kRules[rule].id, rule, level, message, regionOf(module, placedSomewhere(module, at))));
   };
   for (const Problem& problem : report.problems)
     add(static_cast<u8>(problem.kind), "error", withPlay(problem), problem.location);
   for (const Report::Gap& gap : report.gaps) add(kRules.size() - 1, "warning", gap.message, gap.location);
-  const auto rule = [](const RuleInfo& one) {
-    return fmt::format(R"({{"id":"{}","shortDescription":{}}})", one.id, sarifText(one.summary));
-  };
-  return sarifLog(jsonArray(kRules, "\n", rule), "", jsonArray(results, "\n", std::identity()));
+  return sarifLog(std::move(rules), std::move(results));
 }
 
 std::string verdictAsGithub(const Module& module, const Report& report) {

@@ -14,7 +14,5 @@ std::string verdictAsGithub(const Module& module, const explore::Report& report)
 
 /// `file:line:column: `, or nothing.
 std::string placePrefix(const Module& module, Location location);
-/// `,"file":...,"line":...,"column":...`, or nothing.
-std::string jsonLocation(const Module& module, Location location);
 
 }  // namespace fabula::cli
