@@ -113,11 +113,4 @@ std::optional<u64> parseSize(std::string_view text) {
   return scale(*quantity, i64{1} << (10 * power));
 }
 
-std::string formatMillis(i64 micros) {
-  if (micros % 1000 == 0) return std::to_string(micros / 1000);
-  std::string text = fmt::format("{}.{:03}", micros / 1000, micros % 1000);
-  while (text.ends_with('0')) text.pop_back();
-  return text;
-}
-
 }  // namespace fabula::cli

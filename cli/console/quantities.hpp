@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "vm/support/id.hpp"
+#include "vm/support/value.hpp"
 
 /// Numbers, durations and sizes as flags and play files spell them, whatever the locale.
 namespace fabula::cli {
@@ -19,7 +19,9 @@ std::optional<i64> parseDuration(std::string_view text, i64 frame, std::string& 
 /// `4096`, `64k`, `512MiB`, `1G`. In bytes; each unit is 1024 of the one before.
 std::optional<u64> parseSize(std::string_view text);
 
-/// Microseconds as milliseconds, exactly: `2500`, `16.667`.
-std::string formatMillis(i64 micros);
+/// A time as JSON has it.
+inline Value millisOf(i64 micros) {
+  return micros % 1000 == 0 ? Value::ofInt(micros / 1000) : Value::ofReal(static_cast<double>(micros) / 1000);
+}
 
 }  // namespace fabula::cli

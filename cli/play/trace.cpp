@@ -46,13 +46,10 @@ std::string textOf(const Effect& effect) {
 }
 
 std::string jsonOf(const Effect& effect) {
-  std::string text =
-      fmt::format(R"({{"t":{},"effect":{},"args":[)", formatMillis(effect.time), jsonString(effect.name));
-  for (const Value& argument : effect.arguments) {
-    if (&argument != effect.arguments.data()) text += ',';
-    text += toJson(argument);
-  }
-  return text + "]}";
+  Value line{.kind = Value::Kind::Record, .items = {millisOf(effect.time), {}, {}}, .keys = {"t", "effect", "args"}};
+  line.items[1] = Value::ofString(std::string(effect.name));
+  line.items[2] = Value::ofList(effect.arguments);
+  return toJson(line);
 }
 
 void TraceWriter::effect(const Effect& effect) {

@@ -36,9 +36,9 @@ Request::Request(std::string line) {
   if (!document_ || document_->root.kind != JsonKind::Object) api::misuse("a request must be a JSON object");
 }
 
-std::string Request::id() const {
+Value Request::id() const {
   const JsonValue* id = document_->root.find("id");
-  return id == nullptr ? "null" : toJson(valueIn(*id));
+  return id == nullptr ? Value() : valueIn(*id);
 }
 
 void Request::allowOnly(std::string_view keys) const {
@@ -84,12 +84,6 @@ FabulaValue Request::value(std::string_view key) {
 FabulaValue Request::list(std::string_view key) {
   if (has(key)) member(key, JsonKind::Array, "an array");
   return value(key);
-}
-
-std::string jsonOf(const FabulaValue& value) { return toJson(api::copyIn(value, nullptr)); }
-
-std::string jsonOf(const FabulaValue* values, std::size_t count) {
-  return jsonOf({.kind = FABULA_LIST, .size = count, .items = values});
 }
 
 }  // namespace fabula::cli

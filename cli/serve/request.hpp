@@ -11,8 +11,8 @@ class Request {
  public:
   explicit Request(std::string line);
 
-  /// As it was written, or `null`.
-  std::string id() const;
+  /// As it was written, or none.
+  Value id() const;
   void allowOnly(std::string_view keys) const;
 
   bool has(std::string_view key) const { return document_->root.find(key) != nullptr; }
@@ -34,8 +34,5 @@ class Request {
   std::optional<JsonDocument> document_;
   api::Loan loan_;
 };
-
-std::string jsonOf(const FabulaValue& value);
-std::string jsonOf(const FabulaValue* values, std::size_t count);
 
 }  // namespace fabula::cli

@@ -16,17 +16,23 @@
 namespace fabula::cli {
 namespace {
 
+using Reply = std::optional<Value>;
+
 /// Indexed by FabulaStatus.
 constexpr std::array kStatusNames{"ok", "quit", "failed", "refused", "misuse", "bad-data", "no-memory"};
 
 constexpr std::string_view kCall = "call", kGet = "get", kSet = "set", kCreated = "created", kDestroyed = "destroyed";
 
+Value listOf(const FabulaValue* values, std::size_t count) {
+  return Value::ofList(api::copyIn(values, count, nullptr));
+}
+
 std::string hintOf(const NearestName& nearest) {
   return nearest.best().empty() ? "" : fmt::format("; did you mean '{}'?", nearest.best());
 }
 
-/// Turns requests into calls of the C interface, and its callbacks into lines. An operation gives its reply's value as
-/// JSON, or nothing, and throws what goes wrong.
+/// Turns requests into calls of the C interface, and its callbacks into lines. An operation gives its reply's value,
+/// or nothing, and throws what goes wrong.
 class Server {
  public:
   Server(const ServeSetup& setup, Console& console)
@@ -40,21 +46,23 @@ class Server {
     std::optional<std::string> line = setup_.nextLine();
     if (!line) return false;
     if (line->find_first_not_of(" \t\r") == std::string::npos) return true;
-    std::string id = "null", rest;
+    Value id;
+    Reply reply;
     FabulaStatus status = FABULA_OK;
     try {
       Request request(std::move(*line));
       id = request.id();
-      if (const std::string value = perform(request); !value.empty()) rest = R"(,"value":)" + value;
+      reply = perform(request);
     } catch (const embed::Error& error) {
       status = error.status();
-      rest = R"(,"error":)" + jsonString(error.what());
+      reply = Value::ofString(error.what());
     } catch (const api::Problem& problem) {
       status = problem.status;
-      rest = R"(,"error":)" + jsonString(problem.what());
+      reply = Value::ofString(problem.what());
     }
-    out_.line(fmt::format(R"({{"id":{},"status":"{}","t":{}{}}})", id, kStatusNames[status],
-                          formatMillis(vm_ ? fabula_now(*vm_) : 0), rest));
+    Value answer = api::recordOf({{"id", id}, {"status", Value::ofString(kStatusNames[status])}, {"t", now()}});
+    if (reply) api::addMember(answer, status == FABULA_OK ? "value" : "error", std::move(*reply));
+    out_.line(toJson(answer));
     return true;
   }
 
@@ -65,11 +73,11 @@ class Server {
   };
   struct Operation {
     std::string_view name, keys;
-    std::string (*perform)(Server&, Request&);
+    Reply (*perform)(Server&, Request&);
   };
   static std::span<const Operation> operations();
 
-  std::string perform(Request& request) {
+  Reply perform(Request& request) {
     const std::string name = request.text("op");
     NearestName nearest(name);
     for (const Operation& operation : operations()) {
@@ -86,17 +94,17 @@ class Server {
     return *vm_;
   }
 
-  std::string check(FabulaStatus status) const {
+  Reply check(FabulaStatus status) const {
     if (status != FABULA_OK) throw api::Problem(status, fabula_error(vm()));
     return {};
   }
 
   /// For a call that fills in a value.
   template <class Call, class... Arguments>
-  std::string read(Call call, Arguments... arguments) const {
+  Reply read(Call call, Arguments... arguments) const {
     FabulaValue value{};
     check(call(vm(), arguments..., &value));
-    return jsonOf(value);
+    return api::copyIn(value, nullptr);
   }
 
   FabulaEntity entityIn(const Request& request) const {
@@ -128,7 +136,7 @@ class Server {
   }
 
   /// The VM takes the binding whose signature fits, so a mistaken one can be followed by the right one.
-  std::string bind(const Request& request) {
+  Reply bind(const Request& request) {
     if (vm_) api::misuse("bindings come before the start");
     Native native{this, request.has("kind") ? request.text("kind") : "function", request.text("name")};
     if (native.kind != "function" && native.kind != "field" && native.kind != "class") {
@@ -140,7 +148,7 @@ class Server {
     return {};
   }
 
-  std::string take(const Request& request) {
+  Reply take(const Request& request) {
     const bool lines = request.flag("lines"), walks = request.flag("walks");
     takesLines_ = lines;
     takesWalks_ = walks;
@@ -178,8 +186,9 @@ class Server {
     const auto& native = *static_cast<Native*>(call->user);
     FabulaValue self{};
     if (call->self != 0) fabula_get_field(vm, call->self, "Name", &self);
-    native.server->event(fmt::format(R"("{}":{},"self":{},"args":{})", Event, jsonString(native.name), jsonOf(self),
-                                     jsonOf(call->args, call->count)));
+    native.server->event({{Event, Value::ofString(native.name)},
+                          {"self", api::copyIn(self, nullptr)},
+                          {"args", listOf(call->args, call->count)}});
   }
 
   /// The script stands still while requests are answered, up to the one that ends its call.
@@ -192,37 +201,43 @@ class Server {
     }
   }
 
-  std::string endCall(FabulaStatus status) {
+  Reply endCall(FabulaStatus status) {
     if (status != FABULA_MISUSE) asking_ = false;
     return check(status);
   }
 
   static void onEffect(FabulaVM*, void* user, const FabulaEffect* effect) {
     static_cast<Server*>(user)->event(
-        fmt::format(R"("effect":{},"args":{})", jsonString(effect->name), jsonOf(effect->args, effect->count)));
+        {{"effect", Value::ofString(effect->name)}, {"args", listOf(effect->args, effect->count)}});
   }
 
   static bool onOffer(FabulaVM*, void* user, const FabulaOffer* offer) {
     Server& server = *static_cast<Server*>(user);
     if (!(std::string_view(offer->effect.name) == "sayLine" ? server.takesLines_ : server.takesWalks_)) return false;
-    std::vector<FabulaValue> path;
-    for (const FabulaPoint point : std::span(offer->path, offer->path_size))
-      path.push_back(fabula_point(point.x, point.y));
-    server.event(fmt::format(R"("taken":{},"request":{},"args":{},"ms":{},"path":{})", jsonString(offer->effect.name),
-                             offer->request, jsonOf(offer->effect.args, offer->effect.count),
-                             formatMillis(offer->duration), jsonOf(path.data(), path.size())));
+    Value path = Value::ofList({});
+    for (const FabulaPoint at : std::span(offer->path, offer->path_size))
+      path.items.push_back(Value::ofPoint({at.x, at.y}));
+    server.event({{"taken", Value::ofString(offer->effect.name)},
+                  {"request", Value::ofInt(asInt(offer->request))},
+                  {"args", listOf(offer->effect.args, offer->effect.count)},
+                  {"ms", millisOf(offer->duration)},
+                  {"path", path}});
     return true;
   }
 
   static void onCancel(FabulaVM*, void* user, FabulaRequest request) {
-    static_cast<Server*>(user)->event(fmt::format(R"("cancelled":{})", request));
+    static_cast<Server*>(user)->event({{"cancelled", Value::ofInt(asInt(request))}});
   }
 
-  void event(const std::string& members) {
-    if (!closing_) out_.line(fmt::format(R"({{"t":{},{}}})", formatMillis(fabula_now(*vm_)), members));
+  Value now() const { return millisOf(vm_ ? fabula_now(*vm_) : 0); }
+
+  void event(std::initializer_list<std::pair<std::string_view, Value>> members) {
+    Value line = api::recordOf({{"t", now()}});
+    for (const auto& [key, value] : members) api::addMember(line, key, value);
+    if (!closing_) out_.line(toJson(line));
   }
 
-  std::string save(const Request& request) const {
+  Reply save(const Request& request) const {
     const std::string path = request.text("file");
     const void* bytes = nullptr;
     size_t size = 0;
@@ -236,12 +251,12 @@ class Server {
   }
 
   /// A load's value lists what was dropped.
-  std::string loaded(FabulaStatus status) const {
+  Reply loaded(FabulaStatus status) const {
     check(status);
-    return *fabula_error(vm()) == '\0' ? "" : jsonString(fabula_error(vm()));
+    return *fabula_error(vm()) == '\0' ? Reply() : Value::ofString(fabula_error(vm()));
   }
 
-  std::string load(const Request& request) {
+  Reply load(const Request& request) {
     constexpr u64 kLargestSave = u64{2} << 30;
     std::string failure;
     const std::optional<std::string> bytes = readFile(request.text("file"), failure, kLargestSave);
@@ -250,7 +265,7 @@ class Server {
     return loaded(fabula_load(open(), bytes->data(), bytes->size(), anyway));
   }
 
-  std::string reload(const Request& request) const {
+  Reply reload(const Request& request) const {
     try {
       return loaded(fabula_reload(vm(), embed::Module(setup_.build()), request.flag("anyway")));
     } catch (const CommandError& error) {
@@ -258,15 +273,14 @@ class Server {
     }
   }
 
-  std::string column(const Request& request) const {
+  Reply column(const Request& request) const {
     const std::string type = request.text("type"), field = request.text("field");
     FabulaColumn column{};
     check(fabula_column(vm(), type.c_str(), field.c_str(), &column));
-    std::string cells;
-    for (size_t row = 0; row < column.count; ++row) {
-      cells += (row == 0 ? "" : ",") + read(fabula_get_cell, type.c_str(), field.c_str(), row);
-    }
-    return "[" + cells + "]";
+    Value cells = Value::ofList({});
+    for (size_t row = 0; row < column.count; ++row)
+      cells.items.push_back(read(fabula_get_cell, type.c_str(), field.c_str(), row).value());
+    return cells;
   }
 
   const ServeSetup& setup_;
@@ -320,7 +334,7 @@ std::span<const Server::Operation> Server::operations() {
        [](S& s, R&) {
          FabulaRequest request = 0;
          s.endCall(fabula_defer(s.vm(), &request));
-         return std::to_string(request);
+         return Reply(Value::ofInt(asInt(request)));
        }},
       {"get", "entity name",
        [](S& s, R& r) {

@@ -41,12 +41,14 @@ class Loan {
   std::forward_list<std::vector<FabulaValue>> lists_;
 };
 
+inline void addMember(Value& record, std::string_view key, Value value) {
+  record.keys.emplace_back(key);
+  record.items.push_back(std::move(value));
+}
+
 inline Value recordOf(std::initializer_list<std::pair<std::string_view, Value>> members) {
   Value record{.kind = Value::Kind::Record};
-  for (const auto& [key, value] : members) {
-    record.keys.emplace_back(key);
-    record.items.push_back(value);
-  }
+  for (const auto& [key, value] : members) addMember(record, key, value);
   return record;
 }
 

@@ -27,10 +27,7 @@ Value viewOfSprite(const Sprite& sprite) {
 
 Value viewOfOverlay(const Overlay& overlay) {
   Value texts{.kind = Value::Kind::Record};
-  for (const auto& text : overlay.texts) {
-    texts.keys.push_back(text.name);
-    texts.items.push_back(asText(text.value));
-  }
+  for (const auto& text : overlay.texts) addMember(texts, text.name, asText(text.value));
   return recordOf({{"name", asName(overlay.name)}, {"texts", texts}});
 }
 
