@@ -11,51 +11,14 @@
 namespace fabula::cli {
 namespace {
 
-Piece trimmed(Piece piece) {
-  piece = piece.part(std::min(piece.text.find_first_not_of(" \t"), piece.text.size()));
-  return piece.part(0, piece.text.find_last_not_of(" \t") + 1);
-}
-
-/// Cuts a well-formed expression wherever one of the separators stands outside strings and brackets.
-std::vector<Piece> cutAt(Piece whole, std::initializer_list<std::string_view> separators) {
+std::vector<Piece> partsOf(Piece whole, const SnippetResult& compiled) {
   std::vector<Piece> parts;
-  const std::string_view text = whole.text;
-  std::size_t start = 0;
-  int depth = 0;
-  bool inString = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (inString) {
-      inString = text[at] != '"';
-      at += text[at] == '\\' ? 1 : 0;
-      continue;
-    }
-    inString = text[at] == '"';
-    depth += (text[at] == '(' || text[at] == '[' ? 1 : 0) - (text[at] == ')' || text[at] == ']' ? 1 : 0);
-    for (const std::string_view separator : separators) {
-      if (depth != 0 || !text.substr(at).starts_with(separator)) continue;
-      parts.push_back(trimmed(whole.part(start, at - start)));
-      start = at + separator.size();
-      at = start - 1;
-      break;
-    }
+  for (const Span span : compiled.parts) {
+    const Piece part = whole.part(span.begin, span.end - span.begin);
+    const std::size_t first = part.text.find_first_not_of(" \t");
+    parts.push_back(part.part(first, part.text.find_last_not_of(" \t") + 1 - first));
   }
-  parts.push_back(trimmed(whole.part(start)));
   return parts;
-}
-
-/// What follows `call NAME`, which is well-formed. A sign may stand apart from its argument.
-std::vector<Piece> callArguments(const PlayLine& line) {
-  std::vector<Piece> arguments;
-  bool open = false;
-  for (const Piece& part : cutAt(line.from(2), {" ", "\t", "\u00A0"})) {
-    if (part.text.empty()) continue;
-    if (!open) arguments.push_back(part);
-    Piece& last = arguments.back();
-    last = line.all.part(last.at - line.all.at, part.end() - last.at);
-    const std::size_t start = last.text.find_first_not_of("-! ");
-    open = start == std::string_view::npos || (last.text[start] == '<' && !last.text.ends_with('>'));
-  }
-  return arguments;
 }
 
 /// The game's own before a library's, and only one that takes plain values.
@@ -138,7 +101,8 @@ void Player::call(const PlayLine& line) {
 /// A routine of the game runs as any of its code does: at full speed, and in sight of observers. False for a built-in.
 bool Player::callRoutine(const PlayLine& line) {
   const Module& module = machine_->module();
-  const std::vector<Piece> written = callArguments(line);
+  const std::vector<Piece> written =
+      partsOf(line.from(1), snippets().compile(SnippetKind::Call, line.from(1).text, snippetScope()));
   const FunctionId id = routineNamed(module, normalize(line.words[1].text));
   if (!id || module.functions[id].parameters.size() != written.size()) return false;
   SnippetScope scope = snippetScope();
@@ -200,15 +164,18 @@ void Player::expectEnding(Piece piece) {
 
 /// The values that the failed part of a condition compares, where it is that simple.
 std::string Player::whyFalse(Piece condition) {
-  if (cutAt(condition, {" or "}).size() > 1) return "it is false";
   std::string why;
   try {
-    const std::vector<Piece> parts = cutAt(condition, {" and "});
-    const auto failed = std::find_if(parts.begin(), parts.end() - 1,
-                                     [&](Piece part) { return evaluate(SnippetKind::Condition, part).integer == 0; });
-    if (parts.size() > 1) why = fmt::format("{} is false", failed->text);
-    const std::vector<Piece> sides = cutAt(*failed, {"<>", "<=", ">=", "==", "!=", "=", "<", ">"});
-    if (sides.size() == 2 && !failed->text.starts_with("not ")) {
+    SnippetResult compiled = snippets().compile(SnippetKind::Condition, condition.text, snippetScope());
+    if (compiled.op == ast::Op::And) {
+      const std::vector<Piece> parts = partsOf(condition, compiled);
+      condition = *std::find_if(parts.begin(), parts.end() - 1,
+                                [&](Piece part) { return evaluate(SnippetKind::Condition, part).integer == 0; });
+      compiled = snippets().compile(SnippetKind::Condition, condition.text, snippetScope());
+      if (compiled.snippet) why = fmt::format("{} is false", condition.text);
+    }
+    const std::vector<Piece> sides = partsOf(condition, compiled);
+    if (sides.size() == 2 && compiled.op != ast::Op::And && compiled.op != ast::Op::Or) {
       std::string values;
       for (const Piece& side : sides) {
         const std::string value = shown(evaluate(SnippetKind::Expression, side));

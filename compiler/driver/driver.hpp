@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "compiler/project/project.hpp"
+#include "compiler/syntax/ast.hpp"
 #include "vm/bytecode/module.hpp"
 
 namespace fabula {
@@ -47,6 +48,9 @@ struct SnippetResult {
   std::optional<Snippet> snippet;
   /// Without a snippet: the first mistake. The bytes of its span count from the text's start, and its file is none.
   Diagnostic error;
+  /// With one: a Call's arguments, or what stands around the outermost operators, which are `op`. Counted likewise.
+  std::vector<Span> parts;
+  ast::Op op = ast::Op::None;
 };
 
 /// Compiles text against a module alone. Making one indexes the module's names, so keep it for many snippets.

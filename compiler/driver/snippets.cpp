@@ -43,7 +43,7 @@ class SnippetJob {
       if (diagnostic.severity == Severity::Error) return {.error = detached(diagnostic)};
     }
     assert(!verifySnippet(context_.module(), snippet_));
-    return {.snippet = std::move(snippet_)};
+    return {.snippet = std::move(snippet_), .parts = std::move(parts_), .op = op_};
   }
 
  private:
@@ -68,6 +68,7 @@ class SnippetJob {
     const std::optional<ParsedExpression> parsed = parse(first);
     if (diagnostics_.hasErrors()) return;
 
+    noteParts(parsed->file, parsed->file[parsed->root]);
     check::SnippetChecker checker(context_, parsed->file, scope_.function, scope_.pc);
     Function& function = snippet_.function;
     function.name = "<input>";
@@ -88,11 +89,27 @@ class SnippetJob {
     generateSnippet(context_.module(), checker.body(), scope_.function, snippet_);
   }
 
-  /// With its span counted from the start of the text as it was given.
-  Diagnostic detached(Diagnostic diagnostic) const {
+  void noteParts(const ast::File& file, const ast::Expr& root) {
+    if (kind_ == SnippetKind::Call && root.kind == ast::ExprKind::Call) {
+      for (const ast::ExprId argument : file[root.items]) parts_.push_back(detached(file[argument].span));
+    }
+    if (root.kind != ast::ExprKind::Chain) return;
+    parts_.push_back({{}, 0, length_});
+    for (const ast::Link& link : file[root.links]) {
+      parts_.push_back({{}, link.span.end, std::exchange(parts_.back().end, link.span.begin)});
+      op_ = link.op;
+    }
+  }
+
+  /// Counted from the start of the text as it was given.
+  Span detached(Span span) const {
     const u32 added = kind_ == SnippetKind::Call ? 1 : 0;
     const auto offset = [&](u32 at) { return std::min(std::max(at, added) - added, length_); };
-    diagnostic.span = {{}, offset(diagnostic.span.begin), offset(diagnostic.span.end)};
+    return {{}, offset(span.begin), offset(span.end)};
+  }
+
+  Diagnostic detached(Diagnostic diagnostic) const {
+    diagnostic.span = detached(diagnostic.span);
     diagnostic.fix.reset();
     diagnostic.notes.clear();
     return diagnostic;
@@ -106,6 +123,8 @@ class SnippetJob {
   Diagnostics diagnostics_;
   Span whole_;
   Snippet snippet_;
+  std::vector<Span> parts_;
+  ast::Op op_ = ast::Op::None;
 };
 
 }  // namespace
