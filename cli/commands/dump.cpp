@@ -43,9 +43,8 @@ ExitStatus dump(const Arguments& arguments, Console& console) {
     wrongCall(fmt::format("'dump {}' needs the sources: of a module, only 'dump bytecode' can be printed", stage));
   }
   if (stage == "ir") {
-    std::string text;
-    compile(project, diagnostics, {.code = false, .irText = &text});
-    console.out.write(text);
+    const Analysis analysis = analyze(project, diagnostics);
+    if (analysis.sound) console.out.write(ir::dump(analysis.program));
   } else {
     dumpSyntax(project, stage == "tokens", diagnostics, console.out);
   }

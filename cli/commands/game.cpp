@@ -79,16 +79,16 @@ void printDiagnostics(std::string_view format, const Diagnostics& diagnostics, c
   if (format == "github") console.out.write(renderGithub(diagnostics, sources));
 }
 
-Module loadModule(std::span<const std::string> paths, Console& console, const CompileOptions& options) {
+Module loadModule(std::span<const std::string> paths, Console& console) {
   Diagnostics diagnostics;
   Project project = openProject(paths, diagnostics);
-  return moduleOf(project, diagnostics, console, options);
+  return moduleOf(project, diagnostics, console);
 }
 
-Module moduleOf(Project& project, Diagnostics& diagnostics, Console& console, const CompileOptions& options) {
+Module moduleOf(Project& project, Diagnostics& diagnostics, Console& console) {
   protectInputs(project, console);
   if (!project.modulePath.empty()) return readModuleFile(project.modulePath);
-  std::optional<Module> module = compile(project, diagnostics, options);
+  std::optional<Module> module = compile(project, diagnostics);
   reportDiagnostics(diagnostics, project.sources, console);
   if (const std::optional<std::string> fault = verifyModule(module.value())) {
     throw CommandError(ExitStatus::GameProblem, "the compiler made faulty code, which is a bug in Fabula: " + *fault);

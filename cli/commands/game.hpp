@@ -24,8 +24,8 @@ Module readModuleFile(const std::string& path, SourcePaths paths = SourcePaths::
 void protectInputs(const Project& project, Console& console);
 
 /// From sources or from one `.fbc`; verified.
-Module loadModule(std::span<const std::string> paths, Console& console, const CompileOptions& options = {});
-Module moduleOf(Project& project, Diagnostics& diagnostics, Console& console, const CompileOptions& options = {});
+Module loadModule(std::span<const std::string> paths, Console& console);
+Module moduleOf(Project& project, Diagnostics& diagnostics, Console& console);
 std::shared_ptr<const Game> loadGame(std::span<const std::string> paths, Console& console);
 
 /// Prints them on standard error, and throws if one is an error.

@@ -9,7 +9,7 @@ ExitStatus lint(const Arguments& arguments, Console& console) {
   Diagnostics diagnostics;
   Project project = openProject(arguments.list(kPaths), diagnostics);
   if (project.modulePath.empty()) {
-    compile(project, diagnostics, {.warnings = true, .code = false});
+    analyze(project, diagnostics, {.warnings = true});
   } else {
     readModuleFile(project.modulePath);
     console.err.line(fmt::format("{}: the module is sound; warnings come only from sources", project.modulePath));

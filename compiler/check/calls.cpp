@@ -81,6 +81,7 @@ ExprId callInherited(BodyChecker& checker, const CallSite& site) {
   const auto match = context.findMember(parent, name, true);
   const FunctionId id =
       match && match->kind == Symbol::Kind::Method ? FunctionId(match->index) : replacedReaction(checker, parent, name);
+  if (id && !context.isSnippet()) context.refer(site.name.span, context.program().functions[id].name);
   if (id) return callRoutine(checker, ExprKind::Call, id, selfValue(checker, site.name), site);
   if (!context.mayHaveAnyMember(owner)) {
     Diagnostic& diagnostic = context.reportUnknown(
@@ -149,7 +150,7 @@ std::optional<ExprId> tryNamedCall(BodyChecker& checker, const CallSite& site) {
   const Overloads overloads = findBuiltins(checker, name);
   if (anyTakes(overloads, site.arguments.size())) return callBuiltin(checker, overloads, site);
   if (checker.dialect().namesWorld) {
-    const TypeId type = checker.context().findType(name, checker.scopes().from, checker.scopes().owner);
+    const TypeId type = checker.context().findType(name, checker.scopes().from, checker.scopes().owner, site.name.span);
     if (type == kError) return abandon(checker, site);
     if (type && type > kError && checker.context().kindOf(type) != TypeKind::Enum) return callType(checker, type, site);
   }

@@ -178,19 +178,19 @@ void declareAll(Declarations& declarations, const manifest::Manifest& manifest) 
 
 }  // namespace
 
-ir::Program checkGame(const Project& project, std::span<const ast::File> files, std::size_t libraryCount,
-                      Diagnostics& diagnostics) {
-  ir::Program program;
+void checkGame(Analysis& analysis, Diagnostics& diagnostics) {
+  const Project& project = analysis.project;
+  ir::Program& program = analysis.program;
   Module& module = program.module;
-  for (const ast::File& file : files) {
+  for (const ast::File& file : analysis.trees) {
     const SourceFile& source = project.sources[file.source];
-    module.files.push_back({.path = source.path(), .library = module.files.size() < libraryCount});
+    module.files.push_back({.path = source.path(), .library = module.files.size() < analysis.libraryCount});
     program.sources.push_back(file.source);
   }
-  reserveTables(program, files);
+  reserveTables(program, analysis.trees);
   program.damaged = project.manifest.damaged;
 
-  Context context(program, files, project.sources, diagnostics);
+  Context context(analysis, diagnostics);
   Declarations declarations{context};
   declareAll(declarations, project.manifest);
   checkVariables(declarations);
@@ -206,7 +206,6 @@ ir::Program checkGame(const Project& project, std::span<const ast::File> files, 
   layOutGlobals(module);
   orderInitializers(declarations);
   shareMethodUses(program);
-  return program;
 }
 
 }  // namespace fabula::check

@@ -25,14 +25,18 @@ void joinOverlaps(std::vector<Span>& spans) {
 
 }  // namespace
 
-Context::Context(ir::Program& program, std::span<const ast::File> files, const SourceSet& sources,
-                 Diagnostics& diagnostics)
-    : module_(program.module), program_(&program), files_(files), sources_(&sources), diagnostics_(&diagnostics) {
-  moduleFiles_.assign(sources.size(), kNone);
-  for (u32 at = 0; at < program.sources.size(); ++at) moduleFiles_[program.sources[at].index] = at;
-  for (const ast::File& file : files) {
+Context::Context(Analysis& analysis, Diagnostics& diagnostics)
+    : module_(analysis.program.module),
+      program_(&analysis.program),
+      references_(analysis.references ? &*analysis.references : nullptr),
+      files_(analysis.trees),
+      sources_(&analysis.project.sources),
+      diagnostics_(&diagnostics) {
+  moduleFiles_.assign(sources_->size(), kNone);
+  for (u32 at = 0; at < program_->sources.size(); ++at) moduleFiles_[program_->sources[at].index] = at;
+  for (const ast::File& file : files_) {
     someTextIsUnread_ |= file.incomplete;
-    program.damaged |= file.damaged || file.incomplete;
+    program_->damaged |= file.damaged || file.incomplete;
     for (const ast::UnparsedName& skipped : file.unparsed)
       unparsed_[foldCase(file[skipped.name])].push_back(skipped.scope);
   }
@@ -119,8 +123,7 @@ u32 Context::resolve(Space space, const ast::File& file, ast::Name name) {
   if (!name) return kNone;
   const Viewpoint from = viewpoint(file);
   const std::string_view written = file[name];
-  if (const auto match = find(space, written, from))
-    return isUnambiguous(match, written, name.span) ? match->index : kNone;
+  if (const auto match = find(space, written, from)) return bind(match, written, name.span) ? match->index : kNone;
   Diagnostic& diagnostic = reportUnknown(
       written, name.span, fmt::format("there is no {} called {}", kSpaceNames[static_cast<u8>(space)], quoted(written)),
       [&](NearestName& nearest) { showNames(space, from, nearest); });
@@ -133,7 +136,18 @@ u32 Context::resolve(Space space, const ast::File& file, ast::Name name) {
   return kNone;
 }
 
-bool Context::isUnambiguous(NameTable::Match match, std::string_view written, Span span) {
+void Context::refer(Span use, Span declaration) {
+  if (references_ == nullptr) return;
+  references_->erase(use);
+  if (use && declaration && use != declaration) references_->emplace(use, declaration);
+}
+
+void Context::refer(Span use, const ReaField& field) {
+  if (references_ != nullptr) refer(use, program_->nameSpan(sources(), field.location, field.name));
+}
+
+bool Context::bind(NameTable::Match match, std::string_view written, Span span) {
+  refer(span, match.rival ? Span() : match.entry->span);
   if (!match.rival) return true;
   Diagnostic& diagnostic = report(
       Code::UnknownName, span,

@@ -11,10 +11,9 @@
 
 #include "compiler/check/dialect.hpp"
 #include "compiler/check/names.hpp"
-#include "compiler/ir/ir.hpp"
+#include "compiler/ir/analysis.hpp"
 #include "compiler/source/diagnostic.hpp"
 #include "compiler/source/names.hpp"
-#include "compiler/syntax/ast.hpp"
 #include "vm/support/text.hpp"
 
 namespace fabula::check {
@@ -42,7 +41,7 @@ struct ClassNames {
 /// it. Whatever adds declarations is for the first use alone.
 class Context {
  public:
-  Context(ir::Program& program, std::span<const ast::File> files, const SourceSet& sources, Diagnostics& diagnostics);
+  Context(Analysis& analysis, Diagnostics& diagnostics);
   explicit Context(const Module& module);
 
   /// Sends what the next snippet reports, and the texts that it adds, to these.
@@ -80,8 +79,11 @@ class Context {
   NameTable::Match find(Space space, std::string_view name, Viewpoint from = {}) const;
   /// The row's index, or kNone after reporting "there is no room called 'x'" with the nearest name, or an ambiguity.
   u32 resolve(Space space, const ast::File& file, ast::Name name);
-  /// False after reporting that the name might mean either of two.
-  bool isUnambiguous(NameTable::Match match, std::string_view written, Span span);
+  /// Notes that the name refers to the match. False after reporting that it might mean either of two.
+  bool bind(NameTable::Match match, std::string_view written, Span span);
+  /// The last word on a use holds. A declaration that is nowhere is something built in.
+  void refer(Span use, Span declaration);
+  void refer(Span use, const ReaField& field);
 
   /// Whether text that couldn't be read may have declared the name: for this use of it, or else for the whole game.
   bool mayBeInBrokenText(std::string_view name, Span use = {}) const;
@@ -124,7 +126,7 @@ class Context {
   /// A CARL or Scriptarin type. kError after reporting.
   TypeId resolveType(const ast::File& file, ast::TypeId id, ClassId within = {});
   /// None, without a report, if there is no such type.
-  TypeId findType(std::string_view name, Viewpoint from, ClassId within = {});
+  TypeId findType(std::string_view name, Viewpoint from, ClassId within = {}, Span use = {});
   /// With its article, for messages: "an int", "a Guard", "an array of string".
   std::string describe(TypeId type, Language language) const;
 
@@ -144,6 +146,8 @@ class Context {
   /// fields.
   std::unordered_set<u32> brokenFunctions, brokenMessages, brokenTypes;
 
+  /// Where each member of a record or an enum is declared.
+  std::map<std::pair<TypeId, std::size_t>, Span> memberNames;
   std::vector<std::string> namedEvents;
   /// A global, or a class's variable, that was named before its type or constant value was known.
   struct Awaited {
@@ -161,6 +165,7 @@ class Context {
 
   const Module& module_;
   ir::Program* program_ = nullptr;
+  References* references_ = nullptr;
   std::span<const ast::File> files_;
   const SourceSet* sources_ = nullptr;
   Diagnostics* diagnostics_ = nullptr;

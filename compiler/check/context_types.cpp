@@ -49,9 +49,13 @@ TypeId Context::referenceTo(TypeId type) { return type == kError ? kError : inte
 TypeId Context::entityType(ClassId id) { return intern(TypeKind::Entity, id.index); }
 TypeId Context::reaEntityType(ReaTypeId id) { return id ? intern(TypeKind::ReaEntity, id.index) : kError; }
 
-TypeId Context::findType(std::string_view name, Viewpoint from, ClassId within) {
+TypeId Context::findType(std::string_view name, Viewpoint from, ClassId within, Span use) {
+  const auto meaning = [&](NameTable::Match match, TypeId type) {
+    refer(use, match.entry->span);
+    return type;
+  };
   for (; within; within = module_.classes[within].parent) {
-    if (const auto match = classNames_[within].types.find(name, true)) return TypeId(match->index);
+    if (const auto match = classNames_[within].types.find(name, true)) return meaning(match, TypeId(match->index));
   }
   const auto type = find(Space::Type, name, from);
   const auto row = find(Space::Class, name, from);
@@ -64,8 +68,8 @@ TypeId Context::findType(std::string_view name, Viewpoint from, ClassId within) 
     const int best = std::max(rank(type), rank(row));
     if (best == 0 || (best % 2 == 1 && basic.name == name && basic.type <= kPoint)) return basic.type;
   }
-  if (type && rank(type) >= rank(row)) return type.entry->disputed ? kError : TypeId(type->index);
-  if (row) return row.entry->disputed ? kError : entityType(ClassId(row->index));
+  if (type && rank(type) >= rank(row)) return type.entry->disputed ? kError : meaning(type, TypeId(type->index));
+  if (row) return row.entry->disputed ? kError : meaning(row, entityType(ClassId(row->index)));
   return {};
 }
 
@@ -78,7 +82,8 @@ TypeId Context::resolveType(const ast::File& file, ast::TypeId id, ClassId withi
   for (const BasicType& basic : kBasicTypes) {
     if (basicOnly && basic.carl && basic.name == name) return basic.type;
   }
-  if (const TypeId type = basicOnly ? TypeId() : findType(name, viewpoint(file), within)) return type;
+  if (const TypeId type = basicOnly ? TypeId() : findType(name, viewpoint(file), within, written.name.span))
+    return type;
 
   Diagnostic& diagnostic = reportUnknown(
       name, written.name.span, fmt::format("there is no type called {}", quoted(name)), [&](NearestName& nearest) {

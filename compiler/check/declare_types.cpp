@@ -50,6 +50,7 @@ void linkClasses(Declarations& declarations) {
     if (const auto hidden = context.find(Space::Class, (*file)[syntax->base], {true, true});
         parent == id && hidden && !from.library) {
       parent = ClassId(hidden->index);
+      context.refer(syntax->base.span, hidden.entry->span);
     }
     module.classes[id].parent = parent;
     if (!parent) orphan(context, id);
@@ -142,6 +143,7 @@ class TypeDeclarer {
     type.slots = {id};
     for (const ast::Name name : syntax.values) {
       const Symbol symbol{Symbol::Kind::EnumMember, id.index, static_cast<u32>(type.members.size())};
+      context_.memberNames[{id, symbol.ordinal}] = name.span;
       type.members.push_back({std::string(file[name]), {}});
       if (owner) {
         context_.declare(context_.namesOf(owner).members, entry(file, name, symbol));
@@ -157,6 +159,7 @@ class TypeDeclarer {
     std::vector<Member> members;
     for (const ast::Variable& field : record.syntax->fields) {
       context_.declare(names, entry(file, field.name, {}));
+      context_.memberNames[{id, members.size()}] = field.name.span;
       const bool known = field.type && !field.broken;
       members.push_back({std::string(file[field.name]),
                          known ? context_.resolveType(file, field.type, context_.module().types[id].owner) : kError});

@@ -45,8 +45,8 @@ class RecordDeclaration {
 
   ReaActionId namedAction(const ast::TypeRef& written) const {
     if (written.kind != ast::TypeKind::Named) return {};
-    const NameTable::Match match = context_.find(Space::ReaAction, file_[written.name]);
-    return match ? ReaActionId(match->index) : ReaActionId();
+    const bool known = static_cast<bool>(context_.find(Space::ReaAction, file_[written.name]));
+    return known ? ReaActionId(context_.resolve(Space::ReaAction, file_, written.name)) : ReaActionId();
   }
 
   void addAction(ReaActionId action, const ast::Variable& field) {
@@ -170,6 +170,7 @@ const ReaField* findField(const Module& module, ReaTypeId type, std::string_view
 const ReaField* resolveField(Context& context, ReaTypeId type, const ast::File& file, ast::Name name,
                              std::string_view hint) {
   const ReaField* field = findField(context.module(), type, file[name]);
+  if (field != nullptr) context.refer(name.span, *field);
   if (field != nullptr || !type || context.brokenTypes.contains(context.reaEntityType(type).index)) return field;
   const ReaType& record = context.module().reaTypes[type];
   Diagnostic& diagnostic = context.reportUnknown(

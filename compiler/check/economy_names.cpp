@@ -17,7 +17,9 @@ const ReaField* memberField(BodyChecker& checker, ReaTypeId type, ast::Name name
     const std::vector<ReaField>& fields = checker.module().reaTypes[type].columns;
     for (u32 i = 0; i < fields.size(); ++i) names.add({fields[i].name, {.index = i}});
     if (const NameTable::Match match = names.find(checker.file()[name], true)) {
-      return checker.context().isUnambiguous(match, checker.file()[name], name.span) ? &fields[match->index] : nullptr;
+      if (!checker.context().bind(match, checker.file()[name], name.span)) return nullptr;
+      checker.context().refer(name.span, fields[match->index]);
+      return &fields[match->index];
     }
   }
   return resolveField(checker.context(), type, checker.file(), name);
@@ -41,6 +43,7 @@ ReaTypeId namedType(BodyChecker& checker, ast::ExprId id) {
   if (field != nullptr && checker.context().kindOf(field->type) == TypeKind::Array) return {};
   const NameTable::Match match =
       checker.context().find(Space::ReaType, name, checker.context().viewpoint(checker.file()));
+  if (match) checker.context().refer(checker.file()[id].span, match.entry->span);
   return match ? ReaTypeId(match->index) : ReaTypeId();
 }
 
@@ -129,6 +132,7 @@ std::optional<ExprId> ruleName(BodyChecker& checker, ast::Name name) {
   const std::string_view written = checker.file()[name];
   const auto self = [&] { return checker.local(ir::LocalId(0), name.span); };
   if (const ReaField* field = findField(checker.module(), checker.ruleSource, written)) {
+    checker.context().refer(name.span, *field);
     return fieldValue(checker, self(), field, name.span);
   }
   if (written == "this" && checker.ruleSource) return self();
@@ -146,7 +150,7 @@ std::optional<ExprId> economyEntity(BodyChecker& checker, ast::Name name) {
   ReaTypeId type;
   if (const NameTable::Match match = context.find(Space::ReaEntity, written, context.viewpoint(checker.file()))) {
     type = ReaTypeId(match->index);
-    if (!type || !context.isUnambiguous(match, written, name.span)) return checker.error(name.span);
+    if (!type || !context.bind(match, written, name.span)) return checker.error(name.span);
     written = match.entry->name;
   } else if (context.runningEntityType) {
     type = context.runningEntityType(written);

@@ -149,7 +149,7 @@ ExprId wantedScenery(BodyChecker& checker, ast::Name name, TypeId hint) {
   const auto match =
       context.find(hint == kThing ? Space::Thing : Space::Room, checker.file()[name], checker.scopes().from);
   if (!match) return {};
-  if (!context.isUnambiguous(match, checker.file()[name], name.span)) return checker.error(name.span);
+  if (!context.bind(match, checker.file()[name], name.span)) return checker.error(name.span);
   return checker.constant(hint, u64{match->index} + 1, name.span);
 }
 
@@ -213,7 +213,7 @@ ExprId routineAsValue(BodyChecker& checker, ast::Name name) {
 Meaning meaningOf(BodyChecker& checker, NameTable::Match match, ast::Name name) {
   if (!match) return {};
   const std::string_view written = checker.file()[name];
-  if (match.entry->disputed || !checker.context().isUnambiguous(match, written, name.span)) return {Kind::Failed};
+  if (match.entry->disputed || !checker.context().bind(match, written, name.span)) return {Kind::Failed};
   constexpr Kind kKinds[] = {Kind::Class, Kind::Global, Kind::Function, Kind::EnumMember, Kind::Field, Kind::Method};
   return {kKinds[static_cast<u8>(match->kind)], match->index, match->ordinal, match.entry->name == written,
           match.entry->library};
@@ -302,6 +302,7 @@ ExprId fieldValue(BodyChecker& checker, ExprId entity, u32 index, Span span) {
 ExprId valueOf(BodyChecker& checker, const Meaning& meaning, ast::Name name) {
   switch (meaning.kind) {
     case Kind::Local:
+      checker.context().refer(name.span, checker.body().span(checker.body()[ir::LocalId(meaning.index)].extent));
       ++checker.body().locals[ir::LocalId(meaning.index)].uses;
       return checker.local(ir::LocalId(meaning.index), name.span);
     case Kind::Global: return globalValue(checker, GlobalId(meaning.index), name.span);
@@ -332,7 +333,10 @@ ExprId checkName(BodyChecker& checker, ast::Name name, TypeId hint, Seek seek) {
   const bool scenery = meaning.kind == Kind::Thing || meaning.kind == Kind::Room;
   const bool loose = !checker.dialect().ignoresCase && (!meaning.exact || meaning.library) && !checker.scopes().owner;
   if (meaning.kind == Kind::Unknown || scenery || loose) {
-    if (const ExprId value = contextualWord(checker, name)) return value;
+    if (const ExprId value = contextualWord(checker, name)) {
+      checker.context().refer(name.span, Span());
+      return value;
+    }
   }
   const bool wantsEntity = seek == Seek::Owner || (hint && checker.context().kindOf(hint) == TypeKind::ReaEntity);
   const bool unfit = scenery || meaning.isRoutine() || meaning.kind == Kind::EnumMember ||

@@ -42,19 +42,26 @@ class MemberAccess {
  private:
   bool is(std::string_view word) const { return equalIgnoringCase(name_, word); }
 
+  /// The first of a record's or an enum's members, from this one on, that has the name. Otherwise kNone.
+  u32 memberOf(TypeId type, u32 from = 0) {
+    const std::vector<Member>& members = context_.module().types[type].members;
+    while (from < members.size() && !is(members[from].name)) ++from;
+    if (from == members.size()) return kNone;
+    context_.refer(site_.name.span, context_.memberNames[{type, from}]);
+    return from;
+  }
+
   /// `Mood.Calm`.
   ExprId ofEnum(ast::ExprId written) {
     if (checker_.file()[written].kind != ast::ExprKind::Name) return {};
     const ast::Name name = checker_.file().nameOf(written);
-    const TypeId type = context_.findType(checker_.file()[name], checker_.scopes().from, checker_.scopes().owner);
+    const TypeId type =
+        context_.findType(checker_.file()[name], checker_.scopes().from, checker_.scopes().owner, name.span);
     if (!type || context_.kindOf(type) != TypeKind::Enum) return {};
     const auto shared = context_.find(Space::Value, name_, {true, checker_.scopes().from.library});
-    if (shared && shared->kind == Symbol::Kind::EnumMember && shared->index == type.index)
-      return checker_.constant(type, shared->ordinal, site_.whole);
-    const std::vector<Member>& members = context_.module().types[type].members;
-    for (std::size_t at = 0; at < members.size(); ++at) {
-      if (is(members[at].name)) return checker_.constant(type, at, site_.whole);
-    }
+    const bool known = shared && shared->kind == Symbol::Kind::EnumMember && shared->index == type.index;
+    if (const u32 at = memberOf(type, known ? shared->ordinal : 0); at != kNone)
+      return checker_.constant(type, at, site_.whole);
     if (lookUp(checker_, name, Seek::Owner).kind != Meaning::Kind::Unknown) return {};
     if (!context_.brokenTypes.contains(type.index)) missingFrom(type);
     return checker_.error(site_.whole);
@@ -95,10 +102,12 @@ class MemberAccess {
 
   ExprId ofRecord() {
     const TypeId type = checker_.typeOf(owner_);
-    u32 slot = 0;
-    for (const Member& member : context_.module().types[type].members) {
-      if (is(member.name)) return uncalled(checker_.node(ExprKind::Member, member.type, site_.whole, owner_, slot));
-      slot += slotCount(context_.module().types, member.type);
+    if (const u32 at = memberOf(type); at != kNone) {
+      const std::vector<Member>& members = context_.module().types[type].members;
+      u32 slot = 0;
+      for (const Member& earlier : std::span(members).first(at))
+        slot += slotCount(context_.module().types, earlier.type);
+      return uncalled(checker_.node(ExprKind::Member, members[at].type, site_.whole, owner_, slot));
     }
     if (!context_.brokenTypes.contains(type.index)) missingFrom(type);
     return abandon(checker_, site_);

@@ -308,8 +308,10 @@ class StatementChecker {
     if (file_[stmt_.target].kind == ast::ExprKind::None) return add(StmtKind::Goto);
     if (file_[stmt_.target].kind != ast::ExprKind::Name) return failed();
     const ast::Name name = file_.nameOf(stmt_.target);
-    if (const auto match = context_.findState(scopes_.owner, file_[name], true))
+    if (const auto match = context_.findState(scopes_.owner, file_[name], true)) {
+      context_.refer(name.span, match.entry->span);
       return add(StmtKind::Goto, {.index = match->index});
+    }
     if (context_.mayHaveAnyMember(scopes_.owner)) return failed();
     const Class& owner = checker_.module().classes[scopes_.owner];
     context_.reportUnknown(file_[name], name.span,
@@ -367,7 +369,10 @@ MessageId findMessage(BodyChecker& checker, ast::Name name) {
   Context& context = checker.context();
   const Viewpoint from = checker.scopes().from;
   const std::string_view written = checker.file()[name];
-  if (const auto match = context.find(Space::Message, written, from)) return MessageId(match->index);
+  if (const auto match = context.find(Space::Message, written, from)) {
+    context.refer(name.span, match.entry->span);
+    return MessageId(match->index);
+  }
   if (context.mayBeInBrokenText("On" + std::string(written))) return {};
   Diagnostic& diagnostic =
       context.reportUnknown(written, name.span, fmt::format("there is no message called {}", quoted(written)),

@@ -8,33 +8,32 @@
 #include "compiler/syntax/parse.hpp"
 
 namespace fabula {
-namespace {
 
-/// The syntax trees end here, before any code takes up memory.
-ir::Program parseAndCheck(Project& project, Diagnostics& diagnostics) {
+Analysis analyze(Project& project, Diagnostics& diagnostics, const CompileOptions& options) {
   std::vector<SourceId> scripts = addLibraries(project, diagnostics);
-  const std::size_t libraryCount = scripts.size();
+  Analysis analysis{.project = project, .libraryCount = scripts.size()};
   scripts.insert(scripts.end(), project.scripts.begin(), project.scripts.end());
-  const std::vector<ast::File> files = parseFiles(project.sources, scripts, diagnostics);
-  return check::checkGame(project, files, libraryCount, diagnostics);
+  analysis.trees = parseFiles(project.sources, scripts, diagnostics);
+  if (options.references) analysis.references.emplace();
+  check::checkGame(analysis, diagnostics);
+  LoadedMaps maps = linkMaps(project, diagnostics);
+  analysis.program.module.maps = std::move(maps.maps);
+  analysis.program.module.world = maps.settings;
+  analysis.mapMentions = std::move(maps.mentions);
+  analysis.sound = !diagnostics.hasErrors();
+  if (options.warnings) lint(analysis, diagnostics);
+  diagnostics.finish(project.sources, project.manifest.lint);
+  return analysis;
 }
 
-}  // namespace
-
 std::optional<Module> compile(Project& project, Diagnostics& diagnostics, const CompileOptions& options) {
-  ir::Program program = parseAndCheck(project, diagnostics);
+  Analysis analysis = analyze(project, diagnostics, options);
+  if (!analysis.sound || diagnostics.hasErrors()) return std::nullopt;
+  analysis.trees.clear();  // Before any code takes up memory.
+  ir::Program& program = analysis.program;
   for (std::size_t file = 0; file < program.sources.size(); ++file)
     program.module.files[file].text = project.sources[program.sources[file]].text();
-  LoadedMaps maps = linkMaps(project, diagnostics);
-  program.module.maps = std::move(maps.maps);
-  program.module.world = maps.settings;
-
-  const bool sound = !diagnostics.hasErrors();
-  if (options.warnings) lint(program, project, maps.mentions, diagnostics);
-  if (sound && options.irText) *options.irText = ir::dump(program);
-  diagnostics.finish(project.sources, project.manifest.lint);
-  if (!sound || diagnostics.hasErrors()) return std::nullopt;
-  if (options.code) generateCode(program, project.sources);
+  generateCode(program, project.sources);
   return std::move(program.module);
 }
 

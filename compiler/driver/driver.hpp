@@ -6,24 +6,20 @@
 #include <string>
 #include <string_view>
 
-#include "compiler/project/project.hpp"
-#include "compiler/syntax/ast.hpp"
-#include "vm/bytecode/module.hpp"
+#include "compiler/ir/analysis.hpp"
 
 namespace fabula {
 
 struct CompileOptions {
   /// Also look for what only deserves a warning. Without this, warnings that checking comes upon are still reported.
   bool warnings = false;
-  /// Without this, the module's functions get no code: enough for `lint`.
-  bool code = true;
-  /// If set, gets what `dump ir` prints, provided that checking found no errors.
-  std::string* irText = nullptr;
+  bool references = false;
 };
 
-/// Parses, checks and generates code. Gives nothing if there are errors, those that `diagnostics` held already
-/// included. Either way the diagnostics are finished: silenced as the game asks, sorted and cut short. The libraries
+/// Parses and checks. The diagnostics are then finished: silenced as the game asks, sorted and cut short. The libraries
 /// that the manifest names are added to the project's sources.
+Analysis analyze(Project& project, Diagnostics& diagnostics, const CompileOptions& options = {});
+/// Also generates code. Gives nothing if there are errors, those that `diagnostics` held already included.
 std::optional<Module> compile(Project& project, Diagnostics& diagnostics, const CompileOptions& options = {});
 
 enum class SnippetKind : u8 {

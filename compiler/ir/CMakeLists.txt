@@ -1,1 +1,1 @@
-fabula_layer(ir USES fabula_source fabula_bytecode)
+fabula_layer(ir USES fabula_bytecode fabula_project)

@@ -10,16 +10,15 @@
 
 namespace fabula {
 
-void lint(const ir::Program& program, const Project& project, std::span<const manifest::Text> mapMentions,
-          Diagnostics& diagnostics) {
+void lint(const Analysis& analysis, Diagnostics& diagnostics) {
   using namespace linting;
-  Linter linter(program, project, diagnostics);
+  Linter linter(analysis.program, analysis.project, diagnostics);
   for (const auto family :
        {lintUnused, lintFlow, lintCycles, lintExpressions, lintUnset, lintArguments, lintOptions, lintEvents,
         lintResources, lintStates, lintReach, lintTriggers, lintLingering, lintInterruptions, lintFloors}) {
     family(linter);
   }
-  lintMaps(linter, mapMentions);
+  lintMaps(linter, analysis.mapMentions);
 }
 
 namespace linting {

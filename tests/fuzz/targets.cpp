@@ -120,17 +120,19 @@ void compileAndPlay(std::string path, std::string_view bytes) {
   const MemoryFile file{std::move(path), std::string(bytes)};
   Diagnostics diagnostics;
   Project project = loadProject({&file, 1}, diagnostics);
-  std::string ir;
-  std::optional<Module> module = compile(project, diagnostics, {.warnings = true, .irText = &ir});
-  require(module.has_value() != diagnostics.hasErrors(), "there is a module exactly when there is no error");
+  const Analysis analysis = analyze(project, diagnostics, {.warnings = true, .references = true});
+  if (analysis.sound) ir::dump(analysis.program);
   auto lies = [&](Span span) { return span.begin <= span.end && span.end <= project.sources[span.file].text().size(); };
   for (const Diagnostic& diagnostic : diagnostics.all()) {
     require(diagnostic.span && lies(diagnostic.span), "a diagnostic has a place: " + diagnostic.message);
     require(!diagnostic.fix || lies(diagnostic.fix->span), "a fix has a place: " + diagnostic.message);
   }
   require(renderText(diagnostics, project.sources).empty() == diagnostics.all().empty(), "diagnostics are shown");
+  for (const auto& [use, declaration] : analysis.references.value())
+    require(lies(use) && lies(declaration), "a reference has its places");
+  if (diagnostics.hasErrors()) return;
   // Reading the module back runs the verifier, which throws if the compiler's output is unsound.
-  if (module) playBriefly(std::make_shared<const Game>(readModule(writeModule(*module))));
+  playBriefly(std::make_shared<const Game>(readModule(writeModule(compile(project, diagnostics).value()))));
 }
 
 void playFile(std::string_view bytes) {

@@ -89,7 +89,7 @@ double shareOfExactErrors(Language language) {
 
     Diagnostics diagnostics;
     Project project = loadProject(game, diagnostics);
-    compile(project, diagnostics, {.code = false});
+    analyze(project, diagnostics);
     if (!diagnostics.hasErrors()) continue;
     ++broken;
     auto isNear = [&](const Diagnostic& error) {
