@@ -17,10 +17,6 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-std::string didYouMean(const NearestName& nearest) {
-  return nearest.best().empty() ? "" : fmt::format("; did you mean {}?", quoted(nearest.best()));
-}
-
 [[noreturn]] void misuse(const Command& command, std::string_view mistake) {
   wrongCall(fmt::format("{}\nUsage: {}\nSee 'fabula {} --help'.", mistake, synopsis(command), command.name));
 }
@@ -30,7 +26,7 @@ void checkValue(const Command& command, const Parameter& parameter, const std::s
   const auto& choices = parameter.choices;
   if (choices.empty() || std::find(choices.begin(), choices.end(), value) != choices.end()) return;
   misuse(command, fmt::format("{} must be one of {}, not {}{}", parameter.name, CLI::detail::join(choices, ", "),
-                              quoted(value), didYouMean(NearestName(value).among(choices))));
+                              quoted(value), NearestName(value).among(choices).question("; ")));
 }
 
 /// Of the words that the parser left, those that go on the last operand, if that repeats. Refuses the others.
@@ -45,7 +41,7 @@ Words moreOperands(const Command& command, const Words& surplus) {
       const std::string flag = word.substr(0, word.find('='));
       NearestName nearest(flag);
       for (const Parameter& parameter : command.parameters) nearest.consider(parameter.name);
-      misuse(command, fmt::format("'{}' has no option {}{}", command.name, quoted(flag), didYouMean(nearest)));
+      misuse(command, fmt::format("'{}' has no option {}{}", command.name, quoted(flag), nearest.question("; ")));
     }
     if (!repeats) misuse(command, fmt::format("{} is one argument too many", quoted(word)));
     operands.push_back(word);
@@ -112,7 +108,7 @@ const Command& findCommand(const std::vector<Command>& commands, const std::stri
   }
   nearest.among(Words{"--help", "--version"});
   wrongCall(fmt::format("there is no {} {}{}\nSee 'fabula --help'.", name.starts_with('-') ? "option" : "command",
-                        quoted(name), didYouMean(nearest)));
+                        quoted(name), nearest.question("; ")));
 }
 
 bool asksForHelp(const std::string& word) { return word == "--help" || word == "-h"; }

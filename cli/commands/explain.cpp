@@ -26,9 +26,8 @@ const CodeInfo& codeNamed(std::string name) {
   if (const std::optional<Code> code = findCode(asciiLower(name))) return info(*code);
   NearestName nearest(name);
   for (const CodeInfo& code : allCodes()) nearest.consider(code.name);
-  wrongCall(fmt::format(
-      "there is no diagnostic {}; {}", quoted(name),
-      nearest.best().empty() ? "'fabula explain' lists them" : "did you mean " + quoted(nearest.best()) + "?"));
+  wrongCall(
+      fmt::format("there is no diagnostic {}; {}", quoted(name), nearest.question("", "'fabula explain' lists them")));
 }
 
 void explainCode(const CodeInfo& code, Output& out) {

@@ -46,12 +46,6 @@ ExitStatus printManPage(const Arguments&, Console& console) {
   return ExitStatus::Fine;
 }
 
-std::string spaced(std::span<const std::string_view> words) {
-  std::string text;
-  for (const std::string_view word : words) text += fmt::format("{}{}", text.empty() ? "" : " ", word);
-  return text;
-}
-
 /// The cases for one command. Where they leave no words, the shell offers files.
 std::string bashCases(const Command& command) {
   std::string cases;
@@ -61,9 +55,9 @@ std::string bashCases(const Command& command) {
     if (parameter.isSwitch() || (!parameter.isFlag() && parameter.choices.empty())) continue;
     // An operand with choices comes first, so the word before it is the command.
     cases += fmt::format("    '{} {} '*) words='{}' ;;\n", command.name,
-                         parameter.isFlag() ? parameter.name : command.name, spaced(parameter.choices));
+                         parameter.isFlag() ? parameter.name : command.name, joined(parameter.choices, " "));
   }
-  return fmt::format("    '{} '*' -'*) words='{}' ;;\n{}", command.name, spaced(flags), cases);
+  return fmt::format("    '{} '*' -'*) words='{}' ;;\n{}", command.name, joined(flags, " "), cases);
 }
 
 ExitStatus printCompletion(const Arguments&, Console& console) {
@@ -83,7 +77,7 @@ _fabula() {{
 }}
 complete -o default -F _fabula fabula
 )",
-                                cases, spaced(names)));
+                                cases, joined(names, " ")));
   return ExitStatus::Fine;
 }
 

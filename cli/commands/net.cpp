@@ -28,8 +28,7 @@ std::vector<Nets::Draft> chosenNets(std::vector<Nets::Draft> nets, const std::ve
     }
     if (found) continue;
     wrongCall(fmt::format("there is no net called {}; {}", quoted(name),
-                          nearest.best().empty() ? "name a script, a CARL routine, a class or 'economy'"
-                                                 : "did you mean " + quoted(nearest.best()) + "?"));
+                          nearest.question("", "name a script, a CARL routine, a class or 'economy'")));
   }
   std::size_t index = 0;
   std::vector<Nets::Draft> kept;

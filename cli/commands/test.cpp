@@ -98,12 +98,8 @@ class Witness final : public Audience {
   }
 
   std::string recall() const {
-    constexpr std::size_t kLongest = 200;
     std::string text = latest_.empty() ? "" : "The last output before that:\n";
-    for (const std::string& line : latest_) {
-      const std::size_t end = codePointOffset(line, kLongest);
-      text += fmt::format("    {}{}\n", printable(line.substr(0, end)), end < line.size() ? "..." : "");
-    }
+    for (const std::string& line : latest_) text += fmt::format("    {}\n", printable(clipped(line)));
     return text;
   }
 

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "compiler/source/utf8.hpp"
+#include "vm/support/text.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -104,6 +105,11 @@ void Console::error(std::string_view message) {
 
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string clipped(std::string_view text, std::string_view mark, std::size_t length) {
+  const std::size_t cut = codePointOffset(text, length);
+  return std::string(text.substr(0, cut)).append(cut < text.size() ? mark : "");
 }
 
 std::string wrapped(std::string_view text, std::size_t width, std::size_t column, std::size_t indent) {

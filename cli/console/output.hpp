@@ -62,6 +62,16 @@ struct Console {
 /// "1 test", "2 tests".
 std::string counted(std::size_t count, std::string_view noun);
 
+template <class Texts>
+std::string joined(const Texts& texts, std::string_view gap) {
+  std::string text;
+  for (const std::string_view each : texts) text.append(text.empty() ? "" : gap).append(each);
+  return text;
+}
+
+/// Of a long text only its start, and then `mark`.
+std::string clipped(std::string_view text, std::string_view mark = "...", std::size_t length = 200);
+
 /// Breaks lines between words, so that they fit `width` cells where they can. The text starts at the cell `column`, and
 /// later lines are indented by `indent`.
 std::string wrapped(std::string_view text, std::size_t width, std::size_t column = 0, std::size_t indent = 0);

@@ -16,12 +16,10 @@ const Variables::Scope& Variables::scope(std::size_t number) const {
 
 Variables::Row Variables::rowOf(const Session& session, debug::Named named, std::string expression,
                                 const std::optional<debug::Call>& call) {
-  constexpr std::size_t kLongest = 200;
   const Module& module = session.module();
   const Language language = call && call->function ? module.functions[call->function].language : Language::Carl;
   const TypeKind kind = module.types[named.type].kind;
-  const std::string text = shown(named.value);
-  Row row{named.name, text.substr(0, codePointOffset(text, kLongest)),
+  Row row{named.name, clipped(shown(named.value), ""),
           named.type == kVoid ? "" : typeName(module, named.type, language), expression};
   const bool entity =
       named.value.kind == Value::Kind::Name && (kind == TypeKind::Entity || kind == TypeKind::ReaEntity);

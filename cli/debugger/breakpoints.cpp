@@ -22,8 +22,7 @@ u32 lastLineOf(const ReaAction& action) {
 }
 
 [[noreturn]] void failUnknown(std::string_view noun, std::string_view name, const NearestName& nearest) {
-  throw DebugError(fmt::format("there is no {} {}{}", noun, quoted(name),
-                               nearest.best().empty() ? "" : "; " + didYouMean(nearest.best())));
+  throw DebugError(fmt::format("there is no {} {}{}", noun, quoted(name), nearest.question("; ")));
 }
 
 template <class Rows>

@@ -2,23 +2,16 @@
 
 #include <algorithm>
 
-#include "vm/bytecode/builtins.hpp"
+#include "vm/bytecode/traits.hpp"
 
 namespace fabula::cli {
-namespace {
-
-bool mayChangeGame(const Instruction& instruction) {
-  if (instruction.op == Op::Builtin) return infoOf(static_cast<Builtin>(instruction.a)).is(kWrites);
-  return instruction.op == Op::Call || instruction.op == Op::CallMethod || instruction.op == Op::Spawn;
-}
-
-}  // namespace
 
 Expression Expressions::compile(SnippetKind kind, std::string_view text, const debug::Call* call) const {
   auto [result, inFrame] = player_.compileFor(call, kind, text);
   const Diagnostic& error = result.error;
   if (!result.snippet) throw DebugError(error.message + (error.suggestion.empty() ? "" : "; " + error.suggestion));
-  const bool changes = std::ranges::any_of(result.snippet->function.code, mayChangeGame);
+  const auto mayChange = [](const Instruction& each) { return changesGame(each) || hasTrait(each.op, kCalls); };
+  const bool changes = std::ranges::any_of(result.snippet->function.code, mayChange);
   return {std::make_shared<const Snippet>(std::move(*result.snippet)), inFrame, changes};
 }
 
@@ -36,10 +29,6 @@ Value Expressions::evaluate(const Expression& expression, u32 frame, bool keep) 
 
 std::string whyNoSource(const ModuleFile& file) {
   return "the source '" + file.path + "' isn't there, or has changed since the module was built";
-}
-
-std::string shown(const Value& value) {
-  return value.kind == Value::Kind::String ? jsonString(value.text) : toText(value);
 }
 
 }  // namespace fabula::cli

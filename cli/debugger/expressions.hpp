@@ -36,7 +36,4 @@ class Expressions {
 /// For a file of a module that has no text.
 std::string whyNoSource(const ModuleFile& file);
 
-/// With strings in quotes.
-std::string shown(const Value& value);
-
 }  // namespace fabula::cli

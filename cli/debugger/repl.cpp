@@ -41,13 +41,6 @@ u32 numberIn(const std::string& text, std::string_view what) {
   return static_cast<u32>(*number);
 }
 
-/// `print` shows it whole.
-std::string abridged(const Value& value) {
-  const std::string text = shown(value);
-  const std::size_t end = codePointOffset(text, 200);
-  return printable(text.substr(0, end)) + (end < text.size() ? "..." : "");
-}
-
 std::string unquoted(const std::string& text) {
   return text.size() > 1 && text.front() == '"' && text.back() == '"' ? text.substr(1, text.size() - 2) : text;
 }
@@ -141,8 +134,7 @@ void Repl::execute(const std::string& line) {
   if (findKeyword(word) == nullptr && !session_.player().verbs().has(word) && !parseInteger(word)) {
     NearestName nearest(word);
     nearest.among(completions(""));
-    throw DebugError(fmt::format("{} is no command; {}", quoted(word),
-                                 nearest.best().empty() ? "'help' lists them" : didYouMean(nearest.best())));
+    throw DebugError(fmt::format("{} is no command; {}", quoted(word), nearest.question("", "'help' lists them")));
   }
   if (const std::optional<Stop> stop = session_.play(line)) report(*stop);
   if (session_.hasCommandWaiting())
@@ -196,8 +188,8 @@ void Repl::showLines(Location centre, u32 first, u32 last) {
   last = std::min(last, static_cast<u32>(std::ranges::count(text, '\n') + (text.ends_with('\n') ? 0 : 1)));
   for (u32 line = first; line <= last; ++line) {
     const std::string_view source = sourceLine(module, {centre.file, line});
-    const std::string row = fmt::format("{}{:4} | {}", line == centre.line ? '>' : ' ', line,
-                                        printable(source.substr(0, codePointOffset(source, 200))));
+    const std::string row =
+        fmt::format("{}{:4} | {}", line == centre.line ? '>' : ' ', line, printable(clipped(source, "")));
     out_.line(line == centre.line ? out_.paint(row, Style::Bold) : row);
   }
 }
@@ -290,10 +282,10 @@ void Repl::locals(const std::string&) {
   const std::vector<debug::Named> found = session_.locals(*selected());
   if (found.empty()) out_.line("There are no locals.");
   for (const debug::Named& local : found) {
-    out_.line(fmt::format("{} = {}", local.name, abridged(local.value)));
+    out_.line(fmt::format("{} = {}", local.name, printable(clipped(shown(local.value)))));
     if (&local != found.data() || !equalIgnoringCase(local.name, "self")) continue;
     for (const debug::Named& field : session_.inspector().fieldsOf(local.type, intSlot(local.value.integer))) {
-      out_.line(fmt::format("  {} = {}", field.name, abridged(field.value)));
+      out_.line(fmt::format("  {} = {}", field.name, printable(clipped(shown(field.value)))));
     }
   }
 }

@@ -37,13 +37,6 @@ FunctionId routineNamed(const Module& module, const std::string& name) {
   return found;
 }
 
-std::string shown(const Value& value) {
-  constexpr std::size_t kLongest = 200;
-  std::string text = value.kind == Value::Kind::String ? jsonString(value.text) : toText(value);
-  if (text.size() > kLongest) text = text.substr(0, codePointOffset(text, kLongest)) + "...";
-  return text;
-}
-
 }  // namespace
 
 SnippetCompiler& Player::snippets() {
@@ -178,7 +171,7 @@ std::string Player::whyFalse(Piece condition) {
     if (sides.size() == 2 && compiled.op != ast::Op::And && compiled.op != ast::Op::Or) {
       std::string values;
       for (const Piece& side : sides) {
-        const std::string value = shown(evaluate(SnippetKind::Expression, side));
+        const std::string value = clipped(shown(evaluate(SnippetKind::Expression, side)));
         if (value != side.text) values += fmt::format("{}{} is {}", values.empty() ? "" : " and ", side.text, value);
       }
       if (!values.empty()) why = values;

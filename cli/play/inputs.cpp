@@ -19,7 +19,7 @@ bool isAmong(const std::string& name, const std::vector<std::string>& names) {
 }
 
 std::string nearestOther(const std::string& name, const NearestName& nearest) {
-  return nearest.best() == name ? "" : didYouMean(nearest.best());
+  return nearest.best() == name ? "" : nearest.question();
 }
 
 /// `<1, 2.5>`, as CARL and the trace write a point.
@@ -67,7 +67,7 @@ void Player::rejectUnknown(const PlayLine& line) {
   NearestName nearest(word.text);
   nearest.among(verbs().names());
   for (const KeywordInfo& keyword : keywords()) nearest.consider(keyword.name);
-  std::string suggestion = didYouMean(nearest.best());
+  std::string suggestion = nearest.question();
   if (word.text.starts_with("//")) suggestion = "in a play file, a comment starts with '#'";
   if (parseInteger(word.text)) suggestion = "a number chooses an option, but none is on offer";
   reject(Code::UnknownName, word, fmt::format("{} is neither a command nor a verb of the game", quoted(word.text)),

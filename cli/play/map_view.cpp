@@ -38,9 +38,7 @@ std::string_view markOf(const Figure& figure) {
   if (!figure.alive) return "%";
   const std::string_view text = figure.glyph.empty() ? figure.name : std::string_view(figure.glyph);
   if (text.empty() || static_cast<u8>(text[0]) <= ' ') return "?";
-  std::size_t size = 1;
-  while (size < text.size() && (text[size] & 0xC0) == 0x80) ++size;
-  return text.substr(0, size);
+  return text.substr(0, codePointOffset(text, 1));
 }
 
 /// The part of a map that fits the terminal, with its centre as near to a tile as the map's edges allow.

@@ -1,10 +1,7 @@
 #include "cli/play/mistake.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "compiler/source/names.hpp"
 #include "compiler/source/render.hpp"
 #include "compiler/source/source.hpp"
 
@@ -16,10 +13,6 @@ void refuse(Piece where, std::string message, std::string suggestion) {
 
 void reject(Code code, Piece where, std::string message, std::string suggestion) {
   throw PlayError({std::move(message), std::move(suggestion), where.at, where.end(), code});
-}
-
-std::string didYouMean(std::string_view name) {
-  return name.empty() ? "" : fmt::format("did you mean {}?", quoted(name));
 }
 
 std::string render(const PlayMistake& mistake, const std::string& file, u32 line, std::string_view text, bool colour) {

@@ -39,9 +39,6 @@ struct PlayError : std::runtime_error {
 [[noreturn]] void refuse(Piece where, std::string message, std::string suggestion = {});
 [[noreturn]] void reject(Code code, Piece where, std::string message, std::string suggestion = {});
 
-/// "did you mean 'NAME'?", or nothing for no name.
-std::string didYouMean(std::string_view name);
-
 /// As a diagnostic: `file:line:column: error: message`, the underlined line and the suggestion.
 std::string render(const PlayMistake& mistake, const std::string& file, u32 line, std::string_view text, bool colour);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/console/output.hpp"
 #include "cli/play/map_view.hpp"
 
 namespace fabula::cli {
@@ -47,10 +48,8 @@ Lines clickable(const Machine& machine) {
 Lines boundKeys(const Machine& machine) { return namesOf(machine.view().scene().value_or(Scene()).keys); }
 
 std::string listed(const Lines& items) {
-  std::string text;
-  for (std::size_t at = 0; at < std::min(items.size(), kMostListed); ++at) text += (at == 0 ? "" : ", ") + items[at];
-  if (items.size() > kMostListed) text += fmt::format(" and {} more", items.size() - kMostListed);
-  return text;
+  if (items.size() <= kMostListed) return joined(items, ", ");
+  return fmt::format("{} and {} more", joined(std::span(items).first(kMostListed), ", "), items.size() - kMostListed);
 }
 
 std::string labelOf(const Thing& thing) {

@@ -16,11 +16,7 @@ std::string bracketed(const Effect& effect, EffectKind kind) {
   for (const Value& argument : effect.arguments) {
     text += kind == EffectKind::Options ? fmt::format(" {}:", ++number) : " ";
     const bool isName = kind == EffectKind::Ending || kind == EffectKind::State;
-    if (argument.kind == Value::Kind::String && !isName) {
-      text += jsonString(argument.text);
-    } else {
-      text += isName && argument.text.empty() ? "none" : toText(argument);
-    }
+    text += !isName ? shown(argument) : argument.text.empty() ? "none" : toText(argument);
   }
   return text + "]";
 }
@@ -36,6 +32,10 @@ EffectKind kindOf(const Effect& effect) {
   if (effect.name == "ending" && count == 1) return EffectKind::Ending;
   if (effect.name == "state" && count == 2) return EffectKind::State;
   return EffectKind::Other;
+}
+
+std::string shown(const Value& value) {
+  return value.kind == Value::Kind::String ? jsonString(value.text) : toText(value);
 }
 
 std::string textOf(const Effect& effect) {

@@ -27,6 +27,8 @@ EffectKind kindOf(const Effect& effect);
 /// A line of the text trace: `Ready`, `guy: Hello`, `coins = 3`, `[walkToPos guy 300 400]`, `[playSound "creak"]`.
 std::string textOf(const Effect& effect);
 std::string jsonOf(const Effect& effect);
+/// With a string in quotes.
+std::string shown(const Value& value);
 
 class TraceWriter final : public Audience {
  public:

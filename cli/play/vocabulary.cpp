@@ -27,7 +27,7 @@ u32 Vocabulary::require(Piece word) const {
   const std::vector<u32> rows = matches(word.text);
   if (rows.empty()) {
     reject(Code::UnknownName, word, fmt::format("the game has no {} {}", noun_, quoted(word.text)),
-           didYouMean(NearestName(word.text).among(names_).best()));
+           NearestName(word.text).among(names_).question());
   }
   if (rows.size() > 1) {
     reject(Code::UnknownName, word,

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "cli/console/graphviz.hpp"
+#include "cli/console/output.hpp"
 #include "cli/report/nets.hpp"
 #include "vm/support/text.hpp"
 
@@ -36,11 +37,6 @@ Colours coloursOf(Kind kind) {
   }
 }
 
-std::string clipped(std::string_view text, std::size_t length) {
-  const std::size_t cut = codePointOffset(text, length);
-  return std::string(text.substr(0, cut)) + (cut < text.size() ? "…" : "");
-}
-
 std::string folded(std::string_view text) {
   if (const std::size_t end = text.find('\n'); end != std::string_view::npos) {
     return folded(text.substr(0, end)) + '\n' + folded(text.substr(end + 1));
@@ -49,7 +45,7 @@ std::string folded(std::string_view text) {
   for (std::size_t count = 1;; ++count) {
     // A word or two more is better than a line of its own.
     if (countCodePoints(text.substr(0, 8 * kLineWidth)) <= kLineWidth + 6) return lines.append(text);
-    if (count == kMostLines) return lines + clipped(text, kLineWidth);
+    if (count == kMostLines) return lines + clipped(text, "…", kLineWidth);
     const std::size_t full = codePointOffset(text, kLineWidth);
     const std::size_t space = text.rfind(' ', full);
     const bool between = space != std::string_view::npos && space > full / 3;
@@ -98,7 +94,7 @@ class Picture {
     text_ += fmt::format(
         "subgraph cluster_n{} {{\nlabel={}; fontsize=16; fontname=\"Helvetica-Bold\"; fontcolor=\"#22262e\"; "
         "style=\"rounded,filled\"; fillcolor=\"#fafaf7\"; color=\"#d0d0c8\"; margin=14; tooltip={};\n{}",
-        number_ + 1, dotString(clipped(net_.name, 2 * kLineWidth)), dotString(describe(module_, net_.location)),
+        number_ + 1, dotString(clipped(net_.name, "…", 2 * kLineWidth)), dotString(describe(module_, net_.location)),
         contentsOf(kNone));
     // Their arcs run every which way, and need the room.
     if (net_.language == Language::Scriptarin || net_.language == Language::Rea) text_ += "edge [minlen=2];\n";
@@ -113,7 +109,7 @@ class Picture {
   std::string& contentsOf(u32 group) { return group == kNone ? contents_.back() : contents_[group]; }
 
   std::string tooltip(const Net::Node& node) const {
-    return dotString(describe(module_, node.location) + '\n' + clipped(node.label, kLongestTooltip));
+    return dotString(describe(module_, node.location) + '\n' + clipped(node.label, "…", kLongestTooltip));
   }
 
   void closeGroup(std::size_t group) {
@@ -121,7 +117,7 @@ class Picture {
     contentsOf(net_.groups[group].parent) += fmt::format(
         "subgraph cluster_n{}_g{} {{\nlabel={}; fontsize=12; fontcolor=\"#5b6472\"; fillcolor=\"#5b64720f\"; "
         "color=\"#b4bac4\"; margin=10;\n{}}}\n",
-        number_ + 1, group + 1, dotString(clipped(net_.groups[group].label, kLineWidth)), contents_[group]);
+        number_ + 1, group + 1, dotString(clipped(net_.groups[group].label, "…", kLineWidth)), contents_[group]);
     contents_[group] = {};
   }
 

@@ -50,12 +50,6 @@ Location placedSomewhere(const Module& module, Location location) {
   return {static_cast<u32>(first - module.files.begin()), 1, 1};
 }
 
-std::string joined(const explore::Play& play, std::string_view gap) {
-  std::string text;
-  for (const std::string& command : play) text.append(text.empty() ? "" : gap).append(command);
-  return text;
-}
-
 std::string withPlay(const Problem& problem) {
   return problem.play.empty() ? problem.message : problem.message + "\nplay: " + joined(problem.play, "; ");
 }

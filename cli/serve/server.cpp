@@ -27,10 +27,6 @@ Value listOf(const FabulaValue* values, std::size_t count) {
   return Value::ofList(api::copyIn(values, count, nullptr));
 }
 
-std::string hintOf(const NearestName& nearest) {
-  return nearest.best().empty() ? "" : fmt::format("; did you mean '{}'?", nearest.best());
-}
-
 /// Turns requests into calls of the C interface, and its callbacks into lines. An operation gives its reply's value,
 /// or nothing, and throws what goes wrong.
 class Server {
@@ -86,7 +82,7 @@ class Server {
       request.allowOnly(operation.keys);
       return operation.perform(*this, request);
     }
-    api::misuse(fmt::format("there is no operation '{}'{}", name, hintOf(nearest)));
+    api::misuse(fmt::format("there is no operation '{}'{}", name, nearest.question("; ")));
   }
 
   FabulaVM* vm() const {
@@ -132,7 +128,7 @@ class Server {
     }
     if (std::ranges::count(names, native.name) != 0) return;
     api::refuse(fmt::format("the game has no native {} '{}'{}", native.kind, native.name,
-                            hintOf(NearestName(native.name).among(names))));
+                            NearestName(native.name).among(names).question("; ")));
   }
 
   /// The VM takes the binding whose signature fits, so a mistaken one can be followed by the right one.

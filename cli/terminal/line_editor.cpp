@@ -29,7 +29,8 @@ void assumeUtf8() {
 std::string commonStart(const std::vector<std::string>& words) {
   std::string start = words.front();
   for (const std::string& word : words) {
-    while (!foldCase(word).starts_with(foldCase(start))) start.resize(codePointOffset(start, utf8::count(start) - 1));
+    while (!foldCase(word).starts_with(foldCase(start)))
+      start.resize(codePointOffset(start, countCodePoints(start) - 1));
   }
   return start;
 }
@@ -72,8 +73,8 @@ struct LineEditor::State {
     if (fitting.empty()) return CC_REFRESH_BEEP;
 
     const std::string longer = fitting.size() == 1 ? fitting.front() + " " : commonStart(fitting);
-    if (utf8::count(longer) > utf8::count(word)) {
-      el_deletestr(editor.get(), static_cast<int>(utf8::count(word)));
+    if (countCodePoints(longer) > countCodePoints(word)) {
+      el_deletestr(editor.get(), static_cast<int>(countCodePoints(word)));
       el_insertstr(editor.get(), longer.c_str());
       return CC_REFRESH;
     }

@@ -9,7 +9,7 @@
 #include "cli/play/player.hpp"
 #include "cli/play/surroundings.hpp"
 #include "cli/terminal/phrases.hpp"
-#include "compiler/source/utf8.hpp"
+#include "vm/support/text.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -93,7 +93,7 @@ void Narrator::speak(const Effect& effect) {
   const Module& module = machine().module();
   const bool own = module.player && module.things[module.player].name == name;
   out_.write(out_.paint(name + ":", own ? Style::Green : Style::Yellow) + " ");
-  out_.line(wrapped(toText(effect.arguments[1]), width(), utf8::count(name) + 2, 2));
+  out_.line(wrapped(toText(effect.arguments[1]), width(), countCodePoints(name) + 2, 2));
   told_ = true;
   afterGap_ = false;
 }
@@ -114,7 +114,7 @@ void Narrator::headRoom() {
   if (!id || std::exchange(headed_, id) == id) return;
   listed_ = {};
   const Room& room = machine().module().rooms[id];
-  const bool brief = !room.description.empty() && utf8::count(room.description) <= kLongestHeading;
+  const bool brief = !room.description.empty() && countCodePoints(room.description) <= kLongestHeading;
   gap();
   out_.line(out_.paint(brief ? room.description : title(room.name), Style::Bold));
   told_ = true;
@@ -126,13 +126,12 @@ void Narrator::table(std::string_view title, const std::vector<ThingId>& things)
   if (things.empty()) return;
   aside(title);
   std::size_t column = 0;
-  for (const ThingId id : things)
-    column = std::max<std::size_t>(column, utf8::count(machine().module().things[id].name) + 4);
+  for (const ThingId id : things) column = std::max(column, countCodePoints(machine().module().things[id].name) + 4);
   for (const ThingId id : things) {
     const Thing& thing = machine().module().things[id];
     out_.write("  " + out_.paint(thing.name, Style::Cyan));
     if (!thing.description.empty() && thing.description != thing.name) {
-      out_.write(std::string(column - 2 - utf8::count(thing.name), ' '));
+      out_.write(std::string(column - 2 - countCodePoints(thing.name), ' '));
       out_.write(wrapped(thing.description, width(), column, column));
     }
     out_.line();

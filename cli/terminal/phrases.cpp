@@ -37,12 +37,6 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 13> kSynonym
 
 bool isFiller(const std::string& word) { return std::ranges::find(kFillers, foldCase(word)) != kFillers.end(); }
 
-std::string joined(Phrase words, std::string_view gap) {
-  std::string text;
-  for (const std::string& word : words) text.append(text.empty() ? "" : gap).append(word);
-  return text;
-}
-
 /// The text's words in lower case, each between spaces.
 std::string wordsOf(std::string_view text) {
   std::string words = " " + foldCase(text) + " ";

@@ -19,22 +19,19 @@ using Names = std::vector<std::string>;
 constexpr std::size_t kMostUndone = 10;
 constexpr std::array<std::string_view, 3> kOwnWords = {"help", "undo", "quit"};
 
-template <class Rows>
-void addNames(Names& names, const Rows& rows) {
-  for (const auto& row : rows) names.emplace_back(row.name);
+Names both(Names names, const Names& more) {
+  names.insert(names.end(), more.begin(), more.end());
+  return names;
 }
 
 Names operandsOf(Keyword keyword, const Machine& machine) {
   const Module& module = machine.module();
-  Names names;
   if (keyword == Keyword::Key) return boundKeys(machine);
-  if (keyword == Keyword::Click) {
-    names = clickable(machine);
-    for (std::string& name : namesInReach(machine)) names.push_back(std::move(name));
-  }
-  if (keyword == Keyword::Click || keyword == Keyword::Do) addNames(names, module.verbs);
-  if (keyword == Keyword::Fire) addNames(names, module.events);
-  if (keyword == Keyword::Send) addNames(names, module.classes);
+  if (keyword == Keyword::Do) return namesOf(module.verbs);
+  if (keyword == Keyword::Fire) return namesOf(module.events);
+  if (keyword == Keyword::Send) return namesOf(module.classes);
+  if (keyword == Keyword::Click) return both(both(clickable(machine), namesInReach(machine)), namesOf(module.verbs));
+  Names names;
   for (const Function& function : module.functions) {
     const bool routine = function.kind == Function::Kind::Routine || function.kind == Function::Kind::Action;
     if (keyword == Keyword::Call && routine && !function.owner) names.push_back(function.name);
@@ -58,12 +55,7 @@ std::string asSentence(std::string text) {
 Names playCompletions(Player& player, std::string_view before) {
   const Machine& machine = player.machine();
   const std::vector<Piece> words = splitLine(before).words;
-  Names names;
-  if (words.empty()) {
-    addNames(names, machine.module().verbs);
-    addNames(names, keywords());
-    return names;
-  }
+  if (words.empty()) return both(namesOf(machine.module().verbs), namesOf(keywords()));
   const KeywordInfo* keyword = findKeyword(words[0].text);
   if (keyword == nullptr || player.verbs().has(words[0].text) ||
       (keyword->keyword == Keyword::Do && words.size() > 1)) {

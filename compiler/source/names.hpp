@@ -32,6 +32,10 @@ class NearestName {
   }
   /// Empty if none is near enough.
   const std::string& best() const { return best_; }
+  /// "did you mean 'NAME'?" after `lead`, or else `otherwise`.
+  std::string question(const std::string& lead = {}, const std::string& otherwise = {}) const {
+    return best_.empty() ? otherwise : lead + "did you mean " + quoted(best_) + '?';
+  }
 
  private:
   std::string written_;

@@ -28,13 +28,13 @@ SourceFile::SourceFile(SourceId id, std::string path, std::string text, bool rea
   u32 total = 0;
   for (std::size_t at = 0; at <= text_.size(); at += kBlock) {
     blockCodePoints_.push_back(total);
-    total += utf8::count(this->text().substr(at, kBlock));
+    total += countCodePoints(this->text().substr(at, kBlock));
   }
 }
 
 u32 SourceFile::codePointsBefore(u32 offset) const {
   if (blockCodePoints_.empty()) return offset;
-  return blockCodePoints_[offset / kBlock] + utf8::count(text().substr(offset - offset % kBlock, offset % kBlock));
+  return blockCodePoints_[offset / kBlock] + countCodePoints(text().substr(offset - offset % kBlock, offset % kBlock));
 }
 
 u32 SourceFile::lineOf(u32 offset) const {

@@ -23,12 +23,6 @@ void append(std::string& text, char32_t codePoint) {
   text.append(reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(length));
 }
 
-u32 count(std::string_view text) {
-  u32 total = 0;
-  for (char byte : text) total += isContinuation(byte) ? 0 : 1;
-  return total;
-}
-
 bool isLetter(char32_t codePoint) {
   auto kind = category(codePoint);
   return (kind >= UTF8PROC_CATEGORY_LU && kind <= UTF8PROC_CATEGORY_LO) || kind == UTF8PROC_CATEGORY_NL;

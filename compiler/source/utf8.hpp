@@ -16,7 +16,6 @@ struct Decoded {
 Decoded decode(std::string_view text, std::size_t offset);
 void append(std::string& text, char32_t codePoint);
 inline bool isContinuation(char byte) { return (static_cast<u8>(byte) & 0xC0) == 0x80; }
-u32 count(std::string_view text);
 
 /// These are for code points beyond ASCII.
 bool isLetter(char32_t codePoint);

@@ -172,13 +172,9 @@ FabulaStatus fabula_add_row(FabulaVM* vm, const char* type, const char* name, Fa
 FabulaStatus fabula_get_names(FabulaVM* vm, const char* type, FabulaValue* names) {
   return fetch(vm, names, [&](Play& play) {
     const ReaTypeId id = reaTypeNamed(play, type);
-    const Economy& economy = play.runtime().economy;
     Value list = Value::ofList({});
-    for (const Slot entity : economy.entities(id)) {
-      std::string name(economy.nameOf(entity));
-      if (name.empty()) name = fmt::format("{}#{}", type, economy.serialOf(entity));
-      list.items.push_back(Value::ofName(std::move(name)));
-    }
+    for (const Slot entity : play.runtime().economy.entities(id))
+      list.items.push_back(Value::ofName(reaNameOf(play.runtime(), entity)));
     return vm->lend(list);
   });
 }

@@ -206,11 +206,7 @@ std::vector<Named> Inspector::localsOf(const Call& call) const {
 std::vector<Named> Inspector::pairsOf(ReaActionId action) const {
   constexpr std::size_t kMostSources = 50;
   const Economy& economy = runtime_.economy;
-  const auto valueOf = [&](Slot entity) {
-    const std::string_view name = economy.nameOf(entity);
-    const std::string& type = runtime_.module.reaTypes[economy.typeOf(entity)].name;
-    return Value::ofName(name.empty() ? fmt::format("{}#{}", type, economy.serialOf(entity)) : std::string(name));
-  };
+  const auto valueOf = [&](Slot entity) { return Value::ofName(reaNameOf(runtime_, entity)); };
   const std::vector<Slot> sources = economy.sources(action);
   std::vector<Named> found{{"sources", Value::ofInt(std::ssize(sources)), kInt}};
   for (const Slot source : std::span(sources).first(std::min(sources.size(), kMostSources))) {

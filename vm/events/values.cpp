@@ -48,7 +48,8 @@ class Reader {
         const Entity* entity = findEntity(runtime_.state, *slots);
         return entity == nullptr ? Value() : nameValue(nameOf(runtime_.state, *entity), *slots);
       }
-      case TypeKind::ReaEntity: return readRea(*slots);
+      case TypeKind::ReaEntity:
+        return runtime_.economy.alive(*slots) ? nameValue(reaNameOf(runtime_, *slots), *slots) : Value();
       case TypeKind::Record: return readRecord(type, slots, depth);
       case TypeKind::Array: return readArray(TypeId(type.of), *slots, depth);
       default: return {};
@@ -59,14 +60,6 @@ class Reader {
   void spend(u64 bytes) {
     spent_ += bytes;
     if (spent_ > runtime_.options.maxMemory) heap_.arena().refuse();
-  }
-
-  Value readRea(Slot entity) const {
-    const Economy& economy = runtime_.economy;
-    if (!economy.alive(entity)) return {};
-    if (!economy.nameOf(entity).empty()) return nameValue(economy.nameOf(entity), entity);
-    return nameValue(fmt::format("{}#{}", module_.reaTypes[economy.typeOf(entity)].name, economy.serialOf(entity)),
-                     entity);
   }
 
   Value readRecord(const Type& type, const Slot* slots, u32 depth) {
@@ -236,6 +229,12 @@ bool equalSlots(Runtime& runtime, TypeId scalar, Slot left, Slot right, u32 dept
 }
 
 }  // namespace
+
+std::string reaNameOf(const Runtime& runtime, Slot entity) {
+  if (const std::string_view name = runtime.economy.nameOf(entity); !name.empty()) return std::string(name);
+  return fmt::format("{}#{}", runtime.module.reaTypes[runtime.economy.typeOf(entity)].name,
+                     runtime.economy.serialOf(entity));
+}
 
 Value toValue(const Runtime& runtime, TypeId type, const Slot* slots) { return Reader(runtime).read(type, slots); }
 

@@ -5,6 +5,8 @@
 /// Between slots and values that stand by themselves. All throw ScriptError.
 namespace fabula {
 
+/// Of a live REA entity: `keep`, or `Soldier#7`.
+std::string reaNameOf(const Runtime& runtime, Slot entity);
 /// An entity that is gone is none.
 Value toValue(const Runtime& runtime, TypeId type, const Slot* slots);
 
