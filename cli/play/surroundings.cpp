@@ -108,7 +108,6 @@ Lines describeAll(const Machine& machine) {
   for (std::string& line : describeCast(machine)) lines.push_back(std::move(line));
   int number = 0;
   for (const Option& option : machine.options()) lines.push_back(fmt::format("{}. {}", ++number, option.text));
-  if (machine.busy()) lines.emplace_back(kBusy);
   if (lines.empty()) lines.emplace_back("There is nothing to see: this game has no rooms, scenes or entities.");
   return lines;
 }

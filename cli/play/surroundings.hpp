@@ -8,8 +8,6 @@
 /// What is here and what can be done: for `look`, the terminal and its completion.
 namespace fabula::cli {
 
-inline constexpr std::string_view kBusy = "Busy: a line or a delay is still under way.";
-
 template <class Rows>
 std::vector<std::string> namesOf(const Rows& rows) {
   std::vector<std::string> names;

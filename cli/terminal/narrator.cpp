@@ -180,7 +180,6 @@ void Narrator::look() {
   headRoom();
   tellPlace();
   if (machine().module().rooms.empty()) describe(0, describeCast(machine()));
-  if (machine().busy()) aside(kBusy);
   asked_ = true;
 }
 
