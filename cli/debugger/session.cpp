@@ -38,9 +38,12 @@ Session::Session(Setup setup, Audience& audience, Destinations& files)
   Played start;
   if (setup_.input) {
     files.protect(setup_.input->name());
-    for (Cue& cue : readHead(*setup_.input, module())) start.edits.push_back({std::move(cue), true});
+    Head head = readHead(*setup_.input, module());
+    for (Cue& cue : head.cues) start.edits.push_back({std::move(cue), true});
+    if (!head.settles) start.line = "start &";
   }
   player_.start(setup_.world);
+  if (!start.line.empty()) player_.machine().drain();
   for (Edit& edit : start.edits) {
     if (!edit.cue.isDue()) continue;
     player_.keep(edit.cue, nullptr);

@@ -110,19 +110,25 @@ std::optional<Cue> cueIn(const PlayLine& line, const Module& module) {
   return cue;
 }
 
-std::vector<Cue> readHead(PlayReader& input, const Module& module) {
-  std::vector<Cue> head;
+Head readHead(PlayReader& input, const Module& module) {
+  Head head;
+  bool started = false;
   const auto take = [&](const std::string& text) {
     try {
+      const PlayLine line = splitLine(text);
+      if (isStart(line)) {
+        head.settles = line.settles;
+        return started = true;
+      }
       const std::optional<i64> roll = rollOf(text);
-      const std::optional<Cue> cue = roll ? Cue{.roll = roll, .inStart = true} : cueIn(splitLine(text), module);
-      if (cue && cue->inStart) head.push_back(*cue);
+      const std::optional<Cue> cue = roll ? Cue{.roll = roll, .inStart = true} : cueIn(line, module);
+      if (cue && cue->inStart) head.cues.push_back(*cue);
       return cue && cue->inStart;
     } catch (const PlayError&) {
       return false;  // It is reported when the line is played.
     }
   };
-  while (input.nextIf(take)) {
+  while (!started && input.nextIf(take)) {
   }
   return head;
 }

@@ -33,7 +33,13 @@ struct Cue {
 /// Nothing for another kind of line. Throws PlayError.
 std::optional<Cue> cueIn(const PlayLine& line, const Module& module);
 
-/// Moves past the rolls and the start's cues at the head of a file.
-std::vector<Cue> readHead(PlayReader& input, const Module& module);
+/// What a play says about the game's start.
+struct Head {
+  std::vector<Cue> cues;
+  bool settles = true;
+};
+
+/// Moves past the rolls and the start's cues at the head of a file, and past a `start` that follows them.
+Head readHead(PlayReader& input, const Module& module);
 
 }  // namespace fabula::cli

@@ -139,4 +139,15 @@ std::optional<i64> rollOf(std::string_view text) {
   return std::nullopt;
 }
 
+bool isStart(const PlayLine& line) { return line.words.size() == 1 && asciiLower(line.all.text) == "start"; }
+
+bool isUnsettledStart(std::string_view text) {
+  try {
+    const PlayLine line = splitLine(text);
+    return isStart(line) && !line.settles;
+  } catch (const PlayError&) {
+    return false;  // It is reported when the line is played.
+  }
+}
+
 }  // namespace fabula::cli

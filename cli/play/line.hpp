@@ -66,4 +66,9 @@ bool defersEndings(const PlayLine& line);
 /// The number, if the line is a well-formed `roll`.
 std::optional<i64> rollOf(std::string_view text);
 
+/// Whether it is `start` or `start &`. That is no keyword, since it can stand only at the head of a play.
+bool isStart(const PlayLine& line);
+/// Whether the line is `start &`.
+bool isUnsettledStart(std::string_view text);
+
 }  // namespace fabula::cli

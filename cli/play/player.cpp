@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <limits>
+#include <utility>
 
 #include "cli/console/quantities.hpp"
 #include "cli/play/surroundings.hpp"
@@ -76,14 +77,28 @@ void Player::traceValue(std::string_view text, Value value) {
 }
 
 Outcome Player::start(std::span<const ReaSeed> world, PlayReader* input) {
-  if (input != nullptr && input->isPipe()) {
-    head_ = input;
-  } else if (input != nullptr) {
-    cues_ = readHead(*input, machine_->module());
-  }
+  if (input != nullptr && input->isPipe()) return startOnPipe(world, *input);
+  Head head = input != nullptr ? readHead(*input, machine_->module()) : Head{};
+  cues_ = std::move(head.cues);
   machine_->start(world);
-  machine_->settle();
-  return resume();
+  return proceed(head.settles);
+}
+
+Outcome Player::startOnPipe(std::span<const ReaSeed> world, PlayReader& pipe) {
+  head_ = &pipe;
+  opening_ = Opening::Drained;
+  machine_->start(world);
+  if (Outcome outcome = proceed(false); !outcome.done()) return outcome;
+  while (const std::string* line = pipe.peek()) {
+    if (isUnsettledStart(*line)) return {};
+    const std::optional<i64> roll = rollOf(*line);
+    if (!roll) break;
+    machine_->roll(*roll);
+    pipe.next();
+  }
+  head_ = &pipe;
+  opening_ = Opening::Settled;
+  return proceed(true);
 }
 
 Outcome Player::resume() {
@@ -167,6 +182,11 @@ std::string Player::explain(const Outcome& outcome, const PlayReader* input, boo
 
 Outcome Player::dispatch(const PlayLine& line) {
   if (line.words.empty()) return {};
+  const Opening opening = rollOf(line.all.text) ? opening_ : std::exchange(opening_, Opening::Over);
+  if (isStart(line)) {
+    checkStart(line, opening);
+    return {};
+  }
   const KeywordInfo* keyword = findKeyword(line.words[0].text);
   if (std::optional<Cue> cue = cueIn(line, machine_->module())) {
     await(std::move(*cue), line);
@@ -181,7 +201,18 @@ Outcome Player::dispatch(const PlayLine& line) {
   } else {
     rejectUnknown(line);
   }
-  return afterInput(line);
+  return proceed(line.settles);
+}
+
+void Player::checkStart(const PlayLine& line, Opening opening) {
+  if (opening == Opening::Over) {
+    refuse(line.all, "the start is over",
+           "'start' must be the first command of a play, after any 'roll', and can't follow --load");
+  }
+  if (opening == Opening::Settled && !line.settles) {
+    refuse(line.all, "'start &' came too late: the pipe was silent, so the game has settled",
+           "write it at once, or play from a file");
+  }
 }
 
 void Player::requirePlaying(const PlayLine& line) const {
@@ -194,8 +225,8 @@ void Player::await(Cue cue, const PlayLine& line) {
   cues_.push_back(std::move(cue));
 }
 
-Outcome Player::afterInput(const PlayLine& line) {
-  if (line.settles) {
+Outcome Player::proceed(bool settles) {
+  if (settles) {
     machine_->settle();
   } else {
     machine_->drain();
@@ -230,7 +261,7 @@ Outcome Player::perform(const KeywordInfo& keyword, const PlayLine& line) {
     case Keyword::Look: audience_.describe(machine_->now(), describeAll(*machine_)); break;
     case Keyword::Inventory: audience_.describe(machine_->now(), {describeInventory(*machine_)}); break;
   }
-  if (keyword.keyword <= Keyword::Answer) return afterInput(line);
+  if (keyword.keyword <= Keyword::Answer) return proceed(line.settles);
   if (defersEndings(line)) return {};
   // An expression may call a function that fires an event or quits.
   if (machine_->atRest() && !machine_->hasQuit()) return {};

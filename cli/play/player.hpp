@@ -38,8 +38,8 @@ class Player final : private Host {
   Player(std::shared_ptr<const Game> game, const Options& options, Audience& audience);
   ~Player() override;
 
-  /// Starts the game and lets it settle. The rolls at the head of `input` come first; of a pipe they are read only when
-  /// the start draws, so that the opening is shown before anything is waited for. `input` lives until this is Done.
+  /// Starts the game and lets it settle, unless `input` says `start &`. The rolls at its head come first. `input` lives
+  /// until this is Done.
   Outcome start(std::span<const ReaSeed> world = {}, PlayReader* input = nullptr);
   /// Takes the place of the start. Throws CommandError if the file can't be read.
   Outcome startFrom(const std::string& save);
@@ -108,18 +108,24 @@ class Player final : private Host {
     std::optional<SnippetCompiler> snippets;
   };
 
+  /// What the start has done, as long as a pipe may still say `start`.
+  enum class Opening : u8 { Over, Drained, Settled };
+
   void effect(const Effect& effect) override;
   std::optional<i64> draw(i64 range) override;
 
+  /// Reads no more of the pipe than it must, so that the opening is shown to a writer who waits for it.
+  Outcome startOnPipe(std::span<const ReaSeed> world, PlayReader& pipe);
   /// Runs until all the cues have been kept, or one can't be.
   std::optional<PlayMistake> runThroughCues();
 
   // The functions from here on throw PlayError.
   Outcome dispatch(const PlayLine& line);
   Outcome perform(const KeywordInfo& keyword, const PlayLine& line);
+  static void checkStart(const PlayLine& line, Opening opening);
   void requirePlaying(const PlayLine& line) const;
   void await(Cue cue, const PlayLine& line);
-  Outcome afterInput(const PlayLine& line);
+  Outcome proceed(bool settles);
   void traceValue(std::string_view text, Value value);
 
   // inputs.cpp
@@ -157,6 +163,7 @@ class Player final : private Host {
   Transcript transcript_;
   bool remembers_ = true;
   bool stale_ = false;
+  Opening opening_ = Opening::Over;
   std::vector<Cue> cues_;          ///< For the next command that runs.
   std::optional<Effect> awaited_;  ///< The `value` of a `call` that is under way, still without its result.
   PlayReader* head_ = nullptr;     ///< While the start runs, the pipe whose first rolls are still to be read.

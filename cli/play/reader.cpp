@@ -127,6 +127,23 @@ char32_t PlayReader::unitAt(std::size_t offset) const {
   return byteOrderMark_[0] == '\xFE' ? byte(0) << 8 | byte(1) : byte(1) << 8 | byte(0);
 }
 
+bool PlayReader::lineComes() {
+  constexpr int kPatienceMs = 500;
+  const auto hasLine = [this] {
+    // After a carriage return, a line feed ends no line.
+    const std::size_t skipped = afterReturn_ ? std::max<std::size_t>(byteOrderMark_.size(), 1) : 0;
+    return ended_ || bytes_.size() - at_ >= kMaxSourceBytes ||
+           bytes_.find_first_of("\r\n", at_ + skipped) != std::string::npos;
+  };
+  while (isPipe() && !hasLine()) {
+    if (beforeWaiting) beforeWaiting();
+    pollfd ready{descriptor_, POLLIN, 0};
+    if (::poll(&ready, 1, kPatienceMs) <= 0) return false;
+    readMore();
+  }
+  return true;
+}
+
 bool PlayReader::nextOfPipe() {
   if (number_ == 0 && has(1) && unitAt(0) >= 0xFE && has(2) && (unitAt(0) ^ unitAt(1)) == 1) {
     byteOrderMark_ = bytes_.substr(at_, 2);
@@ -181,6 +198,12 @@ bool PlayReader::nextIf(const std::function<bool(const std::string&)>& wanted) {
 
 std::optional<i64> PlayReader::nextRoll() {
   return nextIf([](const std::string& line) { return rollOf(line).has_value(); }) ? rollOf(line_) : std::nullopt;
+}
+
+const std::string* PlayReader::peek() {
+  while (!held_ && !unreadable_ && lineComes() && (isPipe() ? nextOfPipe() : nextOfFile()) && !unreadable_)
+    held_ = !isBlank(line_);
+  return held_ ? &line_ : nullptr;
 }
 
 bool PlayReader::mayHold(std::string_view lowerCase) const {

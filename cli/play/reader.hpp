@@ -29,6 +29,9 @@ class PlayReader {
   bool nextIf(const std::function<bool(const std::string&)>& wanted);
   /// Likewise for a `roll`.
   std::optional<i64> nextRoll();
+  /// The next line that isn't blank, without moving past it. Null at the end, and if a pipe's writer falls silent
+  /// first: it may be waiting for this program.
+  const std::string* peek();
 
   /// A pipe ends with the lines that have come by now, since its writer may be waiting for this program to end.
   void stopWaiting();
@@ -49,6 +52,8 @@ class PlayReader {
   /// Whether so many bytes that haven't been given yet are there, or come.
   bool has(std::size_t count);
   char32_t unitAt(std::size_t offset) const;
+  /// Whether the next line, or the end, can be had with only a short wait.
+  bool lineComes();
   bool nextOfPipe();
   bool nextOfFile();
 
