@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 TABLE = Path(__file__).resolve().parents[1] / "vm/bytecode/builtins.def"
-ROW = re.compile(r'^FABULA_BUILTIN\(\w+, "(\w+)", (\w+), "(.*?)", "(.*?)", (.*?), "(.*)"\)$')
+ROW = re.compile(r'^FABULA_BUILTIN\(\w+, "(\w+)", (\w+), "(.*?)", "(.*?)", (.*?), "(.*?)"(, \..*)?\)$')
 TYPES = {"i": "int", "r": "real", "b": "bool", "s": "string", "p": "point", "t": "thing", "m": "room",
          "d": "direction", "e": "entity", "P": "array of point", "E": "array of entity", "x": "any"}
 GROUPS = {
@@ -43,10 +43,11 @@ def main() -> None:
         match = ROW.match(line)
         if not match:
             raise SystemExit(f"can't read this row of {TABLE.name}: {line}")
-        name, home, parameters, result, traits, description = match.groups()
+        name, home, parameters, result, traits, description, more = match.groups("")
         taken = ", ".join(parameter(letter, at, home) for at, letter in enumerate(parameters))
         given = f": {TYPES[result]}" if result else ""
-        notes = ", ".join(word for trait, word in (("kWaits", "waits"), ("kTraced", "traced")) if trait in traits)
+        marks = {"waits": ".wait" in more, "traced": "kTraced" in traits or "kSpoken" in traits}
+        notes = ", ".join(word for word, holds in marks.items() if holds)
         rows[home].append(f"| `{name}({taken}){given}` | {description} | {notes} |")
     print(HEAD)
     for home, (title, remark) in GROUPS.items():

@@ -85,8 +85,7 @@ void checkThing(BodyChecker& checker, const BuiltinInfo& builtin, ExprId argumen
   const ir::Expr& expr = checker.body()[argument];
   if (expr.kind != ExprKind::Constant || expr.type != kThing || expr.bits == 0) return;
   const Thing& thing = checker.module().things[ThingId(expr.bits - 1)];
-  const bool needsItem =
-      builtin.id == Builtin::InventoryAdd || builtin.id == Builtin::InventoryRemove || builtin.id == Builtin::Has;
+  const bool needsItem = ((builtin.reads | builtin.writes) & GamePart::Held) != 0;
   if (!needsItem || thing.item || checker.context().mayBeInBrokenText(thing.name)) return;
   checker
       .report(Code::TypeMismatch, checker.spanOf(argument),

@@ -47,8 +47,7 @@ struct Setting {
 bool changes(const ir::Expr& expr) {
   if (expr.kind != ir::ExprKind::Builtin) return false;
   const BuiltinInfo& info = infoOf(expr.builtin());
-  return info.is(kWrites) && !info.is(kWaits) && info.id != Builtin::Random && info.id != Builtin::SetDirection &&
-         info.id != Builtin::TurnPlayer && info.id != Builtin::LoopSound && info.id != Builtin::StopSound;
+  return !info.is(kWaits) && !info.writesOnly(GamePart::Generator | GamePart::Directions | GamePart::Sounds);
 }
 
 bool changes(const ir::Body& body, const ir::Stmt& stmt) {
@@ -177,7 +176,7 @@ class Lookahead {
   }
 
   Ahead effect(const ir::Expr& call, const Ahead& after, bool locked) {
-    if (isBuiltin(call, Builtin::WalkToPos) || isBuiltin(call, Builtin::WalkToObj)) {
+    if (call.kind == ir::ExprKind::Builtin && infoOf(call.builtin()).wait == Wait::Walk) {
       const ThingId walker(namedRow(body_[argument(body_, call, 0)]));
       const bool exposed = !locked && walker && walker == linter_.module.player && after.change != kNone;
       return exposed ? Ahead{after.change, after.change, body_.span(call.extent)} : after;

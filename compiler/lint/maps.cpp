@@ -25,7 +25,7 @@ class MapNames {
   void lintCall(const ir::Body& body, const ir::Expr& call) {
     if (call.kind == ir::ExprKind::Builtin) {
       const BuiltinInfo& info = infoOf(call.builtin());
-      if (info.home == BuiltinHome::World && info.parameters.starts_with('s')) lintArgument(body, call, 0);
+      if (((info.reads | info.writes) & GamePart::Maps) != 0) lintArgument(body, call, 0);
     } else if ((call.kind == ir::ExprKind::Call || call.kind == ir::ExprKind::CallMethod) && inLibrary(call.index)) {
       // The libraries' parameters that take a map are named so: Map, OnMap, ToMap.
       const auto& parameters = linter_.program.bodies[FunctionId(call.index)].locals;

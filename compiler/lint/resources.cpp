@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "compiler/lint/linter.hpp"
 
 namespace fabula::linting {
@@ -9,47 +11,30 @@ namespace {
 
 class Resources {
  public:
-  Resources(Linter& linter, const Production& production)
-      : linter_(linter),
-        images_(production.images.begin(), production.images.end()),
-        sounds_(production.sounds.begin(), production.sounds.end()) {
+  Resources(Linter& linter, const Production& production) : linter_(linter) {
+    names(Resource::Image).insert(production.images.begin(), production.images.end());
+    names(Resource::Sound).insert(production.sounds.begin(), production.sounds.end());
     for (const Scene& scene : production.scenes) {
-      scenes_.insert(scene.name);
-      for (const Sprite& sprite : scene.sprites) sprites_.insert(sprite.name);
+      names(Resource::Scene).insert(scene.name);
+      for (const Sprite& sprite : scene.sprites) names(Resource::Sprite).insert(sprite.name);
     }
     for (const Overlay& overlay : production.overlays) {
-      overlays_.insert(overlay.name);
-      for (const Binding& text : overlay.texts) texts_.insert(text.name);
+      names(Resource::Overlay).insert(overlay.name);
+      for (const Binding& text : overlay.texts) names(Resource::Text).insert(text.name);
     }
-    showable_ = sprites_;
-    for (const Thing& thing : linter.module.things) showable_.insert(thing.name);
+    names(Resource::SpriteOrThing) = names(Resource::Sprite);
+    for (const Thing& thing : linter.module.things) names(Resource::SpriteOrThing).insert(thing.name);
   }
 
   void lint(const ir::Body& body, const ir::Expr& call) {
-    const auto expect = [&](u32 index, std::string_view kind, const Names& known) {
-      lintName(body, argument(body, call, index), kind, known);
-    };
-    switch (call.builtin()) {
-      case Builtin::Show:
-      case Builtin::Hide:
-      case Builtin::IsVisible: return expect(0, "sprite", showable_);
-      case Builtin::SetImage: expect(1, "image", images_); [[fallthrough]];
-      case Builtin::MoveSprite:
-      case Builtin::GetPosition: return expect(0, "sprite", sprites_);
-      case Builtin::SetScene: return expect(0, "scene", scenes_);
-      case Builtin::ShowOverlay:
-      case Builtin::HideOverlay: return expect(0, "overlay", overlays_);
-      case Builtin::SetText:
-      case Builtin::GetText: return expect(0, "text", texts_);
-      case Builtin::PlaySound:
-      case Builtin::LoopSound:
-      case Builtin::StopSound: return expect(0, "sound", sounds_);
-      default: return;
-    }
+    const auto& kinds = infoOf(call.builtin()).names;
+    for (u32 at = 0; at < kinds.size() && kinds[at] != Resource::None; ++at)
+      lintName(body, argument(body, call, at), nounOf(kinds[at]), names(kinds[at]));
   }
 
   /// What the production itself names.
   void lint(const manifest::Production& production) {
+    const Names& images = names(Resource::Image);
     Names actions;
     for (const Function& function : linter_.module.functions) {
       if (function.kind == Function::Kind::Action || function.kind == Function::Kind::Routine)
@@ -64,7 +49,7 @@ class Resources {
     for (const manifest::Scene& scene : production.scenes) {
       for (const manifest::Pair& key : scene.keys) expect(key.value, "the game has no action", actions);
       for (const manifest::Sprite& sprite : scene.sprites) {
-        if (!images_.empty()) expect(sprite.image, "the production has no image", images_);
+        if (!images.empty()) expect(sprite.image, "the production has no image", images);
         expect(sprite.action, "the game has no action", actions);
         for (const manifest::Hotspot& hotspot : sprite.hotspots)
           expect(hotspot.action, "the game has no action", actions);
@@ -73,6 +58,8 @@ class Resources {
   }
 
  private:
+  Names& names(Resource kind) { return names_[kind]; }
+
   void lintName(const ir::Body& body, ir::ExprId text, std::string_view kind, const Names& known) {
     const std::optional<std::string> name = constantText(linter_.module, body, text);
     const Span span = body.span(body[text].extent);
@@ -83,7 +70,7 @@ class Resources {
   }
 
   Linter& linter_;
-  Names images_, sounds_, scenes_, sprites_, overlays_, texts_, showable_;
+  std::map<Resource, Names> names_;
 };
 
 }  // namespace

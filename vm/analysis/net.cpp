@@ -81,8 +81,7 @@ std::vector<Nets::Draft> Nets::all(bool libraries) const {
 }
 
 bool startsWalk(const Instruction& instruction) {
-  const auto builtin = static_cast<Builtin>(instruction.a);
-  return instruction.op == Op::Builtin && (builtin == Builtin::WalkToPos || builtin == Builtin::WalkToObj);
+  return instruction.op == Op::Builtin && infoOf(static_cast<Builtin>(instruction.a)).wait == Wait::Walk;
 }
 
 }  // namespace fabula

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "vm/analysis/summary.hpp"
 #include "vm/bytecode/speech.hpp"
@@ -33,7 +34,7 @@ class StepDescriber {
       case Op::Append:
       case Op::Resize: return access(function_.places[in_.a], true, true);
       case Op::Refer: return access(function_.places[in_.b], true, true);
-      case Op::Builtin: return builtin(static_cast<Builtin>(in_.a));
+      case Op::Builtin: return builtin(infoOf(static_cast<Builtin>(in_.a)));
       case Op::Fork: return function_.forks[in_.a].kind == Fork::Kind::Loop ? effect() : fork();
       case Op::LeaveScript:
         return require(
@@ -146,9 +147,6 @@ class StepDescriber {
   }
   bool isThing(std::size_t operand) const { return thingIn(operand) || isNoun(operand); }
   bool isNumber(std::size_t operand) const { return flow_.range(inputs_[operand]).has_value(); }
-  void requireThing() {
-    if (!isThing(0)) dependOn(inputs_[0]);
-  }
 
   std::vector<CellId> cellsOf(Kind kind, ThingId thing) const {
     if (thing) return {summary_.cell(kind, thing.index)};
@@ -204,91 +202,16 @@ class StepDescriber {
     step_.senses = step_.stores;
   }
 
-  bool adventureBuiltin(Builtin id) {
-    switch (id) {
-      using enum Builtin;
-      case ShowThing:
-      case HideThing:
-        step_.stores = cellsOf(Kind::Hidden, thingIn(0));
-        requireThing();
-        break;
-      case InventoryRemove:
-        step_.stores = cellsOf(Kind::Held, thingIn(0));
-        requireThing();
-        break;
-      case InventoryAdd:
-        step_.stores = cellsOf(Kind::Held, thingIn(0));
-        require(thingIn(0) && module_.things[thingIn(0)].item);
-        break;
-      case Has: step_.loads = cellsOf(Kind::Held, thingIn(0)); break;
-      case Visible: step_.loads = cellsOf(Kind::Hidden, thingIn(0)); break;
-      case RoomOf:
-        step_.loads = cellsOf(Kind::Whereabouts, thingIn(0));
-        requireThing();
-        break;
-      case ThingPosition:
-        step_.loads = {summary_.cell(Kind::ThingPositions)};
-        requireThing();
-        break;
-      case SetDirection:
-      case SetAnimation:
-      case Description: requireThing(); break;
-      case RoomDescription:
-        require(flow_.constant(inputs_[0]).value_or(0) != 0 ||
-                (module_.startRoom && summary_.isCallOf(flow_.origin(inputs_[0]), CurrentRoom)));
-        break;
-      case TurnPlayer: require(static_cast<bool>(module_.player)); break;
-      case SetLocation: setLocation(); break;
-      case SetRoom:
-      case SetRoomAt:
-        effect();
-        if (module_.player) moves(module_.player);
-        break;
-      case SetPosition:
-        pause(thingIn(0) && isNumber(1) && isNumber(2));
-        moves(thingIn(0));
-        break;
-      case WalkToPos: walk(false); break;
-      case WalkToObj: walk(true); break;
-      case Delay:
-        pause(isNumber(0));
-        lastsFor(0, 1e3);
-        break;
-      case SayLineFor:
-        pause(isThing(0) && isNumber(2), 1);
-        lastsFor(2, 1e3);
-        break;
-      case SayLine:
-        pause(isThing(0), 1);
-        step_.duration = {static_cast<double>(kLineDuration), static_cast<double>(kLineDuration)};
-        break;
-      default: return false;
-    }
-    return true;
-  }
-
   /// The operand must name one of these, in a game with a production.
-  template <class Test>
-  void requireName(std::size_t operand, const Test& exists) {
+  void requireName(std::size_t operand, Resource kind) {
+    if (!module_.production || kind == Resource::None) return;
     const std::optional<std::string_view> name = flow_.text(inputs_[operand]);
-    if (module_.production && (!name || !exists(*module_.production, *name))) dependOn(inputs_[operand]);
-  }
-  void requireSprite() {
-    requireName(0, [&](const Production&, std::string_view name) { return bool(summary_.spriteNamed(name)); });
-  }
-  void requireListed(std::size_t operand, std::vector<std::string> Production::*list) {
-    requireName(operand,
-                [&](const Production& all, std::string_view name) { return std::ranges::count(all.*list, name) != 0; });
-  }
-  void requireText() {
-    requireName(0, [](const Production& all, std::string_view name) {
-      return std::ranges::any_of(all.overlays, [&](const Overlay& overlay) {
-        return std::ranges::count(overlay.texts, name, &Binding::name) != 0;
-      });
-    });
+    const bool indexed = name && ((kind == Resource::SpriteOrThing && summary_.things_.contains(*name)) ||
+                                  (nounOf(kind) == "sprite" && summary_.spriteNamed(*name)));
+    if (!indexed && (!name || !declares(*module_.production, kind, *name))) dependOn(inputs_[operand]);
   }
 
-  std::vector<CellId> visibilityCells() {
+  std::vector<CellId> visibilityCells() const {
     const std::optional<std::string_view> name = flow_.text(inputs_[0]);
     std::vector<CellId> cells;
     if (!name) {
@@ -300,49 +223,24 @@ class StepDescriber {
       if (const CellId sprite = summary_.spriteNamed(*name)) cells.push_back(sprite);
       if (!cells.empty()) return cells;
     }
-    requireSprite();
     if (!module_.production) cells.push_back(summary_.cell(Kind::UndeclaredSprites));
     return cells;
   }
 
-  bool productionBuiltin(Builtin id) {
-    switch (id) {
-      using enum Builtin;
-      case Show:
-      case Hide: step_.stores = visibilityCells(); break;
-      case IsVisible: step_.loads = visibilityCells(); break;
-      case MoveSprite:
-        step_.stores = {summary_.cell(Kind::SpritePositions)};
-        requireSprite();
-        break;
-      case GetPosition:
-        step_.loads = {summary_.cell(Kind::SpritePositions)};
-        requireSprite();
-        break;
-      case SetText:
-        step_.stores = {summary_.cell(Kind::Texts)};
-        requireText();
-        break;
-      case GetText:
-        step_.loads = {summary_.cell(Kind::Texts)};
-        requireText();
-        break;
-      case SetImage:
-        requireSprite();
-        requireListed(1, &Production::images);
-        break;
-      case PlaySound:
-      case LoopSound:
-      case StopSound: requireListed(0, &Production::sounds); break;
-      case ShowOverlay:
-      case HideOverlay:
-        requireName(0, [](const Production& all, std::string_view name) {
-          return std::ranges::count(all.overlays, name, &Overlay::name) != 0;
-        });
-        break;
-      default: return false;
-    }
-    return true;
+  /// Adds the cells of these GameParts, and gives the parts that have none.
+  u32 addCells(u32 parts, std::vector<CellId>& cells) const {
+    const auto take = [&](u32 part) { return (std::exchange(parts, parts & ~part) & part) != 0; };
+    const auto add = [&](const std::vector<CellId>& more) { cells.insert(cells.end(), more.begin(), more.end()); };
+    if (take(GamePart::Held)) add(cellsOf(Kind::Held, thingIn(0)));
+    if (take(GamePart::Hidden)) add(cellsOf(Kind::Hidden, thingIn(0)));
+    if (take(GamePart::Whereabouts)) add(cellsOf(Kind::Whereabouts, thingIn(0)));
+    if (take(GamePart::Visibility)) add(visibilityCells());
+    if (take(GamePart::ThingPositions)) add({summary_.cell(Kind::ThingPositions)});
+    if (take(GamePart::SpritePositions)) add({summary_.cell(Kind::SpritePositions)});
+    if (take(GamePart::Texts)) add({summary_.cell(Kind::Texts)});
+    if (take(GamePart::EntityNames)) add({summary_.fieldAt({}, kNameSlot)});
+    if (take(GamePart::EntityPositions)) add({summary_.fieldAt({}, kPositionSlot)});
+    return parts;
   }
 
   void fire() {
@@ -352,40 +250,51 @@ class StepDescriber {
     require(!awaited);
   }
 
-  void builtin(Builtin id) {
-    if (adventureBuiltin(id) || productionBuiltin(id)) return;
-    switch (id) {
+  /// All that follows from its row. To write a part that has no cell is an Effect, unless nothing can read it.
+  void byRow(const BuiltinInfo& info) {
+    addCells(info.reads, info.is(kSafe) ? step_.loads : step_.senses);
+    const u32 unseen = addCells(info.writes, step_.stores);
+    const auto sees = [&](const BuiltinInfo& other) { return (other.reads & unseen) != 0; };
+    step_.outside = (info.reads & GamePart::Clock) != 0;
+    if (!info.is(kSafe) || (unseen != 0 && std::ranges::any_of(builtins(), sees))) return effect();
+    for (std::size_t at = 0; at < info.names.size(); ++at) requireName(at, info.names[at]);
+    for (std::size_t at = 0; at < inputs_.size(); ++at) {
+      const u32 reg = function_.list(in_.b)[at];
+      const TypeKind type = module_.types[function_.registers[reg]].kind;
+      if (type == TypeKind::Thing && !info.is(kTakesNone) && !isThing(at)) dependOn(inputs_[at]);
+      if (type == TypeKind::Entity) require(surelyLives(reg, inputs_[at]));
+      if (type == TypeKind::Room) {
+        require(flow_.constant(inputs_[at]).value_or(0) != 0 ||
+                (module_.startRoom && summary_.isCallOf(flow_.origin(inputs_[at]), Builtin::CurrentRoom)));
+      }
+    }
+  }
+
+  /// Of these, more is known than their rows say. Any other needs nothing here.
+  void builtin(const BuiltinInfo& info) {
+    switch (info.id) {
       using enum Builtin;
+      case InventoryAdd: byRow(info); return require(thingIn(0) && module_.things[thingIn(0)].item);
+      case TurnPlayer: byRow(info); return require(static_cast<bool>(module_.player));
+      case SetLocation: return setLocation();
+      case SetRoom:
+      case SetRoomAt:
+        if (module_.player) moves(module_.player);
+        return effect();
+      case SetPosition: pause(thingIn(0) && isNumber(1) && isNumber(2)); return moves(thingIn(0));
+      case WalkToPos: return walk(false);
+      case WalkToObj: return walk(true);
+      case WalkTo: return pause(isNumber(0) && isNumber(1) && !summary_.uses(Op::Destroy));
+      case Delay: pause(isNumber(0)); return lastsFor(0, 1e3);
+      case WaitSeconds: pause(isNumber(0)); return lastsFor(0, 1e6);
+      case SayLineFor: pause(isThing(0) && isNumber(2), 1); return lastsFor(2, 1e3);
+      case SayLine:
+        step_.duration = {static_cast<double>(kLineDuration), static_cast<double>(kLineDuration)};
+        return pause(isThing(0), 1);
       case FireEvent: return fire();
       case Random: return require(flow_.range(inputs_[0]).value_or(ValueFlow::Range()).least >= 1);
-      case WaitSeconds: pause(isNumber(0)); return lastsFor(0, 1e6);
-      case WalkTo: return pause(isNumber(0) && isNumber(1) && !summary_.uses(Op::Destroy));
-      case StateName: return require(surelyLives(function_.list(in_.b)[0], inputs_[0]));
-      case Time:
-      case TimeInMillis: step_.outside = true; return;
       case GenerateMap: step_.outside = true; return dependOn(id_);
-      case Nearby: step_.senses = {summary_.fieldAt({}, kPositionSlot)}; return effect();
-      case EntityNamed: step_.loads = {summary_.fieldAt({}, kNameSlot)}; return;
-      case Log:
-      case Print:
-      case CurrentRoom:
-      case Noun1:
-      case Noun2:
-      case Sender:
-      case GetScene:
-      case DeltaTime:
-      case TextLength:
-      case AbsReal:
-      case Sin:
-      case Cos:
-      case MinInt:
-      case MinReal:
-      case MaxInt:
-      case MaxReal:
-      case Distance:
-      case PointLength:
-      case Normalize: return;
-      default: return effect();
+      default: return byRow(info);
     }
   }
 

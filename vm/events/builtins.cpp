@@ -9,9 +9,7 @@
 #include "vm/events/costs.hpp"
 #include "vm/events/entities.hpp"
 #include "vm/events/places.hpp"
-#include "vm/events/production.hpp"
 #include "vm/events/queue.hpp"
-#include "vm/events/stage.hpp"
 #include "vm/events/values.hpp"
 #include "vm/events/waits.hpp"
 #include "vm/events/walkers.hpp"
@@ -47,154 +45,33 @@ double parseReal(std::string_view text) {
   return *number;
 }
 
-i64 parseInt(std::string_view text) {
-  const std::optional<i64> whole = parsed<i64>(text);
-  return whole ? *whole : truncated(parseReal(text));
-}
-
-u32 textLength(Runtime& runtime, Slot string) {
-  const u32 length = codePointsOf(runtime.state.heap, string);
-  runtime.spend(scanSteps(runtime.state.heap.size(string), length));
-  return length;
-}
-
-Slot substring(Runtime& runtime, Slot string, i64 from, i64 count) {
-  Heap& heap = runtime.state.heap;
-  if (count < 0) throw ScriptError(fmt::format("substring can't take {} code points", count));
-  const u64 length = codePointsOf(heap, string);
-  if (from < 0 || static_cast<u64>(from) > length) {
-    throw ScriptError(fmt::format("index {} is out of range: the text's length is {}", from, length));
-  }
-  const ByteRange part = bytesOfCodePoints(heap, string, length, static_cast<u64>(from), static_cast<u64>(count));
-  runtime.spend(substringSteps(heap.size(string), length, part.size));
-  return heap.makeString(std::string(heap.text(string).substr(part.begin, part.size)));
-}
-
-Point normalized(Point point) {
-  const double size = length(point);
-  return size == 0 ? point : Point{point.x / size, point.y / size};
-}
-
-bool callPure(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result) {
-  const Heap& heap = runtime.state.heap;
-  const double real = asReal(arguments[0]);
-  const i64 integer = asInt(arguments[0]);
-  switch (builtin) {
-    using enum Builtin;
-    case ToInt:
-    case Trunc: *result = intSlot(truncated(real)); break;
-    case Round: *result = intSlot(truncated(real - std::remainder(real, 1.0))); break;
-    case ParseInt: *result = intSlot(parseInt(heap.text(arguments[0]))); break;
-    case ParseReal: *result = realSlot(parseReal(heap.text(arguments[0]))); break;
-    case TextLength: *result = textLength(runtime, arguments[0]); break;
-    case Substring: *result = substring(runtime, arguments[0], asInt(arguments[1]), asInt(arguments[2])); break;
-    case Sqrt:
-      if (real < 0) throw ScriptError(fmt::format("{} has no square root", formatReal(real)));
-      *result = realSlot(std::sqrt(real));
-      break;
-    case AbsInt:
-      if (integer == std::numeric_limits<i64>::min()) failOverflow();
-      *result = intSlot(integer < 0 ? -integer : integer);
-      break;
-    case AbsReal: *result = realSlot(std::fabs(real)); break;
-    case Sin: *result = realSlot(sine(real)); break;
-    case Cos: *result = realSlot(cosine(real)); break;
-    case MinInt: *result = intSlot(std::min(integer, asInt(arguments[1]))); break;
-    case MaxInt: *result = intSlot(std::max(integer, asInt(arguments[1]))); break;
-    case MinReal: *result = realSlot(std::min(real, asReal(arguments[1]))); break;
-    case MaxReal: *result = realSlot(std::max(real, asReal(arguments[1]))); break;
-    case Distance: *result = realSlot(distance(asPoint(arguments), asPoint(arguments + 2))); break;
-    case PointLength: *result = realSlot(length(asPoint(arguments))); break;
-    case Normalize: storePoint(result, normalized(asPoint(arguments))); break;
-    default: return false;
-  }
-  return true;
-}
-
-Slot stateName(Runtime& runtime, Slot handle) {
-  const Entity* entity = runtime.find(handle);
-  if (entity == nullptr) failNoEntity(handle);
-  if (entity->state == kNone) return 0;
-  return runtime.state.heap.makeString(runtime.module.classes[entity->type].states[entity->state].name);
-}
-
-bool callGameBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result) {
-  State& state = runtime.state;
-  switch (builtin) {
-    using enum Builtin;
-    case Log:
-    case Print: break;
-    case Quit: state.quit = runtime.pauseRequested = true; break;
-    case FireEvent: queueEvent(runtime, arguments[0]); break;
-    case Random: *result = intSlot(drawRandom(runtime, asInt(arguments[0]))); break;
-    case Time: *result = realSlot(static_cast<double>(state.now) / 1e6); break;
-    case TimeInMillis: *result = realSlot(static_cast<double>(state.now) / 1e3); break;
-    case DeltaTime: *result = realSlot(static_cast<double>(runtime.options.frame) / 1e6); break;
-    case StateName: *result = stateName(runtime, arguments[0]); break;
-    case EntityNamed:
-      runtime.spend(state.entities.order.size() / 8);
-      *result = entityNamed(runtime, state.heap.text(arguments[0]));
-      break;
-    case Sender: *result = state.work.activations.back().sender; break;
-    case Delay: waitFor(runtime, Wait::Delay, asReal(arguments[0]) * 1e3); break;
-    case WaitSeconds: waitFor(runtime, Wait::Seconds, asReal(arguments[0]) * 1e6); break;
-    case WalkTo: walkEntity(runtime, asPoint(arguments)); break;
-    case WaitEvent: {
-      std::string name(state.heap.text(arguments[0]));
-      if (const TaskId task = suspend(runtime, Wait::Event)) awaitEvent(runtime, task, std::move(name));
-      break;
-    }
-    case WaitTurn: waitForTurn(runtime); break;
-    case GetPlayerInput:
-      if (const TaskId task = suspendStateCode(runtime, Wait::Answer)) awaitAnswer(runtime, task);
-      break;
-    default: return false;
-  }
-  return true;
-}
-
-Options::Trace traceLevel(Builtin builtin) {
-  using enum Builtin;
-  const bool speech =
-      builtin == Log || builtin == Print || builtin == SayLine || builtin == SayLineFor || builtin == Quit;
-  return speech ? Options::Trace::Speech : Options::Trace::Everything;
-}
-
-void callUntraced(Runtime& runtime, const BuiltinInfo& info, const Slot* arguments, Slot* result) {
-  if (info.home == BuiltinHome::World) return callWorldBuiltin(runtime, info.id, arguments, result);
-  if (!callPure(runtime, info.id, arguments, result) && !callGameBuiltin(runtime, info.id, arguments, result) &&
-      !callStageBuiltin(runtime, info.id, arguments, result) &&
-      !callProductionBuiltin(runtime, info.id, arguments, result)) {
-    throw ScriptError(fmt::format("{} can't be called like this", info.name));
-  }
-}
-
-/// Whether a built-in takes or gives a text, and so costs its length. Two know better what they cost.
-constexpr bool kPaysForTexts[] = {
-#define FABULA_BUILTIN(id, name, home, parameters, result, ...)                                      \
-  std::string_view(parameters result).find_first_of("sx") != std::string_view::npos &&Builtin::id != \
-      Builtin::TextLength &&Builtin::id != Builtin::Substring,
+constexpr void (*kPrimitives[])(const BuiltinCall&) = {
+#define FABULA_BUILTIN(id, name, home, parameters, result, traits, ...) \
+  ((traits)&kLowered) != 0 ? nullptr : primitives::id,
 #include "vm/bytecode/builtins.def"
 #undef FABULA_BUILTIN
 };
 
-[[gnu::noinline]] void callWithTexts(Runtime& runtime, const BuiltinInfo& info, const Slot* arguments, Slot* result) {
-  const Heap& heap = runtime.state.heap;
+/// Whether a built-in takes or gives a text, and so costs its length.
+constexpr bool kPaysForTexts[] = {
+#define FABULA_BUILTIN(id, name, home, parameters, result, traits, ...) \
+  (((traits)&kMetered) == 0 && std::string_view(parameters result).find_first_of("sx") != std::string_view::npos),
+#include "vm/bytecode/builtins.def"
+#undef FABULA_BUILTIN
+};
+
+[[gnu::noinline]] void callWithTexts(const BuiltinCall& call) {
+  const Heap& heap = call.state.heap;
   u64 bytes = 0;
-  const Slot* argument = arguments;
-  for (const char letter : info.parameters) {
+  const Slot* argument = call.arguments;
+  for (const char letter : call.info.parameters) {
     if (letter == 's' || letter == 'x') bytes += heap.size(*argument);
     argument += letter == 'p' ? 2 : 1;
   }
-  if (bytes >= kLongText) runtime.checkSteps();
-  runtime.spend(bytes / (info.is(kTraced) ? kPrintedBytes : kScannedBytes / 2));
-  callUntraced(runtime, info, arguments, result);
-  if (info.result == "s") runtime.spend(2 * u64{heap.size(*result)} / kCopiedBytes);
-}
-
-void dispatch(Runtime& runtime, const BuiltinInfo& info, const Slot* arguments, Slot* result) {
-  if (kPaysForTexts[static_cast<u8>(info.id)]) return callWithTexts(runtime, info, arguments, result);
-  callUntraced(runtime, info, arguments, result);
+  if (bytes >= kLongText) call.runtime.checkSteps();
+  call.runtime.spend(bytes / (call.info.is(kTraced) ? kPrintedBytes : kScannedBytes / 2));
+  kPrimitives[static_cast<u8>(call.info.id)](call);
+  if (call.info.result == "s") call.runtime.spend(2 * u64{heap.size(*call.result)} / kCopiedBytes);
 }
 
 }  // namespace
@@ -202,23 +79,122 @@ void dispatch(Runtime& runtime, const BuiltinInfo& info, const Slot* arguments, 
 void failOverflow() { throw ScriptError("int overflow: the result doesn't fit in 64 bits"); }
 void failDivision() { throw ScriptError("division by zero"); }
 
-std::vector<Value> argumentValues(const Runtime& runtime, Builtin builtin, const Slot* arguments) {
-  std::vector<Value> values;
-  for (const char letter : infoOf(builtin).parameters) {
+std::vector<Value> BuiltinCall::values() const {
+  std::vector<Value> all;
+  const Slot* argument = arguments;
+  for (const char letter : info.parameters) {
     const TypeId type = signatureType(letter);
-    values.push_back(toValue(runtime, type, arguments));
-    arguments += slotCount(runtime.module.types, type);
+    all.push_back(toValue(runtime, type, argument));
+    argument += slotCount(runtime.module.types, type);
   }
-  return values;
+  return all;
 }
 
 void callBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result) {
   const BuiltinInfo& info = infoOf(builtin);
-  if (!info.is(kTraced) || !runtime.traces(traceLevel(builtin))) return dispatch(runtime, info, arguments, result);
+  const BuiltinCall call{runtime, runtime.state, info, arguments, result};
+  const auto function = kPaysForTexts[static_cast<u8>(builtin)] ? callWithTexts : kPrimitives[static_cast<u8>(builtin)];
+  if (!info.is(kTraced) || !runtime.traces(info.is(kSpoken) ? Options::Trace::Speech : Options::Trace::Everything))
+    return function(call);
   // Read before, since a wait releases the arguments; traced after, since what fails didn't happen.
-  std::vector<Value> values = argumentValues(runtime, builtin, arguments);
-  dispatch(runtime, info, arguments, result);
-  runtime.emit(builtin == Builtin::Print ? "log" : info.name, std::move(values));
+  std::vector<Value> values = call.values();
+  function(call);
+  runtime.emit(info.tracedAs, std::move(values));
+}
+
+// ---- Numbers and texts
+
+void primitives::ToInt(const BuiltinCall& call) { call.give(truncated(call.real(0))); }
+void primitives::Trunc(const BuiltinCall& call) { ToInt(call); }
+void primitives::Round(const BuiltinCall& call) {
+  call.give(truncated(call.real(0) - std::remainder(call.real(0), 1.0)));
+}
+void primitives::AbsReal(const BuiltinCall& call) { call.give(std::fabs(call.real(0))); }
+void primitives::Sin(const BuiltinCall& call) { call.give(sine(call.real(0))); }
+void primitives::Cos(const BuiltinCall& call) { call.give(cosine(call.real(0))); }
+void primitives::MinInt(const BuiltinCall& call) { call.give(std::min(call.integer(0), call.integer(1))); }
+void primitives::MaxInt(const BuiltinCall& call) { call.give(std::max(call.integer(0), call.integer(1))); }
+void primitives::MinReal(const BuiltinCall& call) { call.give(std::min(call.real(0), call.real(1))); }
+void primitives::MaxReal(const BuiltinCall& call) { call.give(std::max(call.real(0), call.real(1))); }
+void primitives::Distance(const BuiltinCall& call) { call.give(distance(call.point(0), call.point(2))); }
+void primitives::PointLength(const BuiltinCall& call) { call.give(length(call.point(0))); }
+void primitives::ParseReal(const BuiltinCall& call) { call.give(parseReal(call.text(0))); }
+
+void primitives::ParseInt(const BuiltinCall& call) {
+  const std::optional<i64> whole = parsed<i64>(call.text(0));
+  call.give(whole ? *whole : truncated(parseReal(call.text(0))));
+}
+
+void primitives::Sqrt(const BuiltinCall& call) {
+  if (call.real(0) < 0) throw ScriptError(fmt::format("{} has no square root", formatReal(call.real(0))));
+  call.give(std::sqrt(call.real(0)));
+}
+
+void primitives::AbsInt(const BuiltinCall& call) {
+  if (call.integer(0) == std::numeric_limits<i64>::min()) failOverflow();
+  call.give(std::abs(call.integer(0)));
+}
+
+void primitives::Normalize(const BuiltinCall& call) {
+  const Point point = call.point(0);
+  const double size = length(point);
+  call.give(size == 0 ? point : Point{point.x / size, point.y / size});
+}
+
+void primitives::TextLength(const BuiltinCall& call) {
+  const u64 length = codePointsOf(call.state.heap, call.arguments[0]);
+  call.runtime.spend(scanSteps(call.text(0).size(), length));
+  call.give(length);
+}
+
+void primitives::Substring(const BuiltinCall& call) {
+  const i64 from = call.integer(1), count = call.integer(2);
+  if (count < 0) throw ScriptError(fmt::format("substring can't take {} code points", count));
+  const u64 length = codePointsOf(call.state.heap, call.arguments[0]);
+  if (from < 0 || static_cast<u64>(from) > length) {
+    throw ScriptError(fmt::format("index {} is out of range: the text's length is {}", from, length));
+  }
+  const ByteRange part =
+      bytesOfCodePoints(call.state.heap, call.arguments[0], length, static_cast<u64>(from), static_cast<u64>(count));
+  call.runtime.spend(substringSteps(call.text(0).size(), length, part.size));
+  call.give(std::string(call.text(0).substr(part.begin, part.size)));
+}
+
+// ---- The run, its time and its entities
+
+void primitives::Log(const BuiltinCall&) {}
+void primitives::Print(const BuiltinCall&) {}
+void primitives::Quit(const BuiltinCall& call) { call.state.quit = call.runtime.pauseRequested = true; }
+void primitives::FireEvent(const BuiltinCall& call) { queueEvent(call.runtime, call.arguments[0]); }
+void primitives::Time(const BuiltinCall& call) { call.give(static_cast<double>(call.state.now) / 1e6); }
+void primitives::TimeInMillis(const BuiltinCall& call) { call.give(static_cast<double>(call.state.now) / 1e3); }
+void primitives::DeltaTime(const BuiltinCall& call) {
+  call.give(static_cast<double>(call.runtime.options.frame) / 1e6);
+}
+void primitives::Sender(const BuiltinCall& call) { call.give(call.state.work.activations.back().sender); }
+void primitives::Delay(const BuiltinCall& call) { waitFor(call.runtime, call.info.wait, call.real(0) * 1e3); }
+void primitives::WaitSeconds(const BuiltinCall& call) { waitFor(call.runtime, call.info.wait, call.real(0) * 1e6); }
+void primitives::WaitTurn(const BuiltinCall& call) { waitForTurn(call.runtime); }
+void primitives::WalkTo(const BuiltinCall& call) { walkEntity(call.runtime, call.point(0)); }
+
+void primitives::WaitEvent(const BuiltinCall& call) {
+  std::string name(call.text(0));
+  if (const TaskId task = suspend(call.runtime, call.info.wait)) awaitEvent(call.runtime, task, std::move(name));
+}
+
+void primitives::GetPlayerInput(const BuiltinCall& call) {
+  if (const TaskId task = suspendStateCode(call.runtime, call.info.wait)) awaitAnswer(call.runtime, task);
+}
+
+void primitives::StateName(const BuiltinCall& call) {
+  const Entity* entity = call.runtime.find(call.arguments[0]);
+  if (entity == nullptr) failNoEntity(call.arguments[0]);
+  if (entity->state != kNone) call.give(call.runtime.module.classes[entity->type].states[entity->state].name);
+}
+
+void primitives::EntityNamed(const BuiltinCall& call) {
+  call.runtime.spend(call.state.entities.order.size() / 8);
+  call.give(entityNamed(call.runtime, call.text(0)));
 }
 
 // SplitMix64: its whole state is one number, and any seed is a good one.
@@ -229,24 +205,26 @@ u64 nextRandom(State& state) {
   return bits ^ bits >> 31;
 }
 
-i64 drawRandom(Runtime& runtime, i64 range) {
+/// A queued roll, or the host's choice, or the generator's.
+void primitives::Random(const BuiltinCall& call) {
+  const i64 range = call.integer(0);
   if (range < 1) throw ScriptError(fmt::format("random needs at least 1 outcome, not {}", range));
   std::optional<i64> chosen;
-  if (std::deque<i64>& rolls = runtime.state.rolls; !rolls.empty()) {
+  if (std::deque<i64>& rolls = call.state.rolls; !rolls.empty()) {
     chosen = rolls.front();
     rolls.pop_front();
   } else {
-    chosen = runtime.host->draw(range);
+    chosen = call.runtime.host->draw(range);
   }
   if (chosen && (*chosen < 0 || *chosen >= range)) {
     throw ScriptError(fmt::format("the roll {} is outside this draw's range, 0 to {}", *chosen, range - 1));
   }
-  if (chosen) return *chosen;
+  if (chosen) return call.give(*chosen);
   const auto outcomes = static_cast<u64>(range);
   const u64 uneven = -outcomes % outcomes;  // Below this, the low outcomes would come up once more than the others.
-  u64 bits = nextRandom(runtime.state);
-  while (bits < uneven) bits = nextRandom(runtime.state);
-  return static_cast<i64>(bits % outcomes);
+  u64 bits = nextRandom(call.state);
+  while (bits < uneven) bits = nextRandom(call.state);
+  call.give(bits % outcomes);
 }
 
 }  // namespace fabula

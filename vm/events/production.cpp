@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "vm/events/builtins.hpp"
+
 namespace fabula {
 namespace {
 
@@ -33,130 +35,72 @@ u64 cost(std::string_view key, const Held& value) {
 }
 
 /// Only differences are kept, so that equal games have equal states, and a patched declaration shows through.
-class Resources {
- public:
-  explicit Resources(Runtime& runtime)
-      : runtime_(runtime), state_(runtime.state.production), production_(runtime.module.production) {}
-
-  void setVisible(std::string_view name, bool visible) {
-    if (const ThingId thing = thingNamed(name)) {
-      runtime_.state.stage.things[thing].hidden = !visible;
-      if (findSprite(runtime_, name) == nullptr) return;
-    }
-    const Found found = sprite(name);
-    change(state_.visible, found.key, visible, found.declared.visible);
+template <class Map, class Held>
+void change(State& state, Map& changes, std::string_view key, const Held& value, const Held& declared) {
+  Arena& arena = state.heap.arena();
+  if (value != declared) arena.charge(cost(key, value));
+  if (const auto old = changes.find(key); old != changes.end()) {
+    arena.refund(cost(key, old->second));
+    changes.erase(old);
   }
+  if (value != declared) changes.emplace(key, value);
+}
 
-  bool visible(std::string_view name) {
-    const ThingId thing = thingNamed(name);
-    if (thing && findSprite(runtime_, name) == nullptr) return !runtime_.state.stage.things[thing].hidden;
-    const Found found = sprite(name);
-    return current(state_.visible, found.key, found.declared.visible);
+/// Without a production, any name is good.
+std::string_view resourceIn(const BuiltinCall& call, int slot) {
+  const std::optional<Production>& production = call.runtime.module.production;
+  const Resource kind = call.info.names[slot];
+  if (production && !declares(*production, kind, call.text(slot))) failUnknown(nounOf(kind), call.text(slot));
+  return call.text(slot);
+}
+
+void include(const BuiltinCall& call, std::set<std::string, std::less<>>& names) {
+  const std::string_view name = resourceIn(call, 0);
+  const auto old = names.find(name);
+  if (!call.info.is(kForgets) && old == names.end()) {
+    call.state.heap.arena().charge(cost(name, true));
+    names.emplace(name);
+  } else if (call.info.is(kForgets) && old != names.end()) {
+    call.state.heap.arena().refund(cost(name, true));
+    names.erase(old);
   }
+}
 
-  void move(std::string_view name, Point to) {
-    const Found found = sprite(name);
-    change(state_.positions, found.key, to, found.declared.at);
+/// Its key in the state, and its declaration.
+std::pair<std::string_view, const Sprite&> spriteIn(const BuiltinCall& call) {
+  static const Sprite undeclared{};
+  if (!call.runtime.module.production) return {call.text(0), undeclared};
+  const Program::SpriteInfo* info = findSprite(call.runtime, call.text(0));
+  if (info == nullptr) failUnknown("sprite", call.text(0));
+  return {info->key, *info->sprite};
+}
+
+ThingState* thingNamed(const BuiltinCall& call) {
+  const auto found = call.runtime.program.things.find(call.text(0));
+  return found != call.runtime.program.things.end() ? &call.state.stage.things[found->second] : nullptr;
+}
+
+void setVisible(const BuiltinCall& call, bool visible) {
+  if (ThingState* thing = thingNamed(call)) {
+    thing->hidden = !visible;
+    if (findSprite(call.runtime, call.text(0)) == nullptr) return;
   }
+  const auto [key, declared] = spriteIn(call);
+  change(call.state, call.state.production.visible, key, visible, declared.visible);
+}
 
-  Point position(std::string_view name) {
-    const Found found = sprite(name);
-    return current(state_.positions, found.key, found.declared.at);
+std::string sceneName(const Runtime& runtime) {
+  const Scene* first = currentScene(runtime);
+  return runtime.state.production.scene.value_or(first != nullptr ? first->name : "");
+}
+
+std::string declaredText(const BuiltinCall& call) {
+  if (!call.runtime.module.production) return {};
+  for (const Overlay& overlay : call.runtime.module.production->overlays) {
+    if (const Binding* text = named(overlay.texts, call.text(0))) return text->value;
   }
-
-  void setImage(std::string_view name, std::string_view image) {
-    const Found found = sprite(name);
-    if (production_ && std::ranges::find(production_->images, image) == production_->images.end()) {
-      failUnknown("image", image);
-    }
-    change(state_.images, found.key, std::string(image), found.declared.image);
-  }
-
-  void setScene(std::string_view name) {
-    if (production_ && named(production_->scenes, name) == nullptr) failUnknown("scene", name);
-    state_.scene.reset();
-    if (name != scene()) state_.scene = name;
-  }
-
-  std::string scene() const {
-    if (state_.scene) return *state_.scene;
-    const Scene* first = currentScene(runtime_);
-    return first != nullptr ? first->name : "";
-  }
-
-  void showOverlay(std::string_view name, bool shown) {
-    if (production_ && named(production_->overlays, name) == nullptr) failUnknown("overlay", name);
-    include(state_.overlays, name, shown);
-  }
-
-  void setText(std::string_view name, std::string_view text) {
-    change(state_.texts, name, std::string(text), declaredText(name));
-  }
-  std::string text(std::string_view name) { return current(state_.texts, name, declaredText(name)); }
-
-  void checkSound(std::string_view name) const {
-    if (production_ && std::ranges::find(production_->sounds, name) == production_->sounds.end()) {
-      failUnknown("sound", name);
-    }
-  }
-  void loopSound(std::string_view name, bool looping) {
-    checkSound(name);
-    include(state_.loops, name, looping);
-  }
-
- private:
-  struct Found {
-    std::string_view key;
-    const Sprite& declared;
-  };
-
-  ThingId thingNamed(std::string_view name) const {
-    const auto found = runtime_.program.things.find(name);
-    return found != runtime_.program.things.end() ? found->second : ThingId();
-  }
-
-  Found sprite(std::string_view name) const {
-    if (!production_) return {name, undeclared_};
-    const Program::SpriteInfo* info = findSprite(runtime_, name);
-    if (info == nullptr) failUnknown("sprite", name);
-    return {info->key, *info->sprite};
-  }
-
-  std::string declaredText(std::string_view name) const {
-    if (!production_) return {};
-    for (const Overlay& overlay : production_->overlays) {
-      if (const Binding* text = named(overlay.texts, name)) return text->value;
-    }
-    failUnknown("text", name);
-  }
-
-  template <class Map, class Held>
-  void change(Map& changes, std::string_view key, const Held& value, const Held& declared) {
-    Arena& arena = runtime_.state.heap.arena();
-    if (value != declared) arena.charge(cost(key, value));
-    if (const auto old = changes.find(key); old != changes.end()) {
-      arena.refund(cost(key, old->second));
-      changes.erase(old);
-    }
-    if (value != declared) changes.emplace(key, value);
-  }
-
-  void include(std::set<std::string, std::less<>>& names, std::string_view name, bool included) {
-    const auto old = names.find(name);
-    if (included && old == names.end()) {
-      runtime_.state.heap.arena().charge(cost(name, true));
-      names.emplace(name);
-    } else if (!included && old != names.end()) {
-      runtime_.state.heap.arena().refund(cost(name, true));
-      names.erase(old);
-    }
-  }
-
-  Runtime& runtime_;
-  ProductionState& state_;
-  const std::optional<Production>& production_;
-  const Sprite undeclared_{};
-};
+  failUnknown("text", call.text(0));
+}
 
 }  // namespace
 
@@ -192,30 +136,48 @@ u64 bytesOf(const ProductionState& state) {
   return bytes;
 }
 
-bool callProductionBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result) {
-  Heap& heap = runtime.state.heap;
-  const auto text = [&](int index) { return heap.text(arguments[index]); };
-  Resources resources(runtime);
-  switch (builtin) {
-    using enum Builtin;
-    case Show: resources.setVisible(text(0), true); break;
-    case Hide: resources.setVisible(text(0), false); break;
-    case IsVisible: *result = resources.visible(text(0)); break;
-    case MoveSprite: resources.move(text(0), asPoint(arguments + 1)); break;
-    case GetPosition: storePoint(result, resources.position(text(0))); break;
-    case SetImage: resources.setImage(text(0), text(1)); break;
-    case SetScene: resources.setScene(text(0)); break;
-    case GetScene: *result = heap.makeString(resources.scene()); break;
-    case ShowOverlay: resources.showOverlay(text(0), true); break;
-    case HideOverlay: resources.showOverlay(text(0), false); break;
-    case SetText: resources.setText(text(0), text(1)); break;
-    case GetText: *result = heap.makeString(resources.text(text(0))); break;
-    case PlaySound: resources.checkSound(text(0)); break;
-    case LoopSound: resources.loopSound(text(0), true); break;
-    case StopSound: resources.loopSound(text(0), false); break;
-    default: return false;
-  }
-  return true;
+void primitives::Show(const BuiltinCall& call) { setVisible(call, true); }
+void primitives::Hide(const BuiltinCall& call) { setVisible(call, false); }
+void primitives::GetScene(const BuiltinCall& call) { call.give(sceneName(call.runtime)); }
+void primitives::ShowOverlay(const BuiltinCall& call) { include(call, call.state.production.overlays); }
+void primitives::HideOverlay(const BuiltinCall& call) { include(call, call.state.production.overlays); }
+void primitives::PlaySound(const BuiltinCall& call) { resourceIn(call, 0); }
+void primitives::LoopSound(const BuiltinCall& call) { include(call, call.state.production.loops); }
+void primitives::StopSound(const BuiltinCall& call) { include(call, call.state.production.loops); }
+
+void primitives::IsVisible(const BuiltinCall& call) {
+  const ThingState* thing = thingNamed(call);
+  if (thing != nullptr && findSprite(call.runtime, call.text(0)) == nullptr) return call.give(!thing->hidden);
+  const auto [key, declared] = spriteIn(call);
+  call.give(current(call.state.production.visible, key, declared.visible));
+}
+
+void primitives::MoveSprite(const BuiltinCall& call) {
+  const auto [key, declared] = spriteIn(call);
+  change(call.state, call.state.production.positions, key, call.point(1), declared.at);
+}
+
+void primitives::GetPosition(const BuiltinCall& call) {
+  const auto [key, declared] = spriteIn(call);
+  call.give(current(call.state.production.positions, key, declared.at));
+}
+
+void primitives::SetImage(const BuiltinCall& call) {
+  const auto [key, declared] = spriteIn(call);
+  change(call.state, call.state.production.images, key, std::string(resourceIn(call, 1)), declared.image);
+}
+
+void primitives::SetScene(const BuiltinCall& call) {
+  const std::string_view name = resourceIn(call, 0);
+  call.state.production.scene.reset();
+  if (name != sceneName(call.runtime)) call.state.production.scene = name;
+}
+
+void primitives::SetText(const BuiltinCall& call) {
+  change(call.state, call.state.production.texts, call.text(0), std::string(call.text(1)), declaredText(call));
+}
+void primitives::GetText(const BuiltinCall& call) {
+  call.give(current(call.state.production.texts, call.text(0), declaredText(call)));
 }
 
 }  // namespace fabula

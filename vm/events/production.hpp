@@ -1,6 +1,5 @@
 #pragma once
 
-#include "vm/bytecode/builtins.hpp"
 #include "vm/events/runtime.hpp"
 
 /// Scenes, sprites, overlays and sounds.
@@ -16,8 +15,5 @@ bool isVisible(const State& state, const Program::SpriteInfo& sprite);
 
 /// What the state counts for in the script's memory.
 u64 bytesOf(const ProductionState& state);
-
-/// CARL's built-ins that name a resource. False for any other.
-bool callProductionBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result);
 
 }  // namespace fabula

@@ -65,31 +65,29 @@ void changeRoom(Runtime& runtime, RoomId room) {
 }
 
 /// Suspends the running code, if there is any, for a line or a walk, which is yet to be awaited.
-TaskId beginEffect(Runtime& runtime, Wait wait, Builtin builtin, const Slot* arguments, Micros duration) {
+TaskId beginEffect(const BuiltinCall& call, Micros duration) {
+  Runtime& runtime = call.runtime;
+  const ThingId thing = thingIn(call.arguments[0]);
   std::vector<Value> values;
-  if (runtime.options.trace != Options::Trace::Nothing || runtime.options.offerRequests) {
-    values = argumentValues(runtime, builtin, arguments);
-  }
-  const TaskId id = runtime.state.work.activations.empty() ? newTask(runtime) : suspend(runtime, wait);
+  if (runtime.options.trace != Options::Trace::Nothing || runtime.options.offerRequests) values = call.values();
+  const TaskId id = call.state.work.activations.empty() ? newTask(runtime) : suspend(runtime, call.info.wait);
   if (!id) return id;
   Task& task = runtime.state.tasks.rows[id];
-  task.wait = wait;
-  task.thing = asId<ThingId>(arguments[0]);
+  task.wait = call.info.wait;
+  task.thing = thing;
   task.began = runtime.state.now;
   task.due = later(task.began, duration);
   task.arguments = std::move(values);
   return id;
 }
 
-void say(Runtime& runtime, Builtin builtin, const Slot* arguments, Micros duration) {
-  thingIn(arguments[0]);
-  if (const TaskId id = beginEffect(runtime, Wait::Line, builtin, arguments, duration)) {
-    awaitEffect(runtime, id, infoOf(builtin).name);
-  }
+void say(const BuiltinCall& call, Micros duration) {
+  if (const TaskId id = beginEffect(call, duration)) awaitEffect(call.runtime, id, call.info.name);
 }
 
-void walk(Runtime& runtime, Builtin builtin, const Slot* arguments, Point target) {
-  const ThingId walker = thingIn(arguments[0]);
+void walk(const BuiltinCall& call, Point target) {
+  Runtime& runtime = call.runtime;
+  const ThingId walker = thingIn(call.arguments[0]);
   const Thing& declared = runtime.module.things[walker];
   ThingState& state = runtime.state.stage.things[walker];
   if (const std::optional<std::string> why = whyNoWalk(runtime, walker)) throw ScriptError(*why);
@@ -100,43 +98,17 @@ void walk(Runtime& runtime, Builtin builtin, const Slot* arguments, Point target
   runtime.spend(sidesTested / 16);
   // The allowance keeps a rounding error in the length from costing a whole millisecond.
   const double milliseconds = std::ceil(lengthOf(path) * 1000 / declared.speed - 1e-7);
-  const TaskId id = beginEffect(runtime, Wait::Walk, builtin, arguments, toDuration(milliseconds * 1000));
+  const TaskId id = beginEffect(call, toDuration(milliseconds * 1000));
   if (!id) return;
   runtime.state.tasks.rows[id].path = std::move(path);
   state.walk = id;
-  awaitEffect(runtime, id, infoOf(builtin).name);
+  awaitEffect(runtime, id, call.info.name);
 }
 
-void walkToThing(Runtime& runtime, const Slot* arguments) {
-  const ThingId walker = thingIn(arguments[0]), other = thingIn(arguments[1]);
-  const Stage& stage = runtime.state.stage;
-  if (stage.things[other].room != stage.things[walker].room) return interruptWalk(runtime, walker);
-  const Thing& declared = runtime.module.things[other];
-  Point target = positionOf(runtime.state, other);
-  // A walkspot goes along with its thing.
-  if (declared.walkspot) target = *declared.walkspot + (target - declared.position);
-  walk(runtime, Builtin::WalkToObj, arguments, target);
-}
+ThingState& firstThing(const BuiltinCall& call) { return call.state.stage.things[thingIn(call.arguments[0])]; }
 
-void hold(Runtime& runtime, ThingId thing, bool held) {
-  if (held && !runtime.module.things[thing].item) {
-    throw ScriptError(
-        fmt::format("{} can't be in the inventory, since it is no item", runtime.module.things[thing].name));
-  }
-  runtime.state.stage.things[thing].held = held;
-}
-
-template <class Declared>
-Slot describe(Runtime& runtime, const Declared& declared) {
-  return runtime.state.heap.makeString(declared.description.empty() ? declared.name : declared.description);
-}
-
-void animate(Runtime& runtime, ThingId thing, std::string_view animation) {
-  if (animation.empty()) {
-    runtime.state.stage.animations.erase(thing);
-  } else {
-    runtime.state.stage.animations[thing] = animation;
-  }
+const std::string& descriptionOf(const auto& declared) {
+  return declared.description.empty() ? declared.name : declared.description;
 }
 
 Nouns currentNouns(const State& state) {
@@ -180,45 +152,73 @@ bool isHere(const State& state, ThingId thing) {
   return !found.hidden && found.room && found.room == state.stage.room;
 }
 
-bool callStageBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result) {
-  Stage& stage = runtime.state.stage;
-  const Module& module = runtime.module;
-  const auto first = [&]() -> ThingState& { return stage.things[thingIn(arguments[0])]; };
-  switch (builtin) {
-    using enum Builtin;
-    case SetPosition: place(runtime, thingIn(arguments[0]), placeIn(arguments + 1)); break;
-    case SetDirection: first().direction = static_cast<u8>(arguments[1]); break;
-    case TurnPlayer:
-      if (!module.player) throw ScriptError("there is no player to turn");
-      stage.things[module.player].direction = static_cast<u8>(arguments[0]);
-      break;
-    case ShowThing: first().hidden = false; break;
-    case HideThing: first().hidden = true; break;
-    case InventoryAdd: hold(runtime, thingIn(arguments[0]), true); break;
-    case InventoryRemove: hold(runtime, thingIn(arguments[0]), false); break;
-    case SetRoom: changeRoom(runtime, roomIn(arguments[0])); break;
-    case SetRoomAt:
-      changeRoom(runtime, roomIn(arguments[0]));
-      if (module.player) place(runtime, module.player, placeIn(arguments + 1));
-      break;
-    case SetLocation: relocate(runtime, thingIn(arguments[0]), roomIn(arguments[1])); break;
-    case SetAnimation: animate(runtime, thingIn(arguments[0]), runtime.state.heap.text(arguments[1])); break;
-    case SayLine: say(runtime, builtin, arguments, kLineDuration); break;
-    case SayLineFor: say(runtime, builtin, arguments, toDuration(asReal(arguments[2]) * 1000)); break;
-    case WalkToPos: walk(runtime, builtin, arguments, placeIn(arguments + 1)); break;
-    case WalkToObj: walkToThing(runtime, arguments); break;
-    case Has: *result = arguments[0] != 0 && first().held; break;
-    case Visible: *result = arguments[0] != 0 && !first().hidden; break;
-    case Description: *result = describe(runtime, module.things[thingIn(arguments[0])]); break;
-    case RoomDescription: *result = describe(runtime, module.rooms[roomIn(arguments[0])]); break;
-    case RoomOf: *result = idSlot(first().room); break;
-    case CurrentRoom: *result = idSlot(stage.room); break;
-    case Noun1: *result = idSlot(currentNouns(runtime.state)[0]); break;
-    case Noun2: *result = idSlot(currentNouns(runtime.state)[1]); break;
-    case ThingPosition: storePoint(result, positionOf(runtime.state, thingIn(arguments[0]))); break;
-    default: return false;
-  }
-  return true;
+void primitives::SetDirection(const BuiltinCall& call) {
+  firstThing(call).direction = static_cast<u8>(call.integer(1));
+}
+void primitives::ShowThing(const BuiltinCall& call) { firstThing(call).hidden = false; }
+void primitives::HideThing(const BuiltinCall& call) { firstThing(call).hidden = true; }
+void primitives::InventoryRemove(const BuiltinCall& call) { firstThing(call).held = false; }
+void primitives::SetRoom(const BuiltinCall& call) { changeRoom(call.runtime, roomIn(call.arguments[0])); }
+void primitives::SayLine(const BuiltinCall& call) { say(call, kLineDuration); }
+void primitives::SayLineFor(const BuiltinCall& call) { say(call, toDuration(call.real(2) * 1000)); }
+void primitives::WalkToPos(const BuiltinCall& call) { walk(call, placeIn(call.arguments + 1)); }
+void primitives::Has(const BuiltinCall& call) { call.give(call.arguments[0] != 0 && firstThing(call).held); }
+void primitives::Visible(const BuiltinCall& call) { call.give(call.arguments[0] != 0 && !firstThing(call).hidden); }
+void primitives::RoomOf(const BuiltinCall& call) { call.give(idSlot(firstThing(call).room)); }
+void primitives::CurrentRoom(const BuiltinCall& call) { call.give(idSlot(call.state.stage.room)); }
+void primitives::Noun1(const BuiltinCall& call) { call.give(idSlot(currentNouns(call.state)[0])); }
+void primitives::Noun2(const BuiltinCall& call) { call.give(idSlot(currentNouns(call.state)[1])); }
+void primitives::ThingPosition(const BuiltinCall& call) {
+  call.give(positionOf(call.state, thingIn(call.arguments[0])));
+}
+
+void primitives::SetPosition(const BuiltinCall& call) {
+  const Point position = placeIn(call.arguments + 1);
+  place(call.runtime, thingIn(call.arguments[0]), position);
+}
+
+void primitives::TurnPlayer(const BuiltinCall& call) {
+  if (!call.runtime.module.player) throw ScriptError("there is no player to turn");
+  call.state.stage.things[call.runtime.module.player].direction = static_cast<u8>(call.integer(0));
+}
+
+void primitives::InventoryAdd(const BuiltinCall& call) {
+  const Thing& declared = call.runtime.module.things[thingIn(call.arguments[0])];
+  if (!declared.item)
+    throw ScriptError(fmt::format("{} can't be in the inventory, since it is no item", declared.name));
+  firstThing(call).held = true;
+}
+
+void primitives::SetRoomAt(const BuiltinCall& call) {
+  SetRoom(call);
+  if (const ThingId player = call.runtime.module.player) place(call.runtime, player, placeIn(call.arguments + 1));
+}
+
+void primitives::SetLocation(const BuiltinCall& call) {
+  const RoomId room = roomIn(call.arguments[1]);
+  relocate(call.runtime, thingIn(call.arguments[0]), room);
+}
+
+void primitives::SetAnimation(const BuiltinCall& call) {
+  const ThingId thing = thingIn(call.arguments[0]);
+  call.state.stage.animations.erase(thing);
+  if (!call.text(1).empty()) call.state.stage.animations.emplace(thing, call.text(1));
+}
+
+void primitives::WalkToObj(const BuiltinCall& call) {
+  const ThingId walker = thingIn(call.arguments[0]), other = thingIn(call.arguments[1]);
+  if (call.state.stage.things[other].room != firstThing(call).room) return interruptWalk(call.runtime, walker);
+  const Thing& declared = call.runtime.module.things[other];
+  const Point there = positionOf(call.state, other);
+  // A walkspot goes along with its thing.
+  walk(call, declared.walkspot ? *declared.walkspot + (there - declared.position) : there);
+}
+
+void primitives::Description(const BuiltinCall& call) {
+  call.give(descriptionOf(call.runtime.module.things[thingIn(call.arguments[0])]));
+}
+void primitives::RoomDescription(const BuiltinCall& call) {
+  call.give(descriptionOf(call.runtime.module.rooms[roomIn(call.arguments[0])]));
 }
 
 }  // namespace fabula

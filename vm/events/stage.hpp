@@ -1,6 +1,5 @@
 #pragma once
 
-#include "vm/bytecode/builtins.hpp"
 #include "vm/events/runtime.hpp"
 
 /// Rooms, things and their walks.
@@ -16,8 +15,5 @@ void walkPlayer(Runtime& runtime, Point target);
 /// Visible in the current room.
 bool isHere(const State& state, ThingId thing);
 inline bool isInReach(const State& state, ThingId id) { return state.stage.things[id].held || isHere(state, id); }
-
-/// The adventure language's built-ins that name a thing or a room. False for any other.
-bool callStageBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result);
 
 }  // namespace fabula

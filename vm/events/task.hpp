@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "vm/bytecode/ids.hpp"
+#include "vm/bytecode/wait.hpp"
 #include "vm/heap/slot.hpp"
 #include "vm/support/value.hpp"
 
@@ -34,24 +35,6 @@ inline void addFrame(std::vector<Frame>& frames, FunctionId function, u32 pc, u3
 struct Option {
   std::string text;
   u32 pc = 0;
-};
-
-/// What a task waits for.
-enum class Wait : u8 {
-  Unused,     ///< On the free list.
-  Nothing,    ///< It runs, or is about to.
-  Branches,   ///< Its Fork or Run to complete.
-  Lingering,  ///< Only its children to end: it is a script's run, or a Fork or Run that has completed or never will.
-  Event,
-  Delay,
-  Line,
-  Walk,
-  Choice,
-  Seconds,
-  Turn,
-  Answer,
-  EntityWalk,
-  Native,
 };
 
 /// Code that waits: a token on a place.

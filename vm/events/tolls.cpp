@@ -95,27 +95,7 @@ class Scales {
   }
 
   u64 builtin(const BuiltinInfo& info) const {
-    switch (info.id) {
-      using enum Builtin;
-      // The tuned engine has operations for these.
-      case Sqrt:
-      case AbsInt:
-      case AbsReal:
-      case MinInt:
-      case MinReal:
-      case MaxInt:
-      case MaxReal:
-      case ToInt:
-      case Trunc:
-      case TextLength:
-      // And these happen once a frame.
-      case WaitSeconds:
-      case WaitTurn: return 4;
-      case Substring: return 16;
-      case Random: return 32;
-      case FireEvent: return 2 * kStep;
-      default: break;
-    }
+    if (info.weight != 0) return info.weight;
     const bool looksUp = info.home == BuiltinHome::Carl && !info.is(kPure);
     const auto reals =
         static_cast<u64>(std::ranges::count(info.parameters, 'r') + 2 * std::ranges::count(info.parameters, 'p'));

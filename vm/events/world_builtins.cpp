@@ -74,21 +74,22 @@ struct WorldCache final : Cache {
   Program::ByName<Chart> charts;
 };
 
-/// One call of a built-in. All but Nearby take a map's name first, and then tiles.
+/// Every built-in here starts with this, since its work can be long.
+WorldCache& beginWork(Runtime& runtime) {
+  runtime.checkSteps();
+  if (!runtime.worldCache) runtime.worldCache = std::make_unique<WorldCache>(runtime.module.world);
+  return static_cast<WorldCache&>(*runtime.worldCache);
+}
+
+/// One call of a built-in that takes a map's name first, and then tiles.
 class WorldCall {
  public:
-  WorldCall(Runtime& runtime, const Slot* arguments)
-      : runtime_(runtime), heap_(runtime.state.heap), cache_(cacheOf(runtime)), arguments_(arguments) {}
+  explicit WorldCall(const BuiltinCall& call)
+      : runtime_(call.runtime), heap_(call.state.heap), cache_(beginWork(call.runtime)), arguments_(call.arguments) {}
 
   Tile first() const { return world::tileAt(asPoint(arguments_ + 1)); }
   Tile second() const { return world::tileAt(asPoint(arguments_ + 3)); }
   const GridMap& map() { return *chart().map; }
-
-  Point size() const {
-    runtime_.spend(runtime_.module.maps.size() / kListedRows);
-    const GridMap* found = findMap(runtime_.module, runtime_.state, name());
-    return found != nullptr ? Point{static_cast<double>(found->width), static_cast<double>(found->height)} : Point{};
-  }
 
   double pathLength(double limit) {
     const std::optional<double> length = cache_.pathfinder.length(terrain(), first(), second(), limit);
@@ -130,31 +131,7 @@ class WorldCall {
     return leads ? found : nullptr;
   }
 
-  Slot nearby() {
-    const std::vector<u32>& rows = cache_.crowd.near(runtime_, asPoint(arguments_), asReal(arguments_[2]));
-    const Slot array = heap_.resize(0, kEntity, rows.size());
-    for (std::size_t at = 0; at < rows.size(); ++at) heap_.slots(array)[at] = runtime_.handleOf(rows[at]);
-    return array;
-  }
-
-  void generate() {
-    const i64 width = asInt(arguments_[1]);
-    const i64 height = asInt(arguments_[2]);
-    if (!isMapSize(width, height)) throw ScriptError(world::describeBadSize(width, height));
-    if (name().empty()) throw ScriptError("a generated map needs a name");
-    runtime_.spend(16 + kGeneratingSteps * static_cast<u64>(width * height));
-    GridMap made = world::generateMap(static_cast<u32>(width), static_cast<u32>(height), nextRandom(runtime_.state));
-    made.name = name();
-    cache_.charts.erase(made.name);
-    addGeneratedMap(runtime_.state, std::move(made));
-  }
-
  private:
-  static WorldCache& cacheOf(Runtime& runtime) {
-    if (!runtime.worldCache) runtime.worldCache = std::make_unique<WorldCache>(runtime.module.world);
-    return static_cast<WorldCache&>(*runtime.worldCache);
-  }
-
   std::string_view name() const { return heap_.text(arguments_[0]); }
 
   WorldCache::Chart& chart() {
@@ -196,30 +173,50 @@ void addGeneratedMap(State& state, GridMap map) {
   place = std::make_shared<const GridMap>(std::move(map));
 }
 
-void callWorldBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result) {
-  runtime.checkSteps();
-  WorldCall call(runtime, arguments);
-  switch (builtin) {
-    using enum Builtin;
-    case Solid: *result = world::isSolid(call.map(), call.first()) ? 1 : 0; break;
-    case PathLength: *result = realSlot(call.pathLength(world::Pathfinder::kNoLimit)); break;
-    case PathLengthWithin: *result = realSlot(call.pathLength(asReal(arguments[5]))); break;
-    case FindPath: *result = call.path(); break;
-    case CanSee: *result = call.canSee() ? 1 : 0; break;
-    case Nearby: *result = call.nearby(); break;
-    case GenerateMap: call.generate(); break;
-    case MapSize: storePoint(result, call.size()); break;
-    case NearestOpen: storePoint(result, call.nearestOpen()); break;
-    case TransportMap:
-      if (const Transport* transport = call.transport()) *result = runtime.state.heap.makeString(transport->toMap);
-      break;
-    case TransportArrival: {
-      const Transport* transport = call.transport();
-      storePoint(result, transport != nullptr ? transport->arrival : world::pointOf(call.first()));
-      break;
-    }
-    default: throw ScriptError(fmt::format("{} isn't one of the world's built-ins", infoOf(builtin).name));
-  }
+void primitives::PathLength(const BuiltinCall& call) {
+  call.give(WorldCall(call).pathLength(world::Pathfinder::kNoLimit));
+}
+void primitives::PathLengthWithin(const BuiltinCall& call) { call.give(WorldCall(call).pathLength(call.real(5))); }
+void primitives::FindPath(const BuiltinCall& call) { call.give(WorldCall(call).path()); }
+void primitives::CanSee(const BuiltinCall& call) { call.give(WorldCall(call).canSee()); }
+void primitives::NearestOpen(const BuiltinCall& call) { call.give(WorldCall(call).nearestOpen()); }
+void primitives::Solid(const BuiltinCall& call) {
+  call.give(world::isSolid(WorldCall(call).map(), world::tileAt(call.point(1))));
+}
+
+void primitives::MapSize(const BuiltinCall& call) {
+  beginWork(call.runtime);
+  call.runtime.spend(call.runtime.module.maps.size() / kListedRows);
+  if (const GridMap* found = findMap(call.runtime.module, call.state, call.text(0)))
+    call.give(Point{static_cast<double>(found->width), static_cast<double>(found->height)});
+}
+
+void primitives::Nearby(const BuiltinCall& call) {
+  const std::vector<u32>& rows = beginWork(call.runtime).crowd.near(call.runtime, call.point(0), call.real(2));
+  const Slot array = call.state.heap.resize(0, kEntity, rows.size());
+  for (std::size_t at = 0; at < rows.size(); ++at) call.state.heap.slots(array)[at] = call.runtime.handleOf(rows[at]);
+  call.give(array);
+}
+
+void primitives::GenerateMap(const BuiltinCall& call) {
+  WorldCache& cache = beginWork(call.runtime);
+  const i64 width = call.integer(1), height = call.integer(2);
+  if (!isMapSize(width, height)) throw ScriptError(world::describeBadSize(width, height));
+  if (call.text(0).empty()) throw ScriptError("a generated map needs a name");
+  call.runtime.spend(16 + kGeneratingSteps * static_cast<u64>(width * height));
+  GridMap made = world::generateMap(static_cast<u32>(width), static_cast<u32>(height), nextRandom(call.state));
+  made.name = call.text(0);
+  cache.charts.erase(made.name);
+  addGeneratedMap(call.state, std::move(made));
+}
+
+void primitives::TransportMap(const BuiltinCall& call) {
+  if (const Transport* transport = WorldCall(call).transport()) call.give(transport->toMap);
+}
+
+void primitives::TransportArrival(const BuiltinCall& call) {
+  const Transport* transport = WorldCall(call).transport();
+  call.give(transport != nullptr ? transport->arrival : world::pointOf(world::tileAt(call.point(1))));
 }
 
 }  // namespace fabula

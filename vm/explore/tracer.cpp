@@ -18,9 +18,9 @@ bool onlyComputes(const Summary& summary, NodeId id) {
   const Instruction& in = *summary.flow().instruction(id);
   if (summary[id].outside) return false;
   if (in.op == Op::Builtin) {
-    const auto builtin = static_cast<Builtin>(in.a);
-    return infoOf(builtin).is(kPure) || builtin == Builtin::Has || builtin == Builtin::Visible ||
-           builtin == Builtin::CurrentRoom;
+    const BuiltinInfo& info = infoOf(static_cast<Builtin>(in.a));
+    return info.is(kPure) || info.id == Builtin::CurrentRoom ||
+           (info.is(kReads) && info.readsOnly(GamePart::Held | GamePart::Hidden));
   }
   if (in.op == Op::Load) return summary[id].loads.size() == 1 && summary[summary[id].loads[0]].kind == CellKind::Global;
   return hasTrait(in.op, kInRegisters) || hasTrait(in.op, kSteers) || in.op == Op::Call;
@@ -175,35 +175,24 @@ void Tracer::builtin(Runtime& runtime, const Frame& frame, const Instruction& in
   std::array<Slot, 3> arguments{};
   for (std::size_t at = 0; at < std::min(arguments.size(), registers.size()); ++at)
     arguments[at] = runtime.registers(frame)[registers[at]];
-  switch (id) {
-    using enum Builtin;
-    case Has: return load(runtime, ofThing(CellKind::Held, arguments[0]));
-    case Visible: return load(runtime, ofThing(CellKind::Hidden, arguments[0]));
-    case RoomOf: return load(runtime, ofThing(CellKind::Whereabouts, arguments[0]));
-    case InventoryAdd:
-    case InventoryRemove: return write(ofThing(CellKind::Held, arguments[0]));
-    case ShowThing:
-    case HideThing: return write(ofThing(CellKind::Hidden, arguments[0]));
-    case Show:
-    case Hide:
-    case IsVisible: return visibility(runtime, runtime.state.heap.text(arguments[0]), id != IsVisible);
-    case SetLocation:
-      if (summary_[node_].positional) read(ofThing(CellKind::Whereabouts, arguments[0]));
-      return write(ofThing(CellKind::Whereabouts, arguments[0]));
-    case WalkToObj: read(ofThing(CellKind::Whereabouts, arguments[1])); [[fallthrough]];
-    case WalkToPos: read(ofThing(CellKind::Whereabouts, arguments[0])); [[fallthrough]];
-    case SetPosition:
-    case SetRoomAt:
-      if (slice_.isLoose()) movement(runtime, id, arguments);
-      return;
-    case WalkTo:
-      // Wherever it stands, it then has a walk, which may end at once.
-      if (Entity* walker = slice_.isLoose() ? runtime.find(currentSelf(runtime)) : nullptr) {
-        runtime.fieldsOf(*walker)[kPositionSlot] = realSlot(asReal(arguments[0]) == 0 ? 1 : 0);
-        if (!(asReal(runtime.fieldsOf(*walker)[kSpeedSlot]) > 0)) unsuited("an entity may never arrive");
-      }
-      return;
-    default: return;
+  const BuiltinInfo& info = infoOf(id);
+  if (id == Builtin::WalkToObj) read(ofThing(CellKind::Whereabouts, arguments[1]));
+  if (id == Builtin::SetLocation && summary_[node_].positional) read(ofThing(CellKind::Whereabouts, arguments[0]));
+  for (const auto& [part, kind] : {std::pair(GamePart::Held, CellKind::Held),
+                                   {GamePart::Hidden, CellKind::Hidden},
+                                   {GamePart::Whereabouts, CellKind::Whereabouts}}) {
+    if ((info.reads & part) != 0)
+      info.is(kSafe) ? load(runtime, ofThing(kind, arguments[0])) : read(ofThing(kind, arguments[0]));
+    if ((info.writes & part) != 0) write(ofThing(kind, arguments[0]));
+  }
+  if ((info.reads & GamePart::Visibility) != 0) visibility(runtime, runtime.state.heap.text(arguments[0]), false);
+  if ((info.writes & GamePart::Visibility) != 0) visibility(runtime, runtime.state.heap.text(arguments[0]), true);
+  if (!slice_.isLoose()) return;
+  if ((info.writes & GamePart::ThingPositions) != 0) movement(runtime, id, arguments);
+  // Wherever it stands, it then has a walk, which may end at once.
+  if (Entity* walker = info.wait == Wait::EntityWalk ? runtime.find(currentSelf(runtime)) : nullptr) {
+    runtime.fieldsOf(*walker)[kPositionSlot] = realSlot(asReal(arguments[0]) == 0 ? 1 : 0);
+    if (!(asReal(runtime.fieldsOf(*walker)[kSpeedSlot]) > 0)) unsuited("an entity may never arrive");
   }
 }
 

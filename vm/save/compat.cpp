@@ -216,13 +216,12 @@ class Lister {
   /// Without a production any name was good, so a save may hold any.
   void undeclaredResources() {
     if (!mapping_.module.production) return;
-    using enum Builtin;
-    constexpr std::array kSetters = {Show, Hide, MoveSprite, SetImage, SetScene, ShowOverlay, SetText, LoopSound};
     for (const Function& function : before_.functions) {
       for (u32 pc = 0; pc < function.code.size(); ++pc) {
         const Instruction& instruction = function.code[pc];
-        if (instruction.op != Op::Builtin || std::ranges::count(kSetters, static_cast<Builtin>(instruction.a)) == 0)
-          continue;
+        if (instruction.op != Op::Builtin) continue;
+        const BuiltinInfo& info = infoOf(static_cast<Builtin>(instruction.a));
+        if (info.names[0] == Resource::None || !info.is(kWrites) || info.is(kForgets)) continue;
         return add({Hazard{"the game has gained a production, which may lack names that saves hold",
                            "what the scripts did with those is dropped", function.locations[pc], true}});
       }

@@ -241,9 +241,9 @@ class Builder {
   /// The things that a wait is about, and its event.
   void nameWait(Mark& mark, const Instruction& instruction) const {
     const BuiltinInfo& info = infoOf(static_cast<Builtin>(instruction.a));
-    mark.what = info.id == Builtin::WaitTurn ? "wait until" : info.name;
+    mark.what = info.wait == Wait::Turn ? "wait until" : info.name;
     for (const u32 reg : function_.list(instruction.b)) {
-      if (info.id == Builtin::WaitEvent && tracker_.literalText(reg)) mark.names.push_back(*tracker_.literalText(reg));
+      if (info.wait == Wait::Event && tracker_.literalText(reg)) mark.names.push_back(*tracker_.literalText(reg));
       if (function_.registers[reg] == kThing && tracker_.literal(reg))
         mark.names.push_back(tracker_.nameOfConstant(reg, tracker_.literal(reg)->constantBits()));
     }
@@ -390,10 +390,8 @@ bool Outliner::changes(const Function& function, const Instruction& instruction,
     }
     return known->second;
   }
-  using enum Builtin;
-  constexpr std::array kLooks = {SetDirection, TurnPlayer, SetAnimation, Random};
-  const bool looks =
-      instruction.op == Op::Builtin && std::ranges::count(kLooks, static_cast<Builtin>(instruction.a)) > 0;
+  constexpr u32 kLooks = GamePart::Directions | GamePart::Animations | GamePart::Generator;
+  const bool looks = instruction.op == Op::Builtin && infoOf(static_cast<Builtin>(instruction.a)).writesOnly(kLooks);
   return changesGame(instruction) && !looks && !isWaitPoint(module_, instruction);
 }
 

@@ -12,20 +12,7 @@ namespace {
 Wait waitAt(const Instruction& instruction) {
   if (instruction.op == Op::Fork || instruction.op == Op::Run) return Wait::Branches;
   if (instruction.op == Op::Choose) return Wait::Choice;
-  if (instruction.op != Op::Builtin) return Wait::Native;
-  switch (static_cast<Builtin>(instruction.a)) {
-    using enum Builtin;
-    case WaitEvent: return Wait::Event;
-    case Delay: return Wait::Delay;
-    case SayLine:
-    case SayLineFor: return Wait::Line;
-    case WalkToPos:
-    case WalkToObj: return Wait::Walk;
-    case WaitSeconds: return Wait::Seconds;
-    case WalkTo: return Wait::EntityWalk;
-    case GetPlayerInput: return Wait::Answer;
-    default: return Wait::Turn;
-  }
+  return instruction.op == Op::Builtin ? infoOf(static_cast<Builtin>(instruction.a)).wait : Wait::Native;
 }
 
 }  // namespace

@@ -33,8 +33,8 @@ bool contains(std::span<const u32> registers, u32 reg) { return std::ranges::fin
 
 /// Those that need no frames, change no variable, and give the host no chance to.
 bool Translator::runsDirectly(Builtin builtin) {
-  return (infoOf(builtin).traits & ~(kPure | kReads)) == 0 || builtin == Builtin::Random ||
-         builtin == Builtin::FireEvent;
+  const BuiltinInfo& info = infoOf(builtin);
+  return !info.is(kTraced) && !info.is(kWaits) && info.writesOnly(GamePart::Generator | GamePart::Queue);
 }
 
 bool Translator::isVirtual(const Instruction& in) const {
@@ -296,7 +296,7 @@ void Translator::builtin(const Instruction& in) {
   }
   // Nearby catches up with the positions that have changed, so the next change has to be told to it again.
   const bool allocates = std::ranges::any_of(results, [&](u32 result) { return holdingOf(result) != Holding::Bits; });
-  if (allocates || (!infoOf(id).is(kPure) && id != Builtin::Random)) changed(kArena);
+  if (allocates || infoOf(id).reads != 0 || !infoOf(id).writesOnly(GamePart::Generator)) changed(kArena);
 }
 
 void Translator::send(const Instruction& in) {
