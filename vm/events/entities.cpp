@@ -6,6 +6,7 @@
 
 #include "vm/events/costs.hpp"
 #include "vm/events/frames.hpp"
+#include "vm/events/transitions.hpp"
 #include "vm/events/values.hpp"
 #include "vm/events/waits.hpp"
 
@@ -73,24 +74,13 @@ void remove(Runtime& runtime, Slot handle) {
   closeRanks(entities);
 }
 
-void resetVariables(Runtime& runtime, const Entity& entity, const ClassState& state) {
-  const std::vector<TypeId>& types = runtime.program.classes[entity.type].slots;
-  for (u32 slot = state.firstSlot; slot < state.firstSlot + state.slotCount; ++slot) {
-    runtime.state.heap.assign(runtime.fieldsOf(entity)[slot], 0, types[slot]);
-  }
-}
-
 void enter(Runtime& runtime, Slot handle, u32 index) {
   Entity& entity = *runtime.find(handle);
-  if (const ClassState* left = stateOf(runtime, entity)) resetVariables(runtime, entity, *left);
-  entity.previousState = entity.state;
-  entity.state = index;
-  entity.phase = Phase::Entering;
-  const ClassState* state = stateOf(runtime, entity);
+  const ClassState* state = index != kNone ? &runtime.module.classes[entity.type].states[index] : nullptr;
+  changeState(runtime, entity, index, stateOf(runtime, entity), state);
   if (runtime.traces(Options::Trace::Everything)) {
     runtime.emit("state", {toValue(runtime, kEntity, &handle), Value::ofString(state != nullptr ? state->name : "")});
   }
-  if (state != nullptr) resetVariables(runtime, entity, *state);
   if (state != nullptr && state->init) {
     activate(runtime, Activation::Kind::Init, state->init, handle);
   } else {
@@ -247,7 +237,7 @@ void destroy(Runtime& runtime, Slot handle) {
 void switchState(Runtime& runtime, u32 state) {
   const Slot handle = runtime.registers(runtime.state.work.frames.back())[0];
   Entity* entity = runtime.find(handle);
-  if (entity != nullptr && (entity->phase == Phase::Leaving || entity->phase == Phase::Dying)) {
+  if (entity != nullptr && runsExit(*entity)) {
     throw ScriptError(fmt::format("{} can't switch states while its `exit` runs", nameOf(runtime.state, *entity)));
   }
   const Activation& outermost = runtime.state.work.activations.front();
@@ -282,13 +272,8 @@ void enterFirstState(Runtime& runtime, Slot handle, u32 instead) {
 void finishInit(Runtime& runtime, Slot handle) {
   Entity* entity = runtime.find(handle);
   if (entity == nullptr) return;
-  entity->phase = Phase::Looping;
   const ClassState* state = stateOf(runtime, *entity);
-  if (state != nullptr && state->loop) {
-    runtime.state.entities.awake.insert(entity->rank);
-  } else {
-    runtime.state.entities.awake.erase(entity->rank);
-  }
+  beginLooping(runtime.state.entities, *entity, state != nullptr && state->loop);
 }
 
 void finishExit(Runtime& runtime, Slot handle, u32 nextState) {
@@ -307,14 +292,14 @@ void beginTurns(Runtime& runtime) {
 
 bool takeTurn(Runtime& runtime) {
   Entities& entities = runtime.state.entities;
-  for (u32 rank = entities.awake.from(entities.turn); rank < entities.turnEnd; rank = entities.awake.from(rank + 1)) {
+  for (u32 rank = nextTurn(entities); rank < entities.turnEnd; rank = nextTurn(entities)) {
     entities.turn = rank + 1;
     const u32 row = entities.order[rank];
     const Entity& entity = entities.rows[row];
     if (entity.task) {
       if (resumeEntityTask(runtime, entity.task)) return true;
     } else if (const ClassState* state = stateOf(runtime, entity);
-               entity.phase == Phase::Looping && state != nullptr && state->loop) {
+               startsLoop(entity) && state != nullptr && state->loop) {
       activate(runtime, Activation::Kind::Loop, state->loop, runtime.handleOf(row));
       return true;
     }

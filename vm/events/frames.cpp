@@ -6,6 +6,7 @@
 
 #include "vm/events/entities.hpp"
 #include "vm/events/queue.hpp"
+#include "vm/events/transitions.hpp"
 #include "vm/events/values.hpp"
 
 namespace fabula {
@@ -14,7 +15,7 @@ namespace {
 void popActivation(Runtime& runtime) {
   Work& work = runtime.state.work;
   const Activation& ended = work.activations.back();
-  if (ended.kind == Activation::Kind::Init || ended.kind == Activation::Kind::Loop) {
+  if (isStateCode(ended.kind)) {
     if (Entity* entity = runtime.find(ended.entity)) entity->running = kNone;
   }
   work.activations.pop_back();
@@ -75,9 +76,7 @@ Slot* activate(Runtime& runtime, Activation::Kind kind, FunctionId function, Slo
   Work& work = runtime.state.work;
   const auto first = static_cast<u32>(work.frames.size());
   Slot* registers = pushFrame(runtime, function);
-  if (kind == Activation::Kind::Init || kind == Activation::Kind::Loop) {
-    runtime.find(entity)->running = static_cast<u32>(work.activations.size());
-  }
+  if (isStateCode(kind)) runtime.find(entity)->running = static_cast<u32>(work.activations.size());
   Activation& activation = work.activations.emplace_back();
   activation.kind = kind;
   activation.firstFrame = activation.origin = first;

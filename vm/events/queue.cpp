@@ -4,7 +4,7 @@
 
 #include "vm/events/entities.hpp"
 #include "vm/events/frames.hpp"
-#include "vm/events/queue_entry.hpp"
+#include "vm/events/transitions.hpp"
 #include "vm/events/triggers.hpp"
 
 namespace fabula {
@@ -25,27 +25,14 @@ Slot* extend(Runtime& runtime, std::size_t slots) {
 }
 
 void countDelivery(Runtime& runtime, Slot entry) {
-  Work& work = runtime.state.work;
-  work.recent[work.deliveries++ % work.recent.size()] = entry;
+  noteDelivery(runtime.state.work, entry);
   runtime.countStep();
 }
 
-const Reaction* reactionIn(const std::vector<Reaction>& reactions, MessageId message) {
-  const auto found = std::ranges::lower_bound(reactions, message, {}, &Reaction::message);
-  return found != reactions.end() && found->message == message ? &*found : nullptr;
-}
-
-/// The state's gateway and handler, each before the class's.
 Reaction reactionOf(const Runtime& runtime, const Entity& entity, MessageId message) {
   const Class& type = runtime.module.classes[entity.type];
-  const Reaction* global = reactionIn(type.reactions, message);
-  Reaction chosen = global != nullptr ? *global : Reaction{};
-  if (entity.state == kNone) return chosen;
-  if (const Reaction* own = reactionIn(type.states[entity.state].reactions, message)) {
-    if (own->gateway) chosen.gateway = own->gateway;
-    if (own->handler) chosen.handler = own->handler;
-  }
-  return chosen;
+  return chooseReaction(type.reactions, entity.state != kNone ? &type.states[entity.state].reactions : nullptr,
+                        message);
 }
 
 void startReaction(Runtime& runtime, Activation::Kind kind, FunctionId function, Slot target, Slot sender,
@@ -106,11 +93,11 @@ void queueRoomChange(Runtime& runtime, QueueEntry direction, RoomId room) {
 
 void queueMessage(Runtime& runtime, MessageId message, Slot target, Slot sender, const Slot* arguments) {
   const Program::MessageInfo& info = runtime.program.messages[message];
-  Slot* entry = extend(runtime, 3 + info.slots.size());
+  Slot* entry = extend(runtime, kArgumentSlots + info.slots.size());
   entry[0] = headOfEntry(QueueEntry::Message, message.index);
-  entry[1] = target;
-  entry[2] = sender;
-  std::copy_n(arguments, info.slots.size(), entry + 3);
+  entry[kTargetSlot] = target;
+  entry[kSenderSlot] = sender;
+  std::copy_n(arguments, info.slots.size(), entry + kArgumentSlots);
   if (info.counted) runtime.state.heap.retainAll(arguments, info.slots);
 }
 
@@ -121,8 +108,8 @@ void takeFromQueue(Runtime& runtime) {
   switch (kindOfEntry(entry[0])) {
     case QueueEntry::Event: work.queueHead += 2; return takeEvent(runtime, entry[1]);
     case QueueEntry::Message:
-      work.queueHead += 3 + runtime.program.messages[MessageId(id)].slots.size();
-      return deliver(runtime, MessageId(id), entry[1], entry[2], entry + 3);
+      work.queueHead += kArgumentSlots + runtime.program.messages[MessageId(id)].slots.size();
+      return deliver(runtime, MessageId(id), entry[kTargetSlot], entry[kSenderSlot], entry + kArgumentSlots);
     default: {
       ++work.queueHead;
       countDelivery(runtime, entry[0]);
@@ -143,20 +130,15 @@ void broadcast(Runtime& runtime, MessageId message) {
 
 void deliver(Runtime& runtime, MessageId message, Slot target, Slot sender, const Slot* arguments) {
   countDelivery(runtime, headOfEntry(QueueEntry::Message, message.index));
-  const Program::MessageInfo& info = runtime.program.messages[message];
-  const std::span<const Slot> given(arguments, info.slots.size());
+  const std::span<const Slot> given(arguments, runtime.program.messages[message].slots.size());
   const Entity* entity = runtime.find(target);
   const Reaction reaction = entity != nullptr ? reactionOf(runtime, *entity, message) : Reaction{};
   if (!reaction.handler) {
-    if (info.counted) runtime.state.heap.releaseAll(arguments, info.slots);
+    dropArguments(runtime, message, arguments);
   } else if (!reaction.gateway) {
     startReaction(runtime, Activation::Kind::Plain, reaction.handler, target, sender, given);
   } else {
-    Work& work = runtime.state.work;
-    work.delivered = message;
-    work.delivery.assign(1, target);
-    work.delivery.insert(work.delivery.end(), given.begin(), given.end());
-    if (info.counted) runtime.state.heap.retainAll(arguments, info.slots);
+    holdDelivery(runtime, message, target, given);
     startReaction(runtime, Activation::Kind::Gateway, reaction.gateway, target, sender, given);
   }
   if (runtime.stepping && runtime.observer->messageTaken(message, target)) runtime.pauseRequested = true;
@@ -171,7 +153,7 @@ void finishGateway(Runtime& runtime, Slot sender, bool accepted) {
           entity != nullptr ? reactionOf(runtime, *entity, work.delivered).handler : FunctionId()) {
     startReaction(runtime, Activation::Kind::Plain, handler, target, sender, arguments);
   } else {
-    runtime.state.heap.releaseAll(arguments.data(), runtime.program.messages[work.delivered].slots);
+    dropArguments(runtime, work.delivered, arguments.data());
   }
   work.delivery.clear();
 }

@@ -68,11 +68,13 @@ class Inspector {
     const State& state = runtime_.state;
     lines_.push_back(fmt::format("after {} steps, {} spent", state.steps.total(), state.steps.spent()));
     variables(module_.globals, state.globals.data());
+    scheduler(state.work, state.entities);
     for (const u32 row : state.entities.order) {
       if (row == 0) continue;
       const Entity& entity = state.entities.rows[row];
-      lines_.push_back(
-          fmt::format("entity {} in state {}, phase {}", row, entity.state, static_cast<int>(entity.phase)));
+      lines_.push_back(fmt::format("entity {} in state {} after {}, phase {}, running {}, awake {}", row, entity.state,
+                                   entity.previousState, static_cast<int>(entity.phase), entity.running,
+                                   state.entities.awake.contains(entity.rank)));
       variables(module_.classes[entity.type].variables, state.heap.arena().data() + entity.fields);
     }
     for (const Frame& each : state.work.frames) frame(each, state.work.stack.data());
@@ -82,6 +84,19 @@ class Inspector {
   }
 
  private:
+  /// Each engine starts and ends turns, deliveries and switches by itself, and must leave the same books.
+  void scheduler(const Work& work, const Entities& entities) {
+    std::string text = fmt::format(
+        "turn {} of {}, {} jobs, {} queued, {} held, changed {}, {} deliveries:", entities.turn, entities.turnEnd,
+        work.agenda.size(), work.queue.size() - work.queueHead, work.delivery.size(), work.changed, work.deliveries);
+    for (const Slot head : work.recent) text += fmt::format(" {}", head);
+    for (const Activation& each : work.activations) {
+      text += fmt::format("; activation {} at {} of {} from {} to {}", static_cast<int>(each.kind), each.firstFrame,
+                          each.entity, each.sender, each.detail);
+    }
+    lines_.push_back(std::move(text));
+  }
+
   void show(const std::string& name, TypeId type, const Slot* slots) {
     const Heap& heap = runtime_.state.heap;
     std::string text = name + " =";

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "vm/events/queue_entry.hpp"
+#include "vm/events/transitions.hpp"
 #include "vm/heap/ascii.hpp"
 #include "vm/tune/tuned_program.hpp"
 

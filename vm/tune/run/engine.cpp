@@ -105,8 +105,7 @@ class TunedEngine final : public Engine {
     }
     ++work.frames.back().pc;
     wait.d != 0 ? waitForTurn(runtime) : waitFor(runtime, Wait::Seconds, seconds * 1e6);
-    if (!work.frames.empty() || work.agenda.empty() || work.agenda.back().kind != Job::Kind::Turns) return;
-    if (takeTurn(runtime)) work.changed = true;
+    if (work.frames.empty() && turnsAreNext(work) && takeTurn(runtime)) work.changed = true;
   }
 
   /// The frames of one routine: its own, and those inlined in it.

@@ -351,7 +351,7 @@ FABULA_STEP(EndTurn) {
     const u32 row = turns->order[turns->turn];
     Entity& entity = context.entities[row];
     const Routine* loop = context.classes[entity.type.index].states[entity.state + 1].loop;
-    if (!entity.task && entity.phase == Entity::Phase::Looping && loop != nullptr && loop->counted.empty() &&
+    if (startsLoop(entity) && loop != nullptr && loop->counted.empty() &&
         loop->room.load(std::memory_order_acquire) <= context.stackEnd - r) [[likely]] {
       context.entities[static_cast<u32>(r[0])].running = kNone;
       entity.running = 0;

@@ -1,28 +1,18 @@
 #include <algorithm>
 
 #include "vm/events/costs.hpp"
-#include "vm/events/entities.hpp"
 #include "vm/events/frames.hpp"
 #include "vm/events/queue.hpp"
 #include "vm/tune/run/context.hpp"
 
 // Turns, messages and state switches are short and many, so one goes straight on to the next: the only frame and its
-// activation are used again, in place. Each case here does just what the scheduler would, and anything else is left to
-// it.
+// activation are used again, in place. What happens to the state is in vm/events/transitions.hpp, and any rarer case is
+// left to the scheduler.
 namespace fabula::tune {
 namespace {
 
 using Phase = Entity::Phase;
 using Cause = Activation::Kind;
-
-const TunedProgram::Reaction* reactionIn(const std::vector<TunedProgram::Reaction>& reactions, MessageId message) {
-  if (reactions.empty()) return nullptr;
-  const TunedProgram::Reaction* found = reactions.data();
-  for (std::size_t count = reactions.size(); count > 1; count -= count / 2) {
-    if (found[count / 2].message <= message) found += count / 2;
-  }
-  return found->message == message ? found : nullptr;
-}
 
 class Relay {
  public:
@@ -37,10 +27,7 @@ class Relay {
     if (work_.frames.size() != 1) return decline(Context::Stop::Returned);
     switch (activation_.kind) {
       case Cause::Loop: context_.entities[static_cast<u32>(activation_.entity)].running = kNone; break;
-      case Cause::Init:
-        context_.entities[static_cast<u32>(activation_.entity)].running = kNone;
-        finishInit(runtime_, activation_.entity);
-        break;
+      case Cause::Init: finishInit(context_.entities[static_cast<u32>(activation_.entity)]); break;
       case Cause::Plain:
         if (context_.entered->result != kVoid) return decline(Context::Stop::Returned);
         break;
@@ -54,14 +41,13 @@ class Relay {
 
   void switchState(const Operation& op) {
     if (work_.frames.size() != 1 || context_.call != context_.calls.data() || context_.cursor.fuel <= kSwitchSteps ||
-        activation_.entity != r_[0] ||
-        (activation_.kind != Cause::Loop && activation_.kind != Cause::Init && activation_.kind != Cause::Plain)) {
+        activation_.entity != r_[0] || (!isStateCode(activation_.kind) && activation_.kind != Cause::Plain)) {
       return decline(Context::Stop::Exit);
     }
     Entity& entity = *context_.find(r_[0]);
     const u32 target = op.d != 0 ? entity.previousState : static_cast<u32>(op.k);
     const Routine* exit = stateOf(entity, entity.state).exit;
-    if (entity.task || entity.phase > Phase::Looping || !(exit != nullptr ? canRun(*exit) : canEnter(entity, target))) {
+    if (entity.task || runsExit(entity) || !(exit != nullptr ? canRun(*exit) : canEnter(entity, target))) {
       return decline(Context::Stop::Exit);
     }
     context_.cursor.fuel -= 1 + kSwitchSteps;
@@ -112,7 +98,7 @@ class Relay {
   }
 
   [[gnu::always_inline]] void next() {
-    if (work_.agenda.empty() ? takeMessage() : work_.agenda.back().kind == Job::Kind::Turns && takeTurn()) return;
+    if (work_.agenda.empty() ? takeMessage() : turnsAreNext(work_) && takeTurn()) return;
     work_.frames.pop_back();
     work_.activations.pop_back();
     context_.stop = Context::Stop::Idle;
@@ -120,12 +106,12 @@ class Relay {
 
   [[gnu::always_inline]] bool takeTurn() {
     Entities& entities = runtime_.state.entities;
-    const u32 rank = entities.awake.from(entities.turn);
+    const u32 rank = nextTurn(entities);
     if (rank >= entities.turnEnd) return false;
     const u32 row = entities.order[rank];
     Entity& entity = context_.entities[row];
     const Routine* loop = stateOf(entity, entity.state).loop;
-    if (entity.task || entity.phase != Phase::Looping || loop == nullptr || !canRun(*loop)) return false;
+    if (!startsLoop(entity) || loop == nullptr || !canRun(*loop)) return false;
     entities.turn = rank + 1;
     entity.running = 0;
     work_.changed = true;
@@ -139,20 +125,10 @@ class Relay {
     const u64 key = u64{entity.type.index} << 32 | entity.state;
     if (key != context_.reactionKey || message != context_.reaction.message) {
       context_.reactionKey = key;
-      context_.reaction = findReaction(entity, message);
-      context_.reaction.message = message;
+      context_.reaction = chooseReaction(context_.classes[entity.type.index].reactions,
+                                         &stateOf(entity, entity.state).reactions, message);
     }
     return context_.reaction;
-  }
-
-  TunedProgram::Reaction findReaction(const Entity& entity, MessageId message) const {
-    const TunedProgram::Reaction* global = reactionIn(context_.classes[entity.type.index].reactions, message);
-    TunedProgram::Reaction chosen = global != nullptr ? *global : TunedProgram::Reaction{};
-    if (const TunedProgram::Reaction* own = reactionIn(stateOf(entity, entity.state).reactions, message)) {
-      if (own->gateway != nullptr) chosen.gateway = own->gateway;
-      if (own->handler != nullptr) chosen.handler = own->handler;
-    }
-    return chosen;
   }
 
   bool takeMessage() {
@@ -160,28 +136,24 @@ class Relay {
     const Slot* entry = work_.queue.data() + work_.queueHead;
     if (kindOfEntry(entry[0]) != QueueEntry::Message) return false;
     const MessageId message(idOfEntry(entry[0]));
-    const Slot target = entry[1];
+    const Slot target = entry[kTargetSlot];
     const Entity* entity = context_.find(target);
     if (entity == nullptr) return false;
     const auto [unused, gateway, handler] = reactionOf(*entity, message);
     if (handler == nullptr || !canRun(gateway != nullptr ? *gateway : *handler)) return false;
 
-    const Slot* arguments = entry + 3;
+    const Slot* arguments = entry + kArgumentSlots;
     const u32 count = handler->parameterSlots - 1;
-    work_.queueHead += 3 + count;
+    work_.queueHead += kArgumentSlots + count;
     work_.changed = true;
-    work_.recent[work_.deliveries++ % work_.recent.size()] = entry[0];
+    noteDelivery(work_, entry[0]);
     --context_.cursor.fuel;
     if (gateway == nullptr) {
-      startReaction(Cause::Plain, *handler, *entity, target, entry[2], arguments);
+      startReaction(Cause::Plain, *handler, *entity, target, entry[kSenderSlot], arguments);
       return true;
     }
-    work_.delivered = message;
-    work_.delivery.push_back(target);
-    for (u32 slot = 0; slot < count; ++slot) work_.delivery.push_back(arguments[slot]);
-    const Program::MessageInfo& info = runtime_.program.messages[message];
-    if (info.counted) context_.heap->retainAll(arguments, info.slots);
-    startReaction(Cause::Gateway, *gateway, *entity, target, entry[2], arguments);
+    holdDelivery(runtime_, message, target, {arguments, count});
+    startReaction(Cause::Gateway, *gateway, *entity, target, entry[kSenderSlot], arguments);
     return true;
   }
 
@@ -193,8 +165,8 @@ class Relay {
     const Slot* arguments = work_.delivery.data() + 1;
     if (handler != nullptr) {
       startReaction(Cause::Plain, *handler, entity, activation_.entity, activation_.sender, arguments);
-    } else if (const Program::MessageInfo& info = runtime_.program.messages[work_.delivered]; info.counted) {
-      context_.heap->releaseAll(arguments, info.slots);
+    } else {
+      dropArguments(runtime_, work_.delivered, arguments);
     }
     work_.delivery.clear();
     if (handler == nullptr) next();
@@ -210,20 +182,18 @@ class Relay {
 
   void enter(Entity& entity, u32 target) {
     const TunedProgram::State& state = stateOf(entity, target);
-    for (const TunedProgram::State* each : {&stateOf(entity, entity.state), &state}) {
-      for (u32 slot = each->firstSlot; slot < each->firstSlot + each->slotCount; ++slot) {
-        context_.heap->assign(context_.memory[entity.fields + slot], 0,
-                              runtime_.program.classes[entity.type].slots[slot]);
-      }
-    }
-    entity.previousState = std::exchange(entity.state, target);
+    changeState(runtime_, entity, target, &stateOf(entity, entity.state), &state);
     if (state.init != nullptr) {
-      entity.phase = Phase::Entering;
       entity.running = 0;
       return start(Cause::Init, *state.init, entity, activation_.entity);
     }
-    finishInit(runtime_, activation_.entity);
+    finishInit(entity);
     next();
+  }
+
+  void finishInit(Entity& entity) {
+    entity.running = kNone;
+    beginLooping(runtime_.state.entities, entity, stateOf(entity, entity.state).loop != nullptr);
   }
 
   Context& context_;
