@@ -10,17 +10,6 @@ using ir::Operation;
 
 bool isComparison(Operation operation) { return operation >= Operation::Equal && operation <= Operation::AtLeast; }
 
-Op arithmetic(Operation operation, bool whole) {
-  switch (operation) {
-    case Operation::Add: return whole ? Op::AddInt : Op::AddReal;
-    case Operation::Subtract: return whole ? Op::SubtractInt : Op::SubtractReal;
-    case Operation::Multiply: return whole ? Op::MultiplyInt : Op::MultiplyReal;
-    case Operation::Divide: return whole ? Op::DivideInt : Op::DivideReal;
-    case Operation::Remainder: return Op::RemainderInt;
-    default: return Op::Join;
-  }
-}
-
 Op equality(TypeKind kind) {
   switch (kind) {
     case TypeKind::Real: return Op::EqualReal;
@@ -80,7 +69,7 @@ void Generator::operate(const Registers& targets, Operation operation, const Reg
   } else if (!isComparison(operation)) {
     // A real that meets a point meets each of its slots.
     for (std::size_t slot = 0; slot < targets.size(); ++slot) {
-      emit(arithmetic(operation, typeOf(left[0]) == kInt), targets[slot], left[std::min(slot, left.size() - 1)],
+      emit(ir::opcodeOf(operation, typeOf(left[0]) == kInt), targets[slot], left[std::min(slot, left.size() - 1)],
            right[std::min(slot, right.size() - 1)]);
     }
   } else if (left.size() == 1) {

@@ -1,7 +1,7 @@
 #include <cmath>
-#include <limits>
 
 #include "compiler/ir/ir.hpp"
+#include "vm/bytecode/arithmetic.hpp"
 
 namespace fabula::ir {
 namespace {
@@ -11,36 +11,22 @@ using Result = std::optional<Value>;
 /// Longer texts are left to the running game, whose memory has a limit: each constant can double the one before.
 constexpr std::size_t kMaxJoinedBytes = 1024;
 
-Result intArithmetic(Operation operation, i64 a, i64 b) {
-  i64 result = 0;
-  bool failed = false;
-  switch (operation) {
-    case Operation::Add: failed = __builtin_add_overflow(a, b, &result); break;
-    case Operation::Subtract: failed = __builtin_sub_overflow(a, b, &result); break;
-    case Operation::Multiply: failed = __builtin_mul_overflow(a, b, &result); break;
-    default:
-      failed = b == 0 || (b == -1 && a == std::numeric_limits<i64>::min());
-      if (!failed) result = operation == Operation::Divide ? a / b : a % b;
-  }
-  return failed ? Result() : Value::ofInt(result);
-}
-
+/// Not finite if it fails.
 double realArithmetic(Operation operation, double a, double b) {
-  switch (operation) {
-    case Operation::Add: return a + b;
-    case Operation::Subtract: return a - b;
-    case Operation::Multiply: return a * b;
-    default: return a / b;
-  }
+  i64 bits = 0;
+  return compute(opcodeOf(operation, false), std::bit_cast<u64>(a), std::bit_cast<u64>(b), bits)
+             ? std::bit_cast<double>(bits)
+             : NAN;
 }
 
 Point spread(const Value& value) { return value.isNumber() ? Point{value.number(), value.number()} : value.point; }
 
 Result arithmetic(Operation operation, const Value& a, const Value& b) {
-  if (a.kind == Value::Kind::Int) return intArithmetic(operation, a.integer, b.integer);
+  if (i64 whole = 0; a.kind == Value::Kind::Int) {
+    return compute(opcodeOf(operation, true), a.integer, b.integer, whole) ? Value::ofInt(whole) : Result();
+  }
   const Point left = spread(a);
   const Point right = spread(b);
-  if (operation == Operation::Divide && right.x == 0) return {};
   const Point result{realArithmetic(operation, left.x, right.x), realArithmetic(operation, left.y, right.y)};
   if (!std::isfinite(result.x) || !std::isfinite(result.y)) return {};
   return a.isNumber() && b.isNumber() ? Value::ofReal(result.x) : Value::ofPoint(result);
@@ -227,6 +213,17 @@ class Evaluator {
 };
 
 }  // namespace
+
+Op opcodeOf(Operation operation, bool whole) {
+  switch (operation) {
+    case Operation::Add: return whole ? Op::AddInt : Op::AddReal;
+    case Operation::Subtract: return whole ? Op::SubtractInt : Op::SubtractReal;
+    case Operation::Multiply: return whole ? Op::MultiplyInt : Op::MultiplyReal;
+    case Operation::Divide: return whole ? Op::DivideInt : Op::DivideReal;
+    case Operation::Remainder: return Op::RemainderInt;
+    default: return Op::Join;
+  }
+}
 
 std::optional<Value> evaluate(const Module& module, const Body& body, ExprId id) {
   return Evaluator(module, body).value(id);

@@ -267,6 +267,9 @@ struct Program {
   Span nameSpan(const SourceSet& set, Location location, std::string_view name) const;
 };
 
+/// For arithmetic on ints if `whole`, or else on reals, and for Join.
+Op opcodeOf(Operation operation, bool whole);
+
 /// The expression's value, if it follows from constants alone and working it out doesn't fail.
 std::optional<Value> evaluate(const Module& module, const Body& body, ExprId id);
 

@@ -7,6 +7,7 @@
 
 #include "compiler/ir/walk.hpp"
 #include "compiler/lint/linter.hpp"
+#include "vm/bytecode/arithmetic.hpp"
 #include "vm/support/text.hpp"
 #include "vm/world/tiles.hpp"
 
@@ -84,8 +85,7 @@ class ConstantArguments {
       case Builtin::ToInt:
       case Builtin::Trunc:
       case Builtin::Round:
-        if (const auto value = constant(given[0], Value::Kind::Real);
-            value && (value->number() < -0x1p63 || value->number() >= 0x1p63)) {
+        if (const auto value = constant(given[0], Value::Kind::Real); value && !fitsInt(value->number())) {
           warn(given[0], fmt::format("{} doesn't fit in an int", toText(*value)));
         }
         return;

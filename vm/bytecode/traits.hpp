@@ -18,9 +18,10 @@ enum OpTraits : u16 {
   kChangesPlace = 1 << 8,  ///< It writes to the place a.
   kChangesGame = 1 << 9,   ///< It changes entities or the queue.
   kSwitchesState = 1 << 10,
-  kInScripts = 1 << 11,  ///< Only a script has it.
-  kSuspends = 1 << 12,   ///< Code may wait at it, whatever its operands.
-  kUntuned = 1 << 13,    ///< The fast engine leaves it to the plain one.
+  kInScripts = 1 << 11,                ///< Only a script has it.
+  kSuspends = 1 << 12,                 ///< Code may wait at it, whatever its operands.
+  kUntuned = 1 << 13,                  ///< The fast engine leaves it to the plain one.
+  kComputed = 1 << 14 | kInRegisters,  ///< `compute` gives its result from its operands' bits.
 };
 
 inline constexpr u16 kOpTraits[] = {
@@ -29,7 +30,7 @@ inline constexpr u16 kOpTraits[] = {
 #undef FABULA_OPCODE
 };
 
-constexpr bool hasTrait(Op op, OpTraits trait) { return (kOpTraits[static_cast<u8>(op)] & trait) != 0; }
+constexpr bool hasTrait(Op op, OpTraits trait) { return (kOpTraits[static_cast<u8>(op)] & trait) == trait; }
 
 /// Whether the next instruction can follow this one.
 constexpr bool fallsThrough(Op op) { return !hasTrait(op, kTerminates); }

@@ -1,7 +1,7 @@
 // Runs a RuleProgram over columns, a batch of entities at a time, so that its values stay in the nearest cache.
 #include <algorithm>
-#include <limits>
 
+#include "vm/bytecode/arithmetic.hpp"
 #include "vm/economy/entities.hpp"
 #include "vm/economy/kernels.hpp"
 
@@ -10,6 +10,8 @@ namespace {
 
 using Step = RuleProgram::Step;
 using Do = RuleProgram::Op;
+template <Op op>
+using Fixed = std::integral_constant<Op, op>;
 
 constexpr u32 kBatch = 256;
 constexpr u32 kBatchesPerTask = 16;
@@ -94,26 +96,21 @@ class Batch {
       if (guard[i] != 0) failure_ = std::min(failure_, begin_ + i);
       return Slot{0};
     };
-    const auto checked = [&](auto overflows) {
+    const auto computed = [&](auto op) {
       each([&](u32 i) {
         i64 result = 0;
-        return overflows(asInt(a[i]), asInt(b[i]), result) ? fail(i) : intSlot(result);
+        return compute(op, a[i], op == Op::Widen ? 0 : b[i], result) ? intSlot(result) : fail(i);
       });
     };
     switch (step.op) {
-      case Do::AddInt: return checked([](i64 x, i64 y, i64& z) { return __builtin_add_overflow(x, y, &z); });
-      case Do::SubtractInt: return checked([](i64 x, i64 y, i64& z) { return __builtin_sub_overflow(x, y, &z); });
-      case Do::MultiplyInt: return checked([](i64 x, i64 y, i64& z) { return __builtin_mul_overflow(x, y, &z); });
-      case Do::DivideInt:
-      case Do::RemainderInt:
-        return checked([&](i64 x, i64 y, i64& z) {
-          if (y == 0 || (y == -1 && x == std::numeric_limits<i64>::min())) return true;
-          z = step.op == Do::DivideInt ? x / y : x % y;
-          return false;
-        });
-      case Do::Widen: return each([&](u32 i) { return realSlot(static_cast<double>(asInt(a[i]))); });
-      case Do::EqualBits: return each([&](u32 i) { return a[i] == b[i]; });
-      case Do::LessInt: return each([&](u32 i) { return asInt(a[i]) < asInt(b[i]); });
+      case Do::AddInt: return computed(Fixed<Op::AddInt>());
+      case Do::SubtractInt: return computed(Fixed<Op::SubtractInt>());
+      case Do::MultiplyInt: return computed(Fixed<Op::MultiplyInt>());
+      case Do::DivideInt: return computed(Fixed<Op::DivideInt>());
+      case Do::RemainderInt: return computed(Fixed<Op::RemainderInt>());
+      case Do::Widen: return computed(Fixed<Op::Widen>());
+      case Do::EqualBits: return computed(Fixed<Op::EqualBits>());
+      case Do::LessInt: return computed(Fixed<Op::LessInt>());
       case Do::EqualString: return each([&](u32 i) { return heap.text(a[i]) == heap.text(b[i]); });
       case Do::LessString: return each([&](u32 i) { return heap.text(a[i]) < heap.text(b[i]); });
       case Do::Live: return each([&](u32 i) { return context_->live(a[i]); });

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <limits>
 
+#include "vm/bytecode/arithmetic.hpp"
 #include "vm/events/costs.hpp"
 #include "vm/events/entities.hpp"
 #include "vm/events/places.hpp"
@@ -20,7 +21,7 @@ namespace fabula {
 namespace {
 
 i64 truncated(double number) {
-  if (!(number >= -0x1p63 && number < 0x1p63)) {
+  if (!fitsInt(number)) {
     throw ScriptError(fmt::format("int overflow: {} doesn't fit in an int", formatReal(number)));
   }
   return static_cast<i64>(number);

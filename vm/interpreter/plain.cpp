@@ -1,7 +1,6 @@
 #include "vm/interpreter/plain.hpp"
 
-#include <limits>
-
+#include "vm/bytecode/arithmetic.hpp"
 #include "vm/events/builtins.hpp"
 #include "vm/events/frames.hpp"
 #include "vm/events/places.hpp"
@@ -10,25 +9,10 @@
 namespace fabula {
 namespace {
 
-Slot checked(bool overflowed, const i64& result) {
-  if (overflowed) failOverflow();
-  return intSlot(result);
-}
-
-Slot divide(i64 left, i64 right) {
-  if (right == 0) failDivision();
-  if (right == -1 && left == std::numeric_limits<i64>::min()) failOverflow();
-  return intSlot(left / right);
-}
-
-Slot remainder(i64 left, i64 right) {
-  if (right == 0) failDivision();
-  return right == -1 ? 0 : intSlot(left % right);
-}
-
-Slot divide(double left, double right) {
-  if (right == 0) failDivision();
-  return realSlot(left / right);
+/// A division fails by overflow only where it is by -1.
+[[noreturn]] void failToCompute(Op op, Slot right) {
+  if (hasTrait(op, kDivides) && asInt(right) != -1) failDivision();
+  failOverflow();
 }
 
 void call(Runtime& runtime, const Function& caller, const Instruction& instruction) {
@@ -81,10 +65,7 @@ void runFrame(Runtime& runtime, const Probe& probe) {
   const Function& function = runtime.function(frame.function);
   Heap& heap = runtime.state.heap;
   Slot* const r = runtime.registers(frame);
-  const auto integer = [r](u32 index) { return asInt(r[index]); };
-  const auto real = [r](u32 index) { return asReal(r[index]); };
   const u32* const tolls = tollsIn(runtime, frame.function);
-  i64 result = 0;
   while (true) {
     const Instruction& instruction = function.code[frame.pc++];
     if (!probe(frame, instruction)) continue;
@@ -99,27 +80,6 @@ void runFrame(Runtime& runtime, const Probe& probe) {
       case Op::Clear: heap.assign(r[a], 0, function.registers[a]); break;
       case Op::Move: heap.assign(r[a], r[b], function.registers[a]); break;
 
-      case Op::AddInt: r[a] = checked(__builtin_add_overflow(integer(b), integer(c), &result), result); break;
-      case Op::SubtractInt: r[a] = checked(__builtin_sub_overflow(integer(b), integer(c), &result), result); break;
-      case Op::MultiplyInt: r[a] = checked(__builtin_mul_overflow(integer(b), integer(c), &result), result); break;
-      case Op::DivideInt: r[a] = divide(integer(b), integer(c)); break;
-      case Op::RemainderInt: r[a] = remainder(integer(b), integer(c)); break;
-      case Op::NegateInt: r[a] = checked(__builtin_sub_overflow(i64{0}, integer(b), &result), result); break;
-      case Op::AddReal: r[a] = realSlot(real(b) + real(c)); break;
-      case Op::SubtractReal: r[a] = realSlot(real(b) - real(c)); break;
-      case Op::MultiplyReal: r[a] = realSlot(real(b) * real(c)); break;
-      case Op::DivideReal: r[a] = divide(real(b), real(c)); break;
-      case Op::NegateReal: r[a] = realSlot(-real(b)); break;
-      case Op::Widen: r[a] = realSlot(static_cast<double>(integer(b))); break;
-      case Op::Not: r[a] = r[b] == 0; break;
-
-      case Op::EqualBits: r[a] = r[b] == r[c]; break;
-      case Op::LessInt: r[a] = integer(b) < integer(c); break;
-      case Op::AtMostInt: r[a] = integer(b) <= integer(c); break;
-      case Op::EqualReal: r[a] = real(b) == real(c); break;
-      case Op::LessReal: r[a] = real(b) < real(c); break;
-      case Op::AtMostReal: r[a] = real(b) <= real(c); break;
-
       case Op::Jump: frame.pc = a; break;
       case Op::JumpIf: frame.pc = r[b] != 0 ? a : frame.pc; break;
       case Op::JumpUnless: frame.pc = r[b] == 0 ? a : frame.pc; break;
@@ -130,7 +90,11 @@ void runFrame(Runtime& runtime, const Probe& probe) {
       case Op::Call:
       case Op::CallMethod: return call(runtime, function, instruction);
       case Op::Return: return leave(runtime, function, instruction);
-      default: return perform(runtime, instruction);
+      default:
+        if (!hasTrait(op, kComputed)) return perform(runtime, instruction);
+        i64 result = 0;
+        if (!compute(op, r[b], r[c], result)) failToCompute(op, r[c]);
+        r[a] = intSlot(result);
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "vm/bytecode/arithmetic.hpp"
 #include "vm/events/costs.hpp"
 #include "vm/events/places.hpp"
 #include "vm/tune/run/context.hpp"
@@ -112,15 +113,15 @@ FABULA_STEP(Retain) {
 
 FABULA_PART Flow add(Cursor& c, Slot left, Slot right) {
   i64 sum = 0;
-  return giveUnless(c, __builtin_add_overflow(asInt(left), asInt(right), &sum), sum);
+  return giveUnless(c, !addInts(asInt(left), asInt(right), sum), sum);
 }
 FABULA_PART Flow subtract(Cursor& c, Slot left, Slot right) {
   i64 difference = 0;
-  return giveUnless(c, __builtin_sub_overflow(asInt(left), asInt(right), &difference), difference);
+  return giveUnless(c, !subtractInts(asInt(left), asInt(right), difference), difference);
 }
 FABULA_PART Flow multiply(Cursor& c, Slot left, Slot right) {
   i64 product = 0;
-  return giveUnless(c, __builtin_mul_overflow(asInt(left), asInt(right), &product), product);
+  return giveUnless(c, !multiplyInts(asInt(left), asInt(right), product), product);
 }
 FABULA_PART Slot quotient(const Operation& op, Slot dividend) {
 #ifdef __SIZEOF_INT128__

@@ -1,24 +1,13 @@
 #include <cmath>
 #include <limits>
 
+#include "vm/bytecode/arithmetic.hpp"
 #include "vm/tune/translate/translator.hpp"
 
 namespace fabula::tune {
 namespace {
 
 constexpr i64 kLeastInt = std::numeric_limits<i64>::min(), kGreatestInt = std::numeric_limits<i64>::max();
-
-/// Nothing where the instruction would fail.
-std::optional<i64> folded(Op op, i64 left, i64 right) {
-  i64 result = 0;
-  switch (op) {
-    case Op::AddInt: return __builtin_add_overflow(left, right, &result) ? std::nullopt : std::optional(result);
-    case Op::MultiplyInt: return __builtin_mul_overflow(left, right, &result) ? std::nullopt : std::optional(result);
-    case Op::DivideInt: return right > 0 ? std::optional(left / right) : std::nullopt;
-    case Op::RemainderInt: return right > 0 ? std::optional(left % right) : std::nullopt;
-    default: return __builtin_sub_overflow(left, right, &result) ? std::nullopt : std::optional(result);
-  }
-}
 
 /// With l = ceil(log2(divisor)) and m = floor(2^(63 + l) / divisor) + 1, n / divisor is n * m >> (63 + l) for every n
 /// below 2^63 (Granlund and Montgomery).
@@ -53,27 +42,19 @@ Kind kindOf(Op op) {
   }
 }
 
-bool holds(Op op, Slot left, Slot right) {
-  switch (op) {
-    case Op::EqualBits: return left == right;
-    case Op::LessInt: return asInt(left) < asInt(right);
-    case Op::AtMostInt: return asInt(left) <= asInt(right);
-    case Op::LessReal: return asReal(left) < asReal(right);
-    default: return asReal(left) <= asReal(right);
-  }
-}
-
 }  // namespace
 
+/// False where an operand isn't constant, or the instruction would fail.
+bool Translator::fold(const Instruction& in) {
+  const Known left = known(reg(in.b)), right = infoOf(in.op).c == Role::None ? left : known(reg(in.c));
+  i64 result = 0;
+  if (!left.isConstant() || !right.isConstant() || !compute(in.op, left.bits, right.bits, result)) return false;
+  assign(reg(in.a), Known::constant(intSlot(result)));
+  return true;
+}
+
 void Translator::unary(Kind kind, u32 target, u32 source) {
-  const Known value = known(source);
-  if (value.isConstant() && kind == Kind::Widen) {
-    return assign(target, Known::constant(realSlot(static_cast<double>(asInt(value.bits)))));
-  }
-  if (value.isConstant() && kind == Kind::NegateReal)
-    return assign(target, Known::constant(realSlot(-asReal(value.bits))));
-  if (value.isConstant() && kind == Kind::Not) return assign(target, Known::constant(value.bits == 0));
-  produce(target, {.kind = kind, .b = inRegister(value)});
+  produce(target, {.kind = kind, .b = inRegister(known(source))});
 }
 
 void Translator::binary(Kind kind, u32 target, u32 left, u32 right) {
@@ -83,11 +64,6 @@ void Translator::binary(Kind kind, u32 target, u32 left, u32 right) {
 void Translator::integer(const Instruction& in) {
   const bool negates = in.op == Op::NegateInt;
   Known left = negates ? Known::constant(0) : known(reg(in.b)), right = known(reg(negates ? in.b : in.c));
-  if (left.isConstant() && right.isConstant()) {
-    if (const auto result = folded(in.op, asInt(left.bits), asInt(right.bits))) {
-      return assign(reg(in.a), Known::constant(intSlot(*result)));
-    }
-  }
   if (left.isConstant() && (negates || in.op == Op::SubtractInt)) {
     return produce(reg(in.a), {.kind = Kind::SubtractFromK, .b = inRegister(right), .k = left.bits});
   }
@@ -117,11 +93,6 @@ void Translator::real(const Instruction& in) {
     op = Op::MultiplyReal;
     right.bits = realSlot(1 / asReal(right.bits));
   }
-  if (left.isConstant() && right.isConstant() && op != Op::DivideReal) {
-    const double x = asReal(left.bits), y = asReal(right.bits);
-    const double result = op == Op::AddReal ? x + y : op == Op::SubtractReal ? x - y : x * y;
-    return assign(reg(in.a), Known::constant(realSlot(result)));
-  }
   const u32 b = inRegister(left), c = inRegister(right);
   if ((op == Op::AddReal || op == Op::SubtractReal) && addProduct(in, b, c)) return;
   produce(reg(in.a), {.kind = kindOf(op), .b = b, .c = c});
@@ -142,9 +113,6 @@ bool Translator::addProduct(const Instruction& in, u32 left, u32 right) {
 }
 
 void Translator::compare(const Instruction& in) {
-  const Known left = known(reg(in.b)), right = known(reg(in.c));
-  if (left.isConstant() && right.isConstant())
-    return assign(reg(in.a), Known::constant(holds(in.op, left.bits, right.bits)));
   if (countingLoop(in)) return;
   const Instruction* next = ahead(1, Op::JumpIf) != nullptr ? ahead(1, Op::JumpIf) : ahead(1, Op::JumpUnless);
   if (next == nullptr || next->b != in.a || isNeededAfter(in.a, 1)) {

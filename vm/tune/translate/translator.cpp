@@ -159,6 +159,7 @@ void Translator::branch(const Instruction& in) {
 
 void Translator::instruction(const Instruction& in) {
   if (leavesToPlain(in)) return leaveToPlain();
+  if (hasTrait(in.op, kComputed) && fold(in)) return;
   switch (in.op) {
     case Op::Statement:
       if (const std::vector<u32>& tolls = program_.tolls[scope().site->function].at;

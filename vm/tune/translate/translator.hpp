@@ -49,6 +49,7 @@ class Translator : private Builder {
   void branch(const Instruction& in);
 
   // arithmetic.cpp
+  bool fold(const Instruction& in);
   void integer(const Instruction& in);
   void integerByConstant(const Instruction& in, u32 left, i64 right);
   void real(const Instruction& in);
