@@ -9,6 +9,8 @@
 namespace fabula::save {
 namespace {
 
+/// Takes each struct of the state apart whole, as Restorer does, so that a new member doesn't compile until both have
+/// said what becomes of it.
 class Capturer {
  public:
   explicit Capturer(const Runtime& runtime)
@@ -19,19 +21,22 @@ class Capturer {
         outliner_(module_) {}
 
   Snapshot run() {
+    // The heap is saved as values reach it. What follows `answers` is spent at rest, or is the machine's own.
+    const auto& [heap, globals, entities, tasks, stage, production, economy, maps, now, random, rolls, answers, work,
+                 goal, steps, started, quit, failure] = state_;
     out_.schema = schemaOf(module_);
-    out_.now = state_.now;
-    out_.random = state_.random;
-    out_.rolls.assign(state_.rolls.begin(), state_.rolls.end());
-    for (const Value& answer : state_.answers) out_.answers.push_back(portable(answer));
+    out_.now = now;
+    out_.random = random;
+    out_.rolls.assign(rolls.begin(), rolls.end());
+    for (const Value& answer : answers) out_.answers.push_back(portable(answer));
     number();
-    globals();
-    entities();
-    scripts();
-    stage();
-    production();
-    economy();
-    for (const auto& [name, map] : state_.generatedMaps) out_.maps.push_back(*map);
+    saveGlobals(globals);
+    save(entities);
+    save(tasks);
+    save(stage);
+    save(production);
+    save(economy);
+    for (const auto& [name, map] : maps) out_.maps.push_back(*map);
     return std::move(out_);
   }
 
@@ -201,9 +206,9 @@ class Capturer {
     return {index, mark};
   }
 
-  void globals() {
+  void saveGlobals(const std::vector<Slot>& slots) {
     for (const Variable& global : module_.globals) {
-      const Slot* values = &state_.globals[global.slot];
+      const Slot* values = &slots[global.slot];
       if (global.kind == Variable::Kind::Plain) append(out_.globals, global.type, values);
       if (!global.script || *values == 0) continue;
       const u32 index = routine(global.script);
@@ -215,34 +220,39 @@ class Capturer {
   }
 
   SavedTask waitOf(TaskId id) {
-    const Task& task = state_.tasks.rows[id];
-    SavedTask saved{.done = task.done && task.wait != Wait::Answer, .event = task.event};
-    if (task.timed) saved.timer = timerRank(task.order);
-    const bool onStage = task.wait == Wait::Line || task.wait == Wait::Walk;
-    if (task.timed || onStage) saved.due = task.due;
+    // Its frames and its place in a tree are the callers' to save. The rest follows from where it waits, or is an
+    // index.
+    const auto& [wait, background, done, timed, timer, entity, frames, slots, generation, function, pc, due, order,
+                 script, nouns, parent, firstChild, lastChild, previous, next, branch, depth, pending, winner, failed,
+                 starting, began, event, previousWaiter, nextWaiter, thing, path, walker, options, request, native,
+                 arguments, outcome] = state_.tasks.rows[id];
+    SavedTask saved{.lingering = wait == Wait::Lingering, .done = done && wait != Wait::Answer, .event = event};
+    if (timed) saved.timer = timerRank(order);
+    const bool onStage = wait == Wait::Line || wait == Wait::Walk;
+    if (timed || onStage) saved.due = due;
     if (onStage) {
-      saved.began = task.began;
-      saved.thing = idSlot(task.thing);
-      saved.path = task.path;
+      saved.began = began;
+      saved.thing = idSlot(thing);
+      saved.path = path;
     }
-    if (task.wait == Wait::EntityWalk) {
-      const EntityWalk& walk = state_.entities.walks.at(task.walker);
-      saved.walker = entityNumber(task.walker);
-      saved.began = walk.began;
-      saved.path = {walk.from, walk.to, walk.last, {walk.speed, 0}};
+    if (wait == Wait::EntityWalk) {
+      const auto& [task, from, to, last, since, speed] = state_.entities.walks.at(walker);
+      saved.walker = entityNumber(walker);
+      saved.began = since;
+      saved.path = {from, to, last, {speed, 0}};
     }
-    for (const Value& argument : task.arguments) saved.arguments.push_back(portable(argument));
-    for (const Value& outcome : task.outcome) saved.outcome.push_back(portable(outcome));
+    for (const Value& each : arguments) saved.arguments.push_back(portable(each));
+    for (const Value& each : outcome) saved.outcome.push_back(portable(each));
     return saved;
   }
 
   SavedTask stateCode(const Entity& entity) {
     const Task& task = state_.tasks.rows[entity.task];
     SavedTask saved = waitOf(entity.task);
-    for (const Frame& frame : task.frames) {
-      SavedFrame& place = saved.frames.emplace_back(placeOf(frame.function, frame.pc, entity.type));
-      const Slot* registers = task.slots.data() + frame.base;
-      if (module_.functions[frame.function].owner) place.self = entityNumber(registers[0]);
+    for (const auto& [function, pc, base, resume] : task.frames) {
+      SavedFrame& place = saved.frames.emplace_back(placeOf(function, pc, entity.type));
+      const Slot* registers = task.slots.data() + base;
+      if (module_.functions[function].owner) place.self = entityNumber(registers[0]);
       const Mark& mark = out_.schema.routines[place.routine].outline[place.mark];
       for (const std::vector<Kept>* list : {&mark.locals, &mark.temporaries}) {
         for (const Kept& kept : *list) {
@@ -257,16 +267,18 @@ class Capturer {
     return saved;
   }
 
-  void entities() {
-    for (const Entities::OfClass& peers : state_.entities.classes) out_.spawned.push_back(peers.spawned);
-    for (const u32 row : state_.entities.order) {
+  /// Rows, ranks and phases, and who is awake, follow from the order, the states and the tasks.
+  void save(const Entities& entities) {
+    const auto& [rows, unused, order, gone, awake, classes, turn, turnEnd, walks] = entities;
+    for (const auto& [first, last, spawned] : classes) out_.spawned.push_back(spawned);
+    for (const u32 row : order) {
       if (row == 0) continue;
-      const Entity& entity = state_.entities.rows[row];
-      SavedEntity saved{entity.type.index, entity.state, entity.previousState};
-      const Slot* fields = heap_.arena().data() + entity.fields;
-      for (const TypeId scalar : program_.classes[entity.type].slots) saved.slots.push_back(slot(scalar, *fields++));
-      if (entity.task) saved.task = stateCode(entity);
-      out_.entities.push_back(std::move(saved));
+      const auto& [generation, fields, type, state, previousState, phase, task, running, rank, previous, next] =
+          rows[row];
+      SavedEntity& saved = out_.entities.emplace_back(SavedEntity{type.index, state, previousState});
+      const Slot* field = heap_.arena().data() + fields;
+      for (const TypeId scalar : program_.classes[type].slots) saved.slots.push_back(slot(scalar, *field++));
+      if (task) saved.task = stateCode(rows[row]);
     }
   }
 
@@ -280,88 +292,90 @@ class Capturer {
     SavedTask saved = waitOf(id);
     saved.frames = {placeOf(task.function, task.pc)};
     saved.parent = parent;
-    saved.lingering = task.wait == Wait::Lingering;
     saved.failed = task.failed;
     if (task.wait != Wait::Choice) return saved;
     const std::vector<TaskId>& choices = state_.tasks.choices;
     saved.choice = static_cast<u32>(std::ranges::find(choices, id) - choices.begin());
-    for (const Option& option : task.options) {
-      const u32 mark = optionMarkAt(out_.schema.routines[saved.frames[0].routine].outline, option.pc);
+    for (const auto& [words, pc] : task.options) {
+      const u32 mark = optionMarkAt(out_.schema.routines[saved.frames[0].routine].outline, pc);
       if (mark == kNone) throw ScriptError("an option is on offer that can't be saved");
-      saved.options.push_back({option.text, mark});
+      saved.options.push_back({words, mark});
     }
     return saved;
   }
 
-  void scripts() {
-    const Tasks& tasks = state_.tasks;
-    for (const TaskId root : tasks.runs) {
+  /// The indexes and the counts follow from the tasks.
+  void save(const Tasks& tasks) {
+    const auto& [rows, unused, runs, waiters, askers, requests, choices, timers, nextOrder, foreground, cutscenes] =
+        tasks;
+    for (const TaskId root : runs) {
       std::vector<std::pair<TaskId, u32>> open;
       if (root) open.emplace_back(root, kNone);
       while (!open.empty()) {
         const auto [id, parent] = open.back();
         open.pop_back();
         out_.tasks.push_back(scriptTask(id, parent));
-        for (TaskId child = tasks.rows[id].lastChild; child; child = tasks.rows[child].previous) {
+        for (TaskId child = rows[id].lastChild; child; child = rows[child].previous) {
           open.emplace_back(child, out_.tasks.size() - 1);
         }
       }
     }
     for (const ThingState& thing : state_.stage.things) {
-      if (thing.walk && tasks.rows[thing.walk].isFloorWalk()) out_.tasks.push_back(waitOf(thing.walk));
+      if (thing.walk && rows[thing.walk].isFloorWalk()) out_.tasks.push_back(waitOf(thing.walk));
     }
-    for (const Timer& timer : tasks.timers.inOrder()) {
-      if (timer.task) continue;
-      const auto earlier = std::span(module_.scripts[timer.script].triggers).first(timer.trigger);
+    for (const auto& [due, order, task, script, trigger, place] : timers.inOrder()) {
+      if (task) continue;
+      const auto earlier = std::span(module_.scripts[script].triggers).first(trigger);
       const auto ordinal = static_cast<u32>(std::ranges::count(earlier, Trigger::Kind::Timer, &Trigger::kind));
-      out_.timers.push_back({timer.script.index, ordinal, timer.due, timerRank(timer.order)});
+      out_.timers.push_back({script.index, ordinal, due, timerRank(order)});
     }
   }
 
-  void stage() {
-    const Stage& stage = state_.stage;
-    out_.room = idSlot(stage.room);
-    for (const ThingState& thing : stage.things) {
-      out_.things.push_back({idSlot(thing.room), thing.position, thing.hidden, thing.held, thing.direction});
+  void save(const Stage& stage) {
+    const auto& [room, things, animations, verb, object, taken, reached, over] = stage;
+    out_.room = idSlot(room);
+    for (const auto& [where, position, walk, hidden, held, direction] : things)
+      out_.things.push_back({idSlot(where), position, hidden, held, direction});
+    for (const auto& [thing, animation] : animations) out_.things[thing.index].animation = animation;
+    out_.verb = verb.index;
+    out_.object = idSlot(object);
+    out_.taken = taken;
+    for (const ConditionId id : reached.ids()) {
+      if (reached[id] != 0) out_.endings.push_back(id.index);
     }
-    for (const auto& [thing, animation] : stage.animations) out_.things[thing.index].animation = animation;
-    out_.verb = stage.verb.index;
-    out_.object = idSlot(stage.object);
-    out_.taken = stage.taken;
-    for (const ConditionId id : stage.reached.ids()) {
-      if (stage.reached[id] != 0) out_.endings.push_back(id.index);
-    }
-    out_.over = stage.over;
+    out_.over = over;
   }
 
-  void production() {
+  void save(const ProductionState& production) {
     using enum SavedResource::Kind;
-    const ProductionState& held = state_.production;
+    const auto& [scene, visible, positions, images, texts, overlays, loops] = production;
     std::vector<SavedResource>& out = out_.resources;
     const std::optional<Production>& declared = module_.production;
     // The scene is saved even where it is still the first, which a patch may change.
-    if (held.scene) {
-      out.push_back({Scene, *held.scene});
+    if (scene) {
+      out.push_back({Scene, *scene});
     } else if (declared && !declared->scenes.empty()) {
       out.push_back({Scene, declared->start.empty() ? declared->scenes[0].name : declared->start});
     }
-    for (const auto& [name, visible] : held.visible) out.push_back({Visible, name, Value::ofBool(visible)});
-    for (const auto& [name, at] : held.positions) out.push_back({Position, name, Value::ofPoint(at)});
-    for (const auto& [name, image] : held.images) out.push_back({Image, name, Value::ofString(image)});
-    for (const auto& [name, words] : held.texts) out.push_back({Text, name, Value::ofString(words)});
-    for (const std::string& name : held.overlays) out.push_back({Overlay, name});
-    for (const std::string& name : held.loops) out.push_back({Loop, name});
+    for (const auto& [name, shown] : visible) out.push_back({Visible, name, Value::ofBool(shown)});
+    for (const auto& [name, at] : positions) out.push_back({Position, name, Value::ofPoint(at)});
+    for (const auto& [name, image] : images) out.push_back({Image, name, Value::ofString(image)});
+    for (const auto& [name, words] : texts) out.push_back({Text, name, Value::ofString(words)});
+    for (const std::string& name : overlays) out.push_back({Overlay, name});
+    for (const std::string& name : loops) out.push_back({Loop, name});
   }
 
-  void economy() {
-    out_.created = state_.economy.created;
+  /// Handles and the index by name are made anew, and no frame is under way.
+  void save(const EconomyState& economy) {
+    const auto& [tables, entries, firstFree, created, byName, namesUsed, frame] = economy;
+    out_.created = created;
     for (const ReaTypeId id : module_.reaTypes.ids()) {
-      const EntityTable& table = state_.economy.tables[id];
-      SavedTable& saved = out_.tables.emplace_back(SavedTable{.serials = table.serials});
-      for (const Slot name : table.names) saved.names.push_back(text(name));
+      const auto& [handles, serials, names, columns] = tables[id];
+      SavedTable& saved = out_.tables.emplace_back(SavedTable{.serials = serials});
+      for (const Slot name : names) saved.names.push_back(text(name));
       for (const ReaField& field : module_.reaTypes[id].columns) {
         for (const TypeId scalar : module_.types[field.type].slots) {
-          Slots column = table.columns[saved.columns.size()];
+          Slots column = columns[saved.columns.size()];
           for (u64& value : column) value = slot(scalar, value);
           saved.columns.push_back(std::move(column));
         }

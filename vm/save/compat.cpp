@@ -190,7 +190,7 @@ class Lister {
     add({otherCallee(schema_, routine, mark, moved)});
   }
 
-  void resource(std::string_view kind, const std::string& name) {
+  void resource(Resource kind, const std::string& name) {
     if (const std::optional<Hazard> hazard = checkResource(mapping_.module, kind, mapping_.resourceName(kind, name)))
       add({*hazard});
   }
@@ -198,17 +198,17 @@ class Lister {
   void production() {
     if (!before_.production) return undeclaredResources();
     const Production& production = *before_.production;
-    for (const std::string& image : production.images) resource("image", image);
-    for (const std::string& sound : production.sounds) resource("sound", sound);
+    for (const std::string& image : production.images) resource(Resource::Image, image);
+    for (const std::string& sound : production.sounds) resource(Resource::Sound, sound);
     for (const Overlay& overlay : production.overlays) {
-      resource("overlay", overlay.name);
-      for (const Binding& text : overlay.texts) resource("text", text.name);
+      resource(Resource::Overlay, overlay.name);
+      for (const Binding& text : overlay.texts) resource(Resource::Text, text.name);
     }
     std::set<std::string> sprites;
     for (const Scene& scene : production.scenes) {
-      resource("scene", scene.name);
+      resource(Resource::Scene, scene.name);
       for (const Sprite& sprite : scene.sprites) {
-        resource("sprite", sprites.insert(sprite.name).second ? sprite.name : scene.name + '/' + sprite.name);
+        resource(Resource::Sprite, sprites.insert(sprite.name).second ? sprite.name : scene.name + '/' + sprite.name);
       }
     }
   }

@@ -285,33 +285,22 @@ void Mapping::matchScripts() {
   }
 }
 
-std::string Mapping::resourceName(std::string_view kind, const std::string& name) const {
+std::string Mapping::resourceName(Resource kind, const std::string& name) const {
   const std::vector<std::string> names = renames.history(kNoScope, name);
   const auto newest = std::find_if(names.rbegin(), names.rend(),
                                    [&](const std::string& each) { return !checkResource(module, kind, each); });
   return newest != names.rend() ? *newest : name;
 }
 
-std::optional<Hazard> checkResource(const Module& module, std::string_view kind, const std::string& name) {
+std::optional<Hazard> checkResource(const Module& module, Resource kind, const std::string& name) {
   if (!module.production) return std::nullopt;
   const Production& production = *module.production;
-  const auto has = [&](const auto& rows) {
-    return std::ranges::any_of(rows, [&](const auto& row) { return row.name == name; });
+  const auto hasKey = [&](const Scene& scene) {
+    return std::ranges::any_of(scene.sprites, [&](const Sprite& each) { return scene.name + '/' + each.name == name; });
   };
-  const auto hasSprite = [&](const Scene& scene) {
-    return std::ranges::any_of(scene.sprites, [&](const Sprite& sprite) {
-      return sprite.name == name || scene.name + '/' + sprite.name == name;
-    });
-  };
-  const bool present =
-      (kind == "scene" && has(production.scenes)) || (kind == "overlay" && has(production.overlays)) ||
-      (kind == "sprite" && std::ranges::any_of(production.scenes, hasSprite)) ||
-      (kind == "text" &&
-       std::ranges::any_of(production.overlays, [&](const Overlay& overlay) { return has(overlay.texts); })) ||
-      (kind == "image" && std::ranges::count(production.images, name) > 0) ||
-      (kind == "sound" && std::ranges::count(production.sounds, name) > 0);
-  if (present) return std::nullopt;
-  return Hazard{fmt::format("the production has no {} '{}' any more", kind, name),
+  if (declares(production, kind, name) || (kind == Resource::Sprite && std::ranges::any_of(production.scenes, hasKey)))
+    return std::nullopt;
+  return Hazard{fmt::format("the production has no {} '{}' any more", nounOf(kind), name),
                 "what the scripts did with it is dropped"};
 }
 

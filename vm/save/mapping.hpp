@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "vm/bytecode/builtins.hpp"
 #include "vm/save/align.hpp"
 #include "vm/save/renames.hpp"
 #include "vm/save/save.hpp"
@@ -101,7 +102,7 @@ class Mapping {
   std::string seedName(const std::string& name) const;
 
   /// What a sprite, scene or the like is called now.
-  std::string resourceName(std::string_view kind, const std::string& name) const;
+  std::string resourceName(Resource kind, const std::string& name) const;
 
  private:
   template <class Rows>
@@ -180,6 +181,6 @@ bool canBeCalled(const Module& module, FunctionId called, FunctionId callee);
 Hazard otherCallee(const Schema& old, const Routine& routine, const Mark& before, const Mark& after);
 
 /// Why the new game can't hold this resource, if it can't.
-std::optional<Hazard> checkResource(const Module& module, std::string_view kind, const std::string& name);
+std::optional<Hazard> checkResource(const Module& module, Resource kind, const std::string& name);
 
 }  // namespace fabula::save

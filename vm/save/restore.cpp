@@ -32,11 +32,14 @@ void Restorer::require(bool holds) {
 }
 
 std::vector<Hazard> Restorer::run() {
-  state_.started = true;
-  state_.now = saved_.now;
-  state_.random = saved_.random;
-  state_.rolls.assign(saved_.rolls.begin(), saved_.rolls.end());
-  state_.answers.assign(saved_.answers.begin(), saved_.answers.end());
+  // Each struct is taken apart whole, as in capture.cpp. What isn't set below stays as it is before the start.
+  auto& [heap, globals, entities, tasks, stage, production, economy, maps, now, random, rolls, answers, work, goal,
+         steps, started, quit, failure] = state_;
+  started = true;
+  now = saved_.now;
+  random = saved_.random;
+  rolls.assign(saved_.rolls.begin(), saved_.rolls.end());
+  answers.assign(saved_.answers.begin(), saved_.answers.end());
   for (const GridMap& map : saved_.maps) addGeneratedMap(state_, map);
   assignFirstValues(runtime_);
   createEntities();
@@ -50,7 +53,7 @@ std::vector<Hazard> Restorer::run() {
   }
   restoreRuns();
   fillArrays();
-  for (const std::optional<Slot>& made : objects_) state_.heap.release(made.value_or(0));
+  for (const std::optional<Slot>& made : objects_) heap.release(made.value_or(0));
   scheduleNew();
   return std::move(met_);
 }
@@ -61,8 +64,12 @@ void Restorer::createEntities() {
     const ClassId type(reach(mapping_.classes[saved.type]));
     entities_.push_back(type ? createEntity(runtime_, type, module_.classes[type].name) : 0);
   }
+  auto& [rows, unused, order, gone, awake, classes, turn, turnEnd, walks] =
+      state_.entities;  // createEntity keeps the rest.
   for (std::size_t at = 0; at < saved_.spawned.size(); ++at) {
-    if (mapping_.classes[at]) state_.entities.classes[ClassId(mapping_.classes[at].index)].spawned = saved_.spawned[at];
+    if (!mapping_.classes[at]) continue;
+    auto& [first, last, spawned] = classes[ClassId(mapping_.classes[at].index)];
+    spawned = saved_.spawned[at];
   }
 }
 
@@ -89,10 +96,12 @@ void Restorer::restoreEntity(const SavedEntity& saved, Slot handle) {
     if (!kept[at] && initializer) fieldJobs_.push_back({Job::Kind::RunAction, initializer.index, handle});
   }
 
-  const auto stateOf = [&](u32 state) { return state == kNone ? kNone : reach(target.states[state]); };
-  Entity& entity = *runtime_.find(handle);
-  entity.previousState = stateOf(saved.previousState);
-  const u32 state = entity.state = stateOf(saved.state);
+  const auto stateOf = [&](u32 index) { return index == kNone ? kNone : reach(target.states[index]); };
+  // createEntity has placed it, and restoreStateCode gives it its task.
+  auto& [generation, fields, ofClass, state, previousState, phase, task, running, rank, previous, next] =
+      *runtime_.find(handle);
+  previousState = stateOf(saved.previousState);
+  state = stateOf(saved.state);
   const bool lost = (saved.state != kNone && state == kNone) || before.states.empty();
   require(!saved.task || saved.state != kNone);
   if (!lost && !saved.task) {
@@ -104,9 +113,8 @@ void Restorer::restoreEntity(const SavedEntity& saved, Slot handle) {
     return;
   }
   // Entering a state notes the one that was left as the previous one.
-  entity.state = entity.previousState;
-  entity.phase = Entity::Phase::Fresh;
-  stateJobs_.push_back({Job::Kind::FirstInit, state, handle});
+  stateJobs_.push_back({Job::Kind::FirstInit, std::exchange(state, previousState), handle});
+  phase = Entity::Phase::Fresh;
 }
 
 void Restorer::startState(const StateStart& start, Slot handle) {
@@ -141,63 +149,63 @@ void Restorer::restoreGlobals() {
 }
 
 void Restorer::restoreStage() {
-  Stage& stage = state_.stage;
-  if (const RoomId room = asId<RoomId>(scalar(kRoom, saved_.room))) stage.room = room;
+  auto& [room, things, animations, verb, object, taken, reached, over] = state_.stage;
+  if (const RoomId current = asId<RoomId>(scalar(kRoom, saved_.room))) room = current;
   for (std::size_t at = 0; at < saved_.things.size(); ++at) {
     const SavedThing& saved = saved_.things[at];
     const ThingId id(reach(mapping_.things[at]));
     if (!id) continue;
-    ThingState& thing = stage.things[id];
+    auto& [where, position, walk, hidden, held, direction] = things[id];  // Its walk comes with its task.
     // What was in no room, or in one that is gone, is where the game now puts it.
-    if (const RoomId room = asId<RoomId>(scalar(kRoom, saved.room)); room || !thing.room) {
-      thing.room = room;
-      thing.position = saved.position;
-      thing.hidden = saved.hidden;
+    if (const RoomId found = asId<RoomId>(scalar(kRoom, saved.room)); found || !where) {
+      where = found;
+      position = saved.position;
+      hidden = saved.hidden;
     }
-    thing.held = saved.held;
-    thing.direction = saved.direction;
-    if (!saved.animation.empty()) stage.animations[id] = saved.animation;
+    held = saved.held;
+    direction = saved.direction;
+    if (!saved.animation.empty()) animations[id] = saved.animation;
   }
-  stage.object = asId<ThingId>(scalar(kThing, saved_.object));
-  if (saved_.verb != kNone) stage.verb = VerbId(reach(mapping_.verbs[saved_.verb]));
-  if (!stage.verb || (saved_.object != 0 && !stage.object)) stage.verb = {}, stage.object = {};
-  stage.taken = saved_.taken && stage.object;
+  object = asId<ThingId>(scalar(kThing, saved_.object));
+  if (saved_.verb != kNone) verb = VerbId(reach(mapping_.verbs[saved_.verb]));
+  if (!verb || (saved_.object != 0 && !object)) verb = {}, object = {};
+  taken = saved_.taken && object;
   for (const u32 ending : saved_.endings) {
-    if (const ConditionId id(reach(mapping_.conditions[ending])); id) stage.reached[id] = 1;
+    if (const ConditionId id(reach(mapping_.conditions[ending])); id) reached[id] = 1;
   }
-  stage.over = saved_.over;
+  over = saved_.over;
 }
 
 void Restorer::restoreResources() {
-  constexpr std::array<std::string_view, 7> kNouns = {"scene", "sprite",  "sprite", "sprite",
-                                                      "text",  "overlay", "sound"};
-  const auto current = [&](std::string_view noun, const std::string& name) -> std::optional<std::string> {
-    const std::string renamed = mapping_.resourceName(noun, name);
-    const std::optional<Hazard> hazard = checkResource(module_, noun, renamed);
+  constexpr Resource kNamed[] = {Resource::Scene, Resource::Sprite,  Resource::Sprite, Resource::Sprite,
+                                 Resource::Text,  Resource::Overlay, Resource::Sound};
+  const auto current = [&](Resource kind, const std::string& name) -> std::optional<std::string> {
+    const std::string renamed = mapping_.resourceName(kind, name);
+    const std::optional<Hazard> hazard = checkResource(module_, kind, renamed);
     if (hazard) meet({*hazard});
     return hazard ? std::nullopt : std::optional(renamed);
   };
-  ProductionState& production = state_.production;
+  auto& [scene, visible, positions, images, texts, overlays, loops] = state_.production;
   for (const SavedResource& resource : saved_.resources) {
-    const std::optional<std::string> name = current(kNouns[static_cast<u8>(resource.kind)], resource.name);
+    const std::optional<std::string> name = current(kNamed[static_cast<u8>(resource.kind)], resource.name);
     if (!name) continue;
     switch (resource.kind) {
       using enum SavedResource::Kind;
       case Scene:
-        if (currentScene(runtime_) == nullptr || currentScene(runtime_)->name != *name) production.scene = name;
+        if (currentScene(runtime_) == nullptr || currentScene(runtime_)->name != *name) scene = name;
         break;
-      case Visible: production.visible[*name] = resource.value.integer != 0; break;
-      case Position: production.positions[*name] = resource.value.point; break;
+      case Visible: visible[*name] = resource.value.integer != 0; break;
+      case Position: positions[*name] = resource.value.point; break;
       case Image:
-        if (const std::optional<std::string> image = current("image", resource.value.text))
-          production.images[*name] = *image;
+        if (const std::optional<std::string> image = current(Resource::Image, resource.value.text))
+          images[*name] = *image;
         break;
-      case Text: production.texts[*name] = resource.value.text; break;
-      case Overlay: production.overlays.insert(*name); break;
-      case Loop: production.loops.insert(*name); break;
+      case Text: texts[*name] = resource.value.text; break;
+      case Overlay: overlays.insert(*name); break;
+      case Loop: loops.insert(*name); break;
     }
   }
-  state_.heap.arena().charge(bytesOf(production));
+  state_.heap.arena().charge(bytesOf(state_.production));
 }
 
 void Restorer::scheduleNew() {

@@ -106,11 +106,11 @@ void Restorer::createReaEntities() {
 
   const std::vector<Slot> handles = runtime_.economy.add(seeds);
   reaEntities_.assign(count + 1, 0);
-  state_.economy.created = saved_.created;
+  auto& [tables, entries, firstFree, created, byName, namesUsed, frame] = state_.economy;  // `add` keeps the rest.
+  created = saved_.created;
   for (std::size_t at = 0; at < handles.size(); ++at) {
     const HandleEntry& entry = *state_.economy.find(handles[at]);
-    state_.economy.tables[entry.type].serials[entry.row] =
-        at < rows.size() ? rows[at].serial : ++state_.economy.created;
+    tables[entry.type].serials[entry.row] = at < rows.size() ? rows[at].serial : ++created;
     if (at < rows.size()) reaEntities_[rows[at].number] = handles[at];
   }
 }
@@ -121,7 +121,7 @@ void Restorer::restoreTables() {
     const ClassTarget& target = mapping_.reaTypes[table];
     if (!target || saved.serials.empty()) continue;
     const ReaTypeId type(target.index);
-    std::vector<Column>& columns = state_.economy.tables[type].columns;
+    auto& [handles, serials, names, columns] = state_.economy.tables[type];
     const Slots* from = saved.columns.data();
     for (std::size_t at = 0; at < target.variables.size(); ++at) {
       const TypeId field = saved_.schema.reaTypes[table].variables[at].type;

@@ -9,6 +9,17 @@
 namespace fabula::save {
 namespace {
 
+/// Doesn't compile unless it is given every member.
+template <class Row, class... Members>
+Row whole(const Members&... members) {
+  static_assert(
+      !requires {
+        Row{members..., {}};
+      },
+      "say what a loaded game has in the new member");
+  return {members...};
+}
+
 Wait waitAt(const Instruction& instruction) {
   if (instruction.op == Op::Fork || instruction.op == Op::Run) return Wait::Branches;
   if (instruction.op == Op::Choose) return Wait::Choice;
@@ -43,7 +54,7 @@ bool Restorer::restoreOptions(const SavedTask& saved, const Placed& at, TaskId i
     if (index == kNone) continue;
     const Mark& mark = (*routine.outline)[index];
     if (mark.parent == at.target->index) {
-      options.push_back({mark.text.value_or(option.text), mark.pc});
+      options.push_back(whole<Option>(mark.text.value_or(option.text), mark.pc));
     } else {
       meet({{describe(mark) + " has moved to another Choose", "it is no longer on offer", mark.location}});
     }
@@ -80,43 +91,46 @@ void Restorer::restoreFloorWalk(const SavedTask& saved) {
 }
 
 bool Restorer::restoreWait(const SavedTask& saved, const Placed& at, TaskId id) {
-  const Wait wait = waitAt(*at.instruction);
-  Task& task = state_.tasks.rows[id];
-  const bool entity = task.entity != 0;
-  const bool forScripts = wait == Wait::Event || wait == Wait::Delay || wait == Wait::Line || wait == Wait::Walk;
-  require(forScripts ? entity || !saved.done : entity != (wait == Wait::Choice) && wait != Wait::Branches);
-  if (wait == Wait::Native) {
-    task.native = FunctionId(at.instruction->a);
-    task.outcome = saved.outcome;
-    task.arguments = saved.arguments;
-    const Function& native = module_.functions[task.native];
-    require(saved.done || native.method != kNone || native.native);
-    require(saved.done || saved.arguments.size() == native.parameters.size());
+  // The callers have given it its frames and its place in a tree, and the functions of waits.hpp index it.
+  auto& [wait, background, done, timed, timer, entity, frames, slots, generation, function, pc, due, order, script,
+         nouns, parent, firstChild, lastChild, previous, next, branch, depth, pending, winner, failed, starting, began,
+         event, previousWaiter, nextWaiter, thing, path, walker, options, request, native, arguments, outcome] =
+      state_.tasks.rows[id];
+  const Wait kind = waitAt(*at.instruction);
+  const bool onStage = kind == Wait::Line || kind == Wait::Walk;
+  const bool forScripts = onStage || kind == Wait::Event || kind == Wait::Delay;
+  require(forScripts ? entity != 0 || !saved.done : (entity != 0) != (kind == Wait::Choice) && kind != Wait::Branches);
+  if (kind == Wait::Native) {
+    native = FunctionId(at.instruction->a);
+    outcome = saved.outcome;
+    arguments = saved.arguments;
+    const Function& called = module_.functions[native];
+    require(saved.done || called.method != kNone || called.native);
+    require(saved.done || saved.arguments.size() == called.parameters.size());
   }
-  if (wait == Wait::Answer) {
-    task.wait = wait;
+  if (kind == Wait::Answer) {
+    wait = kind;
     awaitAnswer(runtime_, id);
     return true;
   }
-  const Slot walker = entities_[saved.walker];
-  if (entity && (saved.done || wait == Wait::Turn || (wait == Wait::EntityWalk && walker == 0))) {
-    task.wait = wait == Wait::Native ? wait : Wait::Turn;
+  if (entity != 0 && (saved.done || kind == Wait::Turn || (kind == Wait::EntityWalk && entities_[saved.walker] == 0))) {
+    wait = kind == Wait::Native ? kind : Wait::Turn;
     endWait(runtime_, id);
     return true;
   }
-  if ((wait == Wait::Line || wait == Wait::Walk) && !restoreStageWait(saved, wait, id)) return false;
-  if (wait == Wait::Choice && !restoreOptions(saved, at, id)) return false;
-  task.wait = wait;
-  if (wait == Wait::Event) {
+  if (onStage && !restoreStageWait(saved, kind, id)) return false;
+  if (kind == Wait::Choice && !restoreOptions(saved, at, id)) return false;
+  wait = kind;
+  if (kind == Wait::Event) {
     // Where the event is computed, the marks' names may be of a text that it wasn't this time.
     const Mark& before = saved_.schema.routines[saved.frames.back().routine].outline[saved.frames.back().mark];
     const bool named = before.names == std::vector{saved.event} && !at.mark->names.empty();
     awaitEvent(runtime_, id, named ? at.mark->names[0] : saved.event);
-  } else if (wait == Wait::EntityWalk) {
-    task.walker = walker;
-    const EntityWalk walk{id, saved.path[0], saved.path[1], saved.path[2], saved.began, saved.path[3].x};
+  } else if (kind == Wait::EntityWalk) {
+    walker = entities_[saved.walker];
+    const auto walk = whole<EntityWalk>(id, saved.path[0], saved.path[1], saved.path[2], saved.began, saved.path[3].x);
     require(state_.entities.walks.emplace(walker, walk).second);
-  } else if (wait != Wait::Choice && wait != Wait::Native) {
+  } else if (kind != Wait::Choice && kind != Wait::Native) {
     timers_.push_back({saved.timer, std::max(saved.due, state_.now), id});
   }
   return true;
@@ -172,7 +186,7 @@ bool Restorer::restoreStateCode(const SavedTask& saved, Slot handle) {
       const Function& function = module_.functions[mark->function];
       const auto first = static_cast<u32>(task.slots.size());
       state_.heap.arena().charge(function.registers.size() * sizeof(Slot) + sizeof(Frame));
-      task.frames.push_back({mark->function, mark->pc + 1, first});
+      task.frames.push_back(whole<Frame>(mark->function, mark->pc + 1, first, kNone));
       task.slots.resize(first + function.registers.size());
       if (function.owner) task.slots[first] = entity(function.registers[0], saved.frames[index].self);
     }
@@ -243,14 +257,16 @@ bool Restorer::restoreTask(u32 index, std::vector<TaskId>& made, std::vector<Pla
 }
 
 void Restorer::restoreRuns() {
-  Tasks& tasks = state_.tasks;
+  // The indexes and the counts grow as each task is added and made to wait.
+  auto& [rows, unused, runs, waiters, askers, requests, choices, timers, nextOrder, foreground, cutscenes] =
+      state_.tasks;
   std::vector<TaskId> made(saved_.tasks.size());
   std::vector<Placed> places(saved_.tasks.size());
   std::set<ScriptId> broken;
   for (u32 index = 0; index < saved_.tasks.size(); ++index) {
     const SavedTask& saved = saved_.tasks[index];
     if (saved.parent != kNone) {
-      if (made[saved.parent] && !restoreTask(index, made, places)) broken.insert(tasks.rows[made[saved.parent]].script);
+      if (made[saved.parent] && !restoreTask(index, made, places)) broken.insert(rows[made[saved.parent]].script);
       continue;
     }
     if (saved.script == kNone) {
@@ -259,21 +275,21 @@ void Restorer::restoreRuns() {
     }
     const ScriptId script(reach(mapping_.scripts[saved.script]));
     if (!script) continue;
-    require(!tasks.runs[script]);
+    require(!runs[script]);
     const Nouns nouns{asId<ThingId>(scalar(kThing, saved.nouns[0])), asId<ThingId>(scalar(kThing, saved.nouns[1]))};
     cancelTree(runtime_, startRun(runtime_, script, nouns, saved.background));  // Only the root is wanted.
-    made[index] = tasks.runs[script];
+    made[index] = runs[script];
     places[index].function = module_.scripts[script].body;
   }
   for (const TaskId id : made) {
-    if (!id || broken.contains(tasks.rows[id].script)) continue;
-    const Task& task = tasks.rows[id];
+    if (!id || broken.contains(rows[id].script)) continue;
+    const Task& task = rows[id];
     require(task.wait == Wait::Branches ? task.pending > 0 : task.wait != Wait::Lingering || task.firstChild);
   }
   std::ranges::stable_sort(choices_, {}, &std::pair<u32, TaskId>::first);
-  for (const auto& [order, id] : choices_) tasks.choices.push_back(id);
+  for (const auto& [order, id] : choices_) choices.push_back(id);
   restoreTimers();
-  for (const ScriptId script : broken) cancelTree(runtime_, tasks.runs[script]);
+  for (const ScriptId script : broken) cancelTree(runtime_, runs[script]);
 }
 
 void Restorer::restoreTimers() {
@@ -302,7 +318,8 @@ void Restorer::restoreTimers() {
     if (timer.task) {
       setTimer(runtime_, timer.task, timer.due);
     } else {
-      state_.tasks.timers.add({timer.due, state_.tasks.nextOrder++, {}, timer.trigger.script, timer.trigger.trigger});
+      state_.tasks.timers.add(whole<Timer>(timer.due, state_.tasks.nextOrder++, TaskId(), timer.trigger.script,
+                                           timer.trigger.trigger, kNone));
     }
   }
 }
