@@ -2,9 +2,10 @@
 
 #include "cli/commands/game.hpp"
 #include "cli/play/player.hpp"
+#include "cli/report/save_dump.hpp"
 #include "compiler/syntax/parse.hpp"
 #include "vm/bytecode/disassembler.hpp"
-#include "vm/save/save.hpp"
+#include "vm/support/bytes.hpp"
 
 namespace fabula::cli {
 namespace {

@@ -1,5 +1,5 @@
 add_library(fabula_fuzz_targets STATIC targets.cpp)
-target_link_libraries(fabula_fuzz_targets PUBLIC fabula_play fabula_driver fabula_save)
+target_link_libraries(fabula_fuzz_targets PUBLIC fabula_play fabula_driver fabula_report fabula_save)
 target_compile_definitions(fabula_fuzz_targets PRIVATE FABULA_ROOT="${Fabula_SOURCE_DIR}")
 fabula_warnings(fabula_fuzz_targets)
 

@@ -7,6 +7,7 @@
 
 #include "cli/play/player.hpp"
 #include "cli/play/surroundings.hpp"
+#include "cli/report/save_dump.hpp"
 #include "compiler/source/files.hpp"
 #include "compiler/source/names.hpp"
 #include "compiler/syntax/parse.hpp"
@@ -202,7 +203,7 @@ void loadSave(std::string_view bytes) {
   BriefPlay play(savedGame(static_cast<u8>(bytes[0])));
   Machine& machine = play.player().machine();
   try {
-    require(!saveAsJson(file).empty(), "a save can be shown");
+    require(!cli::saveAsJson(file).empty(), "a save can be shown");
     require(loadGame(machine, file, true).loaded, "a whole save can be loaded anyway");
   } catch (const FormatError&) {
     return;

@@ -3,6 +3,7 @@
 #include <functional>
 #include <set>
 
+#include "vm/events/runtime.hpp"
 #include "vm/save/mapping.hpp"
 #include "vm/save/snapshot.hpp"
 

@@ -40,7 +40,4 @@ LoadOutcome loadGame(Machine& machine, std::string_view bytes, bool anyway = fal
 /// made are among them.
 std::vector<Hazard> findHazards(const Module& before, const Module& after);
 
-/// Throws FormatError.
-std::string saveAsJson(std::string_view bytes);
-
 }  // namespace fabula

@@ -1,7 +1,10 @@
 #pragma once
 
-#include "vm/events/runtime.hpp"
 #include "vm/save/schema.hpp"
+
+namespace fabula {
+struct Runtime;
+}
 
 namespace fabula::save {
 
