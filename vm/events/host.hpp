@@ -46,6 +46,10 @@ class Host {
 
   /// The result of a random draw from 0 to `range` - 1, if the host wants to choose it. Queued rolls come first.
   virtual std::optional<i64> draw(i64 /*range*/) { return std::nullopt; }
+
+  /// Called about once a millisecond during a long path search, which no pause can interrupt. Any exception stops the
+  /// search; one that isn't a ScriptError leaves `run`, and the machine must then be restored or dropped.
+  virtual void working() {}
 };
 
 /// For debuggers and coverage. Each returns whether to pause; the machine then goes on from just after that call.

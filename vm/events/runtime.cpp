@@ -42,7 +42,9 @@ std::optional<Location> enclosingLoop(const Runtime& runtime) {
     if (op == Op::Loop) cause = "this loop, which doesn't end or wait";
     if (hasTrait(op, kSwitchesState)) cause = "states that keep switching to one another";
   }
-  if (work.frames.empty() && work.deliveries == 1) {
+  if (work.frames.empty() && work.deliveries == 0) {
+    cause = "the work for this input";
+  } else if (work.frames.empty() && work.deliveries == 1) {
     cause = "the work before the event " + recentDeliveries(runtime);
   } else if (work.frames.empty() || work.deliveries >= std::max(kManyDeliveries, limit / 10'000)) {
     cause = "events that keep causing one another: " + recentDeliveries(runtime);

@@ -85,6 +85,25 @@ void say(const BuiltinCall& call, Micros duration) {
   if (const TaskId id = beginEffect(call, duration)) awaitEffect(call.runtime, id, call.info.name);
 }
 
+std::vector<Point> findWay(Runtime& runtime, const Floor& floor, Point from, Point to) {
+  constexpr u64 kSidesInStep = 16;
+  u64 spent = 0;
+  const auto spendUpTo = [&](u64 sides) {
+    runtime.spend(sides / kSidesInStep - spent);
+    spent = sides / kSidesInStep;
+  };
+  const auto check = [&](u64 sides) {
+    spendUpTo(sides);
+    runtime.checkSteps();
+    runtime.host->working();
+  };
+  // By reference, so that no walk allocates for it.
+  Effort effort(std::cref(check));
+  std::vector<Point> way = floor.path(from, to, effort);
+  spendUpTo(effort.total());
+  return way;
+}
+
 void walk(const BuiltinCall& call, Point target) {
   Runtime& runtime = call.runtime;
   const ThingId walker = thingIn(call.arguments[0]);
@@ -93,9 +112,7 @@ void walk(const BuiltinCall& call, Point target) {
   if (const std::optional<std::string> why = whyNoWalk(runtime, walker)) throw ScriptError(*why);
   runtime.checkSteps();
   interruptWalk(runtime, walker);
-  u64 sidesTested = 0;
-  std::vector<Point> path = runtime.program.rooms[state.room].floor.path(state.position, target, &sidesTested);
-  runtime.spend(sidesTested / 16);
+  std::vector<Point> path = findWay(runtime, runtime.program.rooms[state.room].floor, state.position, target);
   // The allowance keeps a rounding error in the length from costing a whole millisecond.
   const double milliseconds = std::ceil(lengthOf(path) * 1000 / declared.speed - 1e-7);
   const TaskId id = beginEffect(call, toDuration(milliseconds * 1000));

@@ -66,7 +66,9 @@ struct WorldCache final : Cache {
     std::optional<world::Terrain> terrain;
   };
 
-  explicit WorldCache(WorldSettings settings) : pathfinder(settings) {}
+  // The limit on steps waits for a search's end: a map's size bounds it, and one that fails may count nothing.
+  explicit WorldCache(Runtime& runtime)
+      : pathfinder(runtime.module.world, [&runtime](u64) { runtime.host->working(); }) {}
   void moved(u32 row) override { crowd.moved(row); }
 
   Crowd crowd;
@@ -77,7 +79,7 @@ struct WorldCache final : Cache {
 /// Every built-in here starts with this, since its work can be long.
 WorldCache& beginWork(Runtime& runtime) {
   runtime.checkSteps();
-  if (!runtime.worldCache) runtime.worldCache = std::make_unique<WorldCache>(runtime.module.world);
+  if (!runtime.worldCache) runtime.worldCache = std::make_unique<WorldCache>(runtime);
   return static_cast<WorldCache&>(*runtime.worldCache);
 }
 

@@ -1,6 +1,7 @@
 #include "vm/stage/floor.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -22,8 +23,8 @@ Point tamed(Point point) {
 
 /// The point of each side that is nearest to `target`, the nearest first. Of equals, the one nearer the walker is
 /// first.
-std::vector<Point> approaches(const Outline& outline, Point target, Point walker, u64& work) {
-  work += 4 * outline.sides().size() * std::bit_width(outline.sides().size());
+std::vector<Point> approaches(const Outline& outline, Point target, Point walker, Effort& effort) {
+  effort += 4 * outline.sides().size() * std::bit_width(outline.sides().size());
   std::vector<Point> points;
   points.reserve(outline.sides().size());
   for (const Outline::Side& side : outline.sides()) points.push_back(side.nearest(target));
@@ -32,15 +33,16 @@ std::vector<Point> approaches(const Outline& outline, Point target, Point walker
   return points;
 }
 
-Point ontoFloor(const Outline& outline, Point point, Point walker, u64& work) {
-  work += outline.sides().size();
-  return outline.sides().empty() || outline.contains(point) ? point : approaches(outline, point, walker, work).front();
+Point ontoFloor(const Outline& outline, Point point, Point walker, Effort& effort) {
+  return outline.sides().empty() || outline.contains(point, effort)
+             ? point
+             : approaches(outline, point, walker, effort).front();
 }
 
 /// A* over the corners that see each other. Lines of sight are tested only where they would shorten a way.
 class Search {
  public:
-  Search(const Outline& outline, Point start, u64& work) : outline_(outline), work_(work) {
+  Search(const Outline& outline, Point start, Effort& effort) : outline_(outline), effort_(effort) {
     nodes_.push_back({{start}, 0});
     for (const Outline::Corner& corner : outline.corners()) nodes_.push_back({corner});
   }
@@ -49,7 +51,7 @@ class Search {
   std::vector<Point> runTo(Point goal) {
     while (Node* node = mostPromising(goal)) {
       node->settled = true;
-      work_ += 2 * nodes_.size();
+      effort_ += 2 * nodes_.size();
       if (sees(node->corner.at, goal)) return wayThrough(*node, goal);
       for (Node& next : nodes_) relax(*node, next);
     }
@@ -58,7 +60,8 @@ class Search {
 
   /// The shortest way to another goal once runTo has failed; empty if there is none either.
   std::vector<Point> settleFor(Point goal) const {
-    work_ += nodes_.size();
+    effort_ += nodes_.size();
+    effort_.poll();
     const Node* best = nullptr;
     double shortest = kNever;
     for (const Node& node : nodes_) {
@@ -79,10 +82,7 @@ class Search {
     bool settled = false;
   };
 
-  bool sees(Point from, Point to) const {
-    work_ += 8 + outline_.sides().size();
-    return outline_.clear(from, to);
-  }
+  bool sees(Point from, Point to) const { return outline_.clear(from, to, effort_); }
 
   Node* mostPromising(Point goal) {
     Node* best = nullptr;
@@ -115,17 +115,17 @@ class Search {
   }
 
   const Outline& outline_;
-  u64& work_;
+  Effort& effort_;
   std::vector<Node> nodes_;
 };
 
-std::vector<Point> wayFrom(const Outline& outline, Point start, Point target, u64& work) {
-  const Point goal = ontoFloor(outline, target, start, work);
-  if (outline.clear(start, goal)) return {start, goal};
-  Search search(outline, start, work);
+std::vector<Point> wayFrom(const Outline& outline, Point start, Point target, Effort& effort) {
+  const Point goal = ontoFloor(outline, target, start, effort);
+  if (outline.clear(start, goal, effort)) return {start, goal};
+  Search search(outline, start, effort);
   std::vector<Point> way = search.runTo(goal);
   if (!way.empty()) return way;
-  for (const Point point : approaches(outline, target, start, work)) {
+  for (const Point point : approaches(outline, target, start, effort)) {
     way = search.settleFor(point);
     if (!way.empty()) return way;
   }
@@ -136,7 +136,8 @@ std::vector<Point> wayFrom(const Outline& outline, Point start, Point target, u6
 
 struct Floor::Shared {
   std::vector<Polygon> walkable, holes;
-  std::once_flag once;
+  std::mutex building;
+  std::atomic<bool> ready = false;
   std::optional<Outline> outline;
 };
 
@@ -145,29 +146,39 @@ Floor::Floor(const Room& room) : shared_(std::make_shared<Shared>()) {
   shared_->holes = room.holes;
 }
 
-const Outline& Floor::outline() const {
-  std::call_once(shared_->once, [this] { shared_->outline.emplace(shared_->walkable, shared_->holes); });
+const Outline& Floor::outline(const Effort& effort) const {
+  // Not std::call_once, which hangs on some platforms after its function has thrown.
+  if (!shared_->ready.load(std::memory_order_acquire)) {
+    const std::scoped_lock lock(shared_->building);
+    if (!shared_->outline) shared_->outline.emplace(shared_->walkable, shared_->holes, effort.uncounted());
+    shared_->ready.store(true, std::memory_order_release);
+  }
   return *shared_->outline;  // NOLINT(bugprone-unchecked-optional-access): filled just above
 }
 
 bool Floor::contains(Point point) const {
-  return std::isfinite(point.x) && std::isfinite(point.y) && outline().contains(tamed(point));
+  Effort effort;
+  return std::isfinite(point.x) && std::isfinite(point.y) && outline(effort).contains(tamed(point), effort);
 }
 
 Point Floor::nearest(Point point) const {
-  u64 work = 0;
-  return ontoFloor(outline(), tamed(point), tamed(point), work);
+  Effort effort;
+  return ontoFloor(outline(effort), tamed(point), tamed(point), effort);
 }
 
-std::vector<Point> Floor::path(Point from, Point to, u64* work) const {
-  u64 uncounted = 0;
-  if (work == nullptr) work = &uncounted;
-  const Point start = ontoFloor(outline(), tamed(from), tamed(from), *work);
-  if (outline().sides().empty() && !contains(start)) return {from};
-  std::vector<Point> way = wayFrom(outline(), start, tamed(to), *work);
+std::vector<Point> Floor::path(Point from, Point to, Effort& effort) const {
+  const Outline& boundary = outline(effort);
+  const Point start = ontoFloor(boundary, tamed(from), tamed(from), effort);
+  if (boundary.sides().empty() && !contains(start)) return {from};
+  std::vector<Point> way = wayFrom(boundary, start, tamed(to), effort);
   if (start != from) way.insert(way.begin(), from);
   way.erase(std::unique(way.begin(), way.end()), way.end());
   return way;
+}
+
+std::vector<Point> Floor::path(Point from, Point to) const {
+  Effort effort;
+  return path(from, to, effort);
 }
 
 }  // namespace fabula

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "vm/bytecode/story.hpp"
+#include "vm/support/effort.hpp"
 #include "vm/support/point.hpp"
 
 namespace fabula {
@@ -25,13 +26,14 @@ class Floor {
   Point nearest(Point point) const;
 
   /// The corners of the shortest way: `from` first and the place reached last, so one point where there is no way to
-  /// go. A start off the floor first steps onto it. The walk ends as near to `to` as it can get. Adds to `work`
-  /// what it took, in tests of one side.
-  std::vector<Point> path(Point from, Point to, u64* work = nullptr) const;
+  /// go. A start off the floor first steps onto it. The walk ends as near to `to` as it can get. `effort` counts
+  /// the search, in tests of one side, but not the working out of the geometry. It can stop both.
+  std::vector<Point> path(Point from, Point to, Effort& effort) const;
+  std::vector<Point> path(Point from, Point to) const;
 
  private:
   struct Shared;
-  const Outline& outline() const;
+  const Outline& outline(const Effort& effort) const;
 
   std::shared_ptr<Shared> shared_;
 };

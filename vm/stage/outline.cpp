@@ -1,6 +1,7 @@
 #include "vm/stage/outline.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace fabula {
@@ -12,12 +13,11 @@ Point unit(Point a) { return a * (1 / length(a)); }
 
 bool opposite(double a, double b, double margin) { return (a > margin && b < -margin) || (a < -margin && b > margin); }
 
-/// Whether the boxes around two segments are more than `margin` apart.
-bool apart(Point a, Point b, const Outline::Side& side, double margin) {
-  return std::max(side.from.x, side.to.x) < std::min(a.x, b.x) - margin ||
-         std::min(side.from.x, side.to.x) > std::max(a.x, b.x) + margin ||
-         std::max(side.from.y, side.to.y) < std::min(a.y, b.y) - margin ||
-         std::min(side.from.y, side.to.y) > std::max(a.y, b.y) + margin;
+template <class Item, class BoxOf>
+BoxTree treeOf(const std::vector<Item>& items, BoxOf boxOf) {
+  std::vector<Box> boxes(items.size());
+  std::ranges::transform(items, boxes.begin(), [&](const Item& item) { return std::invoke(boxOf, item); });
+  return BoxTree(boxes);
 }
 
 /// A segment that measures how far points lie beside it and along it.
@@ -28,6 +28,13 @@ struct Ruler {
   double along(Point point) const { return dot(direction, point - origin); }
   bool passes(Point point, double margin) const {
     return std::abs(beside(point)) <= margin && along(point) > margin && along(point) < span - margin;
+  }
+  /// Whether the box lies clearly on one side. `beside` is monotonic in x and y, even as it rounds, so two corners
+  /// tell.
+  bool misses(const Box& box, double margin) const {
+    const Point left{direction.y > 0 ? box.least.x : box.most.x, direction.x > 0 ? box.most.y : box.least.y};
+    const Point right{direction.y > 0 ? box.most.x : box.least.x, direction.x > 0 ? box.least.y : box.most.y};
+    return beside(left) < -margin || beside(right) > margin;
   }
 
   Point origin;
@@ -59,7 +66,6 @@ bool Outline::Corner::grazedTowards(Point other) const {
 }
 
 bool Outline::Shape::surrounds(Point point) const {
-  if (point.x < least.x || point.x > most.x || point.y < least.y || point.y > most.y) return false;
   int winding = 0;
   Point a = points.back();
   for (const Point b : points) {
@@ -71,34 +77,40 @@ bool Outline::Shape::surrounds(Point point) const {
   return winding != 0;
 }
 
-std::vector<Outline::Shape> Outline::shapesOf(const std::vector<Polygon>& polygons) {
-  std::vector<Shape> shapes;
+Outline::Shapes::Shapes(const std::vector<Polygon>& polygons) {
   for (const Polygon& polygon : polygons) {
-    Shape shape{{}, {kFar, kFar}, {-kFar, -kFar}};
+    Shape shape{{}, {{kFar, kFar}, {-kFar, -kFar}}};
     for (const Point point : polygon) {
       if (!(std::abs(point.x) <= kFar && std::abs(point.y) <= kFar)) continue;
       shape.points.push_back(point);
-      shape.least = {std::min(shape.least.x, point.x), std::min(shape.least.y, point.y)};
-      shape.most = {std::max(shape.most.x, point.x), std::max(shape.most.y, point.y)};
+      shape.box = shape.box.with({point, point});
     }
-    if (!shape.points.empty()) shapes.push_back(std::move(shape));
+    if (!shape.points.empty()) all.push_back(std::move(shape));
   }
-  return shapes;
+  tree = treeOf(all, &Shape::box);
 }
 
-Outline::Outline(const std::vector<Polygon>& walkable, const std::vector<Polygon>& holes)
-    : walkable_(shapesOf(walkable)), holes_(shapesOf(holes)) {
+bool Outline::Shapes::surround(Point point, Effort& effort) const {
+  effort.poll();
+  return tree.anyIn(effort, {point, point}, [&](u32 index) {
+    effort += all[index].points.size() / 2;
+    return all[index].surrounds(point);
+  });
+}
+
+Outline::Outline(const std::vector<Polygon>& walkable, const std::vector<Polygon>& holes, Effort effort)
+    : walkable_(walkable), holes_(holes) {
   double extent = 1;
-  for (const auto* shapes : {&walkable_, &holes_}) {
-    for (const Shape& shape : *shapes) {
-      extent = std::max({extent, -shape.least.x, -shape.least.y, shape.most.x, shape.most.y});
+  for (const Shapes* shapes : {&walkable_, &holes_}) {
+    for (const auto& [points, box] : shapes->all) {
+      extent = std::max({extent, -box.least.x, -box.least.y, box.most.x, box.most.y});
     }
   }
   tolerance_ = extent * 1e-12;
 
   std::vector<Side> all;
-  for (const auto* shapes : {&walkable_, &holes_}) {
-    for (const Shape& shape : *shapes) {
+  for (const Shapes* shapes : {&walkable_, &holes_}) {
+    for (const Shape& shape : shapes->all) {
       const bool ledge = shapes == &walkable_ && flat(shape);
       Point from = shape.points.back();
       for (const Point to : shape.points) {
@@ -107,25 +119,22 @@ Outline::Outline(const std::vector<Polygon>& walkable, const std::vector<Polygon
       }
     }
   }
+  const BoxTree tree = treeOf(all, &Side::box);
   for (const Side& side : all) {
     Point from = side.from;
-    for (const Point to : cuts(side, all)) {
+    for (const Point to : cuts(side, all, tree.allIn(effort, side.box().widened(tolerance_)))) {
       if (distance(from, to) <= tolerance_) continue;
-      keepIfBoundary({from, to, side.ledge});
+      keepIfBoundary({from, to, side.ledge}, effort);
       from = to;
     }
   }
-  findCorners();
-}
-
-bool Outline::inHole(Point point) const {
-  return std::ranges::any_of(holes_, [&](const Shape& hole) { return hole.surrounds(point); });
+  sideTree_ = treeOf(sides_, &Side::box);
+  findCorners(effort);
 }
 
 /// For a point that is on no polygon's side.
-bool Outline::inside(Point point) const {
-  const auto surrounds = [&](const Shape& shape) { return shape.surrounds(point); };
-  return (walkable_.empty() || std::ranges::any_of(walkable_, surrounds)) && !inHole(point);
+bool Outline::inside(Point point, Effort& effort) const {
+  return (walkable_.all.empty() || walkable_.surround(point, effort)) && !holes_.surround(point, effort);
 }
 
 bool Outline::flat(const Shape& shape) const {
@@ -137,11 +146,11 @@ bool Outline::flat(const Shape& shape) const {
 }
 
 /// Where other sides meet this one, in order, and then its end.
-std::vector<Point> Outline::cuts(const Side& side, const std::vector<Side>& all) const {
+std::vector<Point> Outline::cuts(const Side& side, const std::vector<Side>& all, std::span<const u32> near) const {
   const Ruler ruler(side.from, side.to);
   std::vector<Point> points;
-  for (const Side& other : all) {
-    if (apart(side.from, side.to, other, tolerance_)) continue;
+  for (const u32 index : near) {
+    const Side& other = all[index];
     if (ruler.passes(other.from, tolerance_)) points.push_back(other.from);
     if (!crosses(ruler, side.to, other, tolerance_)) continue;
     const Point span = side.to - side.from;
@@ -156,40 +165,50 @@ std::vector<Point> Outline::cuts(const Side& side, const std::vector<Side>& all)
   return points;
 }
 
-void Outline::keepIfBoundary(const Side& piece) {
+void Outline::keepIfBoundary(const Side& piece, Effort& effort) {
   const Point middle = (piece.from + piece.to) * 0.5;
   const Point direction = unit(piece.to - piece.from);
   const Point step = Point{-direction.y, direction.x} * (4 * tolerance_);
-  const bool left = inside(middle + step);
-  const bool right = inside(middle - step);
+  const bool left = inside(middle + step, effort);
+  const bool right = inside(middle - step, effort);
   if (left != right) {
     sides_.push_back(left ? Side{piece.from, piece.to} : Side{piece.to, piece.from});
-  } else if (piece.ledge && !left && !(inHole(middle + step) && inHole(middle - step))) {
+  } else if (piece.ledge && !left &&
+             !(holes_.surround(middle + step, effort) && holes_.surround(middle - step, effort))) {
     sides_.push_back(piece);
   }
 }
 
-void Outline::findCorners() {
+void Outline::findCorners(Effort& effort) {
   struct Meeting {
     Corner corner;
     int arriving = 0, leaving = 0;
     bool ledge = false;
   };
   std::vector<Meeting> meetings;
-  const auto meetingAt = [&](Point point) -> Meeting& {
-    const auto found = std::ranges::find_if(meetings, [&](const Meeting& meeting) {
-      const Point gap = meeting.corner.at - point;
-      return std::abs(gap.x) <= tolerance_ && std::abs(gap.y) <= tolerance_;
-    });
-    return found != meetings.end() ? *found : meetings.emplace_back(Meeting{{point}});
+  // For each side, the meetings at its two ends. Each meeting is at an end of a side, so the tree finds it.
+  std::vector<std::array<u32, 2>> ends(sides_.size(), {kNone, kNone});
+  const auto meetingAt = [&](Point point, u32& end) -> Meeting& {
+    effort.poll();
+    for (const u32 side : sideTree_.allIn(effort, Box{point, point}.widened(2 * tolerance_))) {
+      for (const u32 known : ends[side]) {
+        if (known >= end) continue;
+        const Point gap = meetings[known].corner.at - point;
+        if (std::abs(gap.x) <= tolerance_ && std::abs(gap.y) <= tolerance_) end = known;
+      }
+    }
+    if (end != kNone) return meetings[end];
+    end = static_cast<u32>(meetings.size());
+    return meetings.emplace_back(Meeting{{point}});
   };
-  for (const Side& side : sides_) {
+  for (std::size_t index = 0; index < sides_.size(); ++index) {
+    const Side& side = sides_[index];
     const Point direction = unit(side.to - side.from);
-    Meeting& start = meetingAt(side.from);
+    Meeting& start = meetingAt(side.from, ends[index][0]);
     start.corner.on = direction;
     start.leaving++;
     start.ledge |= side.ledge;
-    Meeting& end = meetingAt(side.to);
+    Meeting& end = meetingAt(side.to, ends[index][1]);
     end.corner.back = direction * -1;
     end.arriving++;
     end.ledge |= side.ledge;
@@ -203,27 +222,32 @@ void Outline::findCorners() {
   }
 }
 
-bool Outline::contains(Point point) const {
+bool Outline::contains(Point point, Effort& effort) const {
   // The nudge, in no direction that an author would draw, takes the point off any seam between two polygons.
-  if (inside(point + Point{0.3183098861, 0.2718281828} * tolerance_)) return true;
-  return std::ranges::any_of(sides_, [&](const Side& side) {
-    return !apart(point, point, side, tolerance_) && distance(point, side.nearest(point)) <= tolerance_;
-  });
+  if (inside(point + Point{0.3183098861, 0.2718281828} * tolerance_, effort)) return true;
+  return sideTree_.anyIn(effort, Box{point, point}.widened(tolerance_),
+                         [&](u32 side) { return distance(point, sides_[side].nearest(point)) <= tolerance_; });
 }
 
-bool Outline::clear(Point a, Point b) const {
+bool Outline::clear(Point a, Point b, Effort& effort) const {
+  effort += 8;
+  effort.poll();
   if (sides_.empty() || distance(a, b) <= tolerance_) return true;
   // Measuring from the end nearer the origin keeps the digits that matter when the other is very far away.
   if (dot(b, b) < dot(a, a)) std::swap(a, b);
   const Ruler ruler(a, b);
   std::vector<double> touches;
-  for (const Side& side : sides_) {
-    if (apart(a, b, side, tolerance_)) continue;
-    if (crosses(ruler, b, side, tolerance_)) return false;
+  const Box area = Box::around(a, b).widened(tolerance_);
+  const auto near = [&](const Box& box) { return box.meets(area) && !ruler.misses(box, tolerance_); };
+  const auto blocks = [&](u32 index) {
+    const Side& side = sides_[index];
+    if (crosses(ruler, b, side, tolerance_)) return true;
     for (const Point end : {side.from, side.to}) {
       if (ruler.passes(end, tolerance_)) touches.push_back(ruler.along(end));
     }
-  }
+    return false;
+  };
+  if (sideTree_.any(effort, near, blocks)) return false;
   // Between two touches the line is wholly on the floor or wholly off it.
   std::ranges::sort(touches);
   double done = 0;
@@ -231,7 +255,7 @@ bool Outline::clear(Point a, Point b) const {
     const double middle = (done + next) / 2;
     const bool empty = next - done <= tolerance_;
     done = next;
-    return empty || contains(a + ruler.direction * middle);
+    return empty || contains(a + ruler.direction * middle, effort);
   };
   return std::ranges::all_of(touches, onFloorUpTo) && onFloorUpTo(ruler.span);
 }

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "vm/bytecode/story.hpp"
-#include "vm/support/point.hpp"
+#include "vm/stage/box_tree.hpp"
 
 namespace fabula {
 
@@ -15,6 +15,7 @@ class Outline {
     bool ledge = false;  ///< Part of a walkable polygon without area: it is all the floor that there is here.
 
     Point nearest(Point point) const;
+    Box box() const { return Box::around(from, to); }
   };
 
   /// A place where a shortest way may bend.
@@ -29,34 +30,44 @@ class Outline {
   /// Numbers beyond this are brought back to it, so that squares stay finite.
   static constexpr double kFar = 1e150;
 
-  Outline(const std::vector<Polygon>& walkable, const std::vector<Polygon>& holes);
+  Outline(const std::vector<Polygon>& walkable, const std::vector<Polygon>& holes, Effort effort = {});
 
   const std::vector<Side>& sides() const { return sides_; }
   const std::vector<Corner>& corners() const { return corners_; }
 
-  bool contains(Point point) const;
+  bool contains(Point point, Effort& effort) const;
 
   /// Whether the straight line between two points of the floor stays on it.
-  bool clear(Point a, Point b) const;
+  bool clear(Point a, Point b, Effort& effort) const;
+  bool clear(Point a, Point b) const {
+    Effort effort;
+    return clear(a, b, effort);
+  }
 
  private:
   struct Shape {
     Polygon points;
-    Point least, most;
+    Box box;
     bool surrounds(Point point) const;
   };
+  struct Shapes {
+    explicit Shapes(const std::vector<Polygon>& polygons);
+    bool surround(Point point, Effort& effort) const;
 
-  static std::vector<Shape> shapesOf(const std::vector<Polygon>& polygons);
-  bool inHole(Point point) const;
-  bool inside(Point point) const;
+    std::vector<Shape> all;
+    BoxTree tree;
+  };
+
+  bool inside(Point point, Effort& effort) const;
   bool flat(const Shape& shape) const;
-  std::vector<Point> cuts(const Side& side, const std::vector<Side>& all) const;
-  void keepIfBoundary(const Side& piece);
-  void findCorners();
+  std::vector<Point> cuts(const Side& side, const std::vector<Side>& all, std::span<const u32> near) const;
+  void keepIfBoundary(const Side& piece, Effort& effort);
+  void findCorners(Effort& effort);
 
-  std::vector<Shape> walkable_, holes_;
+  Shapes walkable_, holes_;
   double tolerance_ = 0;  ///< Points this close are one. Far above rounding errors, far below anything visible.
   std::vector<Side> sides_;
+  BoxTree sideTree_;
   std::vector<Corner> corners_;
 };
 

@@ -54,7 +54,7 @@ std::vector<Tile> Pathfinder::path(Terrain& terrain, Tile from, Tile to) {
 
 bool Pathfinder::search(Terrain& terrain, Tile from, Tile to, double limit) {
   const GridMap& map = terrain.map();
-  work_ = 0;
+  work_.restart();
   if (isSolid(map, from) || isSolid(map, to) || !(limit >= 0)) return false;
   std::vector<u32>& regions = terrain.regions_;
   if (limit == kNoLimit && !regions.empty() && regions[indexOf(map, from)] != regions[indexOf(map, to)]) return false;
@@ -77,7 +77,7 @@ bool Pathfinder::search(Terrain& terrain, Tile from, Tile to, double limit) {
   const bool found = settings_.dijkstra ? dijkstra() : settings_.diagonals ? jumpingAStar() : straightAStar();
   if (!found && limit == kNoLimit) {
     regions = regionsOf(map);
-    work_ = 0;
+    work_.restart();
   }
   return found;
 }
@@ -104,6 +104,7 @@ bool Pathfinder::dijkstra() {
   buckets_[0].push_back(start_);
   for (Cost whole = 0; whole * kStraight <= bound_ && !(buckets_[0].empty() && buckets_[1].empty()); ++whole) {
     work_ += buckets_[0].size() * (settings_.diagonals ? kVisitWork * 2 : kVisitWork);
+    work_.poll();
     for (const i32 cell : buckets_[0]) {
       const Cost cost = nodes_[cell].cost;
       if (cost / kStraight != whole) continue;
@@ -138,6 +139,7 @@ bool Pathfinder::straightAStar() {
       const i32 cell = now.back();
       now.pop_back();
       work_ += kVisitWork;
+      work_.poll();
       if (cell == goal_) return true;
       const Tile tile = terrain_->tileOf(cell);
       const auto step = [&](i32 next, bool nearer) {
@@ -169,6 +171,7 @@ bool Pathfinder::jumpingAStar() {
     const Candidate best = heap_.back();
     heap_.pop_back();
     work_ += kQueueWork;
+    work_.poll();
     if (best.cell == goal_) return true;
     if (best.cost == nodes_[best.cell].cost) expand(best);
   }

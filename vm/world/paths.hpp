@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "vm/support/effort.hpp"
 #include "vm/world/tiles.hpp"
 
 namespace fabula::world {
@@ -34,7 +35,9 @@ class Pathfinder {
  public:
   static constexpr double kNoLimit = std::numeric_limits<double>::infinity();
 
-  explicit Pathfinder(WorldSettings settings) : settings_(settings) {}
+  /// `check` can stop a search, which does the next one no harm.
+  explicit Pathfinder(WorldSettings settings, Effort::Check check = {})
+      : settings_(settings), work_(std::move(check)) {}
 
   /// Nothing if there is no way, or none that is at most `limit` long.
   std::optional<double> length(Terrain& terrain, Tile from, Tile to, double limit = kNoLimit);
@@ -44,7 +47,7 @@ class Pathfinder {
 
   /// What the last search took, in glances at a tile. It doesn't depend on earlier searches either, so one that has no
   /// limit and fails took none: that happens once for a map.
-  u64 work() const { return work_; }
+  u64 work() const { return work_.total(); }
 
  private:
   /// A length in units of 2^-32, whose sums don't depend on their order.
@@ -85,7 +88,7 @@ class Pathfinder {
   Tile target_;
   Cost bound_ = 0;
   i32 longestJump_ = 0;
-  u64 work_ = 0;
+  Effort work_;
 };
 
 }  // namespace fabula::world

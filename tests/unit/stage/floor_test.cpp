@@ -168,5 +168,43 @@ TEST_CASE("among slanted, overlapping holes a walk stays on the floor and is as 
   }
 }
 
+/// A field of slanted pillars, 30 apart, and an island beside it.
+Floor pillars(int across) {
+  std::vector<Polygon> holes;
+  for (int column = 0; column < across; ++column) {
+    for (int row = 0; row < across; ++row) {
+      const double x = 10 + 30 * column, y = 10 + 30 * row;
+      holes.push_back({{x, y}, {x + 15, y + 2}, {x + 14, y + 15}, {x + 1, y + 14}});
+    }
+  }
+  return floorOf({box(0, 0, 30 * across + 10, 30 * across + 10), box(-50, 0, -40, 10)}, holes);
+}
+
+TEST_CASE("a walk among 900 holes looks at few of the sides for each line of sight") {
+  Effort effort;
+  CHECK(pillars(30).path({1, 1}, {905, 905}, effort).back() == Point{905, 905});
+  CHECK(effort.total() < 60'000'000);
+}
+
+TEST_CASE("a walk can be stopped while the geometry is worked out and while it is searched, and does no harm") {
+  struct Enough {};
+  const Floor floor = pillars(20);
+  Effort first([](u64 counted) {
+    CHECK(counted == 0);
+    throw Enough();
+  });
+  CHECK_THROWS_AS(floor.path({1, 1}, {2, 2}, first), Enough);
+
+  Effort second([](u64 counted) {
+    if (counted > 500'000) throw Enough();
+  });
+  CHECK_THROWS_AS(floor.path({1, 1}, {-45, 5}, second), Enough);
+  CHECK(second.total() < 1'000'000);
+
+  Effort used, fresh;
+  CHECK(floor.path({1, 1}, {95, 65}, used) == pillars(20).path({1, 1}, {95, 65}, fresh));
+  CHECK(used.total() == fresh.total());
+}
+
 }  // namespace
 }  // namespace fabula

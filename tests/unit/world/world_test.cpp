@@ -171,5 +171,22 @@ TEST_CASE("the index finds what a scan finds, while points come, move and go") {
   }
 }
 
+TEST_CASE("each kind of search can be stopped in its course, and the next is none the worse") {
+  struct Enough {};
+  GridMap map{.width = 400, .height = 400, .solid = std::vector<u8>(160'000)};
+  for (i32 y = 0; y < 399; ++y) map.solid[indexOf(map, {398, y})] = 1;
+  Terrain terrain(map);
+  for (const WorldSettings settings :
+       {WorldSettings{.diagonals = false}, WorldSettings{.diagonals = true}, WorldSettings{.dijkstra = true}}) {
+    bool stops = true;
+    Pathfinder finder(settings, [&](u64) {
+      if (stops) throw Enough();
+    });
+    CHECK_THROWS_AS(finder.length(terrain, {0, 0}, {399, 0}), Enough);
+    stops = false;
+    CHECK(finder.path(terrain, {0, 0}, {399, 0}) == Pathfinder(settings).path(terrain, {0, 0}, {399, 0}));
+  }
+}
+
 }  // namespace
 }  // namespace fabula::world
