@@ -11,9 +11,11 @@ std::string jsonText(const Json& json, std::initializer_list<std::string_view> l
   std::string text;
   const auto write = [&](const auto& self, const Json& value, bool listed) -> void {
     if (value.is_primitive() || value.empty()) {
-      text += value.is_string()         ? jsonString(value.get_ref<const std::string&>())
-              : value.is_number_float() ? fmt::format("{:.0f}", value.get<double>())
-                                        : value.dump();
+      // SARIF's list of line ends has always had the short escapes.
+      const bool endsLine = value == "\r\n" || value == "\r";
+      text += value.is_string() && !endsLine ? jsonString(value.get_ref<const std::string&>())
+              : value.is_number_float()      ? fmt::format("{:.0f}", value.get<double>())
+                                             : value.dump();
       return;
     }
     text += value.is_array() ? '[' : '{';
