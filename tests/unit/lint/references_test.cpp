@@ -63,8 +63,14 @@ TEST_CASE("in the samples, each name that is declared somewhere refers to a decl
     // Built in, and declared by a sample too.
     for (const std::string_view name : {"Name", "Position", "Speed", "X", "Y"}) declared.erase(name);
     for (const ast::File& tree : analysis.trees) {
+      // A loop may declare its variable where it names it.
+      std::set<Span> counters;
+      for (const ast::Stmt& stmt : tree.stmts) {
+        if (stmt.kind == ast::StmtKind::For || stmt.kind == ast::StmtKind::ForEach)
+          counters.insert(tree[stmt.target].span);
+      }
       const auto expect = [&](Span use) {
-        if (declared.contains(project.sources.text(use)) && !references.contains(use))
+        if (declared.contains(project.sources.text(use)) && !references.contains(use) && !counters.contains(use))
           wrong += project.sources.place(use) + ' ' + std::string(project.sources.text(use)) + " is missing\n";
       };
       for (const ast::Expr& expr : tree.exprs) {
