@@ -1,1 +1,1 @@
-fabula_unit_tests(economy fabula_economy fabula_internals fabula_driver)
+fabula_unit_tests(economy fabula_analysis fabula_economy fabula_internals fabula_driver)
