@@ -4,7 +4,10 @@
 #include <map>
 
 #include "cli/commands/game.hpp"
+#include "cli/commands/search.hpp"
+#include "cli/report/verdict.hpp"
 #include "compiler/source/source.hpp"
+#include "vm/explore/patch_proof.hpp"
 #include "vm/save/save.hpp"
 
 namespace fabula::cli {
@@ -55,6 +58,11 @@ class Files {
   std::vector<SourceId> ids_;
 };
 
+explore::PatchReport prove(const Module& before, const Module& after, const Arguments& arguments, Console& console) {
+  SearchWatch watch(arguments, console.err);
+  return explore::provePatch(std::make_shared<const Game>(before), std::make_shared<const Game>(after), watch.limits());
+}
+
 ExitStatus compat(const Arguments& arguments, Console& console) {
   const Module before = loadModule(arguments.list("OLD"), console);
   const Module after = loadModule(arguments.list("NEW"), console);
@@ -68,9 +76,20 @@ ExitStatus compat(const Arguments& arguments, Console& console) {
     diagnostics.report(Code::SaveHazard, (hazard.inOld ? oldFiles : newFiles).spanOf(hazard.location), hazard.message)
         .suggest("such a save is refused; under --load-anyway, " + hazard.remedy);
   }
+  const explore::PatchReport proof =
+      hazards.empty() && arguments.has("--prove") ? prove(before, after, arguments, console) : explore::PatchReport();
+  for (const explore::Problem& problem : proof.problems) {
+    diagnostics.report(Code::SaveHazard, newFiles.spanOf({}), problem.message)
+        .suggest(problem.play.empty()
+                     ? "save the old game at its start, and give that to `verify --load`"
+                     : fmt::format("save the old game after this play, and give that to `verify --load`: {}",
+                                   joined(problem.play, "; ")));
+  }
   diagnostics.finish(sources);
   printDiagnostics(arguments.text("--format"), diagnostics, sources, console);
-  return diagnostics.hasErrors() ? ExitStatus::GameProblem : ExitStatus::Fine;
+  if (diagnostics.hasErrors()) return ExitStatus::GameProblem;
+  console.err.write(gapsAsText(before, proof.oldGaps, console.err) + gapsAsText(after, proof.newGaps, console.err));
+  return proof.oldGaps.empty() && proof.newGaps.empty() ? ExitStatus::Fine : ExitStatus::NoAnswer;
 }
 
 }  // namespace
@@ -79,9 +98,11 @@ Command compatCommand() {
   return {.name = "compat",
           .summary = "Tell whether a patch would hurt any save",
           .description = "It prints nothing, and ends with status 0, if every possible save of OLD loads whole in NEW.",
-          .parameters = {{.name = "OLD", .help = "The released game: its folder, or its .fbc", .required = true},
-                         {.name = "NEW", .help = "The patched game, likewise", .required = true},
-                         diagnosticFormatParameter()},
+          .parameters = withSearchFlags(
+              {{.name = "OLD", .help = "The released game: its folder, or its .fbc", .required = true},
+               {.name = "NEW", .help = "The patched game, likewise", .required = true},
+               diagnosticFormatParameter(),
+               {.name = "--prove", .help = "Also prove that every player who could finish OLD can finish NEW"}}),
           .examples = {{"fabula compat release/game.fbc game", "Check the working copy against the last release"}},
           .run = compat};
 }

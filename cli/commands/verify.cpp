@@ -5,6 +5,7 @@
 
 #include "cli/commands/game.hpp"
 #include "cli/commands/search.hpp"
+#include "cli/play/player.hpp"
 #include "cli/report/verdict.hpp"
 
 namespace fabula::cli {
@@ -69,13 +70,23 @@ void writePlays(const fs::path& folder, const Module& module, const Report& repo
   }
 }
 
+State loaded(const std::shared_ptr<const Game>& game, const std::string& save) {
+  Audience nobody;
+  Player player(game, {}, nobody);
+  const Outcome outcome = player.startFrom(save);
+  if (outcome.kind == Outcome::Kind::Refused) throw CommandError(ExitStatus::GameProblem, outcome.mistake.message);
+  return player.machine().state();
+}
+
 ExitStatus verify(const Arguments& arguments, Console& console) {
   using Method = explore::VerifyOptions::Method;
   std::optional<SearchWatch> watch(std::in_place, arguments, console.err);
   const std::shared_ptr<const Game> game = loadGame(arguments.list(kPaths), console);
   if (arguments.has("--write")) prepareFolder(arguments.text("--write"), game->module(), console);
-  const Report report =
-      explore::verify(game, {arguments.has("--no-reduction") ? Method::EveryPosition : Method::Best, watch->limits()});
+  const std::optional<State> saved =
+      arguments.has("--load") ? std::optional(loaded(game, arguments.text("--load"))) : std::nullopt;
+  const Report report = explore::verify(game, {arguments.has("--no-reduction") ? Method::EveryPosition : Method::Best,
+                                               watch->limits(), saved ? &*saved : nullptr});
   watch.reset();
 
   const Module& module = game->module();
@@ -108,6 +119,7 @@ Command verifyCommand() {
             .choices = {"text", "json", "sarif", "github"},
             .fallback = "text"},
            {.name = "--write", .value = "FOLDER", .help = "Save a play file for each ending and each problem there"},
+           {.name = "--load", .value = "SAVE", .help = "Search from this save: can its player still finish?"},
            {.name = "--no-reduction", .help = "Visit every position one by one, and give the shortest plays"}}),
       .examples = {{"fabula verify game --write plays", "Prove a game, and keep its walkthroughs"},
                    {"fabula verify game --timeout 5min --format github", "As a step of a GitHub workflow"}},

@@ -17,7 +17,7 @@ constexpr std::size_t kCaptionWidth = 24;
 std::string captionOf(const Step& step) {
   std::string label = step.label;
   if (step.kind == Step::Kind::Answer) label = "“" + label + "”";
-  if (step.kind == Step::Kind::Wait) label += fmt::format(" for line {}", step.location.line);
+  if (step.kind == Step::Kind::Wait) label = fmt::format("wait for {}", label);
   return wrapped(label, kCaptionWidth) + (step.room.empty() ? "" : "\n(" + step.room + ")");
 }
 

@@ -62,20 +62,6 @@ std::string positionsOf(const Report& report) {
   return text;
 }
 
-/// Where some endings are final, the others are likely to be chapters, and the proof would seem to say more than it
-/// does.
-std::string unsearchedSequels(const Module& module, const Report& report) {
-  if (std::ranges::count(module.conditions, Condition::Kind::FinalEnding, &Condition::kind) == 0) return {};
-  std::string text;
-  for (const Report::Walkthrough& walkthrough : report.walkthroughs) {
-    const Condition& ending = module.conditions[walkthrough.ending];
-    if (ending.kind == Condition::Kind::FinalEnding) continue;
-    text += fmt::format("{}note: play goes on after `{}`, which isn't final, and what follows it wasn't searched\n",
-                        placePrefix(module, ending.location), ending.name);
-  }
-  return text;
-}
-
 std::string playLines(const explore::Play& play) {
   constexpr std::size_t kMostShown = 40, kLastShown = 10;
   const std::size_t skipped = play.size() > kMostShown ? play.size() - kLastShown : 0;
@@ -90,6 +76,15 @@ std::string placePrefix(const Module& module, Location location) {
   return isPlaced(module, location) ? describe(module, location) + ": " : "";
 }
 
+std::string gapsAsText(const Module& module, const std::vector<Report::Gap>& gaps, const Output& output) {
+  std::string text;
+  for (const Report::Gap& gap : gaps) {
+    text += fmt::format("{}{} {}\n{}", placePrefix(module, gap.location), output.paint("not proved:", Style::Yellow),
+                        gap.message, excerpt(module, gap.location));
+  }
+  return text;
+}
+
 std::string verdictAsText(const Module& module, const Report& report, const Output& output) {
   std::string text;
   for (const Report::Walkthrough& walkthrough : report.walkthroughs) {
@@ -101,11 +96,7 @@ std::string verdictAsText(const Module& module, const Report& report, const Outp
                         problem.message, nameOf(problem.kind), excerpt(module, problem.location));
     if (!problem.play.empty()) text += "  It happens after:\n" + playLines(problem.play);
   }
-  for (const Report::Gap& gap : report.gaps) {
-    text += fmt::format("{}{} {}\n{}", placePrefix(module, gap.location), output.paint("not proved:", Style::Yellow),
-                        gap.message, excerpt(module, gap.location));
-  }
-  text += unsearchedSequels(module, report);
+  text += gapsAsText(module, report.gaps, output);
   const std::string positions = positionsOf(report) + (report.exact ? "" : ", timing aside");
   switch (report.verdict()) {
     case Report::Verdict::Ok:

@@ -7,6 +7,8 @@
 namespace fabula::cli {
 
 /// With the colours that the stream has.
+std::string gapsAsText(const Module& module, const std::vector<explore::Report::Gap>& gaps, const Output& output);
+
 std::string verdictAsText(const Module& module, const explore::Report& report, const Output& output);
 std::string verdictAsJson(const Module& module, const explore::Report& report);
 std::string verdictAsSarif(const Module& module, const explore::Report& report);

@@ -24,7 +24,8 @@ std::vector<u32> furthestTargets(const Function& function) {
     while (forkEnds.back() <= pc) forkEnds.pop_back();
     const Instruction& in = function.code[pc];
     furthest[pc] = fallsThrough(in.op) ? pc + 1 : size;
-    if (infoOf(in.op).a == Role::Label) furthest[pc] = std::max(pc + 1, in.a);
+    // An option's code is the player's to choose, so its guard decides only on the Offer.
+    if (infoOf(in.op).a == Role::Label && in.op != Op::Offer) furthest[pc] = std::max(pc + 1, in.a);
     if (in.op == Op::EndBranch) furthest[pc] = forkEnds.back();
     if (in.op == Op::Fork) furthest[pc] = forkEnds.emplace_back(function.forks[in.a].next);
   }

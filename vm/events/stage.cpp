@@ -113,9 +113,7 @@ void walk(const BuiltinCall& call, Point target) {
   runtime.checkSteps();
   interruptWalk(runtime, walker);
   std::vector<Point> path = findWay(runtime, runtime.program.rooms[state.room].floor, state.position, target);
-  // The allowance keeps a rounding error in the length from costing a whole millisecond.
-  const double milliseconds = std::ceil(lengthOf(path) * 1000 / declared.speed - 1e-7);
-  const TaskId id = beginEffect(call, toDuration(milliseconds * 1000));
+  const TaskId id = beginEffect(call, walkDuration(path, declared.speed));
   if (!id) return;
   runtime.state.tasks.rows[id].path = std::move(path);
   state.walk = id;
@@ -150,6 +148,11 @@ Point positionOf(const State& state, ThingId thing) {
     left -= size;
   }
   return task.path.back();
+}
+
+Micros walkDuration(const std::vector<Point>& path, double speed) {
+  // The allowance keeps a rounding error in the length from costing a whole millisecond.
+  return toDuration(std::ceil(lengthOf(path) * 1000 / speed - 1e-7) * 1000);
 }
 
 std::optional<std::string> whyNoWalk(const Runtime& runtime, ThingId walker) {

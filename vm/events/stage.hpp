@@ -8,6 +8,7 @@ namespace fabula {
 /// Where it is now, on its way if it walks.
 Point positionOf(const State& state, ThingId thing);
 
+Micros walkDuration(const std::vector<Point>& path, double speed);
 std::optional<std::string> whyNoWalk(const Runtime& runtime, ThingId walker);
 /// A `walkToPos` that no code waits for.
 void walkPlayer(Runtime& runtime, Point target);

@@ -12,8 +12,6 @@
 namespace fabula {
 namespace {
 
-u64 framesBytes(const Task& task) { return task.slots.size() * sizeof(Slot) + task.frames.size() * sizeof(Frame); }
-
 /// An activation's frames lie end to end, on the stack as in a task, so their registers move in one piece.
 TaskId suspendEntity(Runtime& runtime, Entity& entity, Wait wait) {
   Work& work = runtime.state.work;

@@ -13,6 +13,11 @@ inline Micros later(Micros time, Micros duration) {
 /// Rounded to the nearest; less than none is none.
 Micros toDuration(double micros);
 
+/// What an entity's task counts against the limit on memory, beyond its row.
+inline u64 framesBytes(const Task& task) {
+  return task.slots.size() * sizeof(Slot) + task.frames.size() * sizeof(Frame);
+}
+
 TaskId newTask(Runtime& runtime);
 /// Clears its wait too.
 void freeTask(Runtime& runtime, TaskId task);

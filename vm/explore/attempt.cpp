@@ -4,18 +4,20 @@
 
 namespace fabula::explore {
 
-Attempt::Attempt(const Study& study, AttemptOptions options, Budget& budget) {
+Attempt::Attempt(const Study& study, const AttemptOptions& options, Refinements& refinements, Budget& budget) {
   for (bool again = true; std::exchange(again, false);) {
     search_.reset();
     model_.reset();
+    stepper_.reset();
     try {
-      stepper_.emplace(study, options.stepper, budget);
-      model_.emplace(*stepper_, budget, options.remembers);
+      StepperOptions stepping = options.stepper;
+      stepping.forgets = options.bySets && study.summary.cells().size() <= Diagrams::kMaxVariables;
+      stepper_ = std::make_unique<Stepper>(study, stepping, refinements, budget);
+      model_ = std::make_unique<Model>(*stepper_, options.precision, options.mostSituations);
       const bool bySets = options.bySets && stepper_->variables().size() <= Diagrams::kMaxVariables;
-      search_ = bySets ? searchBySets(*model_, budget) : searchOneByOne(*model_, budget, options.mostPositions);
+      search_ = bySets ? searchBySets(*model_) : searchOneByOne(*model_, options.mostPositions);
       search_->explore();
-    } catch (const StuttersMatter&) {
-      options.stepper.slice.skipsStutters = false;
+    } catch (const Restart&) {
       again = true;
     } catch (const Stop& stop) {
       stop_ = stop;

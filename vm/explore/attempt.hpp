@@ -6,16 +6,31 @@ namespace fabula::explore {
 
 struct AttemptOptions {
   StepperOptions stepper;
+  Precision precision;
   bool bySets = false;
   u64 mostPositions = ~u64{0};  ///< One by one.
-  bool remembers = true;
+  u32 mostSituations = kNone;
 };
+
+/// From the cheapest to the exact.
+inline constexpr std::array<Precision, 6> kPrecisions = {{
+    {},
+    {.tracked = 1, .digits = 5},
+    {.tracked = 1, .digits = 3, .memory = Precision::Memory::WhileTimed},
+    {.tracked = 2, .digits = 5, .memory = Precision::Memory::Always},
+    {.tracked = 12, .grain = 500'000, .memory = Precision::Memory::Always},
+    {.tracked = 12, .grain = 1000, .memory = Precision::Memory::Always},
+}};
+
+/// For a search by sets, which knows nothing of the timers but that they strike in the end.
+inline constexpr AttemptOptions kCoarsest{.stepper = {.factored = true, .lanes = Lanes::Scope::ScriptsAndEntities},
+                                          .bySets = true};
 
 /// One search, and all that it works with.
 class Attempt {
  public:
   /// Searches until it is done or has to stop.
-  Attempt(const Study& study, AttemptOptions options, Budget& budget);
+  Attempt(const Study& study, const AttemptOptions& options, Refinements& refinements, Budget& budget);
 
   /// Why it didn't finish, if it didn't.
   const std::optional<Stop>& stop() const { return stop_; }
@@ -25,8 +40,8 @@ class Attempt {
   Search& search() { return *search_; }
 
  private:
-  std::optional<Stepper> stepper_;
-  std::optional<Model> model_;
+  std::unique_ptr<Stepper> stepper_;
+  std::unique_ptr<Model> model_;
   std::unique_ptr<Search> search_;
   std::optional<Stop> stop_;
 };

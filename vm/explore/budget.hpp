@@ -12,7 +12,8 @@ namespace fabula::explore {
 struct Stop {
   enum class Cause : u8 {
     Exhausted,  ///< The time or the memory: nothing more is tried.
-    Unsuited,   ///< Another kind of search may do better.
+    TooLarge,   ///< For this kind of search.
+    Unsuited,   ///< Strict timing may do better.
   };
   Cause cause;
   std::string reason;
@@ -25,6 +26,8 @@ struct Progress {
   u64 movesRun = 0;
   u64 bytes = 0;
 };
+
+inline constexpr i64 kMillisecondOfWork = 100'000;
 
 /// The time and memory of one verification.
 class Budget {

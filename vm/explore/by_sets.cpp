@@ -1,371 +1,137 @@
 #include <algorithm>
 #include <set>
-#include <unordered_map>
 
-#include "vm/explore/diagram.hpp"
-#include "vm/explore/search.hpp"
+#include "vm/explore/graph.hpp"
 
 namespace fabula::explore {
 namespace {
 
-using Set = Diagrams::Set;
-constexpr Set kEmpty = Diagrams::kEmpty;
-
-/// Situations that have work left, in turn, each once.
-class Agenda {
- public:
-  bool empty() const { return queue_.empty(); }
-  void add(u32 situation) {
-    if (situation >= queued_.size()) queued_.resize(situation + 1);
-    if (!queued_[situation]) queue_.push_back(situation);
-    queued_[situation] = true;
-  }
-  u32 take() {
-    const u32 situation = queue_.front();
-    queue_.pop_front();
-    queued_[situation] = false;
-    return situation;
-  }
-
- private:
-  std::deque<u32> queue_;
-  std::vector<bool> queued_;
-};
-
-/// Whether a rule must lead somewhere whatever the timing, or only may.
-enum class Certainty : u8 { Must, May };
-
-/// The positions from which a target can be reached, in the order in which they were found. A layer holds the
-/// layers before it, and its rule takes each of its other positions into an earlier layer of some situation.
-struct Layers {
-  struct Layer {
-    Set set;
-    u32 rule;  ///< None for the target itself.
-    u32 rank;
-  };
-  std::vector<std::vector<Layer>> bySituation;
-  u32 count = 0;
-  Agenda agenda, walking;
-
-  Set all(u32 situation) const { return bySituation[situation].empty() ? kEmpty : bySituation[situation].back().set; }
-};
-
-/// Keeps a set of valuations for each situation. What a rule adds to one is first spread by the rules that write
-/// nothing, such as walking: rooms then share one diagram, and a puzzle's work isn't done again for each.
 class BySets final : public Search {
  public:
-  BySets(Model& model, Budget& budget)
-      : model_(model), budget_(budget), memory_(budget), sets_(model.stepper().variables().size(), budget) {}
+  explicit BySets(Model& model) : model_(model), graph_(model), sets_(graph_.sets()) {}
 
-  void explore() override {
-    takeInRules();
-    addReached(0, sets_.single(model_.start().values));
-    while (!agenda_.empty()) {
-      const u32 situation = agenda_.take();
-      while (places_[situation].done != places_[situation].reached) visit(situation);
-    }
-  }
-
-  bool reached(u32 situation) const override {
-    return situation < places_.size() && places_[situation].reached != kEmpty;
-  }
+  void explore() override { graph_.explore(); }
+  bool reached(u32 situation) const override { return graph_.reached(situation) != Diagrams::kEmpty; }
 
   double positions() override {
-    double total = 0;
-    for (u32 situation = 1; situation < places_.size(); ++situation) {
-      if (model_.situation(situation).isPosition()) total += sets_.count(places_[situation].reached);
+    std::map<u32, Diagrams::Set> byControl;
+    for (u32 situation = 1; situation < graph_.size(); ++situation) {
+      if (!model_.isPosition(situation)) continue;
+      Diagrams::Set& all = byControl[model_.controlOf(situation)];
+      all = sets_.unite(all, graph_.reached(situation));
     }
+    double total = 0;
+    for (const auto& [control, set] : byControl) total += sets_.count(set);
     return total;
   }
 
-  std::optional<Replay> playTo(const std::vector<u32>& situations) override {
-    const auto arrived = [&](const Position& at) { return std::ranges::count(situations, at.situation) != 0; };
-    bool allWins = true;
-    for (u32 situation = 0; situation < places_.size(); ++situation) {
-      allWins &= !reached(situation) || mayWin(model_.situation(situation)) == arrived({situation});
-    }
-    for (const Certainty certainty : certainties()) {
-      if (allWins && agenda_.empty()) {
-        if (auto play = follow(winning(certainty), arrived)) return play;
-        continue;
-      }
-      Layers layers = noLayers();
-      for (const u32 situation : situations) {
-        if (reached(situation)) widen(layers, situation, places_[situation].reached, kNone);
-      }
-      close(layers, certainty, true);
-      if (auto play = follow(layers, arrived)) return play;
-    }
-    return std::nullopt;
+  Guide toward(const ControlTest& target, Ways ways) override {
+    auto layers = std::make_shared<Layers>(graph_);
+    layers->aimAt(target);
+    return guideBy(std::move(layers), ways);
   }
 
-  std::vector<DeadEnd> deadEnds(std::size_t most) override {
-    const Layers& alive = winning(Certainty::May);
-    Layers dead = noLayers();
-    for (u32 situation = 1; situation < places_.size(); ++situation) {
-      if (!model_.situation(situation).isPosition()) continue;
-      widen(dead, situation, sets_.subtract(places_[situation].reached, alive.all(situation)), kNone);
+  Guide towardWinning() override {
+    return [this](const Position& position) { return alive().hint(position); };
+  }
+  bool isSurelyAlive(const Position& position) override {
+    return (sure_ ? *sure_ : alive()).hint(position).has_value();
+  }
+
+  bool isDead(const Position& position) override {
+    return graph_.contains(graph_.reached(position.situation), position) && !alive().hint(position);
+  }
+
+  std::vector<u32> fatalMoves() override {
+    doomed_ = deadEnds();
+    doomed_->addPossible([&](const Graph::Arc& arc) { return isSettling(model_, arc.from, moveOf(arc)); }, false,
+                         &alive());
+    for (u32 to = 0; to < graph_.size(); ++to) {
+      for (const u32 id : graph_.arcsInto(to)) {
+        const Graph::Arc& arc = graph_.arc(id);
+        const Diagrams::Set sources = sets_.preimage(alive().all(arc.from), doomed_->all(to), graph_.exitOf(arc).any);
+        if (sources != Diagrams::kEmpty) fatal_[model_.tree(graph_.wayOf(arc).tree).move].emplace_back(arc, sources);
+      }
     }
-    std::map<u32, std::vector<u32>> fatalRules;
-    for (u32 rule = 0; rule < changes_.size() && dead.count > 0; ++rule) {
-      const Rule& of = model_.rules()[rule];
-      if (sources(rule, alive.all(of.from), dead, Certainty::May) != kEmpty) fatalRules[of.move].push_back(rule);
+    std::vector<u32> moves;
+    for (const auto& [move, arcs] : fatal_) moves.push_back(move);
+    return moves;
+  }
+
+  Guide towardDeadEnd(u32 fatalMove, Ways ways) override {
+    auto layers = std::make_shared<Layers>(graph_);
+    const auto isPatient = [&](const auto& fatal) { return !isHasty(model_, fatal.first.from, moveOf(fatal.first)); };
+    const bool patient = ways == Ways::Calm && std::ranges::any_of(fatal_.at(fatalMove), isPatient);
+    for (const auto& fatal : fatal_.at(fatalMove)) {
+      if (!patient || isPatient(fatal)) layers->widen(fatal.first.from, fatal.second, fatalMove);
     }
-    std::vector<DeadEnd> found;
-    std::set<u32> reported;
-    std::size_t tries = 0;
-    for (const auto& [move, rules] : fatalRules) {
-      if (found.size() == most || ++tries > 2 * most) break;
-      std::optional<Replay> play = playToDeadEnd(rules, alive, dead);
-      if (!play || !reported.insert(play->lastMove()).second) continue;
-      const bool sharp = ringOf(winning(Certainty::Must), play->previous()) != nullptr;
-      found.push_back({std::move(*play), sharp});
-    }
-    return found;
+    const Guide before = guideBy(std::move(layers), ways);
+    return [before, after = doomed_](const Position& position) {
+      std::optional<Hint> hint = after->hint(position);
+      if (!hint && (hint = before(position))) hint->rank += after->count();
+      return hint;
+    };
   }
 
   std::optional<u32> unproven() override {
-    const Layers& sure = winning(Certainty::Must);
-    for (auto situation = static_cast<u32>(places_.size()); situation-- > 0;) {
-      if (model_.situation(situation).isPosition() && sure.all(situation) != places_[situation].reached)
-        return situation;
-    }
-    return std::nullopt;
+    if (model_.isDeterminate()) return alive().firstLeftOut();
+    sure_ = std::make_unique<Layers>(graph_);
+    sure_->aimAt([](const Control& control) { return control.won; });
+    sure_->addSure(false);
+    return sure_->firstLeftOut();
   }
 
  private:
-  struct Place {
-    Set reached = kEmpty;
-    Set done = kEmpty;  ///< What `reached` was when its rules were last applied.
-    std::vector<u32> out, walksOut, in, walksIn;
-  };
+  const Move& moveOf(const Graph::Arc& arc) const { return model_.moveOf(graph_.wayOf(arc)); }
 
-  std::vector<Certainty> certainties() const {
-    if (model_.exact()) return {Certainty::Must};
-    return {Certainty::Must, Certainty::May};
-  }
-
-  void takeInRules() {
-    places_.resize(model_.stepper().situationCount());
-    for (auto id = static_cast<u32>(changes_.size()); id < model_.rules().size(); ++id) {
-      const Rule& rule = model_.rules()[id];
-      const bool walks = std::ranges::all_of(rule.outcomes, [](const Outcome& one) { return one.writes.empty(); });
-      std::vector<Diagrams::Change> changes;
-      for (const Outcome& outcome : rule.outcomes) changes.push_back(sets_.change(rule.guard, outcome.writes));
-      changes_.push_back(std::move(changes));
-      (walks ? places_[rule.from].walksOut : places_[rule.from].out).push_back(id);
-      for (const Outcome& outcome : rule.outcomes) {
-        std::vector<u32>& in = walks ? places_[outcome.situation].walksIn : places_[outcome.situation].in;
-        if (in.empty() || in.back() != id) in.push_back(id);
-      }
-    }
-  }
-
-  static bool allows(const std::vector<u64>& masks, const Fact& fact) {
-    return (masks[fact.variable] >> fact.value % 64 & 1) != 0;
-  }
-
-  void visit(u32 situation) {
-    const Set set = places_[situation].reached;
-    places_[situation].done = set;
-    const std::span<Model::Tree> trees = model_.trees(situation);
-    if (trees.empty()) return;
-    if (set != masked_) masks_ = sets_.valueMasks(set);
-    masked_ = set;
-    for (Model::Tree& tree : trees) {
-      Facts path;
-      learnBelow(situation, tree, tree.root, path);
-    }
-    takeInRules();
-    walking_.add(situation);
-    walk();
-    for (const u32 rule : places_[situation].out) {
-      const Facts& guard = model_.rules()[rule].guard;
-      if (!std::ranges::all_of(guard, [&](const Fact& fact) { return allows(masks_, fact); })) continue;
-      apply(rule);
-      walk();
-    }
-  }
-
-  /// Runs the move on the VM for some position on each path that the set has and the tree lacks.
-  void learnBelow(u32 situation, Model::Tree& tree, u32 node, Facts& path) {
-    budget_.spend(2);
-    if (node == Model::kUnlearned) {
-      const Set members = path.empty() ? masked_ : sets_.image(masked_, sets_.change(path, {}));
-      if (members == kEmpty) return;
-      model_.leaf(tree, {situation, sets_.anyMember(members)});
-      node = tree.root;
-      for (const Fact& fact : path) node = model_.node(node).child(fact.value);
-    }
-    const u32 variable = model_.node(node).variable;
-    if (variable == kNone) return;
-    const u32 values = model_.stepper().variables().valueCount(variable);
-    for (u32 value = 0; value < values; ++value) {
-      if (!allows(masks_, {variable, value})) continue;
-      path.push_back({variable, value});
-      learnBelow(situation, tree, model_.node(node).child(value), path);
-      path.pop_back();
-    }
-  }
-
-  void apply(u32 id) {
-    const Rule& rule = model_.rules()[id];
-    const Set from = places_[rule.from].reached;
-    budget_.spend(3);
-    for (std::size_t at = 0; at < rule.outcomes.size(); ++at) {
-      addReached(rule.outcomes[at].situation, sets_.image(from, changes_[id][at]));
-    }
-  }
-
-  void addReached(u32 situation, Set more) {
-    const Set all = sets_.unite(places_[situation].reached, more);
-    if (std::exchange(places_[situation].reached, all) == all) return;
-    agenda_.add(situation);
-    walking_.add(situation);
-  }
-
-  void walk() {
-    while (!walking_.empty()) {
-      for (const u32 rule : places_[walking_.take()].walksOut) apply(rule);
-    }
-  }
-
-  Layers noLayers() const { return {.bySituation = std::vector<std::vector<Layers::Layer>>(places_.size())}; }
-
-  void widen(Layers& layers, u32 situation, Set more, u32 rule) {
-    const Set all = sets_.unite(layers.all(situation), more);
-    if (all == layers.all(situation)) return;
-    memory_.reserve(layers.bySituation[situation], 1);
-    layers.bySituation[situation].push_back({all, rule, layers.count++});
-    layers.agenda.add(situation);
-    layers.walking.add(situation);
-  }
-
-  /// The members of `within` that the rule takes into the layers.
-  Set sources(u32 id, Set within, const Layers& layers, Certainty certainty) {
-    const Rule& rule = model_.rules()[id];
-    budget_.spend(3);
-    Set some = kEmpty;
-    for (std::size_t at = 0; at < rule.outcomes.size(); ++at) {
-      const Set these = sets_.preimage(within, layers.all(rule.outcomes[at].situation), changes_[id][at]);
-      if (certainty == Certainty::Must) within = these;
-      if (certainty == Certainty::May) some = sets_.unite(some, these);
-    }
-    return certainty == Certainty::Must ? within : some;
-  }
-
-  /// Adds layers until there are no more, or until one holds the start.
-  void close(Layers& layers, Certainty certainty, bool untilStart) {
-    const auto stepBack = [&](u32 id) {
-      const Rule& rule = model_.rules()[id];
-      const Set within = places_[rule.from].reached;
-      if (layers.all(rule.from) == within) return;
-      // Letting time pass is no move that a play could name, so no proof leans on it.
-      if (certainty == Certainty::Must && model_.move(rule.move).kind == Move::Kind::Elapse) return;
-      widen(layers, rule.from, sources(id, within, layers, certainty), id);
+  std::function<bool(const Graph::Arc&)> patientArcs(bool fromStart) const {
+    return [this, fromStart, part = graph_.patientPart(fromStart)](const Graph::Arc& arc) {
+      return part[arc.from] && !isHasty(model_, arc.from, moveOf(arc)) &&
+             !(fromStart && isLucky(model_, arc.from, moveOf(arc)));
     };
-    const auto walkBack = [&] {
-      while (!layers.walking.empty()) std::ranges::for_each(places_[layers.walking.take()].walksIn, stepBack);
-    };
-    walkBack();
-    while (!layers.agenda.empty() && !(untilStart && layers.all(0) != kEmpty)) {
-      for (const u32 rule : places_[layers.agenda.take()].in) {
-        stepBack(rule);
-        walkBack();
-      }
+  }
+
+  Guide guideBy(std::shared_ptr<Layers> layers, Ways ways) {
+    if (ways == Ways::Sure) layers->addSure(true);
+    // Where the real game may take another course, the guide must know more than one way.
+    if (ways != Ways::Sure) layers->addPossible(patientArcs(true), model_.isDeterminate());
+    if (ways == Ways::Any) layers->addPossible([](const Graph::Arc&) { return true; }, model_.isDeterminate());
+    return [layers = std::move(layers)](const Position& position) { return layers->hint(position); };
+  }
+
+  const Layers& alive() {
+    if (!alive_) {
+      auto layers = std::make_unique<Layers>(graph_);
+      layers->aimAt([](const Control& control) { return control.won; });
+      // What is sure is possible, and a head start.
+      if (sure_) layers->takeOver(*sure_);
+      layers->addPossible(patientArcs(false), false);
+      layers->addPossible([](const Graph::Arc&) { return true; }, false);
+      alive_ = std::move(layers);
     }
+    return *alive_;
   }
 
-  const Layers& winning(Certainty certainty) {
-    std::optional<Layers>& known = certainty == Certainty::Must || model_.exact() ? mustWin_ : mayWin_;
-    if (!known) {
-      Layers layers = noLayers();
-      for (u32 situation = 0; situation < places_.size(); ++situation) {
-        if (mayWin(model_.situation(situation))) widen(layers, situation, places_[situation].reached, kNone);
-      }
-      close(layers, certainty, false);
-      known = std::move(layers);
+  std::shared_ptr<Layers> deadEnds() {
+    auto layers = std::make_shared<Layers>(graph_);
+    for (u32 situation = 1; situation < graph_.size(); ++situation) {
+      if (model_.isPosition(situation))
+        layers->widen(situation, sets_.subtract(graph_.reached(situation), alive().all(situation)), kNone);
     }
-    return *known;
-  }
-
-  /// The first that holds the position, or null.
-  const Layers::Layer* ringOf(const Layers& layers, const Position& position) const {
-    if (position.situation >= layers.bySituation.size()) return nullptr;
-    const std::vector<Layers::Layer>& all = layers.bySituation[position.situation];
-    const auto found = std::ranges::partition_point(
-        all, [&](const Layers::Layer& layer) { return !sets_.contains(layer.set, position.values); });
-    return found == all.end() ? nullptr : &*found;
-  }
-
-  std::optional<Replay> playToDeadEnd(const std::vector<u32>& fatal, const Layers& alive, const Layers& dead) {
-    for (const Certainty certainty : certainties()) {
-      Layers layers = noLayers();
-      for (const u32 rule : fatal) {
-        const u32 from = model_.rules()[rule].from;
-        widen(layers, from, sources(rule, alive.all(from), dead, certainty), rule);
-      }
-      close(layers, certainty, true);
-      if (auto play = follow(layers, [&](const Position& at) { return ringOf(dead, at) != nullptr; })) return play;
-    }
-    return std::nullopt;
-  }
-
-  /// Plays the real game down the layers. Where its timing doesn't oblige, tries other moves, new positions first.
-  std::optional<Replay> follow(const Layers& layers, const Replay::Test& arrived) {
-    constexpr int kMostDetours = 300;
-    std::multimap<std::pair<u32, u32>, Replay> layer;
-    std::map<Position, u32> visits;
-    if (layers.all(0) != kEmpty) layer.emplace(std::pair(0, 0), Replay(model_));
-    for (int detours = 0; !layer.empty() && detours < kMostDetours; ++detours) {
-      Replay play = std::move(layer.extract(layer.begin()).mapped());
-      while (!arrived(play.position()) && descend(play, layers, arrived)) {
-      }
-      if (arrived(play.position())) return play;
-      for (const u32 rule : rulesAt(play.position())) {
-        Replay next = play;
-        if (!next.step(model_.rules()[rule], [&](const Position& at) { return arrived(at) || ringOf(layers, at); }))
-          continue;
-        if (arrived(next.position())) return next;
-        layer.emplace(std::pair(visits[next.position()]++, ringOf(layers, next.position())->rank), std::move(next));
-      }
-      while (layer.size() > kMostDetours) layer.erase(std::prev(layer.end()));
-    }
-    return std::nullopt;
-  }
-
-  bool descend(Replay& play, const Layers& layers, const Replay::Test& arrived) {
-    const Layers::Layer& layer = *ringOf(layers, play.position());
-    return play.step(model_.rules()[layer.rule], [&](const Position& next) {
-      const Layers::Layer* inner = ringOf(layers, next);
-      return arrived(next) || (inner != nullptr && inner->rank < layer.rank);
-    });
-  }
-
-  std::vector<u32> rulesAt(const Position& position) const {
-    std::vector<u32> rules = places_[position.situation].out;
-    rules.insert(rules.end(), places_[position.situation].walksOut.begin(), places_[position.situation].walksOut.end());
-    std::erase_if(rules, [&](u32 rule) {
-      return !std::ranges::all_of(model_.rules()[rule].guard,
-                                  [&](const Fact& fact) { return position.values[fact.variable] == fact.value; });
-    });
-    return rules;
+    return layers;
   }
 
   Model& model_;
-  Budget& budget_;
-  Account memory_;
-  Diagrams sets_;
-  std::vector<Place> places_;                           ///< For each situation.
-  std::vector<std::vector<Diagrams::Change>> changes_;  ///< For each rule and outcome.
-  Agenda agenda_, walking_;
-  Set masked_ = kEmpty;  ///< The set that is being visited.
-  std::vector<u64> masks_;
-  std::optional<Layers> mustWin_, mayWin_;
+  Graph graph_;
+  Diagrams& sets_;
+  std::unique_ptr<Layers> sure_, alive_;
+  std::shared_ptr<Layers> doomed_;  ///< What is dead, and may settle so.
+  std::map<u32, std::vector<std::pair<Graph::Arc, Diagrams::Set>>>
+      fatal_;  ///< By move, with the living that take them.
 };
 
 }  // namespace
 
-std::unique_ptr<Search> searchBySets(Model& model, Budget& budget) { return std::make_unique<BySets>(model, budget); }
+std::unique_ptr<Search> searchBySets(Model& model) { return std::make_unique<BySets>(model); }
 
 }  // namespace fabula::explore

@@ -1,10 +1,14 @@
 #include "vm/explore/chart.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "vm/explore/attempt.hpp"
+#include "vm/explore/causes.hpp"
+#include "vm/explore/graph.hpp"
 #include "vm/explore/relaxation.hpp"
+#include "vm/explore/replay.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -21,11 +25,15 @@ struct Deed {
   std::vector<std::vector<u32>> alternatives;
 };
 
-/// One deed needs another if it is impossible without it, even where nothing is ever used up.
+/// One deed needs another if the search finds it impossible without it.
 class Charter {
  public:
-  explicit Charter(const Model& model)
-      : model_(model), summary_(model.stepper().study().summary), module_(summary_.module()), relaxation_(model) {}
+  explicit Charter(Model& model)
+      : model_(model),
+        summary_(model.stepper().study().summary),
+        module_(summary_.module()),
+        possible_(possibleWithout([](u32) { return false; })),
+        relaxation_(model) {}
 
   std::vector<Chart::Step> steps() {
     collectMoves();
@@ -36,11 +44,23 @@ class Charter {
   }
 
  private:
-  /// What it writes whatever strikes in the background meanwhile.
-  static Facts sureWrites(const Rule& rule) {
+  /// The rules that some play takes, if it must take none of these.
+  std::vector<bool> possibleWithout(const std::function<bool(u32)>& forbidden) const {
+    Graph graph(model_, [&](u32 rule) { return !forbidden(rule); });
+    graph.explore();
+    return graph.applicableRules();
+  }
+
+  const Control& controlOf(u32 id) const { return model_.stepper().control(id); }
+
+  /// What it writes whichever outcome it has.
+  Facts sureWrites(const Rule& rule) const {
     Facts writes = rule.outcomes.front().writes;
     for (const Outcome& outcome : rule.outcomes) {
-      std::erase_if(writes, [&](const Fact& fact) { return std::ranges::count(outcome.writes, fact) == 0; });
+      std::erase_if(writes, [&](const Fact& fact) {
+        return std::ranges::count(outcome.writes, fact) == 0 || model_.stepper().variables().isLane(fact.variable) ||
+               fact.value == model_.stepper().variables().forgotten()[fact.variable];
+      });
     }
     return writes;
   }
@@ -51,11 +71,9 @@ class Charter {
   }
 
   /// Whether its sentence has an object that belongs to the room, and isn't in the inventory.
-  bool namesSomethingHere(const Rule& rule) const {
-    const Move& move = model_.move(rule.move);
+  bool namesSomethingHere(const Move& move, const Rule& rule) const {
     return std::ranges::any_of(std::array{move.first, move.second}, [&](ThingId thing) {
-      if (!thing || thing == module_.player || module_.things[thing].room != model_.situation(rule.from).room)
-        return false;
+      if (!thing || thing == module_.player || module_.things[thing].room != controlOf(rule.from).room) return false;
       const Fact held{model_.stepper().variables().ofCell(summary_.cell(CellKind::Held, thing.index)), 1};
       return std::ranges::count(rule.guard, held) == 0;
     });
@@ -64,23 +82,22 @@ class Charter {
   void collectMoves() {
     std::map<Move, std::vector<u32>> byMove;
     for (u32 rule = 0; rule < model_.rules().size(); ++rule) {
-      Move move = model_.move(model_.rules()[rule].move);
-      if (move.kind == Move::Kind::Start || move.kind == Move::Kind::Elapse || move.kind == Move::Kind::OtherAnswer)
-        continue;
-      if (move.kind == Move::Kind::Option || move.kind == Move::Kind::Wait)
-        move = {.kind = move.kind, .location = move.location};
-      byMove[move].push_back(rule);
+      if (!possible_[rule]) continue;
+      const Move move = causeOf(model_, model_.rules()[rule]);
+      const bool counts =
+          move.kind == Move::Kind::Strike || (move.kind > Move::Kind::Start && move.kind < Move::Kind::OtherAnswer);
+      if (counts) byMove[move].push_back(rule);
     }
-    for (const auto& [move, rules] : byMove) addMove(rules);
+    for (const auto& [move, rules] : byMove) addMove(move, rules);
   }
 
-  void addMove(const std::vector<u32>& rules) {
+  void addMove(const Move& move, const std::vector<u32>& rules) {
     using Kind = Chart::Step::Kind;
-    const Move& move = model_.move(model_.rules()[rules.front()].move);
+    const bool waits = move.kind == Move::Kind::Strike;
     Deed deed{.step = {.kind = move.kind == Move::Kind::Option ? Kind::Answer
-                               : move.kind == Move::Kind::Wait ? Kind::Wait
+                               : waits                         ? Kind::Wait
                                                                : Kind::Action,
-                       .label = labelOf(module_, move),
+                       .label = waits ? move.text : labelOf(module_, move),
                        .location = move.location}};
     std::vector<u32> advancing, writing, leaving;
     bool ends = false;
@@ -88,10 +105,11 @@ class Charter {
       const Rule& rule = model_.rules()[id];
       const Facts writes = sureWrites(rule);
       const auto leadsElsewhere = [&](const Outcome& outcome) {
-        return model_.situation(outcome.situation).room != model_.situation(rule.from).room;
+        return controlOf(outcome.control).room != controlOf(rule.from).room && controlOf(outcome.control).room;
       };
       const auto endsTheGame = [&](const Outcome& outcome) {
-        return !model_.situation(outcome.situation).endings.empty();
+        return controlOf(outcome.control).endings != controlOf(rule.from).endings &&
+               !controlOf(outcome.control).endings.empty();
       };
       const bool wins = std::ranges::all_of(rule.outcomes, endsTheGame);
       ends |= wins;
@@ -103,10 +121,13 @@ class Charter {
     }
     deed.advances = !advancing.empty();
     deed.rules = deed.advances ? advancing : !leaving.empty() ? leaving : !writing.empty() ? writing : rules;
+    // What follows a choice is no part of the option that it follows.
+    if (move.kind == Move::Kind::Option && !hasOwnEffect(model_.stepper().slice(), move)) deed.rules = rules;
     deed.walks = !ends && !deed.advances && !leaving.empty() && move.kind == Move::Kind::Sentence && !move.second;
-    const RoomId room = model_.situation(model_.rules()[deed.rules.front()].from).room;
-    const auto isThere = [&](u32 rule) { return model_.situation(model_.rules()[rule].from).room == room; };
-    if (room && (std::ranges::all_of(deed.rules, isThere) || namesSomethingHere(model_.rules()[deed.rules.front()])))
+    const RoomId room = controlOf(model_.rules()[deed.rules.front()].from).room;
+    const auto isThere = [&](u32 rule) { return controlOf(model_.rules()[rule].from).room == room; };
+    if (room &&
+        (std::ranges::all_of(deed.rules, isThere) || namesSomethingHere(move, model_.rules()[deed.rules.front()])))
       deed.step.room = module_.rooms[room].name;
     if (!deed.walks) deeds_.push_back(std::move(deed));
   }
@@ -117,9 +138,10 @@ class Charter {
       Deed deed{.step = {.kind = Chart::Step::Kind::Ending, .label = ending.name, .location = ending.location}};
       for (u32 rule = 0; rule < model_.rules().size(); ++rule) {
         const auto reaches = [&](const Outcome& outcome) {
-          return std::ranges::count(model_.situation(outcome.situation).endings, id) != 0;
+          return std::ranges::count(controlOf(outcome.control).endings, id) != 0 &&
+                 std::ranges::count(controlOf(model_.rules()[rule].from).endings, id) == 0;
         };
-        if (std::ranges::any_of(model_.rules()[rule].outcomes, reaches)) deed.rules.push_back(rule);
+        if (possible_[rule] && std::ranges::any_of(model_.rules()[rule].outcomes, reaches)) deed.rules.push_back(rule);
       }
       if (ending.kind != Condition::Kind::Never) deeds_.push_back(std::move(deed));
     }
@@ -133,24 +155,53 @@ class Charter {
   static bool isEnding(const Deed& deed) { return deed.step.kind == Chart::Step::Kind::Ending; }
 
   void findNeeds() {
-    const Relaxation::Outlook everything = relaxation_.from(model_.start());
+    const Relaxation::Outlook everything = relaxation_.from(model_.start(), [&](u32 rule) { return !possible_[rule]; });
     for (Deed& deed : deeds_) deed.order = firstTime(deed, everything);
     std::ranges::stable_sort(deeds_, {}, [](const Deed& deed) { return std::pair(isEnding(deed), deed.order); });
     deedOf_.assign(model_.rules().size(), kNone);
     for (u32 deed = 0; deed < deeds_.size() && !isEnding(deeds_[deed]); ++deed) {
       for (const u32 rule : deeds_[deed].rules) deedOf_[rule] = deed;
     }
-    for (u32 deed = 0; deed < deeds_.size() && !isEnding(deeds_[deed]); ++deed) {
-      const Relaxation::Outlook without =
-          relaxation_.from(model_.start(), [&](u32 rule) { return deedOf_[rule] == deed; });
-      for (u32 later = deed + 1; later < deeds_.size(); ++later) {
-        if (deeds_[later].order != kNone && firstTime(deeds_[later], without) == kNone)
-          deeds_[later].needs.insert(deed);
+    for (u32 deed = 0; deed < deeds_.size() && !isEnding(deeds_[deed]); ++deed) findDependants(deed);
+    // Ignoring what is used up can put a deed before one that it needs, but never with as many needs.
+    std::vector<u32> order(deeds_.size()), numbers(deeds_.size());
+    std::iota(order.begin(), order.end(), 0);
+    for (const u32 deed : order) {
+      for (const u32 need : deeds_[deed].needs) {
+        if (deeds_[deed].order != kNone) deeds_[deed].order = std::max(deeds_[deed].order, deeds_[need].order);
       }
     }
+    std::ranges::stable_sort(
+        order, {}, [&](u32 id) { return std::tuple(isEnding(deeds_[id]), deeds_[id].order, deeds_[id].needs.size()); });
+    std::vector<Deed> sorted;
+    for (u32 at = 0; at < order.size(); ++at) numbers[order[at]] = at;
+    for (const u32 id : order) {
+      const std::set<u32> needs = std::exchange(sorted.emplace_back(std::move(deeds_[id])).needs, {});
+      for (const u32 need : needs) sorted.back().needs.insert(numbers[need]);
+    }
+    deeds_ = std::move(sorted);
+    for (u32& deed : deedOf_) deed = deed != kNone ? numbers[deed] : kNone;
     for (u32 rule = 0; rule < deedOf_.size(); ++rule) {
       if (deedOf_[rule] == kNone) continue;
       for (const Fact& fact : sureWrites(model_.rules()[rule])) givers_[fact].insert(deedOf_[rule]);
+    }
+  }
+
+  /// What is impossible even if nothing is ever used up is quick to find. In a large game that has to do for a deed
+  /// that it shows some ending to need.
+  void findDependants(u32 id) {
+    constexpr std::size_t kManyDeeds = 150;
+    const auto isForbidden = [&](u32 rule) { return deedOf_[rule] == id || !possible_[rule]; };
+    const Relaxation::Outlook outlook = relaxation_.from(model_.start(), isForbidden);
+    const auto isLost = [&](const Deed& deed) {
+      return isEnding(deed) && deed.order != kNone && firstTime(deed, outlook) == kNone;
+    };
+    const bool quick = deeds_.size() > kManyDeeds && std::ranges::any_of(deeds_, isLost);
+    const std::vector<bool> possible = quick ? std::vector<bool>() : possibleWithout(isForbidden);
+    const auto isPossible = [&](u32 rule) { return quick ? outlook.applies(rule) : possible[rule]; };
+    for (u32 other = 0; other < deeds_.size(); ++other) {
+      if (other != id && deeds_[other].order != kNone && std::ranges::none_of(deeds_[other].rules, isPossible))
+        deeds_[other].needs.insert(id);
     }
   }
 
@@ -173,7 +224,10 @@ class Charter {
       const auto settles = [&](u32 need) {
         return choice.contains(need) || std::ranges::count(deeds_[need].alternatives, listed) != 0;
       };
-      if (choice.size() > 1 && std::ranges::none_of(deed.needs, settles)) deed.alternatives.push_back(listed);
+      if (choice.size() < 2 || std::ranges::any_of(deed.needs, settles)) continue;
+      const auto isForbidden = [&](u32 rule) { return choice.contains(deedOf_[rule]) || !possible_[rule]; };
+      const Relaxation::Outlook without = relaxation_.from(model_.start(), isForbidden);
+      if (firstTime(deed, without) == kNone) deed.alternatives.push_back(listed);
     }
   }
 
@@ -221,9 +275,10 @@ class Charter {
     return steps;
   }
 
-  const Model& model_;
+  Model& model_;
   const Summary& summary_;
   const Module& module_;
+  std::vector<bool> possible_;  ///< For each rule.
   Relaxation relaxation_;
   std::vector<Deed> deeds_;
   std::vector<u32> deedOf_;  ///< For each rule.
@@ -233,17 +288,21 @@ class Charter {
 }  // namespace
 
 Chart chartOf(std::shared_ptr<const Game> game, const Limits& limits) {
-  const Study study(std::move(game), limits.maxSteps);
   Budget budget(limits.proceed, limits.maxBytes);
+  const Study study(std::move(game), limits.maxSteps, budget);
+  Refinements refinements;
   Chart chart;
   for (const Timing timing : {Timing::Loose, Timing::Strict}) {
-    Attempt attempt(study, {.stepper = {.slice = {.timing = timing}}, .bySets = true}, budget);
+    Attempt attempt(study,
+                    timing == Timing::Loose ? kCoarsest : AttemptOptions{.stepper = {.timing = timing}, .bySets = true},
+                    refinements, budget);
     try {
       if (attempt.stop()) throw Stop(*attempt.stop());
       chart = {.steps = Charter(attempt.model()).steps()};
-      for (u32 id = 0; id < attempt.model().stepper().situationCount(); ++id) {
-        const Situation& situation = attempt.model().situation(id);
-        if (situation.kind == Situation::Kind::Unknown) chart.gaps.push_back({situation.message, situation.location});
+      for (u32 id = 0; id < attempt.model().situationCount(); ++id) {
+        const Control& control = attempt.model().control(id);
+        if (control.kind == Control::Kind::Unknown && attempt.search().reached(id))
+          chart.gaps.push_back({control.message, control.location});
       }
       break;
     } catch (const Stop& stop) {

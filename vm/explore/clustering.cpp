@@ -2,33 +2,60 @@
 #include <cmath>
 #include <numeric>
 
-#include "vm/explore/variables.hpp"
+#include "vm/explore/menus.hpp"
 
 namespace fabula::explore {
 namespace {
 
-/// The cells that one script or routine uses, and whether it writes each.
+/// The cells that one script, routine or option uses, and whether it writes each.
 using Group = std::map<u32, bool>;
 
 /// More say little about any two of them.
 constexpr std::size_t kLargestGroup = 48;
 
+/// For each instruction of a function, the option whose guard or code it is part of, counted from 1.
+std::vector<u32> optionsIn(const Function& function) {
+  std::vector<u32> options(function.code.size());
+  u32 count = 0;
+  for (u32 pc = 0; pc < function.code.size(); ++pc) {
+    if (function.code[pc].op != Op::Offer) continue;
+    std::fill(options.begin() + startOfOption(function, pc), options.begin() + pc, ++count);
+    std::fill(options.begin() + function.code[pc].a, options.begin() + endOfOption(function, pc), count);
+  }
+  return options;
+}
+
 std::vector<Group> groupsOf(const Slice& slice, const Table<CellId, u32>& ranks) {
   const Summary& summary = slice.summary();
+  const ValueFlow& flow = summary.flow();
   const Module& module = summary.module();
-  Table<FunctionId, Group> byFunction(module.functions.size());
   const auto use = [&](Group& group, CellId cell, bool writes) {
     if (ranks[cell] != kNone) group[ranks[cell]] |= writes;
   };
-  for (const NodeId id : summary.flow().nodes().ids()) {
+  const auto useAll = [&](Group& group, NodeId id) {
     const Summary::Step& step = summary[id];
-    if (step.stores.size() == 1) use(byFunction[summary.flow()[id].function], step.stores[0], true);
-    if (step.loads.size() == 1 && slice.needs(id)) use(byFunction[summary.flow()[id].function], step.loads[0], false);
+    if (step.stores.size() == 1) use(group, step.stores[0], true);
+    if (step.loads.size() == 1 && slice.needs(id)) use(group, step.loads[0], false);
+  };
+  std::vector<Group> groups(module.functions.size());
+  for (const FunctionId function : module.functions.ids()) {
+    const std::vector<u32> options = optionsIn(module.functions[function]);
+    std::map<u32, Group> byOption;
+    for (const NodeId id : instructionsOf(summary, function)) {
+      useAll(byOption[options[flow[id].index]], id);
+      // A copy belongs beside its original, however much else the script does.
+      if (summary[id].stores.size() != 1 || flow.instruction(id)->op != Op::Store) continue;
+      const NodeId source = flow.origin(flow[id].inputs.back());
+      if (!source || summary[source].loads.size() != 1) continue;
+      use(groups.emplace_back(), summary[source].loads[0], true);
+      useAll(groups.back(), id);
+    }
+    for (auto& [option, group] : byOption) (option == 0 ? groups[function.index] : groups.emplace_back()) = group;
   }
   for (const Script& script : module.scripts) {
-    Group& group = byFunction[script.body];
+    Group& group = groups[script.body.index];
     for (const Trigger& trigger : group.empty() ? std::vector<Trigger>() : script.triggers) {
-      if (trigger.guard) group.merge(Group(byFunction[trigger.guard]));
+      if (trigger.guard) group.merge(Group(groups[trigger.guard.index]));
       for (const ThingId thing : trigger.objects) {
         if (!thing) continue;
         for (const CellKind kind : {CellKind::Held, CellKind::Hidden, CellKind::Whereabouts})
@@ -36,8 +63,13 @@ std::vector<Group> groupsOf(const Slice& slice, const Table<CellId, u32>& ranks)
       }
     }
   }
-  std::erase_if(byFunction, [](const Group& group) { return group.size() < 2 || group.size() > kLargestGroup; });
-  return {byFunction.begin(), byFunction.end()};
+  for (const ThingId thing : module.things.ids()) {
+    groups.emplace_back();
+    for (const CellKind kind : {CellKind::Held, CellKind::Hidden, CellKind::Whereabouts})
+      use(groups.back(), summary.cell(kind, thing.index), true);
+  }
+  std::erase_if(groups, [](const Group& group) { return group.size() < 2 || group.size() > kLargestGroup; });
+  return groups;
 }
 
 struct Tie {

@@ -1,6 +1,7 @@
 #include "vm/explore/diagram.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace fabula::explore {
 namespace {
@@ -17,22 +18,28 @@ u64 hashOf(const Edges& edges) {
 }  // namespace
 
 Diagrams::Diagrams(u32 variables, Budget& budget)
-    : variables_(variables), budget_(budget), memory_(budget), unique_(kFirstTableSize), memos_(kFirstTableSize) {}
+    : variables_(variables), budget_(budget), memory_(budget), unique_(kFirstTableSize), memos_(kFirstTableSize) {
+  number({kNone, {}});
+  number({kNone, {Step()}});
+}
 
-Diagrams::Change Diagrams::change(const Facts& guard, const Facts& writes) {
-  std::map<u32, Step> byLevel;
-  for (const Fact& fact : guard)
-    byLevel.try_emplace(fact.variable, Step{fact.variable}).first->second.need = fact.value;
-  for (const Fact& fact : writes)
-    byLevel.try_emplace(fact.variable, Step{fact.variable}).first->second.put = fact.value;
-  std::vector<Step> steps;
-  for (const auto& [level, step] : byLevel) steps.push_back(step);
-  const auto [known, fresh] = changeIds_.try_emplace(steps, Change(changes_.size()));
+Diagrams::Relation Diagrams::number(Steps steps) {
+  const auto [known, fresh] = relationNumbers_.try_emplace(std::move(steps), static_cast<Relation>(relations_.size()));
+  budget_.spend(20 + std::ssize(known->first.steps));
   if (fresh) {
-    memory_.take(128 + 2 * steps.size() * sizeof(Step));
-    changes_.add(std::move(steps));
+    relations_.push_back(&known->first);
+    memory_.take(128 + known->first.steps.size() * sizeof(Step));
   }
   return known->second;
+}
+
+Diagrams::Relation Diagrams::change(const Facts& guard, const Facts& writes) {
+  std::map<u32, Step, std::greater<>> byLevel;
+  for (const Fact& fact : guard) byLevel[fact.variable].need = fact.value;
+  for (const Fact& fact : writes) byLevel[fact.variable].put = fact.value;
+  Relation relation = kStay;
+  for (const auto& [level, step] : byLevel) relation = number({level, {{step.need, step.put, relation}}});
+  return relation;
 }
 
 Diagrams::Set Diagrams::child(Set set, u32 value) const {
@@ -45,36 +52,43 @@ void Diagrams::add(u32 value, Set child) {
   if (child != kEmpty) pending_.push_back({value, child});
 }
 
-/// The node with the edges that were added since `firstPending`.
-Diagrams::Set Diagrams::finish(std::size_t firstPending) {
+/// The node with the edges that were added since `firstPending`. It is often one of the operands, which are at hand.
+Diagrams::Set Diagrams::finish(std::size_t firstPending, Set one, Set other) {
   const std::span<const Edge> wanted(pending_.data() + firstPending, pending_.size() - firstPending);
   budget_.spend(4 + static_cast<i64>(wanted.size()));
   if (wanted.empty()) return kEmpty;
+  for (const Set operand : {one, other}) {
+    if (!std::ranges::equal(edges(operand), wanted)) continue;
+    pending_.resize(firstPending);
+    return operand;
+  }
   if (starts_.size() * 2 > unique_.size()) growTables();
-  std::size_t at = hashOf(wanted) & (unique_.size() - 1);
-  while (unique_[at] != kEmpty && !std::ranges::equal(edges(unique_[at]), wanted)) at = (at + 1) & (unique_.size() - 1);
-  if (unique_[at] == kEmpty) {
+  const auto hash = static_cast<u32>(hashOf(wanted));
+  std::size_t at = hash & (unique_.size() - 1);
+  while (unique_[at].set != kEmpty && (unique_[at].hash != hash || !std::ranges::equal(edges(unique_[at].set), wanted)))
+    at = (at + 1) & (unique_.size() - 1);
+  if (unique_[at].set == kEmpty) {
     if (edges_.size() + wanted.size() >= kNone)
       throw Stop{Stop::Cause::Exhausted, "the sets of positions grow too large"};
     memory_.reserve(edges_, wanted.size());
     memory_.reserve(starts_, 1);
     edges_.insert(edges_.end(), wanted.begin(), wanted.end());
-    unique_[at] = static_cast<Set>(starts_.size() - 1);
+    unique_[at] = {static_cast<Set>(starts_.size() - 1), hash};
     starts_.push_back(static_cast<u32>(edges_.size()));
   }
   pending_.resize(firstPending);
-  return unique_[at];
+  return unique_[at].set;
 }
 
 void Diagrams::growTables() {
   constexpr std::size_t kMostMemos = 1 << 21;
   const bool moreMemos = memos_.size() < kMostMemos;
-  memory_.take(unique_.size() * sizeof(Set) * 2 + (moreMemos ? memos_.size() * sizeof(Memo) : 0));
-  unique_.assign(unique_.size() * 2, kEmpty);
-  for (Set set = kWhole + 1; set + 1 < starts_.size(); ++set) {
-    std::size_t at = hashOf(edges(set)) & (unique_.size() - 1);
-    while (unique_[at] != kEmpty) at = (at + 1) & (unique_.size() - 1);
-    unique_[at] = set;
+  memory_.take(unique_.size() * sizeof(Unique) * 2 + (moreMemos ? memos_.size() * sizeof(Memo) : 0));
+  for (const Unique& entry : std::exchange(unique_, std::vector<Unique>(unique_.size() * 2))) {
+    if (entry.set == kEmpty) continue;
+    std::size_t at = entry.hash & (unique_.size() - 1);
+    while (unique_[at].set != kEmpty) at = (at + 1) & (unique_.size() - 1);
+    unique_[at] = entry;
   }
   if (!moreMemos) return;
   const std::vector<Memo> old = std::exchange(memos_, std::vector<Memo>(memos_.size() * 2));
@@ -162,76 +176,123 @@ Diagrams::Set Diagrams::combineEdges(Operation operation, Set left, Set right, u
     const Set other = b < bEnd && edges_[b].value == value ? edges_[b++].child : kEmpty;
     add(value, combine(operation, one, other, level + 1));
   }
-  return finish(first);
+  return finish(first, left, right);
 }
 
-Diagrams::Set Diagrams::image(Set set, Change change, u32 level, u32 step) {
-  if (set == kEmpty || step == changes_[change].size()) return set;
-  return remembered(kFirstChange + change.index, set, kEmpty, [&] {
-    if (const Edge edge = edges(set).front(); edge.value >= kBlock && passesBlock(change, level, step)) {
-      return link(edge.value, image(edge.child, change, level + kBlockLevels, step));
+Diagrams::Relation Diagrams::either(Relation one, Relation other) {
+  if (one == other || one == kNever || other == kNever) return std::max(one, other);
+  return remembered(kEither, std::min(one, other), std::max(one, other), [&] {
+    Steps both{std::min(relations_[one]->level, relations_[other]->level)};
+    const auto stepsOf = [&](Relation relation) {
+      return relations_[relation]->level == both.level ? relations_[relation]->steps
+                                                       : std::vector<Step>{{.next = relation}};
+    };
+    std::vector<Step> all;
+    std::ranges::merge(stepsOf(one), stepsOf(other), std::back_inserter(all));
+    for (const Step& step : all) {
+      if (both.steps.empty() || both.steps.back().need != step.need || both.steps.back().put != step.put) {
+        both.steps.push_back(step);
+      } else {
+        both.steps.back().next = either(both.steps.back().next, step.next);
+      }
     }
-    return packed(imageOfEdges(unpacked(set), change, level, step), level);
+    return number(std::move(both));
   });
 }
 
-Diagrams::Set Diagrams::imageOfEdges(Set set, Change change, u32 level, u32 step) {
-  const bool here = changes_[change][step].level == level;
-  const Step what = here ? changes_[change][step] : Step{level};
-  const std::size_t first = pending_.size();
-  Set merged = kEmpty;
+/// Visits each edge with each step that it can take: the value after it, and the rest of the relation.
+template <class Visit>
+void Diagrams::forEachStep(Set set, Relation relation, u32 level, const Visit& visit) {
+  const Steps& node = *relations_[relation];
+  const auto anyValue = std::ranges::lower_bound(node.steps, kNone, {}, &Step::need);
+  auto step = node.steps.begin();
   for (u32 at = starts_[set]; at < starts_[set + 1]; ++at) {
     const Edge edge = edges_[at];
-    if (what.need != kNone && edge.value != what.need) continue;
-    const Set below = image(edge.child, change, level + 1, step + (here ? 1 : 0));
-    if (what.put == kNone) {
-      add(edge.value, below);
-    } else {
-      merged = combine(kUnite, merged, below, level + 1);
+    const auto take = [&](const Step& one) { visit(edge, one.put == kNone ? edge.value : one.put, one.next); };
+    if (node.level != level) {
+      visit(edge, edge.value, relation);
+      continue;
     }
+    for (; step != anyValue && step->need <= edge.value; ++step) {
+      if (step->need == edge.value) take(*step);
+    }
+    std::for_each(anyValue, node.steps.end(), take);
   }
-  add(what.put, merged);
-  return finish(first);
 }
 
-Diagrams::Set Diagrams::preimage(Set within, Set target, Change change, u32 level, u32 step) {
-  if (within == kEmpty || target == kEmpty) return kEmpty;
-  if (step == changes_[change].size()) return combine(kIntersect, within, target, level);
-  return remembered(kFirstChange + change.index, within, target, [&] {
-    const Edge one = edges(within).front(), other = edges(target).front();
-    if (one.value >= kBlock && one.value == other.value && passesBlock(change, level, step)) {
-      return link(one.value, preimage(one.child, other.child, change, level + kBlockLevels, step));
-    }
-    const Set plain = unpacked(within);
-    return packed(preimageOfEdges(plain, unpacked(target), change, level, step), level);
+Diagrams::Set Diagrams::image(Set set, Relation relation, u32 level) {
+  if (set == kEmpty || relation <= kStay) return relation == kStay ? set : kEmpty;
+  return remembered(kFirstRelation + relation, set, kEmpty, [&] {
+    if (const Edge edge = edges(set).front(); edge.value >= kBlock && passesBlock(relation, level))
+      return link(edge.value, image(edge.child, relation, level + kBlockLevels));
+    return packed(imageOfEdges(unpacked(set), relation, level), level);
   });
 }
 
-Diagrams::Set Diagrams::preimageOfEdges(Set within, Set target, Change change, u32 level, u32 step) {
-  const bool here = changes_[change][step].level == level;
-  const Step what = here ? changes_[change][step] : Step{level};
+Diagrams::Set Diagrams::imageOfEdges(Set set, Relation relation, u32 level) {
   const std::size_t first = pending_.size();
-  for (u32 at = starts_[within]; at < starts_[within + 1]; ++at) {
-    const Edge edge = edges_[at];
-    if (what.need != kNone && edge.value != what.need) continue;
-    const Set goal = child(target, what.put == kNone ? edge.value : what.put);
-    add(edge.value, preimage(edge.child, goal, change, level + 1, step + (here ? 1 : 0)));
-  }
-  return finish(first);
+  forEachStep(set, relation, level, [&](Edge edge, u32 value, Relation next) {
+    const Set below = image(edge.child, next, level + 1);
+    if (below == kEmpty) return;
+    std::size_t at = pending_.size();
+    while (at > first && pending_[at - 1].value > value) --at;
+    if (at == first || pending_[at - 1].value != value) {
+      pending_.insert(pending_.begin() + static_cast<std::ptrdiff_t>(at), {value, below});
+    } else {
+      const Set merged = combine(kUnite, pending_[at - 1].child, below, level + 1);
+      pending_[at - 1].child = merged;
+    }
+  });
+  return finish(first, set);
 }
 
-bool Diagrams::contains(Set set, std::span<const u32> values) const {
-  for (u32 level = 0; set > kWhole;) {
-    if (!isBlock(set)) {
-      set = child(set, values[level++]);
-      continue;
+Diagrams::Set Diagrams::preimage(Set within, Set target, Relation relation, u32 level) {
+  if (within == kEmpty || target == kEmpty || relation == kNever) return kEmpty;
+  if (relation == kStay) return combine(kIntersect, within, target, level);
+  return remembered(kFirstRelation + relation, within, target, [&] {
+    const Edge one = edges(within).front(), other = edges(target).front();
+    if (one.value >= kBlock && one.value == other.value && passesBlock(relation, level))
+      return link(one.value, preimage(one.child, other.child, relation, level + kBlockLevels));
+    const Set plain = unpacked(within);
+    return packed(preimageOfEdges(plain, unpacked(target), relation, level), level);
+  });
+}
+
+Diagrams::Set Diagrams::preimageOfEdges(Set within, Set target, Relation relation, u32 level) {
+  const std::size_t first = pending_.size();
+  forEachStep(within, relation, level, [&](Edge edge, u32 value, Relation next) {
+    const Set below = preimage(edge.child, child(target, value), next, level + 1);
+    if (pending_.size() == first || pending_.back().value != edge.value) return add(edge.value, below);
+    const Set merged = combine(kUnite, pending_.back().child, below, level + 1);
+    pending_.back().child = merged;
+  });
+  return finish(first, within, target);
+}
+
+bool Diagrams::contains(Set set, std::span<const u32> values, std::span<const u32> wildcards) const {
+  const auto wildcard = [&](u32 level) { return wildcards.empty() ? kNone : wildcards[level]; };
+  std::set<Set> tried;
+  for (std::vector<std::pair<Set, u32>> open{{set, 0}}; !open.empty();) {
+    auto [node, level] = open.back();
+    open.pop_back();
+    while (node > kWhole) {
+      if (isBlock(node)) {
+        const Edge edge = edges(node).front();
+        node = edge.child;
+        for (const u32 value : blocks_[edge.value - kBlock]) {
+          if (value != values[level] && value != wildcard(level)) node = kEmpty;
+          ++level;
+        }
+        continue;
+      }
+      if (const Set other = wildcard(level) != kNone ? child(node, wildcard(level)) : kEmpty;
+          other != kEmpty && tried.insert(other).second)
+        open.emplace_back(other, level + 1);
+      node = child(node, values[level++]);
     }
-    const Edge edge = edges(set).front();
-    if (!std::ranges::equal(blocks_[edge.value - kBlock], values.subspan(level, kBlockLevels))) return false;
-    level += kBlockLevels;
-    set = edge.child;
+    if (node == kWhole) return true;
   }
-  return set == kWhole;
+  return false;
 }
 
 std::vector<u32> Diagrams::anyMember(Set set) const {
@@ -244,6 +305,12 @@ std::vector<u32> Diagrams::anyMember(Set set) const {
   return values;
 }
 
+std::vector<std::pair<u32, Diagrams::Set>> Diagrams::branchesOf(Set set) {
+  std::vector<std::pair<u32, Set>> branches;
+  for (const Edge& edge : edges(unpacked(set))) branches.emplace_back(edge.value, edge.child);
+  return branches;
+}
+
 double Diagrams::count(Set set) {
   if (set <= kWhole) return set;
   if (counts_.size() < starts_.size()) counts_.resize(starts_.size());
@@ -253,24 +320,28 @@ double Diagrams::count(Set set) {
   return counts_[set];
 }
 
-std::vector<u64> Diagrams::valueMasks(Set set) {
-  visited_.resize(starts_.size());
-  ++visit_;
-  std::vector<u64> masks(variables_);
-  const auto note = [&](u32 level, u32 value) { masks[level] |= u64{1} << value % 64; };
-  for (std::vector<std::pair<Set, u32>> open{{set, 0}}; !open.empty();) {
-    const auto [node, level] = open.back();
-    open.pop_back();
-    budget_.spend(1);
-    for (const Edge& edge : edges(node)) {
-      const bool block = edge.value >= kBlock;
-      if (!block) note(level, edge.value);
-      for (u32 at = 0; block && at < kBlockLevels; ++at) note(level + at, blocks_[edge.value - kBlock][at]);
-      if (std::exchange(visited_[edge.child], visit_) != visit_)
-        open.emplace_back(edge.child, level + (block ? kBlockLevels : 1));
+/// A node with an edge for each of the variable's values.
+Diagrams::Set Diagrams::project(Set set, u32 variable, u32 level) {
+  return remembered(kProject, set, variable, [&] {
+    if (const Edge edge = edges(set).front(); edge.value >= kBlock) {
+      return variable >= level + kBlockLevels ? project(edge.child, variable, level + kBlockLevels)
+                                              : link(blocks_[edge.value - kBlock][variable - level], kWhole);
     }
-  }
-  return masks;
+    const std::size_t first = pending_.size();
+    Set all = kEmpty;
+    for (u32 at = starts_[set]; at < starts_[set + 1]; ++at) {
+      const Edge edge = edges_[at];
+      if (level == variable) add(edge.value, kWhole);
+      if (level != variable) all = combine(kUnite, all, project(edge.child, variable, level + 1), variables_ - 1);
+    }
+    return level == variable ? finish(first) : all;
+  });
+}
+
+std::vector<u32> Diagrams::valuesOf(Set set, u32 variable) {
+  std::vector<u32> values;
+  for (const Edge& edge : edges(project(set, variable, 0))) values.push_back(edge.value);
+  return values;
 }
 
 }  // namespace fabula::explore

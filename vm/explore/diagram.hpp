@@ -21,43 +21,61 @@ class Diagrams {
   /// The operations recurse once for each variable.
   static constexpr u32 kMaxVariables = 6000;
 
-  /// A guard and the writes that follow it.
-  using Change = Id<struct ChangeTag>;
+  /// Any number of guards, each with the writes that follow it. Equal ones have equal numbers too.
+  using Relation = u32;
+  static constexpr Relation kNever = 0, kStay = 1;
 
   Diagrams(u32 variables, Budget& budget);
 
-  Change change(const Facts& guard, const Facts& writes);
+  Relation change(const Facts& guard, const Facts& writes);
+  Relation either(Relation one, Relation other);
 
   Set single(std::span<const u32> values);
   Set unite(Set left, Set right) { return combine(kUnite, left, right, 0); }
   Set subtract(Set left, Set right) { return combine(kSubtract, left, right, 0); }
-  /// What the change makes of those members that meet its guard.
-  Set image(Set set, Change change) { return image(set, change, 0, 0); }
-  /// The members of `within` that the change takes into `target`.
-  Set preimage(Set within, Set target, Change change) { return preimage(within, target, change, 0, 0); }
+  Set intersect(Set left, Set right) { return combine(kIntersect, left, right, 0); }
+  /// What the relation makes of the members.
+  Set image(Set set, Relation relation) { return image(set, relation, 0); }
+  /// The members of `within` that the relation can take into `target`.
+  Set preimage(Set within, Set target, Relation relation) { return preimage(within, target, relation, 0); }
 
-  bool contains(Set set, std::span<const u32> values) const;
+  /// Where a variable has a wildcard, a member with that value fits any.
+  bool contains(Set set, std::span<const u32> values, std::span<const u32> wildcards = {}) const;
   /// Of a set that isn't empty.
   std::vector<u32> anyMember(Set set) const;
   double count(Set set);
-  /// For each variable, the bit `value % 64` of every value that it has in some member.
-  std::vector<u64> valueMasks(Set set);
+  /// For each value of its first variable, the set of the rest.
+  std::vector<std::pair<u32, Set>> branchesOf(Set set);
+  /// Those that the variable has in some member.
+  std::vector<u32> valuesOf(Set set, u32 variable);
 
  private:
   static constexpr Set kWhole = 1;  ///< Below the last level.
   static constexpr u32 kBlockLevels = 16;
   static constexpr u32 kBlock = 1U << 31;  ///< The one edge of a block has this, plus the number of its values.
   using Block = std::array<u32, kBlockLevels>;
-  enum Operation : u32 { kUnite = 1, kIntersect, kSubtract, kUnpack, kFirstChange };
+  enum Operation : u32 { kUnite = 1, kIntersect, kSubtract, kUnpack, kProject, kEither, kFirstRelation };
 
   struct Edge {
     u32 value;
     Set child;
     friend bool operator==(const Edge&, const Edge&) = default;
   };
+  /// With no `need`, for every value. With nothing to `put`, the value stays.
   struct Step {
-    u32 level, need = kNone, put = kNone;
+    u32 need = kNone, put = kNone;
+    Relation next = kStay;
     friend auto operator<=>(const Step&, const Step&) = default;
+  };
+  /// A node of a relation. The levels that it skips stay as they are.
+  struct Steps {
+    u32 level = kNone;
+    std::vector<Step> steps;  ///< Sorted.
+    friend auto operator<=>(const Steps&, const Steps&) = default;
+  };
+  struct Unique {
+    Set set = kEmpty;
+    u32 hash = 0;
   };
   struct Memo {
     u32 operation = 0;
@@ -67,24 +85,26 @@ class Diagrams {
   std::span<const Edge> edges(Set set) const { return {edges_.data() + starts_[set], starts_[set + 1] - starts_[set]}; }
   Set child(Set set, u32 value) const;
   void add(u32 value, Set child);
-  Set finish(std::size_t firstPending);
+  Set finish(std::size_t firstPending, Set one = kEmpty, Set other = kEmpty);
   void growTables();
   Memo& memo(u32 operation, Set left, Set right);
   Set link(u32 value, Set child);
   bool isBlock(Set set) const { return set > kWhole && edges_[starts_[set]].value >= kBlock; }
   Set packed(Set set, u32 level);
   Set unpacked(Set set);
-  bool passesBlock(Change change, u32 level, u32 step) const {
-    return changes_[change][step].level >= level + kBlockLevels;
-  }
+  bool passesBlock(Relation relation, u32 level) const { return relations_[relation]->level >= level + kBlockLevels; }
+  Relation number(Steps steps);
   Set combine(Operation operation, Set left, Set right, u32 level);
   Set combineEdges(Operation operation, Set left, Set right, u32 level);
-  Set imageOfEdges(Set set, Change change, u32 level, u32 step);
-  Set preimageOfEdges(Set within, Set target, Change change, u32 level, u32 step);
+  Set imageOfEdges(Set set, Relation relation, u32 level);
+  Set preimageOfEdges(Set within, Set target, Relation relation, u32 level);
+  template <class Visit>
+  void forEachStep(Set set, Relation relation, u32 level, const Visit& visit);
   template <class Compute>
   Set remembered(u32 operation, Set left, Set right, const Compute& compute);
-  Set image(Set set, Change change, u32 level, u32 step);
-  Set preimage(Set within, Set target, Change change, u32 level, u32 step);
+  Set image(Set set, Relation relation, u32 level);
+  Set preimage(Set within, Set target, Relation relation, u32 level);
+  Set project(Set set, u32 variable, u32 level);
 
   u32 variables_;
   Budget& budget_;
@@ -92,14 +112,12 @@ class Diagrams {
   std::vector<u32> starts_{0, 0, 0};  ///< Where each node's edges start, by rising value.
   std::vector<Edge> edges_;
   std::vector<Edge> pending_;  ///< Those of the nodes under construction.
-  std::vector<Set> unique_;
+  std::vector<Unique> unique_;
   std::vector<Memo> memos_;
-  Table<Change, std::vector<Step>> changes_;
-  std::map<std::vector<Step>, Change> changeIds_;
+  std::vector<const Steps*> relations_;
+  std::map<Steps, Relation> relationNumbers_;
   std::vector<Block> blocks_;
   std::map<Block, u32> blockNumbers_;
-  std::vector<u32> visited_;
-  u32 visit_ = 0;
   std::vector<double> counts_;
 };
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "vm/events/places.hpp"
+#include "vm/events/transitions.hpp"
+#include "vm/explore/menus.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -14,14 +16,21 @@ constexpr int kDeepestValue = 256;
 constexpr std::size_t kLargestValue = 1 << 20;
 constexpr u64 kEntityWalk = u64{1} << 62;
 
+/// What a clock's name starts with.
+enum ClockOwner : u32 { kOfRun, kOfTrigger, kOfEntity, kOfTurn };
+
 }  // namespace
 
-Encoder::Encoder(const Slice& slice, const InvisibleCode& invisible, const Variables& variables, u32 mostValues)
+Encoder::Encoder(const Slice& slice, const InvisibleCode& invisible, const Lanes& lanes, const Variables& variables,
+                 u32 mostValues, bool separateTurns)
     : slice_(slice),
       summary_(slice.summary()),
       module_(summary_.module()),
       invisible_(invisible),
-      mostValues_(mostValues) {
+      lanes_(lanes),
+      variables_(variables),
+      mostValues_(mostValues),
+      separateTurns_(separateTurns) {
   for (const Variable& global : module_.globals) {
     const CellId cell = summary_.globalAt(global.slot);
     if (slice.varies(cell) && variables.ofCell(cell) == kNone) globals_.push_back(&global);
@@ -35,55 +44,87 @@ Encoder::Encoder(const Slice& slice, const InvisibleCode& invisible, const Varia
 }
 
 Shape Encoder::encode(const Runtime& runtime, bool counts) {
-  const State& state = runtime.state;
+  // The heap is reached through the rest. Nothing that matters reads the economy, a generated map or the time, a draw
+  // takes no notice of the generator, and a failure is a control of its own.
+  const auto& [heap, globals, entities, tasks, stage, production, economy, generatedMaps, now, random, rolls, answers,
+               work, goal, steps, started, quit, failure] = runtime.state;
   runtime_ = &runtime;
   counts_ = counts;
-  timed_ = !slice_.isLoose() && !state.quit && std::ranges::count(state.stage.reached, 1) == 0;
+  timed_ = !slice_.isLoose() && !quit;
   out_ = {};
-  shape_ = {};
+  shape_ = {.lanes = std::vector<std::string>(lanes_.size())};
   tasks_ = 0;
-  taskNumbers_.assign(state.tasks.rows.size(), kNone);
-  entityNumbers_.assign(state.entities.rows.size(), 0);
-  u32 entities = 0;
-  for (const u32 row : state.entities.order) {
-    if (row != 0) entityNumbers_[row] = ++entities;
+  taskNumbers_.assign(tasks.rows.size(), kNone);
+  entityNumbers_.assign(entities.rows.size(), 0);
+  u32 living = 0;
+  for (const u32 row : entities.order) {
+    if (row != 0) entityNumbers_[row] = ++living;
   }
-  if (counts && entities > module_.classes.size() + kMostEntities) {
+  if (counts && living > module_.classes.size() + kMostEntities) {
     const auto newest = std::ranges::max_element(entityNumbers_) - entityNumbers_.begin();
-    const Class& type = module_.classes[state.entities.rows[newest].type];
+    const Class& type = module_.classes[entities.rows[newest].type];
     throw Undecided{fmt::format("more than {} entities can be spawned, the last a `{}`", kMostEntities, type.name),
                     type.location};
   }
 
-  out_.write(state.quit, state.stage.reached, entities);
+  out_.write(quit, living);
   writeStage();
   writeProduction();
   for (const Variable* global : globals_) {
     const std::size_t from = out_.bytes().size();
-    writeSlots(module_.types[global->type].slots, &state.globals[global->slot]);
+    writeSlots(module_.types[global->type].slots, &globals[global->slot]);
     count(global, from, global->name, global->location);
   }
-  for (const ScriptId script : module_.scripts.ids()) {
-    if (state.tasks.runs[script] && !invisible_.has(script)) writeRun(state.tasks.runs[script]);
-  }
-  out_.write(ScriptId());
-  for (const u32 row : state.entities.order) {
-    if (row != 0) writeEntity(state.entities.rows[row]);
-  }
-  if (slice_.tracks(summary_.fieldAt({}, kNameSlot))) {
-    for (const ClassId id : module_.classes.ids()) {
-      const std::size_t from = out_.bytes().size();
-      out_.write(state.entities.classes[id].spawned);
-      count(&module_.classes[id], from, module_.classes[id].name + "'s Name", module_.classes[id].location);
-    }
-  }
-  out_.number(state.tasks.choices.size());
-  for (const TaskId choice : state.tasks.choices) out_.write(taskNumbers_[choice.index]);
-  out_.number(state.answers.size());
-  for (const Value& answer : state.answers) out_.write(answer.integer);
+  writeTasks();
+  writeEntities();
+  out_.number(answers.size());
+  for (const Value& answer : answers) out_.write(answer.integer);
+  out_.number(rolls.size());
+  for (const i64 roll : rolls) out_.write(roll);
   writeTimers();
+  if (!work.frames.empty() && !quit) writeWork();
   shape_.bytes = out_.take();
   return std::move(shape_);
+}
+
+template <class Write>
+void Encoder::inLane(u32 lane, const Write& write) {
+  if (lane == kNone) return write();
+  ByteWriter outer = std::exchange(out_, {});
+  const u32 tasks = tasks_;
+  lane_ = lane;
+  write();
+  shape_.lanes[lane] += std::exchange(out_, std::move(outer)).bytes();
+  lane_ = kNone;
+  tasks_ = tasks;
+}
+
+void Encoder::addPending(Pending pending, std::vector<u32> clock) {
+  pending.lane = lane_;
+  // What lingers from several turns of a loop waits in one place.
+  for (clock.push_back(0);; ++clock.back()) {
+    pending.clock = clockIds_.try_emplace(clock, static_cast<ClockId>(clocks_.size())).first->second;
+    if (std::ranges::count(shape_.pending, pending.clock, &Pending::clock) == 0) break;
+  }
+  if (pending.clock == clocks_.size()) clocks_.push_back({lane_, placeOf(runtime_->state, pending)});
+  if (lane_ != kNone) clocks_[pending.clock].lane = lane_;
+  shape_.pending.push_back(pending);
+}
+
+Location Encoder::placeOf(const State& state, const Pending& pending) const {
+  TaskId id = pending.timer.task;
+  if (pending.turn) {
+    const u32 rank = pending.rank != kNone ? pending.rank : state.entities.awake.from(0);
+    const Entity& entity = state.entities.rows[state.entities.order[rank]];
+    if (id = entity.task; !id) {
+      const Class& type = module_.classes[entity.type];
+      const FunctionId loop = entity.state != kNone ? type.states[entity.state].loop : FunctionId();
+      return loop ? module_.functions[loop].location : type.location;
+    }
+  }
+  if (!id) return module_.scripts[pending.timer.script].triggers[pending.timer.trigger].location;
+  const Task& task = state.tasks.rows[id];
+  return module_.functions[task.function].locations[task.pc - 1];
 }
 
 void Encoder::count(const void* owner, std::size_t from, std::string_view name, Location location) {
@@ -101,24 +142,28 @@ void Encoder::count(const void* owner, std::size_t from, std::string_view name, 
 }
 
 void Encoder::writeStage() {
-  const Stage& stage = runtime_->state.stage;
-  out_.write(stage.room, module_.player ? stage.things[module_.player].room : RoomId());
+  // No script reads an animation. A move is a whole sentence, so only a cut finds one half said.
+  const auto& [room, things, animations, verb, object, taken, reached, over] = runtime_->state.stage;
+  out_.write(room, module_.player ? things[module_.player].room : RoomId(), reached, over);
+  if (!runtime_->state.work.frames.empty()) out_.write(verb, object, taken);
   if (!timed_ || !(summary_.uses(Builtin::WalkToPos) || summary_.uses(Builtin::WalkToObj) ||
                    summary_.uses(Builtin::ThingPosition)))
     return;
   for (const ThingId id : module_.things.ids()) {
-    const ThingState& thing = stage.things[id];
-    if (thing.walk || thing.position == module_.things[id].position) continue;
+    // No script reads a direction, and the rest are variables.
+    const auto& [whereabouts, position, walk, hidden, held, direction] = things[id];
+    if (walk || position == module_.things[id].position) continue;
     const std::size_t from = out_.bytes().size();
-    out_.write(id, thing.position);
+    out_.write(id, position);
     count(&module_.things[id], from, module_.things[id].name + ".position", module_.things[id].location);
   }
   out_.write(ThingId());
 }
 
 void Encoder::writeProduction() {
-  const ProductionState& production = runtime_->state.production;
-  out_.write(production.scene);
+  // No script reads an image, an overlay or a sound.
+  const auto& [scene, visible, positions, images, texts, overlays, loops] = runtime_->state.production;
+  out_.write(scene);
   const auto writeIfTracked = [&](CellKind kind, const auto& changes, std::string_view name) {
     const CellId cell = summary_.cell(kind);
     if (!slice_.varies(cell)) return;
@@ -127,95 +172,137 @@ void Encoder::writeProduction() {
     for (const auto& [key, value] : changes) out_.write(std::string_view(key), value);
     count(&summary_[cell], from, name, summary_.flow().location(summary_[cell].stores.front()));
   };
-  writeIfTracked(CellKind::UndeclaredSprites, production.visible, "isVisible");
-  writeIfTracked(CellKind::SpritePositions, production.positions, "getPosition");
-  writeIfTracked(CellKind::Texts, production.texts, "getText");
+  writeIfTracked(CellKind::UndeclaredSprites, visible, "isVisible");
+  writeIfTracked(CellKind::SpritePositions, positions, "getPosition");
+  writeIfTracked(CellKind::Texts, texts, "getText");
+}
+
+void Encoder::writeTasks() {
+  // The indexes and counts follow from the tasks, and the search's hosts take no request.
+  const auto& [rows, unused, runs, waiters, askers, requests, choices, timers, nextOrder, foreground, cutscenes] =
+      runtime_->state.tasks;
+  for (const ScriptId script : module_.scripts.ids()) {
+    if (!runs[script] || invisible_.has(script)) continue;
+    inLane(lanes_.holds(runtime_->state, script) ? lanes_.of(script) : kNone,
+           [this, root = runs[script]] { writeRun(root); });
+  }
+  out_.write(ScriptId());
+  out_.number(choices.size());
+  for (const TaskId choice : choices) out_.write(taskNumbers_[choice.index]);
 }
 
 void Encoder::writeRun(TaskId root) {
   const Tasks& tasks = runtime_->state.tasks;
-  out_.write(tasks.rows[root].script, tasks.rows[root].nouns);
+  const ScriptId script = tasks.rows[root].script;
+  out_.write(script, tasks.rows[root].nouns);
   const u32 first = tasks_;
-  for (std::vector<TaskId> pending{root}; !pending.empty();) {
-    const TaskId id = pending.back();
-    pending.pop_back();
+  // A task's clock goes by the later branches that it is in, so that code which runs in a row has one.
+  for (std::vector<std::pair<TaskId, std::vector<u32>>> open{{root, {kOfRun, script.index}}}; !open.empty();) {
+    auto [id, clock] = std::move(open.back());
+    open.pop_back();
     const Task& task = tasks.rows[id];
-    out_.write(task.function, task.pc, task.branch, task.background);
-    writeWait(id);
-    const std::size_t siblings = pending.size();
-    for (TaskId child = task.lastChild; child && !invisible_.hasBranchesOf(task); child = tasks.rows[child].previous) {
-      pending.push_back(child);
-    }
-    out_.number(pending.size() - siblings);
+    if (task.branch != 0) clock.insert(clock.end(), {task.depth, task.branch});
+    const std::size_t siblings = open.size();
+    for (TaskId child = task.lastChild; child && !invisible_.hasBranchesOf(task); child = tasks.rows[child].previous)
+      open.emplace_back(child, clock);
+    out_.number(open.size() - siblings);
+    writeTask(id, std::move(clock));
   }
   if (counts_ && tasks_ - first > kMostTasksInARun) {
-    const Script& script = module_.scripts[tasks.rows[root].script];
-    throw Undecided{
-        fmt::format("more than {} branches of the script `{}` can wait at once", kMostTasksInARun, script.name),
-        script.location};
+    throw Undecided{fmt::format("more than {} branches of the script `{}` can wait at once", kMostTasksInARun,
+                                module_.scripts[script].name),
+                    module_.scripts[script].location};
   }
 }
 
-void Encoder::writeWait(TaskId id) {
+void Encoder::writeTask(TaskId id, std::vector<u32> clock) {
   const State& state = runtime_->state;
-  const Task& task = state.tasks.rows[id];
+  // Its place in a run or an entity is written by those, and its deadline with the timers. The last three are a host's.
+  const auto& [wait, background, done, timed, timer, entity, frames, slots, generation, function, pc, due, order,
+               script, nouns, parent, firstChild, lastChild, previous, next, branch, depth, pending, winner, failed,
+               starting, began, event, previousWaiter, nextWaiter, thing, path, walker, options, request, native,
+               arguments, outcome] = state.tasks.rows[id];
   taskNumbers_[id.index] = tasks_++;
-  out_.write(task.wait, task.done);
-  if (task.timed) shape_.pending.push_back({task.order, {task.due, task.order, id}});
-  switch (task.wait) {
-    case Wait::Branches: return out_.write(task.pending, task.winner, task.failed);
-    case Wait::Event: return out_.write(std::string_view(task.event));
-    case Wait::Native: return out_.write(task.native);
-    case Wait::Choice:
-      out_.number(task.options.size());
-      for (const Option& option : task.options) out_.write(option.pc);
-      return;
+  out_.write(wait, done, function, pc, branch, background);
+  if (timed) addPending({.order = order, .timer = {due, order, id}, .foreground = !background}, std::move(clock));
+  if (entity != 0) writeFrames(frames, slots.data(), false);
+  for (const Option& option : options) {
+    if (slice_.asideAt(function, option.pc) != nullptr) continue;
+    shape_.options +=
+        fmt::format("{}{}{},", taskNumbers_[id.index], option.text == Menus::kUntested ? '?' : ':', option.pc);
+  }
+  switch (wait) {
+    case Wait::Branches: return out_.write(pending, winner, failed, starting);
+    case Wait::Event: return out_.write(std::string_view(event));
+    case Wait::Native: return out_.write(native);
     case Wait::Walk:
-      out_.write(task.thing);
-      if (timed_) out_.write(task.path, state.now - task.began);
+      out_.write(thing);
+      if (timed_) out_.write(path, state.now - began);
       return;
     case Wait::EntityWalk: {
-      const EntityWalk& walk = state.entities.walks.at(task.walker);
-      writeHandle(task.walker);
+      const auto& [task, from, to, last, since, speed] = state.entities.walks.at(walker);
+      writeHandle(walker);
       // One that has no speed stays as it is, however long it has tried.
-      if (timed_) out_.write(walk.from, walk.to, walk.last, walk.speed, walk.speed > 0 ? state.now - walk.began : 0);
-      if (slice_.isLoose())
-        shape_.pending.push_back({kEntityWalk | u64{task.generation} << 24 | id.index, {.task = id}});
-      return;
+      if (timed_) out_.write(from, to, last, speed, speed > 0 ? state.now - since : 0);
+      return addPending({.order = kEntityWalk | u64{generation} << 24 | id.index, .timer = {.task = id}},
+                        {kOfEntity, entityNumbers_[static_cast<u32>(entity)]});
     }
     default: return;
   }
 }
 
-void Encoder::writeEntity(const Entity& entity) {
-  const State& state = runtime_->state;
-  const Class& type = module_.classes[entity.type];
-  out_.write(entity.type, entity.state, summary_.uses(Op::GoBack) ? entity.previousState : kNone, entity.phase);
-  const Slot* fields = state.heap.arena().data() + entity.fields;
-  for (const Variable& field : type.variables) {
-    if (!slice_.tracks(summary_.fieldAt(entity.type, field.slot))) continue;
-    const std::size_t from = out_.bytes().size();
-    writeSlots(module_.types[field.type].slots, fields + field.slot);
-    count(&field, from, type.name + '.' + field.name, field.slot < kBuiltinFieldSlots ? type.location : field.location);
+void Encoder::writeEntities() {
+  // A walk is written with its task, and `awake` with each entity.
+  const auto& [rows, unused, order, gone, awake, classes, turn, turnEnd, walks] = runtime_->state.entities;
+  for (const u32 row : order) {
+    if (row != 0) writeEntity(row);
   }
-  const Task* task = entity.task ? &state.tasks.rows[entity.task] : nullptr;
-  const FunctionId code = task != nullptr         ? task->frames.front().function
-                          : entity.state != kNone ? type.states[entity.state].loop
-                                                  : FunctionId();
-  const bool hasCode = code && !invisible_.has(code);
-  const bool awake = state.entities.awake.contains(entity.rank) && (hasCode || !slice_.isLoose());
-  out_.write(awake, hasCode && task != nullptr);
-  if (awake && !shape_.turn) shape_.turn = hasCode ? module_.functions[code].location : type.location;
-  if (!hasCode || task == nullptr) return;
-  writeWait(entity.task);
-  writeFrames(*task);
+  if (!runtime_->state.work.frames.empty()) out_.write(turn, turnEnd, order);
+  if (!slice_.tracks(summary_.fieldAt({}, kNameSlot))) return;
+  for (const ClassId id : module_.classes.ids()) {
+    const std::size_t from = out_.bytes().size();
+    out_.write(classes[id].spawned);
+    count(&module_.classes[id], from, module_.classes[id].name + "'s Name", module_.classes[id].location);
+  }
 }
 
-const std::vector<u32>& Encoder::neededRegisters(const Frame& frame) {
-  const auto [known, fresh] = registers_.try_emplace({frame.function, frame.pc});
+void Encoder::writeEntity(u32 row) {
+  const State& game = runtime_->state;
+  const Entity& entity = game.entities.rows[row];
+  const auto& [generation, fields, classId, state, previousState, phase, task, running, rank, previous, next] = entity;
+  const Class& type = module_.classes[classId];
+  out_.write(classId, running);
+  for (const Variable& field : type.variables) {
+    if (!slice_.tracks(summary_.fieldAt(classId, field.slot)) || variables_.ofField(classId, field.slot) != kNone)
+      continue;
+    const std::size_t from = out_.bytes().size();
+    writeSlots(module_.types[field.type].slots, game.heap.arena().data() + fields + field.slot);
+    count(&field, from, type.name + '.' + field.name, field.slot < kBuiltinFieldSlots ? type.location : field.location);
+  }
+  const FunctionId code = task             ? game.tasks.rows[task].frames.front().function
+                          : state != kNone ? type.states[state].loop
+                                           : FunctionId();
+  const bool hasCode = code && !invisible_.has(code);
+  const bool awake = game.entities.awake.contains(rank) && (hasCode || !slice_.isLoose());
+  inLane(lanes_.holds(entity) ? lanes_.of(classId) : kNone, [&] {
+    out_.write(entity.state, summary_.uses(Op::GoBack) ? entity.previousState : kNone, entity.phase, awake,
+               hasCode && entity.task);
+    if (awake && separateTurns_) {
+      addPending({.turn = true, .rank = entity.rank}, {kOfTurn, entityNumbers_[row]});
+    } else if (awake && std::ranges::none_of(shape_.pending, &Pending::turn)) {
+      addPending({.turn = true}, {kOfTurn});
+    }
+    if (hasCode && entity.task) writeTask(entity.task, {kOfEntity, entityNumbers_[row]});
+  });
+}
+
+const std::vector<u32>& Encoder::neededRegisters(const Frame& frame, bool atCut) {
+  const auto [known, fresh] = registers_.try_emplace({frame.function, frame.pc, atCut});
   if (fresh) {
-    for (const u32 reg : Liveness(module_, module_.functions[frame.function]).across(frame.pc - 1)) {
-      const NodeId value = summary_.flow().valueIn(frame.function, frame.pc - 1, reg);
+    const Liveness liveness(module_, module_.functions[frame.function]);
+    const u32 pc = atCut ? frame.pc : frame.pc - 1;
+    for (const u32 reg : atCut ? liveness.before(pc) : liveness.across(pc)) {
+      const NodeId value = summary_.flow().valueIn(frame.function, pc, reg);
       if (value && slice_.needs(value)) known->second.push_back(reg);
     }
     // `self` also says whose code a `goto` ends, and who sends a message.
@@ -224,19 +311,70 @@ const std::vector<u32>& Encoder::neededRegisters(const Frame& frame) {
   return known->second;
 }
 
-void Encoder::writeFrames(const Task& task) {
-  out_.number(task.frames.size());
-  for (const Frame& frame : task.frames) {
-    const Function& function = module_.functions[frame.function];
-    out_.write(frame.function, frame.pc);
-    for (const u32 reg : neededRegisters(frame)) {
+void Encoder::writeFrames(std::span<const Frame> frames, const Slot* slots, bool running) {
+  out_.number(frames.size());
+  for (const Frame& frame : frames) {
+    const auto& [id, pc, base, resume] = frame;
+    const Function& function = module_.functions[id];
+    out_.write(id, pc, resume == Frame::kAbandoned);
+    for (const u32 reg : pc > 0 ? neededRegisters(frame, running && &frame == &frames.back()) : std::vector<u32>()) {
       const std::size_t from = out_.bytes().size();
-      writeSlots({&function.registers[reg], 1}, &task.slots[frame.base + reg]);
+      writeSlots({&function.registers[reg], 1}, slots + base + reg);
       const auto local = std::ranges::find_if(function.locals, [&](const Local& one) {
         return one.first == reg && one.begin < frame.pc && frame.pc <= one.end;
       });
       count(&function.registers[reg], from, local != function.locals.end() ? local->name : function.name,
-            function.locations[frame.pc - 1]);
+            function.locations[pc - 1]);
+    }
+  }
+}
+
+/// A message's arguments may hold anything, even what doesn't matter, so none may be on its way.
+bool Encoder::canCut(const State& state) {
+  constexpr std::size_t kDeepestCut = 8;
+  const Work& work = state.work;
+  for (std::size_t at = work.queueHead; at < work.queue.size(); ++at) {
+    if (kindOfEntry(work.queue[at]) == QueueEntry::Message) return false;
+    if (kindOfEntry(work.queue[at]) == QueueEntry::Event) ++at;
+  }
+  return work.delivery.empty() && work.frames.size() <= kDeepestCut &&
+         std::ranges::all_of(work.frames, [](const Frame& frame) { return frame.pc > 0; });
+}
+
+void Encoder::writeWork() {
+  const State& state = runtime_->state;
+  // canCut rules out a delivery. A result is taken before more code runs, and the rest are for hosts and messages.
+  const auto& [stack, frames, activations, agenda, afterDrain, queue, queueHead, delivery, delivered, result,
+               resultType, returned, triggering, destination, snippets, changed, frameDue, deliveries, recent] =
+      state.work;
+  writeFrames(frames, stack.data(), true);
+  for (const auto& [kind, firstFrame, origin, detail, entity, sender] : activations) {
+    out_.write(kind, firstFrame, kind == Activation::Kind::Script ? taskNumbers_[detail] : detail);
+    writeHandle(entity);
+    writeHandle(sender);
+  }
+  writeJobs(agenda);
+  writeJobs(afterDrain);
+  out_.write(changed, u64{queue.size() - queueHead});
+  for (std::size_t at = queueHead; at < queue.size(); ++at) {
+    out_.write(queue[at]);
+    if (kindOfEntry(queue[at]) == QueueEntry::Event) out_.write(state.heap.text(queue[++at]));
+  }
+  if (std::ranges::count(agenda, Job::Kind::TestTriggers, &Job::kind) == 0) return;
+  const auto& [candidates, next, firstFallback, testing, sentence, background, nouns, takers, woken] = triggering;
+  out_.write(next, firstFallback, testing, sentence, background, nouns, takers, u64{candidates.size()});
+  for (const TriggerRef candidate : candidates) out_.write(candidate.script, candidate.trigger);
+  for (const TaskId task : woken) out_.write(taskNumbers_[task.index]);
+}
+
+void Encoder::writeJobs(const std::vector<Job>& jobs) {
+  out_.number(jobs.size());
+  for (const auto& [kind, index, handle] : jobs) {
+    out_.write(kind);
+    if (kind == Job::Kind::Resume || kind == Job::Kind::Started) {
+      out_.write(runtime_->state.tasks.rows[TaskId(index)].generation == handle ? taskNumbers_[index] : kNone);
+    } else {
+      out_.write(index, handle);
     }
   }
 }
@@ -282,11 +420,13 @@ void Encoder::writeTimers() {
     if (!timer.task && !invisible_.has(timer.script)) triggers.push_back(timer);
   }
   std::ranges::sort(triggers, {}, [](const Timer& timer) { return std::pair(timer.script, timer.trigger); });
-  out_.number(triggers.size());
   for (const Timer& timer : triggers) {
-    out_.write(timer.script, timer.trigger);
-    shape_.pending.push_back({timer.order, timer});
+    inLane(lanes_.of(timer.script), [&] {
+      out_.write(timer.script, timer.trigger);
+      addPending({.order = timer.order, .timer = timer}, {kOfTrigger, timer.script.index, timer.trigger});
+    });
   }
+  out_.write(ScriptId());
   if (!timed_) return;
   for (const Timer& timer : timers) {
     out_.write(timer.due - state.now, timer.task ? taskNumbers_[timer.task.index] : kNone);

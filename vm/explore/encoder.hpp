@@ -2,59 +2,90 @@
 
 #include <unordered_set>
 
-#include "vm/explore/invisible.hpp"
 #include "vm/explore/variables.hpp"
 #include "vm/support/bytes.hpp"
 
 namespace fabula::explore {
 
-/// A timer, or an entity's `WalkTo`, that is not invisible code.
+/// A timer, an entity's `WalkTo` or a turn to come, of code that isn't invisible.
 struct Pending {
-  u64 id = 0;  ///< Stays the same for as long as it is pending, and grows with the time of its making.
+  ClockId clock = 0;
+  u64 order = 0;  ///< Stays the same for as long as it is pending, and grows with the time of its making.
   Timer timer;
+  u32 lane = kNone;
+  bool foreground = false;
+  bool turn = false;
+  u32 rank = kNone;  ///< Of the entity whose turn it is, unless the whole frame is meant.
 };
 
-/// All of a game at rest that can matter and is no variable.
+/// All of a game that can matter and is no plain variable.
 struct Shape {
-  std::string bytes;  ///< Equal for games that go on alike, given equal variables and, under loose timing, clocks.
-  std::vector<Pending> pending;  ///< In an order that follows from the bytes.
-  std::optional<Location> turn;  ///< Of the first entity that has something to do in the next frame.
+  std::string bytes;  ///< Equal for games that go on alike, given equal variables, options and clocks.
+  std::string options;
+  std::vector<std::string> lanes;
+  std::vector<Pending> pending;
 };
 
-/// Writes shapes. Tasks and entities go by their order and not their rows, deadlines count from now, and a waiting
-/// frame gives only the registers that will be needed.
+/// Writes shapes. Tasks and entities go by their order and not their rows, deadlines count from now, and a frame gives
+/// only the registers that will be needed. It takes each struct of the state apart whole, so that a new member doesn't
+/// compile until it is written or said not to matter.
 class Encoder {
  public:
-  Encoder(const Slice& slice, const InvisibleCode& invisible, const Variables& variables, u32 mostValues);
+  struct Clock {
+    u32 lane = kNone;
+    Location location;  ///< Of the first wait that it was seen in.
+  };
+
+  /// With `separateTurns`, each entity's turn has a clock of its own.
+  Encoder(const Slice& slice, const InvisibleCode& invisible, const Lanes& lanes, const Variables& variables,
+          u32 mostValues, bool separateTurns);
 
   /// When it `counts`, throws Undecided if something has taken too many values by now.
   Shape encode(const Runtime& runtime, bool counts);
+  /// Whether a step can be cut here.
+  static bool canCut(const State& state);
+
+  /// Those seen so far.
+  const std::vector<Clock>& clocks() const { return clocks_; }
+  Location placeOf(const State& state, const Pending& pending) const;
 
  private:
   void writeStage();
   void writeProduction();
+  void writeTasks();
   void writeRun(TaskId root);
-  void writeWait(TaskId id);
-  void writeEntity(const Entity& entity);
-  void writeFrames(const Task& task);
+  void writeTask(TaskId id, std::vector<u32> clock);
+  void writeEntities();
+  void writeEntity(u32 row);
+  void writeFrames(std::span<const Frame> frames, const Slot* slots, bool running);
+  void writeWork();
+  void writeJobs(const std::vector<Job>& jobs);
   void writeSlots(std::span<const TypeId> types, const Slot* slots, int depth = 0);
   void writeHandle(Slot handle);
   void writeTimers();
+  template <class Write>
+  void inLane(u32 lane, const Write& write);
+  void addPending(Pending pending, std::vector<u32> clock);
   void count(const void* owner, std::size_t from, std::string_view name, Location location);
-  const std::vector<u32>& neededRegisters(const Frame& frame);
+  const std::vector<u32>& neededRegisters(const Frame& frame, bool atCut);
 
   const Slice& slice_;
   const Summary& summary_;
   const Module& module_;
   const InvisibleCode& invisible_;
+  const Lanes& lanes_;
+  const Variables& variables_;
   u32 mostValues_;
-  bool usesFrames_ = false;
+  bool separateTurns_, usesFrames_ = false;
   std::vector<const Variable*> globals_;
-  std::map<std::pair<FunctionId, u32>, std::vector<u32>> registers_;
+  std::map<std::tuple<FunctionId, u32, bool>, std::vector<u32>> registers_;
   std::unordered_map<const void*, std::unordered_set<u64>> seen_;
+  std::map<std::vector<u32>, ClockId> clockIds_;
+  std::vector<Clock> clocks_;
 
   const Runtime* runtime_ = nullptr;
   bool counts_ = false, timed_ = false;
+  u32 lane_ = kNone;
   ByteWriter out_;
   Shape shape_;
   std::vector<u32> taskNumbers_, entityNumbers_;

@@ -4,27 +4,132 @@
 
 namespace fabula::explore {
 
-std::span<Model::Tree> Model::trees(u32 situation) {
-  if (situation >= trees_.size()) trees_.resize(situation + 1);
-  if (!trees_[situation]) {
-    std::vector<Tree> trees;
-    for (const Move& move : stepper_.movesIn(situation)) {
-      const auto [known, fresh] = moveIds_.try_emplace(move, moveCount());
-      if (fresh) moves_.push_back(move);
-      trees.push_back({.move = known->second});
-    }
-    budget_.spend(static_cast<i64>(trees.size()) * 20);
-    memory_.take(trees.size() * sizeof(Tree));
-    trees_[situation] = std::move(trees);
+Model::Model(Stepper& stepper, Precision precision, u32 mostSituations)
+    : stepper_(stepper),
+      budget_(stepper.budget()),
+      memory_(budget_),
+      setting_{precision, stepper.study().walkBounds},
+      mostSituations_(mostSituations) {
+  situationOf(0, number(Zone()));
+}
+
+u32 Model::number(const Zone& zone) {
+  const auto [known, fresh] = zoneIds_.try_emplace(zone, static_cast<u32>(zones_.size()));
+  if (fresh) {
+    zones_.push_back(&known->first);
+    memory_.take(2 * sizeof(Zone) + 256);
   }
-  return *trees_[situation];
+  return known->second;
+}
+
+u32 Model::situationOf(u32 control, u32 zone) {
+  const auto [known, fresh] = situationIds_.try_emplace({control, zone}, situationCount());
+  if (!fresh) return known->second;
+  situations_.push_back({control, zone});
+  if (control >= byControl_.size()) byControl_.resize(control + 1);
+  byControl_[control].situations.push_back(known->second);
+  memory_.take(sizeof(Situation) + 256);
+  if (situationCount() > mostSituations_) throw Stop{Stop::Cause::TooLarge, "the timers can stand in too many ways"};
+  return known->second;
+}
+
+std::span<const u32> Model::situationsAt(u32 control) const {
+  return control < byControl_.size() ? byControl_[control].situations : std::span<const u32>();
+}
+
+void Model::addTree(u32 control, const Move& move) {
+  const auto [known, fresh] = moveIds_.try_emplace(move, moveCount());
+  if (fresh) moves_.push_back(move);
+  byControl_[control].trees.push_back(treeCount());
+  trees_.push_back({control, known->second});
+  budget_.spend(20);
+  memory_.take(sizeof(Tree));
+}
+
+void Model::listTrees(u32 id) {
+  const Control& control = stepper_.control(id);
+  const bool first = !std::exchange(byControl_[id].listed, true);
+  if (control.kind == Control::Kind::Cut && first)
+    addTree(id, {.kind = id == 0 ? Move::Kind::Start : Move::Kind::Continue});
+  if (control.kind != Control::Kind::Open && (control.kind != Control::Kind::Over || control.settled)) return;
+  std::vector<ClockId> own = control.foreground;
+  own.insert(own.end(), control.background.begin(), control.background.end());
+  if (first) {
+    for (const Move& move : control.mayAct ? stepper_.inputsIn(id) : std::vector<Move>()) addTree(id, move);
+    if (stepper_.isLoose() && control.mayAct) {
+      addTree(id, {.kind = Move::Kind::Rest});
+      addTree(id, {.kind = Move::Kind::Elapse});
+    }
+    if (!stepper_.isLoose() && own.size() > 1) own.resize(1);
+    for (const ClockId clock : own) addTree(id, stepper_.strikeOf(clock));
+    timed_ |= !control.background.empty();
+    determinate_ &= own.size() <= 1 && (control.background.empty() || !stepper_.isLoose());
+  }
+  for (u32& seen = byControl_[id].laneClocksSeen; seen < stepper_.laneClocks().size(); ++seen) {
+    const ClockId clock = stepper_.laneClocks()[seen];
+    if (std::ranges::count(own, clock) == 0) addTree(id, stepper_.strikeOf(clock));
+    timed_ = true;
+    determinate_ = false;
+  }
+}
+
+std::span<Model::Way> Model::ways(u32 id) {
+  Situation& situation = situations_[id];
+  const OfControl& listed = byControl_[situation.control];
+  if (!listed.listed || listed.laneClocksSeen != stepper_.laneClocks().size()) listTrees(situation.control);
+  while (situation.treesSeen < listed.trees.size()) addWays(id, listed.trees[situation.treesSeen++]);
+  return situation.ways;
+}
+
+void Model::addWays(u32 id, u32 tree) {
+  Situation& situation = situations_[id];
+  const Move& move = moves_[trees_[tree].move];
+  const auto begin = [&](bool awaited) {
+    const Move::Kind kind = move.isInput() ? Move::Kind::Start : move.kind;
+    const auto [known, fresh] =
+        begun_.try_emplace({situation.zone, kind, kind == Move::Kind::Strike ? move.number : 0, awaited}, kNone);
+    if (!fresh) return known->second;
+    Zone zone = *zones_[situation.zone];
+    bool possible =
+        kind == Move::Kind::Strike || kind == Move::Kind::Continue || zone.isFresh() == (kind == Move::Kind::Rest);
+    if (possible && kind == Move::Kind::Start) zone.act(setting_);
+    if (possible && kind == Move::Kind::Strike) possible = zone.strike(static_cast<ClockId>(move.number), awaited);
+    if (possible && kind == Move::Kind::Rest) possible = zone.rest(setting_);
+    if (possible && kind == Move::Kind::Elapse) possible = zone.elapse(setting_);
+    return known->second = possible ? number(zone) : kNone;
+  };
+  const u32 zone = stepper_.isLoose() ? begin(false) : 0;
+  if (zone == kNone || (move.kind == Move::Kind::Elapse && zone == situation.zone)) return;
+  situation.ways.push_back({tree, zone});
+  memory_.take(2 * sizeof(Way) + 32);
+  budget_.spend(10);
+  if (move.kind == Move::Kind::Strike && setting_.precision.tracked > 0 && setting_.precision.grain == 0 &&
+      control(id).isPosition() && begin(true) != zone) {
+    situation.ways.push_back({tree, begin(true), true});
+  }
+}
+
+u32 Model::findTarget(Way& way, u32 exit) {
+  const Study& study = stepper_.study();
+  auto [control, change] = trees_[way.tree].exits[exit];
+  stepper_.confirm(control);
+  Zone zone = *zones_[way.zone];
+  budget_.spend(50);
+  if (zone.elapsed() > study.options.maxSettle - kLongestStutter) {
+    control = stepper_.unsettled();
+    zone = {};
+  } else if (stepper_.isLoose()) {
+    zone.apply(stepper_.change(change), stepper_.control(control), stepper_.lanes().size() > 0, setting_);
+  }
+  if (way.targets.size() <= exit) way.targets.resize(exit + 1, kNone);
+  return way.targets[exit] = situationOf(control, number(zone));
 }
 
 /// Grows the position's path until it has tested all that was read, and returns the new leaf.
-u32 Model::extend(Tree& tree, const Position& position, const Facts& reads, Facts& guard) {
+u32 Model::extend(Tree& tree, std::span<const u32> values, const Facts& reads, Facts& guard) {
   u32 parent = kUnlearned;
   for (u32 at = tree.root; at != kUnlearned; at = nodes_[at].child(guard.back().value)) {
-    guard.push_back({nodes_[at].variable, position.values[nodes_[at].variable]});
+    guard.push_back({nodes_[at].variable, values[nodes_[at].variable]});
     parent = at;
   }
   const auto attach = [&](u32 variable) {
@@ -54,31 +159,64 @@ u32 Model::extend(Tree& tree, const Position& position, const Facts& reads, Fact
   return parent;
 }
 
-u32 Model::learn(Tree& tree, const Position& position) {
-  Stepper::Result result = stepper_.play(position, moves_[tree.move]);
+u32 Model::learn(u32 id, std::span<const u32> values) {
+  Tree& tree = trees_[id];
+  Stepper::Result result = stepper_.play(tree.control, values, moves_[tree.move]);
   memory_.take((result.reads.size() + 1) * (2 * sizeof(Node) + 32));
-
-  if (!remembers_) tree.root = kUnlearned;
   Facts guard;
-  const u32 leaf = extend(tree, position, result.reads, guard);
+  const u32 leaf = extend(tree, values, result.reads, guard);
   nodes_[leaf].firstRule = static_cast<u32>(rules_.size());
   for (std::vector<Outcome>& outcomes : result.rolls)
-    addRule({position.situation, tree.move, guard, std::move(outcomes)});
+    addRule(tree, {tree.control, tree.move, guard, std::move(outcomes)});
   nodes_[leaf].endRule = static_cast<u32>(rules_.size());
   return leaf;
 }
 
-void Model::addRule(Rule rule) {
+void Model::learnAll(u32 tree, std::vector<u32>& values, const ValuesOf& valuesOf) {
+  const u32 enumerable = stepper_.variables().enumerableValues();
+  if (trees_[tree].root == kUnlearned) learn(tree, values);
+  if (learnBelow(tree, trees_[tree].root, values, valuesOf)) trees_[tree].completeAt = enumerable;
+}
+
+/// Whether only enumerable variables are tested from there on.
+bool Model::learnBelow(u32 tree, u32 node, std::vector<u32>& values, const ValuesOf& valuesOf) {
+  const u32 variable = nodes_[node].variable;
+  if (variable == kNone) return true;
+  budget_.spend(5);
+  bool complete = stepper_.variables().isEnumerable(variable);
+  const u32 given = values[variable];
+  const std::vector<u32>* listed = complete ? nullptr : &valuesOf(variable);
+  const std::size_t count = complete ? stepper_.variables().valueCount(variable) : listed->size();
+  for (u32 at = 0; at < count; ++at) {
+    const u32 value = values[variable] = listed != nullptr ? (*listed)[at] : at;
+    if (nodes_[node].child(value) == kUnlearned) learn(tree, values);
+    complete &= learnBelow(tree, nodes_[node].child(value), values, valuesOf);
+  }
+  values[variable] = given;
+  return complete;
+}
+
+void Model::addRule(Tree& tree, Rule rule) {
   for (Outcome& outcome : rule.outcomes) {
     std::erase_if(outcome.writes,
                   [&](const Fact& fact) { return std::binary_search(rule.guard.begin(), rule.guard.end(), fact); });
-    if (stepper_.isLoose() && situation(outcome.situation).timed) exact_ = false;
   }
   std::sort(rule.outcomes.begin(), rule.outcomes.end());
   rule.outcomes.erase(std::unique(rule.outcomes.begin(), rule.outcomes.end()), rule.outcomes.end());
-  if (rule.outcomes.size() > 1) exact_ = false;
-  if (rule.outcomes.empty() || rule.outcomes == std::vector<Outcome>{{.situation = rule.from}}) return;
-  memory_.take(sizeof(Rule) + rule.guard.size() * sizeof(Fact) + rule.outcomes.size() * 3 * sizeof(Outcome));
+  const Outcome& only = rule.outcomes.front();
+  const auto isPoll = [](const ClockChange::Start& start) { return start.kind == ClockChange::Start::Kind::Poll; };
+  const ClockChange& change = stepper_.change(only.change);
+  if (moves_[rule.move].isInput() && rule.outcomes.size() == 1 && only.control == rule.from && only.writes.empty() &&
+      change.stopped.empty() && !change.placed && !change.strayed && std::ranges::all_of(change.started, isPoll))
+    return;
+  determinate_ &= rule.outcomes.size() == 1 && !moves_[rule.move].isUnsure();
+  for (const Outcome& outcome : rule.outcomes) {
+    const auto exit = std::ranges::find(tree.exits, std::pair(outcome.control, outcome.change));
+    rule.exits.push_back(static_cast<u32>(exit - tree.exits.begin()));
+    if (exit == tree.exits.end()) tree.exits.emplace_back(outcome.control, outcome.change);
+  }
+  memory_.take(sizeof(Rule) + 128 + rule.guard.size() * sizeof(Fact) + rule.outcomes.size() * 2 * sizeof(Outcome));
+  tree.rules.push_back(static_cast<u32>(rules_.size()));
   rules_.push_back(std::move(rule));
 }
 

@@ -1,133 +1,121 @@
 #include <algorithm>
 
 #include "vm/events/production.hpp"
-#include "vm/events/waits.hpp"
 #include "vm/explore/stepper.hpp"
-#include "vm/internals/internals.hpp"
 
 namespace fabula::explore {
-namespace {
-
-Location placeOf(const Module& module, const Task& task) {
-  return module.functions[task.function].locations[task.pc - 1];
-}
-
-Location placeOf(const Module& module, const State& state, const Timer& timer) {
-  return timer.task ? placeOf(module, state.tasks.rows[timer.task])
-                    : module.scripts[timer.script].triggers[timer.trigger].location;
-}
-
-}  // namespace
 
 bool giveInput(Machine& machine, const Move& move) {
   switch (move.kind) {
-    case Move::Kind::Start: machine.start(); return true;
     case Move::Kind::Sentence: return !machine.sentence(move.verb, move.first, move.second);
     case Move::Kind::Click: return !machine.click(move.text);
     case Move::Kind::Key: return !machine.key(move.text);
-    case Move::Kind::Option:
-    case Move::Kind::Answer: return !machine.answer(Value::ofInt(move.number));
-    default: return true;
+    default: return !machine.answer(Value::ofInt(move.number));
   }
 }
 
-Micros untilNextInstant(const Runtime& runtime) {
-  const State& state = runtime.state;
-  const Micros timer = state.tasks.timers.empty() ? kEndOfTime : state.tasks.timers.first().due - state.now;
-  if (state.entities.awake.empty() && state.entities.walks.empty()) return timer;
-  return std::min(timer, runtime.options.frame - state.now % runtime.options.frame);
+bool mayAct(const Machine& machine) {
+  const State& state = machine.state();
+  return !state.stage.over && (state.tasks.foreground == 0 || (state.tasks.cutscenes == 0 && !machine.busy()));
 }
 
-std::vector<Move> Stepper::movesIn(u32 id) {
-  if (id == 0) return {Move()};
-  const Known& known = situations_[id];
-  if (!known.state) return {};
-  machine_.restore(*known.state);
+Micros timeLeft(const Runtime& runtime, const Pending& pending) {
+  const State& state = runtime.state;
+  const bool inFrames = pending.turn || (pending.timer.task && !state.tasks.rows[pending.timer.task].timed);
+  return inFrames ? runtime.options.frame - state.now % runtime.options.frame : pending.timer.due - state.now;
+}
+
+Move Stepper::strikeOf(ClockId clock) const {
+  return {.kind = Move::Kind::Strike, .number = clock, .location = encoder_.clocks()[clock].location};
+}
+
+Move Stepper::optionAt(FunctionId script, u32 pc) const {
+  return {.kind = Move::Kind::Option,
+          .number = pc,
+          .text = menus_.labelOf(script, pc),
+          .location = runtime_.module.functions[script].locations[pc]};
+}
+
+/// Of the choice that is to be answered; one without a guard if there is any.
+const Aside* Stepper::openAside() const {
+  const Task& task = runtime_.state.tasks.rows[runtime_.state.tasks.choices.back()];
+  const Aside* found = nullptr;
+  for (const Aside& aside : slice_.asides()) {
+    if (study_.summary.flow()[aside.offer].function == task.function && aside.choose + 1 == task.pc &&
+        (found == nullptr || aside.always))
+      found = &aside;
+  }
+  return found;
+}
+
+std::vector<Move> Stepper::inputsIn(u32 id) {
+  machine_.restore(*controls_[id].state);
   const State& state = machine_.state();
   const Module& module = machine_.module();
   std::vector<Move> moves;
   if (!state.tasks.choices.empty()) {
-    const Function& script = module.functions[state.tasks.rows[state.tasks.choices.back()].function];
+    const FunctionId script = state.tasks.rows[state.tasks.choices.back()].function;
     for (const Option& option : machine_.options()) {
-      moves.push_back({.kind = Move::Kind::Option,
-                       .number = std::ssize(moves) + 1,
-                       .text = option.text,
-                       .location = script.locations[option.pc]});
+      if (slice_.asideAt(script, option.pc) == nullptr) moves.push_back(optionAt(script, option.pc));
     }
+    if (const Aside* aside = openAside())
+      moves.push_back({.kind = Move::Kind::Aside,
+                       .number = aside->always,
+                       .location = study_.summary.flow().location(aside->offer)});
   } else if (state.answers.size() < state.tasks.askers.size()) {
-    const Location asked = placeOf(module, state.tasks.rows[*state.tasks.askers.begin()]);
+    const Task& asker = state.tasks.rows[*state.tasks.askers.begin()];
+    const Location asked = module.functions[asker.function].locations[asker.pc - 1];
     for (const i64 answer : answers_.distinct)
       moves.push_back({.kind = Move::Kind::Answer, .number = answer, .location = asked});
     if (answers_.more) moves.push_back({.kind = Move::Kind::OtherAnswer, .location = *answers_.more});
   }
-  addInputs(state, moves);
-  if (known.situation.timed) addWaits(known, moves);
+  addSentencesAndClicks(state, moves);
+  if (study_.walkBounds.playerWalks() && !machine_.whyNoSentence()) moves.push_back({.kind = Move::Kind::Floor});
   return moves;
 }
 
-void Stepper::addInputs(const State& state, std::vector<Move>& moves) {
+void Stepper::addSentencesAndClicks(const State& state, std::vector<Move>& moves) {
   const auto mayBeInReach = [&](ThingId id) {
     if (!id) return true;
     const auto varies = [&](CellKind kind) { return variables_.ofCell(study_.summary.cell(kind, id.index)) != kNone; };
     const ThingState& thing = state.stage.things[id];
-    return varies(CellKind::Held) || ((varies(CellKind::Hidden) || !thing.hidden) &&
-                                      (varies(CellKind::Whereabouts) || thing.room == state.stage.room));
+    return varies(CellKind::Held) || thing.held ||
+           ((varies(CellKind::Hidden) || !thing.hidden) &&
+            (varies(CellKind::Whereabouts) || thing.room == state.stage.room));
   };
   if (!machine_.whyNoSentence()) {
     for (const Move& sentence : slice_.sentences()) {
       if (mayBeInReach(sentence.first) && mayBeInReach(sentence.second)) moves.push_back(sentence);
     }
   }
-  if (const Scene* scene = currentScene(Internals::of(machine_))) {
+  if (const Scene* scene = currentScene(runtime_)) {
     const std::vector<Move>& inputs =
         slice_.inputsOf(static_cast<std::size_t>(scene - machine_.module().production->scenes.data()));
     moves.insert(moves.end(), inputs.begin(), inputs.end());
   }
 }
 
-void Stepper::addWaits(const Known& known, std::vector<Move>& moves) const {
-  const Module& module = machine_.module();
-  const State& state = *known.state;
-  if (!isLoose()) {
-    const bool timerIsNext = !state.tasks.timers.empty() &&
-                             state.tasks.timers.first().due - state.now == untilNextInstant(Internals::of(machine_));
-    moves.push_back({.kind = Move::Kind::Wait,
-                     .location = timerIsNext ? placeOf(module, state, state.tasks.timers.first())
-                                             : known.shape.turn.value_or(Location())});
-    return;
-  }
-  for (std::size_t at = 0; at < known.shape.pending.size(); ++at) {
-    moves.push_back({.kind = Move::Kind::Wait,
-                     .number = static_cast<i64>(at),
-                     .location = placeOf(module, state, known.shape.pending[at].timer)});
-  }
-  if (known.shape.turn)
-    moves.push_back({.kind = Move::Kind::Wait, .number = Clocks::kFrame, .location = *known.shape.turn});
-  moves.push_back({.kind = Move::Kind::Elapse});
-}
-
 /// Reads as little as settles it, so that one run answers for more positions.
-bool Stepper::isInReach(const Position& position, ThingId id) {
-  const Stage& stage = situations_[position.situation].state->stage;
+bool Stepper::isInReach(const Known& known, std::span<const u32> values, ThingId id) {
+  const Stage& stage = known.state->stage;
   const auto bits = [&](CellKind kind, Slot constant) {
     const u32 variable = variables_.ofCell(study_.summary.cell(kind, id.index));
     tracer_.read(variable);
-    return variable == kNone ? constant : variables_.bits({variable, position.values[variable]});
+    return variable == kNone ? constant : variables_.bits({variable, values[variable]});
   };
   const ThingState& thing = stage.things[id];
-  return bits(CellKind::Held, 0) != 0 ||
+  return bits(CellKind::Held, thing.held) != 0 ||
          (stage.room && RoomId(bits(CellKind::Whereabouts, thing.room.index)) == stage.room &&
           bits(CellKind::Hidden, thing.hidden) == 0);
 }
 
-bool Stepper::isPossible(const Position& position, const Move& move) {
+bool Stepper::isPossible(const Known& known, std::span<const u32> values, const Move& move) {
   if (move.kind == Move::Kind::Sentence)
-    return isInReach(position, move.first) && (!move.second || isInReach(position, move.second));
+    return isInReach(known, values, move.first) && (!move.second || isInReach(known, values, move.second));
   if (move.kind != Move::Kind::Click) return true;
-  machine_.restore(*situations_[position.situation].state);
-  for (const Sprite& sprite : currentScene(Internals::of(machine_))->sprites) {
-    if (answersTo(sprite, move.text))
-      tracer_.read(variables_.ofSprite(*findSprite(Internals::of(machine_), sprite.name)));
+  machine_.restore(*known.state);
+  for (const Sprite& sprite : currentScene(runtime_)->sprites) {
+    if (answersTo(sprite, move.text)) tracer_.read(variables_.ofSprite(*findSprite(runtime_, sprite.name)));
   }
   return true;
 }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "vm/bytecode/ids.hpp"
+#include "vm/support/point.hpp"
 
 /// What the searches work on. docs/verify.md explains the design.
 namespace fabula::explore {
@@ -16,18 +18,22 @@ struct Fact {
 };
 using Facts = std::vector<Fact>;
 
-/// The game at rest: the many small independent variables, and all the rest as one numbered situation.
+/// The game between two steps: the many small independent variables, and all the rest as one numbered situation.
 struct Position {
   u32 situation = 0;  ///< 0 is before the start.
   std::vector<u32> values;
   friend auto operator<=>(const Position&, const Position&) = default;
 };
 
-/// The room, the code that waits, the entities: whatever is no variable. Where a play stops is one too.
-struct Situation {
+/// A timer, or an entity's next turn, by whose it is. It keeps its number when it is set again.
+using ClockId = u32;
+
+/// The room and the code that waits: whatever of the VM's state is no variable. Where a play stops is one too.
+struct Control {
   enum class Kind : u8 {
     Open,
-    Ended,
+    Cut,  ///< In the middle of a step, which has read too much to be remembered in one piece.
+    Over,
     Quit,
     Failed,
     Unknown,  ///< The search can't tell what follows.
@@ -36,25 +42,33 @@ struct Situation {
   RoomId room;
   std::vector<ConditionId> endings;
   ConditionId never;
-  std::string message;  ///< Of the error, or why it is unknown.
+  std::string message;  ///< Why it is unknown.
   Location location;
   bool overflow = false;  ///< As in Undecided.
-  bool timed = false;     ///< Something goes on in the background.
+  u32 forgotten = kNone;  ///< Likewise.
+  bool won = false;       ///< As far as dead ends go.
+  bool settled = true;
+  bool mayAct = false;  ///< At most walks are pending outside the background, and those outside any Cutscene.
+  std::vector<ClockId> foreground, background;  ///< Without those of lanes.
 
-  bool isPosition() const { return kind != Kind::Failed && kind != Kind::Unknown; }
+  bool isPosition() const { return settled && (kind == Kind::Open || kind == Kind::Over || kind == Kind::Quit); }
 };
 
 struct Move {
   enum class Kind : u8 {
     Start,
     Sentence,
-    Option,
+    Option,  ///< `number` is where its code starts.
     Click,
     Key,
     Answer,
     OtherAnswer,  ///< Stands for the answers that can't be listed.
-    Wait,         ///< Until the next instant, or under loose timing until the clock `number` strikes.
-    Elapse,       ///< Under loose timing, stands for every way of letting time pass.
+    Aside,        ///< Stands for the options that don't matter. `number` is 1 if one is surely on offer.
+    Floor,        ///< Stands for every click on the floor.
+    Strike,       ///< Of the clock `number`. Under strict timing, the next instant.
+    Continue,     ///< After a cut.
+    Rest,         ///< Nothing more strikes at this instant.
+    Elapse,       ///< Time passes, and nothing strikes.
   };
   Kind kind = Kind::Start;
   VerbId verb;
@@ -63,33 +77,66 @@ struct Move {
   std::string text;   ///< A sprite's or key's name, or an option's text.
   Location location;  ///< Of the trigger, option, action or wait.
   friend auto operator<=>(const Move&, const Move&) = default;
+
+  bool isInput() const { return kind <= Kind::Floor; }
+  /// An input that the player may not have.
+  bool isUnsure() const { return kind == Kind::Aside && number == 0; }
 };
 
-struct Draw {
-  FunctionId function;
-  u32 pc = 0;  ///< After the instruction.
-  i64 result = 0;
+/// What is known of where the player stands.
+struct Stand {
+  enum class Kind : u8 {
+    Anywhere,
+    Near,  ///< Among the points that the game names.
+    Exact,
+  };
+  Kind kind = Kind::Anywhere;
+  double x = 0, y = 0;
+  friend auto operator<=>(const Stand&, const Stand&) = default;
+
+  static Stand at(Point point) { return {Kind::Exact, point.x, point.y}; }
+  Point point() const { return {x, y}; }
+  Stand blurred() const { return {std::min(kind, Kind::Near)}; }
+};
+
+/// What a step does to the clocks.
+struct ClockChange {
+  struct Start {
+    enum class Kind : u8 {
+      Background,
+      Foreground,
+      Turn,
+      Poll,  ///< A turn that was due already, and may have something new to see.
+    };
+    ClockId clock = 0;
+    Kind kind = Kind::Background;
+    Micros least = 0, most = 0;
+    bool walk = false;       ///< Of the player, to `target`: its length follows from the zone.
+    bool unbounded = false;  ///< It may take longer than `most`, if the player has strayed.
+    friend auto operator<=>(const Start&, const Start&) = default;
+  };
+  std::vector<ClockId> stopped;
+  std::vector<Start> started;    ///< Oldest first.
+  std::optional<Stand> strayed;  ///< The player may be anywhere on the way to there.
+  std::optional<Stand> placed;   ///< After that, and before any walk.
+  Stand target;
+  friend auto operator<=>(const ClockChange&, const ClockChange&) = default;
 };
 
 struct Outcome {
-  u32 situation = 0;
-  Facts writes;             ///< By variable.
-  std::vector<Draw> draws;  ///< Those of one way to get here.
-
-  friend bool operator==(const Outcome& a, const Outcome& b) {
-    return a.situation == b.situation && a.writes == b.writes;
-  }
-  friend bool operator<(const Outcome& a, const Outcome& b) {
-    return a.situation != b.situation ? a.situation < b.situation : a.writes < b.writes;
-  }
+  u32 control = 0;
+  u32 change = 0;  ///< A ClockChange, by its number.
+  Facts writes;    ///< By variable.
+  friend auto operator<=>(const Outcome&, const Outcome&) = default;
 };
 
-/// What a move, with certain rolls, does wherever the guard holds. Which outcome it has is up to the timing.
+/// What a move, with certain rolls, does wherever the guard holds. Which outcome it has isn't up to the player.
 struct Rule {
-  u32 from = 0;
+  u32 from = 0;  ///< The control.
   u32 move = 0;
   Facts guard;  ///< By variable.
   std::vector<Outcome> outcomes;
+  std::vector<u32> exits;  ///< For each outcome, among those of its tree.
 };
 
 /// Why the search can't tell what a move leads to.
@@ -97,12 +144,7 @@ struct Undecided {
   std::string message;
   Location location;
   bool overflow = false;  ///< Something has too many values, which a higher limit may mend.
+  u32 forgotten = kNone;  ///< The variable whose value is needed after all.
 };
-
-inline Position after(Position position, const Outcome& outcome) {
-  position.situation = outcome.situation;
-  for (const Fact& fact : outcome.writes) position.values[fact.variable] = fact.value;
-  return position;
-}
 
 }  // namespace fabula::explore

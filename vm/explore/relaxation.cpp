@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <set>
 
+#include "vm/explore/causes.hpp"
 #include "vm/explore/replay.hpp"
 
 namespace fabula::explore {
 
-Relaxation::Relaxation(const Model& model) : model_(model) {
+Relaxation::Relaxation(const Model& model) : model_(model), controls_(model.stepper().controlCount()) {
   const Variables& variables = model.stepper().variables();
-  Goal goals = model.stepper().situationCount();
+  Goal goals = model.stepper().controlCount();
   for (u32 variable = 0; variable < variables.size(); ++variable) {
     firstValue_.push_back(std::exchange(goals, goals + variables.valueCount(variable)));
   }
@@ -34,7 +35,7 @@ Relaxation::Outlook Relaxation::from(const Position& position, const std::functi
   };
   for (u32 variable = 0; variable < position.values.size(); ++variable)
     reach(goalOf({variable, position.values[variable]}), kGiven);
-  reach(goalOf(position.situation), kGiven);
+  reach(goalOf(model_.controlOf(position.situation)), kGiven);
   std::vector<u32> met(rules.size());
   u32 applied = 0;
   for (std::size_t next = 0; next < reached.size(); ++next) {
@@ -42,7 +43,7 @@ Relaxation::Outlook Relaxation::from(const Position& position, const std::functi
       if (met[rule]++ < rules[rule].guard.size() || (forbidden && forbidden(rule))) continue;
       outlook.order[rule] = applied++;
       for (const Outcome& outcome : rules[rule].outcomes) {
-        reach(goalOf(outcome.situation), rule);
+        reach(goalOf(outcome.control), rule);
         for (const Fact& fact : outcome.writes) reach(goalOf(fact), rule);
       }
     }
@@ -52,10 +53,12 @@ Relaxation::Outlook Relaxation::from(const Position& position, const std::functi
 
 std::vector<u32> Relaxation::wayToAnEnding(const Outlook& outlook) const {
   std::vector<Goal> open;
-  for (u32 situation = 0; situation < model_.stepper().situationCount(); ++situation) {
-    if (model_.situation(situation).kind != Situation::Kind::Ended || !outlook.reaches(goalOf(situation))) continue;
-    if (open.empty() || outlook.order[outlook.source[goalOf(situation)]] < outlook.order[outlook.source[open[0]]])
-      open = {goalOf(situation)};
+  for (u32 control = 0; control < controls_; ++control) {
+    const Control& there = model_.stepper().control(control);
+    if (!there.won || there.endings.empty() || !outlook.reaches(goalOf(control)) || outlook.source[control] == kGiven)
+      continue;
+    if (open.empty() || outlook.order[outlook.source[goalOf(control)]] < outlook.order[outlook.source[open[0]]])
+      open = {goalOf(control)};
   }
   std::set<u32> used;
   while (!open.empty()) {
@@ -75,7 +78,8 @@ namespace {
 /// Compares a way to win from before the fatal move with what can be done after it.
 class Inquest {
  public:
-  Inquest(const Model& model, const Relaxation& relaxation, u32 move, const Position& before, const Position& after)
+  Inquest(const Model& model, const Relaxation& relaxation, const Move& move, const Position& before,
+          const Position& after)
       : model_(model),
         relaxation_(relaxation),
         summary_(model.stepper().study().summary),
@@ -85,22 +89,35 @@ class Inquest {
         after_(after),
         then_(relaxation.from(before)),
         now_(relaxation.from(after)) {
-    for (u32 situation = 1; situation < model.stepper().situationCount(); ++situation) {
-      if (now_.reaches(Relaxation::goalOf(situation)) && model.situation(situation).isPosition())
-        rooms_.insert(model.situation(situation).room);
+    for (u32 control = 1; control < relaxation.controls(); ++control) {
+      if (now_.reaches(Relaxation::goalOf(control))) rooms_.insert(model.stepper().control(control).room);
     }
   }
 
   std::string verdict() const {
-    if (model_.situation(after_.situation).kind == Situation::Kind::Quit) return "quits the game before any ending";
+    if (model_.control(after_.situation).kind == Control::Kind::Quit) return "quits the game before any ending";
     std::vector<u32> lost = relaxation_.wayToAnEnding(then_);
-    std::erase_if(lost, [&](u32 rule) { return now_.applies(rule) || model_.rules()[rule].move == move_; });
+    std::erase_if(lost, [&](u32 rule) {
+      return now_.applies(rule) || causeOf(model_, model_.rules()[rule]).location == move_.location;
+    });
     if (!relaxation_.wayToAnEnding(now_).empty()) lost.clear();
-    for (const u32 id : lost) {
+    // Code that only looks at a variable, and does its work either way, doesn't need it.
+    std::set<std::pair<u32, u32>> working;
+    for (u32 id = 0; id < model_.rules().size(); ++id) {
+      const Rule& rule = model_.rules()[id];
+      if (now_.applies(id) && !rule.outcomes.front().writes.empty()) working.emplace(rule.from, rule.move);
+    }
+    std::vector<u32> suspects = lost;
+    std::stable_partition(suspects.begin(), suspects.end(), [&](u32 id) {
+      return !working.contains({model_.rules()[id].from, model_.rules()[id].move});
+    });
+    for (const u32 id : suspects) {
       const Rule& rule = model_.rules()[id];
       if (!rooms_.contains(roomOf(rule))) continue;
       for (const Fact& fact : rule.guard) {
-        if (!now_.reaches(relaxation_.goalOf(fact))) return lossOf(fact, rule);
+        if (!variables_.isLane(fact.variable) && variables_.forgotten()[fact.variable] == kNone &&
+            !now_.reaches(relaxation_.goalOf(fact)))
+          return lossOf(fact, rule);
       }
     }
     if (lost.empty()) return changes();
@@ -113,8 +130,8 @@ class Inquest {
   }
 
  private:
-  RoomId roomOf(const Rule& rule) const { return model_.situation(rule.from).room; }
-  std::string nameOf(const Rule& rule) const { return describe(summary_.module(), model_.move(rule.move)); }
+  RoomId roomOf(const Rule& rule) const { return model_.stepper().control(rule.from).room; }
+  std::string nameOf(const Rule& rule) const { return describe(summary_.module(), causeOf(model_, rule)); }
   const Summary::Cell& cellOf(u32 variable) const { return summary_[variables_.cellOf(variable)]; }
 
   std::string change(u32 variable) const {
@@ -158,7 +175,7 @@ class Inquest {
     std::set<std::string> named;
     std::string text;
     for (u32 variable = 0; variable < variables_.size() && named.size() < kMostNamed; ++variable) {
-      if (before_.values[variable] == after_.values[variable]) continue;
+      if (variables_.isLane(variable) || before_.values[variable] == after_.values[variable]) continue;
       const auto [phrase, fresh] = named.insert(change(variable));
       if (fresh) text += (text.empty() ? "" : " and ") + *phrase;
     }
@@ -169,7 +186,7 @@ class Inquest {
   const Relaxation& relaxation_;
   const Summary& summary_;
   const Variables& variables_;
-  u32 move_;
+  const Move& move_;
   const Position &before_, &after_;
   Relaxation::Outlook then_, now_;
   std::set<RoomId> rooms_;  ///< Those that can still be reached.
@@ -177,9 +194,9 @@ class Inquest {
 
 }  // namespace
 
-std::string explainLoss(const Model& model, const Relaxation& relaxation, u32 move, const Position& before,
+std::string explainLoss(const Model& model, const Relaxation& relaxation, const Move& move, const Position& before,
                         const Position& after) {
-  return describe(model.stepper().study().summary.module(), model.move(move)) + ' ' +
+  return describe(model.stepper().study().summary.module(), move) + ' ' +
          Inquest(model, relaxation, move, before, after).verdict();
 }
 

@@ -9,13 +9,13 @@ namespace fabula::explore {
 /// What could still be done if nothing were ever used up or undone. What it rules out is truly impossible.
 class Relaxation {
  public:
-  /// A fact, or being in a situation.
+  /// A fact, or being at a control.
   using Goal = u32;
 
   struct Outlook {
     std::vector<u32> order;   ///< For each rule, how many came before it; none if it never applies.
     std::vector<u32> source;  ///< For each goal, the first rule that brings it about; kGiven, or none.
-    bool applies(u32 rule) const { return order[rule] != kNone; }
+    bool applies(u32 rule) const { return rule < order.size() && order[rule] != kNone; }
     bool reaches(Goal goal) const { return source[goal] != kNone; }
   };
   static constexpr u32 kGiven = kNone - 1;
@@ -23,8 +23,10 @@ class Relaxation {
   /// Of the rules that the model has by now.
   explicit Relaxation(const Model& model);
 
-  static Goal goalOf(u32 situation) { return situation; }
+  static Goal goalOf(u32 control) { return control; }
   Goal goalOf(Fact fact) const { return firstValue_[fact.variable] + fact.value; }
+
+  u32 controls() const { return controls_; }
 
   Outlook from(const Position& position, const std::function<bool(u32 rule)>& forbidden = nullptr) const;
   /// The rules that lead to the nearest ending, in order.
@@ -32,12 +34,13 @@ class Relaxation {
 
  private:
   const Model& model_;
+  u32 controls_;
   std::vector<Goal> firstValue_;
   std::vector<std::vector<u32>> awaiting_;  ///< For each goal, the rules that need it.
 };
 
 /// What a fatal move has lost, as a sentence that starts with the move.
-std::string explainLoss(const Model& model, const Relaxation& relaxation, u32 move, const Position& before,
+std::string explainLoss(const Model& model, const Relaxation& relaxation, const Move& move, const Position& before,
                         const Position& after);
 
 }  // namespace fabula::explore

@@ -1,51 +1,78 @@
 #pragma once
 
-#include <functional>
-#include <memory>
+#include <deque>
 
-#include "vm/explore/model.hpp"
+#include "vm/explore/search.hpp"
 
 namespace fabula::explore {
 
-/// A play of the whole game with nothing left out, side by side with the positions that stand for it.
-class Replay {
- public:
-  using Test = std::function<bool(const Position&)>;
+/// The real game, with nothing left out, after some steps.
+struct Moment {
+  const Moment* previous = nullptr;
+  /// The step that led here: an input, or a Strike for time that has passed.
+  Move move;
+  std::string command;
+  Micros waited = 0;
+  std::vector<i64> rolls;
 
-  explicit Replay(Model& model);
+  State state;
+  Micros settlingSince = 0;
+  std::vector<Position> positions;  ///< Those that stand for it.
+  std::optional<Hint> hint;         ///< The best of theirs.
 
-  /// Makes the rule's move, with rolls that lead to an outcome that passes the test. False, with nothing changed, if
-  /// the real game has no such outcome.
-  bool step(const Rule& rule, const Test& test);
-
-  const Position& position() const { return position_; }
-  const Position& previous() const { return previous_; }
-  u32 lastMove() const { return lastMove_; }
-  const std::optional<Failure>& failure() const { return state_.failure; }
-  /// As a play file has them.
-  std::vector<std::string> commands() const;
-
- private:
-  struct Player;
-  struct Step {
-    std::vector<i64> rolls;
-    std::string command;
-    Micros waited = 0;
-  };
-
-  bool perform(const Move& move, Step& step);
-  void wait(const Move& move, Step& step);
-
-  Model* model_;
-  std::shared_ptr<Player> player_;
-  State state_;
-  Position position_, previous_;
-  u32 lastMove_ = 0;
-  std::vector<Step> steps_;
+  bool isSettled() const { return state.tasks.foreground == 0 || state.quit; }
 };
 
-/// As a play file has it, for a move that is one command.
-std::string commandFor(const Module& module, const Move& move);
+/// Plays the real game along a guide. The guide knows what may happen; where the real timing doesn't oblige, this
+/// tries other moments and places to act at.
+class Replay {
+ public:
+  explicit Replay(Model& model);
+
+  /// The last moment of a play to the guide's target, good for as long as this lives; or null.
+  const Moment* follow(const Guide& guide, const Moment* from = nullptr);
+
+ private:
+  /// Decides the draws that matter by an odometer, and the others as 0.
+  struct Dice final : Host {
+    std::optional<i64> draw(i64 range) override;
+    void working() override { stepper->budget().spend(kMillisecondOfWork); }
+    const Stepper* stepper = nullptr;
+    const Machine* machine = nullptr;
+    Odometer odometer;
+    std::vector<i64> rolls;
+  };
+  struct Action {
+    Move move;
+    Micros wait = 0;  ///< For an Elapse.
+    Point point;      ///< For a click on the floor.
+  };
+
+  const Moment* act(const Moment& from, const Action& action, const Guide& guide);
+  bool perform(const Moment& from, const Action& action, Moment& next);
+  bool give(const Action& action, Moment& next);
+  bool awaitChange(Moment& next);
+  void advance(Micros duration, Moment& next);
+  Shape shape() { return stepper_.encoder().encode(runtime_, false); }
+  std::vector<u32> valuesOf(const Shape& shape) const;
+  void place(Moment& moment, const Guide& guide);
+
+  bool hasArrived(const Moment& moment) const;
+  std::vector<const Moment*> rollOut(const Moment& from, const Guide& guide);
+  std::vector<Action> alternatives(const Moment& at, const std::vector<const Moment*>& sequel, const Guide& guide);
+
+  Model& model_;
+  Stepper& stepper_;
+  Account memory_;
+  Dice dice_;
+  Machine machine_;
+  Runtime& runtime_;
+  std::deque<Moment> moments_;
+};
+
+/// The play that leads there, as a play file has it.
+std::vector<std::string> commandsTo(const Moment& last, bool fromSave);
+
 /// A short name: `Go slide`, an option's text, `wait`.
 std::string labelOf(const Module& module, const Move& move);
 /// For people: `Go slide`, the answer "Never", waiting.

@@ -37,35 +37,57 @@ std::vector<FunctionId> withCallees(const Summary& summary, FunctionId function)
   return all;
 }
 
-Slice::Slice(const Program& program, const Summary& summary, const WalkBounds& walkBounds, SliceOptions options)
+Slice::Slice(const Program& program, const Summary& summary, const WalkBounds& walkBounds, Timing timing,
+             const Seeds& seeds)
     : program_(program),
       summary_(summary),
-      options_(options),
+      timing_(timing),
       marks_(summary.flow().nodes().size()),
       tracked_(summary.cells().size()) {
+  if (isLoose() && !seeds.allOptions) asides_ = findAsides(summary);
   seed();
   findStutters(walkBounds);
+  for (const CellId cell : seeds.cells) track(cell);
+  propagate();
+  for (const FunctionId function : seeds.functions) {
+    if (matters(function)) continue;
+    for (const NodeId id : instructionsOf(summary, function)) {
+      if (has(id, kPause)) add(id, kEffect);
+    }
+  }
   // A sentence that matters makes the reach of its objects matter, and so the code that changes that.
   do {
     propagate();
     listSentences();
     listSceneInputs();
+    reviewAsides();
   } while (!pending_.empty());
+}
 
-  const Module& module = summary.module();
-  movedByStutter_.resize(module.things.size());
-  for (const ScriptId script : module.scripts.ids()) {
-    const std::vector<Trigger>& triggers = module.scripts[script].triggers;
-    bool skipped = false;
-    for (u32 at = 0; at < triggers.size(); ++at)
-      skipped |= triggers[at].kind == Trigger::Kind::Sentence && isIdle({script, at});
-    if (!skipped) continue;
-    for (const FunctionId function : withCallees(summary, module.scripts[script].body)) {
-      for (const NodeId id : instructionsOf(summary, function)) {
-        if (summary[id].moves) movedByStutter_[summary[id].moves.index] = true;
-      }
+const Aside* Slice::asideAt(FunctionId function, u32 pc) const {
+  const auto found = std::ranges::find_if(asides_, [&](const Aside& aside) {
+    return aside.begin == pc && summary_.flow()[aside.offer].function == function;
+  });
+  return found != asides_.end() ? &*found : nullptr;
+}
+
+/// An aside may only talk, and not for so long that the game could fail to settle.
+void Slice::reviewAsides() {
+  std::erase_if(asides_, [&](const Aside& aside) {
+    double longest = 0;
+    bool talks = true;
+    for (u32 pc = aside.begin; pc < aside.end; ++pc) {
+      const NodeId id = summary_.flow().at(summary_.flow()[aside.offer].function, pc);
+      const Summary::Step& step = summary_[id];
+      const Op op = summary_.flow().instruction(id)->op;
+      longest += step.duration.value_or(ValueFlow::Range()).most;
+      talks &= !matters(id) && !step.positional && op != Op::Fork && op != Op::LeaveScript &&
+               std::ranges::all_of(step.callees, [&](FunctionId callee) { return talks_[callee.index]; });
     }
-  }
+    if (talks && longest <= kLongestStutter) return false;
+    add(aside.offer, kEffect);
+    return true;
+  });
 }
 
 void Slice::add(NodeId id, Mark mark) {
@@ -89,10 +111,9 @@ void Slice::seed() {
   for (const NodeId id : flow.nodes().ids()) {
     const Instruction* in = flow.instruction(id);
     if (in == nullptr) continue;
-    if (summary_[id].nature == Nature::Effect) add(id, kEffect);
+    if (summary_[id].nature == Nature::Effect && (in->op != Op::Offer || asideAt(flow[id].function, in->a) == nullptr))
+      add(id, kEffect);
     if (summary_[id].nature == Nature::Pause) add(id, isLoose() ? kPause : kEffect);
-    if (options_.keepsAll && (in->op == Op::JumpIf || in->op == Op::JumpUnless)) add(id, kControl);
-    if (options_.keepsAll && !summary_[id].outside) add(id, kEffect);
   }
   for (const FunctionId id : module.functions.ids()) {
     const Function::Kind kind = module.functions[id].kind;
@@ -107,8 +128,6 @@ void Slice::seed() {
     track(summary_.fieldAt({}, kPositionSlot));
     track(summary_.fieldAt({}, kSpeedSlot));
   }
-  if (!options_.keepsAll) return;
-  for (const CellId cell : summary_.cells().ids()) track(cell);
 }
 
 void Slice::propagate() {
@@ -169,20 +188,40 @@ void Slice::followPause(NodeId id) {
   if (summary_[id].callees.size() > 1) add(node.inputs[0], kValue);
 }
 
+/// Such code ends well within the time to settle. It moves the player only at once, since later that could interrupt
+/// a Cutscene's walk, and moves nothing else that walks.
 void Slice::findStutters(const WalkBounds& walkBounds) {
   const Module& module = summary_.module();
-  brief_.resize(module.functions.size());
-  Table<FunctionId, double> longest(module.functions.size());
+  std::set<ThingId> walkers;
+  for (const Builtin builtin : {Builtin::WalkToPos, Builtin::WalkToObj}) {
+    for (const NodeId site : summary_.sitesOf(builtin)) walkers.insert(summary_[site].moves);
+  }
+  struct Course {
+    double longest = 0;
+    bool movesPlayer = false, disturbs = false;
+  };
+  Table<FunctionId, Course> courses(module.functions.size());
+  stutters_.resize(module.functions.size());
+  talks_.resize(module.functions.size());
   for (const FunctionId function : summary_.calleesFirst()) {
+    Course& course = courses[function];
     for (const NodeId id : instructionsOf(summary_, function)) {
       const Summary::Step& step = summary_[id];
-      if (step.duration) longest[function] += step.duration->most;
-      if (step.moves && infoOf(static_cast<Builtin>(summary_.flow().instruction(id)->a)).is(kWaits)) {
-        longest[function] += static_cast<double>(walkBounds.longestWalk(step.moves));
+      const bool movesPlayer = step.positional && step.moves == module.player;
+      course.disturbs |=
+          movesPlayer ? course.longest > 0 : step.positional && (walkers.contains(step.moves) || walkers.contains({}));
+      course.movesPlayer |= movesPlayer;
+      if (step.duration) course.longest += std::max(step.duration->most, 1.0);
+      if (step.moves && infoOf(static_cast<Builtin>(summary_.flow().instruction(id)->a)).is(kWaits))
+        course.longest += static_cast<double>(walkBounds.longestWalk(step.moves));
+      for (const FunctionId callee : step.callees) {
+        course.disturbs |= courses[callee].disturbs || (courses[callee].movesPlayer && course.longest > 0);
+        course.movesPlayer |= courses[callee].movesPlayer;
+        course.longest += courses[callee].longest;
       }
-      for (const FunctionId callee : step.callees) longest[function] += longest[callee];
     }
-    brief_[function.index] = longest[function] <= kLongestStutter;
+    stutters_[function.index] = course.longest <= kLongestStutter && !course.disturbs;
+    talks_[function.index] = stutters_[function.index] && !course.movesPlayer;
   }
 }
 
@@ -192,7 +231,7 @@ bool Slice::isIdle(TriggerRef ref) const {
   if (!pureConditions_ || matters(script.body) || (guard && matters(guard))) return false;
   if (!pauses(summary_.flow().resultOf(script.body))) return true;
   const auto isSentence = [](const Trigger& trigger) { return trigger.kind == Trigger::Kind::Sentence; };
-  return options_.skipsStutters && brief_[script.body.index] && std::ranges::all_of(script.triggers, isSentence);
+  return stutters_[script.body.index] && std::ranges::all_of(script.triggers, isSentence);
 }
 
 void Slice::addSentence(const Trigger& trigger, ThingId first, ThingId second) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vm/analysis/summary.hpp"
+#include "vm/explore/asides.hpp"
 #include "vm/explore/position.hpp"
 #include "vm/explore/walk_bounds.hpp"
 
@@ -15,19 +16,22 @@ enum class Timing : u8 {
   Loose,   ///< What only bears on durations is left out, and every order that it could cause is tried.
 };
 
-struct SliceOptions {
-  Timing timing = Timing::Strict;
-  bool skipsStutters = true;  ///< Under loose timing, a sentence that only passes time is no move of its own.
-  bool keepsAll = false;      ///< Leaves nothing out: a check on the slicing.
-};
-
 /// What can matter to an ending, a `never` or an error, and the inputs that can change it.
 class Slice {
  public:
-  Slice(const Program& program, const Summary& summary, const WalkBounds& walkBounds, SliceOptions options);
+  /// What matters for a reason outside the game.
+  struct Seeds {
+    std::vector<CellId> cells;
+    std::vector<FunctionId> functions;  ///< Where they wait.
+    bool allOptions = false;
+  };
 
+  Slice(const Program& program, const Summary& summary, const WalkBounds& walkBounds, Timing timing,
+        const Seeds& seeds);
+
+  const Program& program() const { return program_; }
   const Summary& summary() const { return summary_; }
-  bool isLoose() const { return options_.timing == Timing::Loose; }
+  bool isLoose() const { return timing_ == Timing::Loose; }
 
   bool tracks(CellId cell) const { return tracked_[cell.index]; }
   /// Whether it is tracked, and can change.
@@ -43,11 +47,14 @@ class Slice {
   /// Whether testing the endings and `never`s leaves the game as it is.
   bool hasPureConditions() const { return pureConditions_; }
 
+  /// The options that don't matter.
+  const std::vector<Aside>& asides() const { return asides_; }
+  /// Null unless the code of one starts there.
+  const Aside* asideAt(FunctionId function, u32 pc) const;
+
   /// The sentences, and for each scene the clicks and keys, that can matter.
   const std::vector<Move>& sentences() const { return sentences_; }
   const std::vector<Move>& inputsOf(std::size_t scene) const { return sceneInputs_[scene]; }
-  /// Whether a sentence that is left out may move this thing.
-  bool isMovedByStutter(ThingId thing) const { return movedByStutter_[thing.index]; }
 
  private:
   /// A function's marks are on its Result.
@@ -62,6 +69,7 @@ class Slice {
   void followEffect(NodeId id);
   void followPause(NodeId id);
 
+  void reviewAsides();
   void findStutters(const WalkBounds& walkBounds);
   bool isIdle(TriggerRef trigger) const;
   void listSentences();
@@ -70,15 +78,16 @@ class Slice {
 
   const Program& program_;
   const Summary& summary_;
-  SliceOptions options_;
+  Timing timing_;
   bool pureConditions_ = true;
   std::vector<u8> marks_;
   std::vector<bool> tracked_;
   std::vector<std::pair<NodeId, Mark>> pending_;
-  std::vector<bool> brief_;  ///< For each function: whether it surely ends well within the time to settle.
+  std::vector<bool> stutters_;  ///< For each function: whether a click on the floor and a wait can do all that it does.
+  std::vector<bool> talks_;     ///< Likewise: whether it moves nothing either.
+  std::vector<Aside> asides_;
   std::vector<Move> sentences_;
   std::vector<std::vector<Move>> sceneInputs_;
-  std::vector<bool> movedByStutter_;
 };
 
 /// The function and all that it may enter.

@@ -4,21 +4,28 @@
 #include <set>
 
 #include "vm/events/scheduler.hpp"
+#include "vm/events/stage.hpp"
 #include "vm/events/waits.hpp"
 #include "vm/internals/internals.hpp"
 
 namespace fabula::explore {
 namespace {
 
-constexpr u32 kMostRolls = 300'000, kMostSteps = 50'000;
+constexpr u32 kMostRolls = 300'000, kMostRuns = 50'000;
 
-std::shared_ptr<const Game> withoutEconomy(const std::shared_ptr<const Game>& game) {
-  if (game->module().reaTypes.empty() && game->module().reaRules.empty()) return game;
+/// Without its economy. Where time stands still, the way that a walk takes is of no account either.
+std::shared_ptr<const Game> simplified(const std::shared_ptr<const Game>& game, Timing timing) {
+  const auto hasFloor = [](const Room& room) { return !room.walkable.empty() || !room.holes.empty(); };
+  const bool flattens = timing == Timing::Loose && std::ranges::any_of(game->module().rooms, hasFloor);
+  if (game->module().reaTypes.empty() && game->module().reaRules.empty() && !flattens) return game;
   Module module = game->module();
   module.reaRules.clear();
   module.reaActions.clear();
   module.reaWorld.clear();
   for (ReaType& type : module.reaTypes) type.actions.clear();
+  for (Room& room : module.rooms) {
+    if (flattens) room.walkable = room.holes = {};
+  }
   return std::make_shared<const Game>(std::move(module));
 }
 
@@ -26,6 +33,18 @@ const Runtime& started(Machine& machine) {
   machine.start();
   return Internals::of(machine);
 }
+
+TaskId walkOfPlayer(const Runtime& runtime) {
+  return runtime.module.player ? runtime.state.stage.things[runtime.module.player].walk : TaskId();
+}
+
+/// Nothing follows such a walk, and it holds nothing back: all that is left of it is where the player may be.
+void dropFloorWalk(Runtime& runtime) {
+  if (const TaskId walk = walkOfPlayer(runtime); walk && runtime.state.tasks.rows[walk].isFloorWalk())
+    freeTask(runtime, walk);
+}
+
+}  // namespace
 
 u64 bytesOf(const State& state) {
   constexpr u64 kContainers = 2048;
@@ -35,46 +54,47 @@ u64 bytesOf(const State& state) {
          state.work.stack.size() * sizeof(Slot);
 }
 
-/// Whether it is a wait in the background that may have taken no time.
-bool mayBeInstant(const Summary& summary, const Task& task) {
-  const std::optional<ValueFlow::Range>& duration = summary[summary.flow().at(task.function, task.pc - 1)].duration;
-  return task.background && (task.wait == Wait::Walk || (duration && duration->least < 1));
-}
-
-}  // namespace
-
-Study::Study(std::shared_ptr<const Game> game, u64 maxSteps)
+Study::Study(std::shared_ptr<const Game> game, u64 maxSteps, Budget& budget, const State* from)
     : options{.maxSteps = maxSteps, .trace = Options::Trace::Nothing, .optimize = false},
       real(std::move(game)),
-      searched(withoutEconomy(real)),
+      saved(from),
       summary(real->module()),
-      walkBounds(real->program(), summary) {}
+      walkBounds(real->program(), summary, budget),
+      hasFinalEnding(std::ranges::count(real->module().conditions, Condition::Kind::FinalEnding, &Condition::kind) !=
+                     0) {}
 
-/// The ways through one move, with one fall of its draws.
-struct Stepper::Branching {
-  bool waits = false;
-  u32 steps = 0;
-  std::vector<Outcome> outcomes;
-  std::deque<Moment> moments;
-  std::unordered_map<std::string, Micros> seen;  ///< With the longest that it took to get there.
-};
+bool Study::hasBackground() const {
+  const Slice slice(real->program(), summary, walkBounds, Timing::Loose, seeds);
+  return Lanes(slice, InvisibleCode(slice, walkBounds), Lanes::Scope::ScriptsAndEntities).size() > 0;
+}
 
-Stepper::Stepper(const Study& study, const StepperOptions& options, Budget& budget)
+Stepper::Stepper(const Study& study, const StepperOptions& options, Refinements& refinements, Budget& budget)
     : study_(study),
       options_(options),
+      refinements_(refinements),
       budget_(budget),
       memory_(budget),
-      slice_(study.real->program(), study.summary, study.walkBounds, options.slice),
+      slice_(study.real->program(), study.summary, study.walkBounds, options.timing, study.seeds),
       invisible_(slice_, study.walkBounds),
+      lanes_(slice_, invisible_, options.lanes),
+      counters_(slice_, options.counterRoom, refinements),
       answers_(findAnswers(slice_)),
-      machine_(study.searched, nobody_, study.options),
-      variables_(slice_, started(machine_), options.mostValues),
-      encoder_(slice_, invisible_, variables_, options.mostValues),
-      tracer_(slice_, invisible_, study.walkBounds, variables_, budget) {
+      machine_(simplified(study.real, options.timing), nobody_, study.options),
+      runtime_(Internals::of(machine_)),
+      variables_(slice_, lanes_, counters_, options.forgets ? findScratch(slice_, refinements) : std::vector<Scratch>(),
+                 started(machine_), options.mostValues),
+      menus_(slice_, variables_, refinements, options.factored),
+      encoder_(slice_, invisible_, lanes_, variables_, options.mostValues,
+               options.lanes == Lanes::Scope::ScriptsAndEntities),
+      tracer_({slice_, invisible_, study.walkBounds, lanes_, counters_, variables_, menus_, refinements, budget},
+              options.factored) {
   if (isLoose()) refuseIfUnsuited();
-  Internals::of(machine_).host = &tracer_;
-  situations_.push_back({.situation = {.room = machine_.module().startRoom},
-                         .state = initialState(study.searched->program(), study.options)});
+  runtime_.host = &tracer_;
+  number(ClockChange());
+  controls_.push_back({.control = {.kind = Control::Kind::Cut, .room = machine_.module().startRoom},
+                       .state = std::make_unique<State>(
+                           study.saved != nullptr ? *study.saved : initialState(runtime_.program, study.options)),
+                       .values = std::vector<u32>(variables_.size())});
 }
 
 void Stepper::refuseIfUnsuited() const {
@@ -92,197 +112,387 @@ void Stepper::refuseIfUnsuited() const {
   }
 }
 
-Stepper::Result Stepper::play(const Position& position, const Move& move) {
-  tracer_.beginMove(position, situation(position.situation).room, move.kind == Move::Kind::Start);
-  Result result;
+Stepper::Result Stepper::play(u32 control, std::span<const u32> values, const Move& move) {
+  const auto unknown = [&](std::string message, Location location, bool overflow = false, u32 forgotten = kNone) {
+    return Outcome{stopAt({.kind = Control::Kind::Unknown,
+                           .message = std::move(message),
+                           .location = location,
+                           .overflow = overflow,
+                           .forgotten = forgotten})};
+  };
+  if (move.kind == Move::Kind::Rest || move.kind == Move::Kind::Elapse) return {.rolls = {{{control}}}};
   if (move.kind == Move::Kind::OtherAnswer) {
     const char* message =
         "the player's answer is used here in a way that can tell any two numbers apart: compare it with constants";
-    result.rolls = {{{stopAt({.kind = Situation::Kind::Unknown, .message = message, .location = move.location})}}};
-  } else if (isPossible(position, move)) {
-    std::set<std::vector<Outcome>> distinct;
-    Odometer rolls;
-    u32 tried = 0;
-    do {
-      std::vector<Outcome> outcomes = outcomesOf(position, move, rolls);
-      if (distinct.insert(outcomes).second) result.rolls.push_back(std::move(outcomes));
-      if (++tried < kMostRolls) continue;
-      const char* message = "the random draws of this move can fall in too many ways";
-      result.rolls.push_back(
-          {{stopAt({.kind = Situation::Kind::Unknown, .message = message, .location = move.location})}});
-    } while (tried < kMostRolls && !tracer_.drewTooOften() && rolls.advance());
+    return {.rolls = {{unknown(message, move.location)}}};
   }
-  result.reads = tracer_.takeReads();
-  return result;
-}
-
-std::vector<Outcome> Stepper::outcomesOf(const Position& position, const Move& move, Odometer& rolls) {
-  ++budget_.progress.movesRun;
-  Branching branching{.waits = move.kind == Move::Kind::Wait};
-  const auto inEveryWay = [&](const auto& runStep) {
+  tracer_.beginMove(values, move.kind == Move::Kind::Start);
+  std::set<std::vector<Outcome>> distinct;
+  Odometer rolls;
+  const bool possible = isPossible(controls_[control], values, move);
+  for (u32 tried = 1; possible; ++tried) {
+    std::set<Outcome> outcomes;
     Odometer choices;
+    u32 runs = 0;
     do {
-      if (++branching.steps > kMostSteps) unsuited("one move can go in too many ways");
-      budget_.spend(500);
+      if (++runs > kMostRuns) unsuited("one move can go in too many ways");
+      ++budget_.progress.movesRun;
+      budget_.spend(1000);
       try {
-        Trail trail;
-        if (runStep(trail, choices)) finishStep(trail, branching);
+        tracer_.beginRun(controls_[control].carry, rolls, choices);
+        if (std::optional<Outcome> outcome = step(control, values, move)) outcomes.insert(std::move(*outcome));
       } catch (const Undecided& doubt) {
-        branching.outcomes.push_back({stopAt({.kind = Situation::Kind::Unknown,
-                                              .message = doubt.message,
-                                              .location = doubt.location,
-                                              .overflow = doubt.overflow})});
+        outcomes.insert(unknown(doubt.message, doubt.location, doubt.overflow, doubt.forgotten));
       }
     } while (choices.advance());
-  };
-  inEveryWay([&](Trail& trail, Odometer& choices) {
-    tracer_.beginStep(trail, choices, &rolls, false);
-    return begin(position, move, trail);
-  });
-  for (; !branching.moments.empty(); branching.moments.pop_front()) {
-    const Moment& moment = branching.moments.front();
-    for (const Clocks::Event event : moment.trail.clocks.nextEvents(moment.shape)) {
-      if (event == Clocks::kRest) continue;
-      const TaskId task = event != Clocks::kFrame ? moment.shape.pending[event].timer.task : TaskId();
-      const bool instant = task && mayBeInstant(study_.summary, moment.state.tasks.rows[task]);
-      inEveryWay([&](Trail& trail, Odometer& choices) {
-        trail = moment.trail;
-        tracer_.beginStep(trail, choices, trail.clocks.isOwn(event) ? &rolls : nullptr, instant);
-        strike(moment, event, trail);
-        return true;
-      });
-    }
+    if (!outcomes.empty()) distinct.emplace(outcomes.begin(), outcomes.end());
+    if (tried == kMostRolls)
+      distinct.insert({unknown("the random draws of this move can fall in too many ways", move.location)});
+    if (tried == kMostRolls || tracer_.drewTooOften() || !rolls.advance()) break;
   }
-  return std::move(branching.outcomes);
+  return {tracer_.takeReads(), {distinct.begin(), distinct.end()}};
 }
 
-/// Puts the machine in the position, and runs the move up to its first wait or, under strict timing, to its end.
-bool Stepper::begin(const Position& position, const Move& move, Trail& trail) {
-  Runtime& runtime = Internals::of(machine_);
-  const Known& known = situations_[position.situation];
+/// Puts the machine at the control, with these values. False if a lane differs from the control's own state.
+bool Stepper::load(const Known& known, std::span<const u32> values) {
   machine_.restore(*known.state);
-  for (u32 variable = 0; variable < variables_.size(); ++variable)
-    variables_.store(runtime, {variable, position.values[variable]});
-  trail.clocks = known.clocks;
-  if (!giveInput(machine_, move)) return false;
-  if (!isLoose()) {
-    if (move.kind == Move::Kind::Wait) {
-      machine_.advance(untilNextInstant(runtime));
-      run(runtime, tracer_);
+  bool same = true;
+  for (u32 variable = 0; variable < variables_.size() && &known != &controls_.front(); ++variable) {
+    if (values[variable] == known.values[variable] && variables_.counterOf(variable) == nullptr) continue;
+    variables_.store(runtime_, {variable, values[variable]});
+    same &= !variables_.isLane(variable);
+  }
+  return same;
+}
+
+std::optional<Outcome> Stepper::step(u32 control, std::span<const u32> values, const Move& move) {
+  const Known& known = controls_[control];
+  std::vector<Pending> pending = load(known, values) ? known.pending : encoder_.encode(runtime_, false).pending;
+  Tracer::Trail& trail = tracer_.trail();
+  if (move.kind != Move::Kind::Continue) runtime_.beginInstant();
+  machine_.drain();
+  if (!give(move, pending)) return std::nullopt;
+  run(runtime_, tracer_);
+  if (isLoose() || move.kind == Move::Kind::Floor) dropFloorWalk(runtime_);
+  if (!isLoose()) noteSkippedMoments(known, move, pending);
+  if (!isLoose() && !runWhileBusy()) return Outcome{unsettled()};
+  if (const std::optional<Failure>& failure = machine_.failure())
+    return Outcome{stopAt({.kind = Control::Kind::Failed, .never = failure->never, .location = failure->location})};
+  if (!trail.cut) testWhatMayNeverBeChosen();
+
+  Shape shape = encoder_.encode(runtime_, true);
+  for (const Pending& one : shape.pending) {
+    if (one.lane != kNone && std::ranges::count(laneClocks_, one.clock) == 0) laneClocks_.push_back(one.clock);
+  }
+  // An interrupted run may have come to rest in its lane without running.
+  for (u32 lane = 0; lane < lanes_.size(); ++lane) {
+    if (variables_.find(runtime_, shape.lanes, lane) != values[lane]) tracer_.touch(lane);
+  }
+  Outcome outcome;
+  std::vector<u32> next(values.begin(), values.end());
+  for (const ScriptId script : trail.scripts) {
+    if (!runtime_.state.tasks.runs[script])
+      trail.spent.insert(variables_.spentBy(script).begin(), variables_.spentBy(script).end());
+  }
+  for (const u32 variable : trail.spent) tracer_.write(variable);
+  std::ranges::sort(trail.writes);
+  for (const u32 variable : trail.writes) {
+    next[variable] = trail.spent.contains(variable) ? variables_.forgotten()[variable]
+                                                    : variables_.number(runtime_, shape.lanes, variable);
+    outcome.writes.push_back({variable, next[variable]});
+  }
+  ClockChange change = changeOf(move, pending, shape);
+  const bool changed = !std::ranges::equal(next, values);
+  outcome.control = number(std::move(shape), std::move(next));
+  // To track a turn that changes nothing would only let the clocks drift apart frame by frame.
+  if (outcome.control == control && !changed && move.kind == Move::Kind::Strike)
+    std::erase_if(change.started,
+                  [](const ClockChange::Start& one) { return one.kind >= ClockChange::Start::Kind::Turn; });
+  outcome.change = isLoose() ? number(std::move(change)) : 0;
+  return outcome;
+}
+
+bool Stepper::give(const Move& move, std::vector<Pending>& pending) {
+  Tracer::Trail& trail = tracer_.trail();
+  const ThingId player = runtime_.module.player;
+  if (move.isInput()) trail.carry.settling = 0;
+  switch (move.kind) {
+    case Move::Kind::Continue: return true;
+    case Move::Kind::Strike: return strike(static_cast<ClockId>(move.number), pending);
+    case Move::Kind::Option: return choose(static_cast<u32>(move.number));
+    case Move::Kind::Aside: {
+      const u32 loop = openAside()->loop;
+      runtime_.state.tasks.rows[runtime_.state.tasks.choices.back()].options.push_back({{}, loop});
+      return choose(loop);
     }
-    machine_.settle();
-  } else {
-    const ThingId player = machine_.module().player;
-    if (move.kind == Move::Kind::Start && player) trail.clocks.player = machine_.module().things[player].position;
-    if (trail.clocks.player) runtime.state.stage.things[player].position = *trail.clocks.player;
-    if (move.kind == Move::Kind::Wait)
-      trail.clocks.await(static_cast<Clocks::Event>(move.number), runtime.options.frame);
-    if (move.kind == Move::Kind::Elapse) trail.clocks.letTimePass();
-    machine_.drain();
+    case Move::Kind::Floor: return !machine_.walk(positionOf(runtime_.state, player));
+    case Move::Kind::Start:
+      if (const Point at = player ? positionOf(runtime_.state, player) : Point(); study_.walkBounds.covers(at))
+        trail.placed = player && walkOfPlayer(runtime_) ? study_.walkBounds.furthestStand() : Stand::at(at);
+      if (study_.saved == nullptr) machine_.start();
+      machine_.noteChange();
+      return true;
+    default:
+      if (move.kind == Move::Kind::Sentence) tracer_.touch(lanes_.hearing(move));
+      return giveInput(machine_, move);
   }
-  run(runtime, tracer_);
+}
+
+bool Stepper::choose(u32 pc) {
+  const TaskId task = runtime_.state.tasks.choices.back();
+  const auto at =
+      static_cast<std::size_t>(std::ranges::find(machine_.options(), pc, &Option::pc) - machine_.options().begin());
+  if (machine_.options()[at].text == Menus::kUntested && !tracer_.test(runtime_, task, at)) return false;
+  return !machine_.answer(Value::ofInt(static_cast<i64>(at) + 1));
+}
+
+bool Stepper::strike(ClockId clock, std::vector<Pending>& pending) {
+  State& state = runtime_.state;
+  if (!isLoose()) {
+    const Micros time = nextInstant(runtime_).value_or(state.now) - state.now;
+    tracer_.trail().carry.settling += state.tasks.foreground > 0 ? time : 0;
+    machine_.advance(time);
+    return true;
+  }
+  tracer_.touch(encoder_.clocks()[clock].lane);
+  const auto found = std::ranges::find(pending, clock, &Pending::clock);
+  if (found == pending.end()) return false;
+  const Pending struck = *found;
+  pending.erase(found);
+  if (!struck.turn) {
+    if (const Task* task = struck.timer.task ? &state.tasks.rows[struck.timer.task] : nullptr) {
+      const std::optional<ValueFlow::Range>& range =
+          study_.summary[study_.summary.flow().at(task->function, task->pc - 1)].duration;
+      tracer_.trail().carry.instant =
+          task->background && (task->wait == Wait::Walk || (range ? range->least < 1 : task->due == state.now));
+    }
+    fireTimer(runtime_, struck.timer);
+  } else if (struck.rank == kNone) {
+    beginFrame(runtime_);
+  } else {
+    state.entities.turn = struck.rank;
+    state.entities.turnEnd = struck.rank + 1;
+    state.work.agenda.push_back({Job::Kind::Turns});
+  }
   return true;
 }
 
-void Stepper::strike(const Moment& moment, Clocks::Event event, Trail& trail) {
-  Runtime& runtime = Internals::of(machine_);
-  machine_.restore(moment.state);
-  runtime.beginInstant();
-  trail.clocks.strike(event);
-  if (trail.clocks.elapsed() > runtime.options.maxSettle - kLongestStutter)
-    unsuited("a move may take too long to settle");
-  if (event == Clocks::kFrame) {
-    beginFrame(runtime);
-  } else {
-    const Timer& timer = moment.shape.pending[event].timer;
-    const ThingId player = machine_.module().player;
-    const bool arrives = timer.task && player && runtime.state.stage.things[player].walk == timer.task;
-    fireTimer(runtime, timer);
-    if (arrives) trail.clocks.player = std::exchange(trail.clocks.destination, std::nullopt);
-    if (arrives && trail.clocks.player) runtime.state.stage.things[player].position = *trail.clocks.player;
+/// False if it takes too long.
+bool Stepper::runWhileBusy() {
+  const State& state = runtime_.state;
+  Micros& settling = tracer_.trail().carry.settling;
+  while (!state.failure && !state.quit && state.tasks.foreground > 0 && !mayAct(machine_) &&
+         settling <= runtime_.options.maxSettle) {
+    std::vector<Pending> none;
+    budget_.spend(50);
+    strike(0, none);
+    run(runtime_, tracer_);
   }
-  run(runtime, tracer_);
+  if (settling > runtime_.options.maxSettle) return state.failure.has_value();
+  if (state.tasks.foreground == 0) settling = 0;
+  return true;
 }
 
-void Stepper::finishStep(Trail& trail, Branching& branching) {
-  const Runtime& runtime = Internals::of(machine_);
-  if (const std::optional<Failure>& failure = machine_.failure()) {
-    const Situation failed{.kind = Situation::Kind::Failed, .never = failure->never, .location = failure->location};
-    branching.outcomes.push_back({stopAt(failed), {}, trail.draws});
-    return;
+/// A guard that fails does so when its choice opens.
+void Stepper::testWhatMayNeverBeChosen() {
+  const State& state = runtime_.state;
+  const bool answerable = mayAct(machine_) && !state.quit;
+  tracer_.testOpen(runtime_, [&](TaskId task, const Menus::Entry& entry) {
+    return entry.mayFail && (!answerable || task != state.tasks.choices.back());
+  });
+}
+
+ClockChange Stepper::changeOf(const Move& move, const std::vector<Pending>& before, const Shape& shape) const {
+  using Kind = ClockChange::Start::Kind;
+  ClockChange change{.placed = tracer_.trail().placed};
+  if (move.kind == Move::Kind::Floor)
+    change.strayed = study_.walkBounds.afterClick(runtime_.state.stage.things[runtime_.module.player].room);
+  const auto isIn = [](const std::vector<Pending>& all, const Pending& one) {
+    return std::ranges::any_of(
+        all, [&](const Pending& other) { return other.clock == one.clock && other.order == one.order; });
+  };
+  for (const Pending& pending : before) {
+    if (!isIn(shape.pending, pending)) change.stopped.push_back(pending.clock);
   }
-  tracer_.endStep(runtime);
-  Shape shape = encoder_.encode(runtime, true);
-  if (!isLoose() || runtime.state.quit) return branching.outcomes.push_back(rest(std::move(shape), std::move(trail)));
+  std::vector<Pending> after = shape.pending;
+  std::ranges::stable_sort(after, {}, &Pending::order);
+  for (const Pending& pending : after) {
+    const bool kept = isIn(before, pending);
+    if (pending.turn && (!kept || pending.lane == kNone)) {
+      const bool follows = move.kind == Move::Kind::Strike && move.number == pending.clock;
+      const Micros frame = runtime_.options.frame;
+      change.started.push_back({pending.clock, kept ? Kind::Poll : Kind::Turn, follows ? frame : 0, frame});
+    } else if (!kept) {
+      change.started.push_back(startOf(
+          pending, !tracer_.trail().carry.loaded && std::ranges::count(before, pending.order, &Pending::order) == 0,
+          change));
+    }
+  }
+  return change;
+}
 
-  trail.clocks.update(runtime, shape, [&](const Pending& pending) { return tracer_.durationOf(runtime, pending); });
-  const std::vector<Clocks::Event> events = trail.clocks.nextEvents(shape);
-  const bool rests = events.front() == Clocks::kRest;
-  if (rests || branching.waits) checkStutters(shape);
+/// Unless it is `fresh`, the timer ran under another clock, and some of its time may be gone.
+ClockChange::Start Stepper::startOf(const Pending& pending, bool fresh, ClockChange& change) const {
+  using Kind = ClockChange::Start::Kind;
+  const State& state = runtime_.state;
+  const Micros left = pending.timer.due - state.now;
+  ClockChange::Start start{pending.clock, pending.foreground ? Kind::Foreground : Kind::Background, left, left};
+  const Task* task = pending.timer.task ? &state.tasks.rows[pending.timer.task] : nullptr;
+  const bool loaded = study_.saved != nullptr && controls_.size() == 1 && pending.order < study_.saved->tasks.nextOrder;
+  const WalkBounds& bounds = study_.walkBounds;
+  if (!fresh) start.least = 0;
+  if (task == nullptr) return start;
+  if (task->wait == Wait::EntityWalk) return {pending.clock, Kind::Background, 0, kEndOfTime};
+  if (task->wait == Wait::Walk) {
+    start.walk = task->thing == runtime_.module.player;
+    if (start.walk) {
+      change.target = tracer_.trail().aimed && fresh && !loaded  ? Stand::at(task->path.back())
+                      : bounds.othersStray() || loaded || !fresh ? bounds.furthestStand()
+                                                                 : Stand{Stand::Kind::Near};
+    }
+    if (loaded) return start;
+    start.least = 0;
+    start.most = bounds.longestWalk(task->thing, state.stage.things[task->thing].room);
+    start.unbounded = !start.walk && bounds.othersStray();
+    return start;
+  }
+  const std::optional<ValueFlow::Range>& range =
+      study_.summary[study_.summary.flow().at(task->function, task->pc - 1)].duration;
+  if (range && !loaded)
+    std::tie(start.least, start.most) = std::pair(toDuration(range->least), toDuration(range->most));
+  if (!fresh) std::tie(start.least, start.most) = std::pair(0, std::max(start.most, left));
+  return start;
+}
 
+/// Strict timing lets the player act only at instants, and never on the floor. That covers all moments and places if
+/// nothing that they decide meets another clock.
+void Stepper::noteSkippedMoments(const Known& from, const Move& move, const std::vector<Pending>& before) {
+  if (skippedMoments_) return;
+  const Summary& summary = study_.summary;
+  const State& state = runtime_.state;
+  const std::vector<Timer> timers = state.tasks.timers.inOrder();
+  const auto isNew = [&](const Timer& timer) { return timer.order >= from.state->tasks.nextOrder; };
+  const bool amid = move.isInput() && move.kind != Move::Kind::Start;
+  const bool races =
+      amid && std::ranges::any_of(timers, isNew) && (!before.empty() || !runtime_.module.classes.empty());
+  const bool looks = amid && move.kind != Move::Kind::Answer && !from.state->entities.walks.empty();
+  const bool strolls =
+      study_.walkBounds.playerWalks() &&
+      (timers.size() > 1 || (!timers.empty() && !walkOfPlayer(runtime_)) || !runtime_.module.classes.empty());
+  if (races || looks || strolls) skippedMoments_ = move.location;
+  const CellId positions = summary.cell(CellKind::ThingPositions);
+  for (const NodeId load : slice_.tracks(positions) ? summary[positions].loads : std::vector<NodeId>()) {
+    const Slot player = idSlot(runtime_.module.player);
+    if ((amid && !before.empty()) || summary.flow().constant(summary.flow()[load].inputs[0]).value_or(player) == player)
+      skippedMoments_ = summary.flow().location(load);
+  }
+}
+
+u32 Stepper::number(Shape shape, std::vector<u32> values) {
+  const State& state = runtime_.state;
+  const bool cut = tracer_.trail().cut;
+  const Carry carry = cut ? tracer_.trail().carry : Carry{.settling = tracer_.trail().carry.settling};
   ByteWriter key;
-  key.raw(shape.bytes);
-  trail.clocks.write(key);
-  key.write(trail.rolls);
-  for (const Fact& fact : trail.writes) key.write(fact.variable, fact.value);
-  const auto [known, fresh] = branching.seen.try_emplace(key.take(), trail.clocks.elapsed());
-  if (!fresh && known->second >= trail.clocks.elapsed()) return;
-  known->second = trail.clocks.elapsed();
-  if (rests) branching.outcomes.push_back(rest(shape, trail));
-  if (!rests || events.size() > 1) branching.moments.push_back({runtime.state, std::move(shape), std::move(trail)});
-}
+  key.write(true, std::string_view(shape.bytes), std::string_view(shape.options), carry.laps, carry.settling,
+            carry.instant, carry.loaded, std::vector(carry.watches.begin(), carry.watches.end()),
+            std::vector(carry.lanes.begin(), carry.lanes.end()));
+  const auto [found, fresh] = numbers_.try_emplace(key.take(), controlCount());
+  if (!fresh) return found->second;
 
-void Stepper::checkStutters(const Shape& shape) {
+  using enum Control::Kind;
+  Control control{.kind = state.quit ? Quit : cut ? Cut : state.stage.over ? Over : Open, .room = state.stage.room};
+  for (const ConditionId id : runtime_.module.conditions.ids()) {
+    if (state.stage.reached[id] != 0) control.endings.push_back(id);
+  }
   for (const Pending& pending : shape.pending) {
-    if (!pending.timer.task) continue;
-    const Task& task = machine_.state().tasks.rows[pending.timer.task];
-    if (task.wait == Wait::Walk && slice_.isMovedByStutter(task.thing)) throw StuttersMatter();
+    if (pending.lane == kNone) (pending.foreground ? control.foreground : control.background).push_back(pending.clock);
   }
+  control.won = study_.hasFinalEnding ? state.stage.over : !control.endings.empty();
+  control.settled = state.quit || control.foreground.empty();
+  control.mayAct = control.kind == Open && mayAct(machine_);
+  if (!cut) byShape_.emplace(std::move(shape.bytes), found->second);
+  memory_.take(sizeof(Known) + 3 * found->first.size() + bytesOf(state) + values.size() * sizeof(u32));
+  controls_.push_back(
+      {std::move(control), std::make_unique<State>(state), std::move(values), std::move(shape.pending), carry});
+  if (controlCount() > options_.mostControls) throw Stop{Stop::Cause::TooLarge, "the code can wait in too many ways"};
+  return found->second;
 }
 
-Outcome Stepper::rest(Shape shape, Trail trail) {
-  const State& state = machine_.state();
-  Situation situation{.kind = state.quit ? Situation::Kind::Quit : Situation::Kind::Open, .room = state.stage.room};
-  for (const ConditionId id : machine_.module().conditions.ids()) {
-    if (state.stage.reached[id] != 0) situation.endings.push_back(id);
-  }
-  if (!situation.endings.empty()) situation.kind = Situation::Kind::Ended;
-  const bool open = situation.kind == Situation::Kind::Open;
-  situation.timed = open && (!shape.pending.empty() || shape.turn || (!isLoose() && !state.entities.walks.empty()));
+u32 Stepper::number(ClockChange change) {
+  const auto [found, fresh] = changeNumbers_.try_emplace(std::move(change), static_cast<u32>(changes_.size()));
+  if (fresh) changes_.push_back(&found->first);
+  return found->second;
+}
 
-  if (open) trail.clocks.rest(options_.precision);
-  if (!open) trail.clocks = {};
+u32 Stepper::stopAt(Control control) {
   ByteWriter key;
-  key.write(true);
-  key.raw(shape.bytes);
-  trail.clocks.write(key);
-  const auto [known, fresh] = numbers_.try_emplace(key.take(), situationCount());
-  if (fresh) {
-    situations_.push_back(
-        {situation, std::move(shape), std::move(trail.clocks), open ? std::optional(state) : std::nullopt});
-    memory_.take(sizeof(Known) + 2 * known->first.size() + (open ? bytesOf(state) : 0));
-    if (situationCount() > options_.mostSituations) unsuited("the timers can stand in too many ways");
-  }
-  return {known->second, std::move(trail.writes), std::move(trail.draws)};
+  key.write(false, control.kind, control.location, control.never, control.forgotten, std::string_view(control.message));
+  const auto [found, fresh] = numbers_.try_emplace(key.take(), controlCount());
+  control.won |= control.kind == Control::Kind::Unknown;
+  if (fresh) controls_.push_back({std::move(control)});
+  return found->second;
 }
 
-u32 Stepper::stopAt(Situation situation) {
-  ByteWriter key;
-  key.write(false, situation.kind, situation.location, situation.never, std::string_view(situation.message));
-  const auto [known, fresh] = numbers_.try_emplace(key.take(), situationCount());
-  if (fresh) situations_.push_back({std::move(situation)});
-  return known->second;
+void Stepper::confirm(u32 control) {
+  const u32 variable = controls_[control].control.forgotten;
+  if (variable == kNone) return;
+  refinements_.remembered.insert(variables_.cellOf(variable));
+  throw Restart();
 }
 
-bool Stepper::describes(const Position& position, const Runtime& runtime, const Shape& shape) const {
-  const Known& known = situations_[position.situation];
-  if (runtime.state.failure) return known.situation.kind == Situation::Kind::Failed;
-  if (!known.situation.isPosition() || known.shape.bytes != shape.bytes || !known.clocks.admit(runtime, shape))
-    return false;
+/// Loose timing only knows that it may take too long, so no dead end may rest on it.
+u32 Stepper::unsettled() { return stopAt({.kind = Control::Kind::Failed, .message = "settling", .won = isLoose()}); }
+
+Machine& Stepper::machineAt(u32 control, std::span<const u32> values) {
+  load(controls_[control], values);
+  return machine_;
+}
+
+std::vector<u32> Stepper::valuesInMachine() {
+  const Shape shape = encoder_.encode(runtime_, true);
+  std::vector<u32> values;
   for (u32 variable = 0; variable < variables_.size(); ++variable) {
-    if (variables_.find(runtime, variable) != position.values[variable]) return false;
+    if (variables_.counterOf(variable) != nullptr)
+      counters_.checkValue(variables_.cellOf(variable), variables_.numberIn(runtime_, variable));
+    values.push_back(variables_.number(runtime_, shape.lanes, variable));
   }
-  return true;
+  return values;
+}
+
+u32 Stepper::adoptMachine(std::vector<u32> values) {
+  machine_.noteChange();
+  memory_.take(sizeof(Known) + bytesOf(runtime_.state) + values.size() * sizeof(u32));
+  controls_.push_back({.control = {.kind = Control::Kind::Cut, .room = runtime_.state.stage.room},
+                       .state = std::make_unique<State>(runtime_.state),
+                       .values = std::move(values),
+                       .carry = {.loaded = true}});
+  return controlCount() - 1;
+}
+
+std::vector<u32> Stepper::controlsFor(const Runtime& runtime, const Shape& shape, std::span<const u32> values) {
+  if (const std::optional<Failure>& failure = runtime.state.failure) {
+    if (!failure->never && runtime.state.work.frames.empty() && runtime.state.goal.kind == Goal::Kind::Settle)
+      return {unsettled()};
+    return {stopAt({.kind = Control::Kind::Failed, .never = failure->never, .location = failure->location})};
+  }
+  std::vector<u32> found;
+  for (auto [at, end] = byShape_.equal_range(shape.bytes); at != end; ++at) {
+    if (!shape.options.empty()) {
+      Odometer rolls, choices;
+      tracer_.beginMove(values, false);
+      tracer_.beginRun({}, rolls, choices);
+      load(controls_[at->second], values);
+      try {
+        tracer_.testOpen(runtime_, [](TaskId, const Menus::Entry&) { return true; });
+      } catch (const Restart&) {
+        continue;
+      }
+      if (encoder_.encode(runtime_, false).options != shape.options) continue;
+    }
+    found.push_back(at->second);
+  }
+  std::ranges::sort(found);
+  return found;
 }
 
 }  // namespace fabula::explore

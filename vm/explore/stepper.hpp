@@ -11,23 +11,34 @@ namespace fabula::explore {
 
 /// A game, and what is known of it before any search.
 struct Study {
-  Study(std::shared_ptr<const Game> game, u64 maxSteps);
+  /// With a `saved` game, the search starts there.
+  Study(std::shared_ptr<const Game> game, u64 maxSteps, Budget& budget, const State* saved = nullptr);
+
+  /// Whether some clock may run while the player thinks.
+  bool hasBackground() const;
 
   Options options;  ///< For every machine that plays it.
   std::shared_ptr<const Game> real;
-  std::shared_ptr<const Game> searched;  ///< Without its economy.
-  Summary summary;                       ///< Of the real one.
+  const State* saved;
+  Summary summary;
   WalkBounds walkBounds;
+  bool hasFinalEnding;
+  Slice::Seeds seeds;
 };
 
 struct StepperOptions {
-  SliceOptions slice;
+  Timing timing = Timing::Loose;
+  /// Keeps rules small at the price of more controls: cuts long steps, and tests options late.
+  bool factored = false;
+  bool forgets = false;  ///< See Scratch.
+  Lanes::Scope lanes = Lanes::Scope::Nothing;
+  double counterRoom = 1;  ///< See Counters.
   u32 mostValues = 1024;
-  u32 mostSituations = kNone;
-  int precision = 0;  ///< See Clocks::rest.
+  u32 mostControls = kNone;
 };
 
-/// Makes moves on the real VM, and numbers the situations that they lead to.
+/// Makes steps on the real VM, and numbers the controls that they lead to. A step is an input or a clock's strike, with
+/// all that follows before time can pass.
 class Stepper {
  public:
   struct Result {
@@ -36,74 +47,111 @@ class Stepper {
   };
 
   /// Throws Stop if the game is unsuited to the timing.
-  Stepper(const Study& study, const StepperOptions& options, Budget& budget);
+  Stepper(const Study& study, const StepperOptions& options, Refinements& refinements, Budget& budget);
 
   const Study& study() const { return study_; }
   Budget& budget() const { return budget_; }
   const Slice& slice() const { return slice_; }
+  const Lanes& lanes() const { return lanes_; }
   const Variables& variables() const { return variables_; }
+  Encoder& encoder() { return encoder_; }
   bool isLoose() const { return slice_.isLoose(); }
-  u32 situationCount() const { return static_cast<u32>(situations_.size()); }
-  const Situation& situation(u32 id) const { return situations_[id].situation; }
+  u32 controlCount() const { return static_cast<u32>(controls_.size()); }
+  const Control& control(u32 id) const { return controls_[id].control; }
+  /// The first game that was found there, where play can go on. Its variables are of no account.
+  const State& exampleOf(u32 control) const { return *controls_[control].state; }
+  const std::vector<Pending>& pendingAt(u32 control) const { return controls_[control].pending; }
+  const ClockChange& change(u32 id) const { return *changes_[id]; }
 
-  /// Those that may be possible, depending on the variables.
-  std::vector<Move> movesIn(u32 situation);
-  /// Throws Stop and StuttersMatter.
-  Result play(const Position& position, const Move& move);
+  /// The player's that may be possible, depending on the variables.
+  std::vector<Move> inputsIn(u32 control);
+  /// Those seen in lanes so far, in that order.
+  const std::vector<ClockId>& laneClocks() const { return laneClocks_; }
+  Move strikeOf(ClockId clock) const;
+  Move optionAt(FunctionId script, u32 pc) const;
+  /// Throws Stop and Restart.
+  Result play(u32 control, std::span<const u32> values, const Move& move);
 
-  /// Of a game that is played for real.
-  Shape shapeOf(const Runtime& runtime) { return encoder_.encode(runtime, false); }
-  /// Whether the position stands for that game.
-  bool describes(const Position& position, const Runtime& runtime, const Shape& shape) const;
+  /// For a control that is really reached. Throws Restart if the search has forgotten too much on the way.
+  void confirm(u32 control);
+  /// Where a game stops that may never settle.
+  u32 unsettled();
+  /// Under strict timing: a place where it could matter that the player can act at any moment, and anywhere.
+  const std::optional<Location>& skippedMoments() const { return skippedMoments_; }
+
+  /// The controls that stand for a real game with these values. There may be several.
+  std::vector<u32> controlsFor(const Runtime& runtime, const Shape& shape, std::span<const u32> values);
+
+  /// For bringing in games from elsewhere: the machine, at a control with these values.
+  Machine& machineAt(u32 control, std::span<const u32> values);
+  /// Of the game that has been put there. Throws Undecided and Restart.
+  std::vector<u32> valuesInMachine();
+  /// Makes that game a control, from which it goes on as after a load. Any part of its timers' time may be gone.
+  u32 adoptMachine(std::vector<u32> values);
 
  private:
-  /// The first game that was found to be in a situation. Its variables are of no account.
+  /// The first game that was found to be at a control.
   struct Known {
-    Situation situation;
-    Shape shape;
-    Clocks clocks;
-    std::optional<State> state;
+    Control control;
+    std::unique_ptr<const State> state;
+    std::vector<u32> values;  ///< Those that the state has.
+    std::vector<Pending> pending;
+    Carry carry;
   };
-  /// A moment within a move, under loose timing, at which there is a choice of what strikes next.
-  struct Moment {
-    State state;
-    Shape shape;
-    Trail trail;
-  };
-  struct Branching;
 
   void refuseIfUnsuited() const;
-  bool isPossible(const Position& position, const Move& move);
-  bool isInReach(const Position& position, ThingId thing);
-  void addInputs(const State& state, std::vector<Move>& moves);
-  void addWaits(const Known& known, std::vector<Move>& moves) const;
+  bool isPossible(const Known& known, std::span<const u32> values, const Move& move);
+  bool isInReach(const Known& known, std::span<const u32> values, ThingId thing);
+  void addSentencesAndClicks(const State& state, std::vector<Move>& moves);
 
-  std::vector<Outcome> outcomesOf(const Position& position, const Move& move, Odometer& rolls);
-  bool begin(const Position& position, const Move& move, Trail& trail);
-  void strike(const Moment& moment, Clocks::Event event, Trail& trail);
-  void finishStep(Trail& trail, Branching& branching);
-  Outcome rest(Shape shape, Trail trail);
-  u32 stopAt(Situation situation);
-  void checkStutters(const Shape& shape);
+  std::optional<Outcome> step(u32 control, std::span<const u32> values, const Move& move);
+  bool load(const Known& known, std::span<const u32> values);
+  bool give(const Move& move, std::vector<Pending>& pending);
+  bool strike(ClockId clock, std::vector<Pending>& pending);
+  bool choose(u32 pc);
+  const Aside* openAside() const;
+  bool runWhileBusy();
+  void testWhatMayNeverBeChosen();
+  ClockChange changeOf(const Move& move, const std::vector<Pending>& before, const Shape& shape) const;
+  ClockChange::Start startOf(const Pending& pending, bool fresh, ClockChange& change) const;
+  void noteSkippedMoments(const Known& from, const Move& move, const std::vector<Pending>& before);
+  u32 number(Shape shape, std::vector<u32> values);
+  u32 number(ClockChange change);
+  u32 stopAt(Control control);
 
   const Study& study_;
   StepperOptions options_;
+  Refinements& refinements_;
   Budget& budget_;
   Account memory_;
   Slice slice_;
   InvisibleCode invisible_;
+  Lanes lanes_;
+  Counters counters_;
   Answers answers_;
   Host nobody_;
   Machine machine_;
+  Runtime& runtime_;
   Variables variables_;
+  Menus menus_;
   Encoder encoder_;
   Tracer tracer_;
-  std::deque<Known> situations_;
+  std::deque<Known> controls_;
   std::unordered_map<std::string, u32> numbers_;
+  std::unordered_multimap<std::string, u32> byShape_;
+  std::map<ClockChange, u32> changeNumbers_;
+  std::vector<const ClockChange*> changes_;
+  std::vector<ClockId> laneClocks_;
+  std::optional<Location> skippedMoments_;
 };
 
-/// Gives the input that a move stands for, unless that is a wait. False if it is refused.
+/// Gives the input that a move stands for, but for a click on the floor. False if it is refused.
 bool giveInput(Machine& machine, const Move& move);
-/// How long it is to the next timer or turn. Frames in which only the economy works don't count.
-Micros untilNextInstant(const Runtime& runtime);
+/// Whether at most walks are pending outside the background, and those outside any Cutscene.
+bool mayAct(const Machine& machine);
+/// About as much as a copy takes.
+u64 bytesOf(const State& state);
+/// How long it is until this can strike.
+Micros timeLeft(const Runtime& runtime, const Pending& pending);
+
 }  // namespace fabula::explore

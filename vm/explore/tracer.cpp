@@ -3,56 +3,72 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "vm/bytecode/traits.hpp"
+#include "vm/events/entities.hpp"
 #include "vm/events/frames.hpp"
 #include "vm/events/production.hpp"
-#include "vm/events/waits.hpp"
 
 namespace fabula::explore {
 namespace {
 
-constexpr u32 kMostOutcomes = 64, kMostDraws = 64;
+constexpr u32 kMostDraws = 64, kMostChoices = 4096;
+/// A move's tree grows with the product of what its statements read, so a step is cut after so many.
+constexpr u32 kMostReadingStatements = 3, kMostFreshReads = 7, kMostBreadth = 48, kMostLaps = 64;
 
 bool onlyComputes(const Summary& summary, NodeId id) {
   const Instruction& in = *summary.flow().instruction(id);
   if (summary[id].outside) return false;
   if (in.op == Op::Builtin) {
     const BuiltinInfo& info = infoOf(static_cast<Builtin>(in.a));
-    return info.is(kPure) || info.id == Builtin::CurrentRoom ||
-           (info.is(kReads) && info.readsOnly(GamePart::Held | GamePart::Hidden));
+    return info.writes == 0 &&
+           info.readsOnly(GamePart::Held | GamePart::Hidden | GamePart::Whereabouts | GamePart::Room);
   }
   if (in.op == Op::Load) return summary[id].loads.size() == 1 && summary[summary[id].loads[0]].kind == CellKind::Global;
   return hasTrait(in.op, kInRegisters) || hasTrait(in.op, kSteers) || in.op == Op::Call;
 }
 
-}  // namespace
-
-Tracer::Tracer(const Slice& slice, const InvisibleCode& invisible, const WalkBounds& walkBounds, Variables& variables,
-               Budget& budget)
-    : slice_(slice),
-      summary_(slice.summary()),
-      invisible_(invisible),
-      walkBounds_(walkBounds),
-      variables_(variables),
-      budget_(budget),
-      watchOf_(summary_.module().functions.size(), kNone),
-      watchers_(variables.size()),
-      readIn_(variables.size()),
-      writtenIn_(variables.size()) {
-  if (slice.hasPureConditions()) indexConditions();
+std::array<Slot, 3> firstArguments(const Runtime& runtime, const Frame& frame, const Instruction& call) {
+  const std::span<const u32> registers = runtime.function(frame.function).list(call.b);
+  std::array<Slot, 3> arguments{};
+  for (std::size_t at = 0; at < std::min(arguments.size(), registers.size()); ++at)
+    arguments[at] = runtime.state.work.stack[frame.base + registers[at]];
+  return arguments;
 }
 
-/// No condition holds where a move begins, so one whose inputs the move hasn't changed adds nothing to what it reads.
+bool changesRoom(const Instruction& in) {
+  return in.op == Op::Builtin && (infoOf(static_cast<Builtin>(in.a)).writes & GamePart::Room) != 0;
+}
+
+bool isUntested(const Option& option) { return option.text == Menus::kUntested; }
+
+}  // namespace
+
+Tracer::Tracer(const Parts& parts, bool cuts)
+    : parts_(parts),
+      slice_(parts.slice),
+      summary_(slice_.summary()),
+      variables_(parts.variables),
+      cuts_(cuts),
+      watchOf_(summary_.module().functions.size(), kNone),
+      watchers_(variables_.size()),
+      readIn_(variables_.size()),
+      seenIn_(variables_.size()),
+      writtenIn_(variables_.size()) {
+  if (slice_.hasPureConditions()) indexConditions();
+}
+
+/// A condition that is still tested didn't hold when the step began, so it needn't be until its inputs change.
 void Tracer::indexConditions() {
   for (const Condition& condition : summary_.module().conditions) {
     Watch watch;
     std::set<CellId> cells;
-    bool simple = true;
+    bool simple = summary_.module().functions[condition.test].code.back().op == Op::Return;
     for (const FunctionId function : withCallees(summary_, condition.test)) {
       for (const NodeId id : instructionsOf(summary_, function)) {
         simple &= onlyComputes(summary_, id);
-        watch.readsRoom |= summary_.isCallOf(id, Builtin::CurrentRoom);
+        watch.readsRoom |= summary_.isCallOf(id, Builtin::CurrentRoom) || summary_.isCallOf(id, Builtin::RoomOf);
         cells.insert(summary_[id].loads.begin(), summary_[id].loads.end());
       }
     }
@@ -60,98 +76,345 @@ void Tracer::indexConditions() {
     if (!simple || std::ranges::any_of(cells, isUnseen)) continue;
     watchOf_[condition.test] = static_cast<u32>(watches_.size());
     for (const CellId cell : cells) {
-      for (u32 variable = variables_.ofCell(cell); variable < variables_.size() && variables_.cellOf(variable) == cell;
-           ++variable) {
-        watchers_[variable].push_back(watchOf_[condition.test]);
-      }
+      for (const u32 variable : variables_.allOf(cell)) watchers_[variable].push_back(watchOf_[condition.test]);
     }
     watches_.push_back(watch);
   }
 }
 
-void Tracer::beginMove(const Position& position, RoomId room, bool isStart) {
-  position_ = &position;
-  room_ = room;
+void Tracer::beginMove(std::span<const u32> values, bool isStart) {
+  values_ = values;
   isStart_ = isStart;
   drewTooOften_ = false;
   reads_.clear();
   ++move_;
-  ++step_;
+  ++run_;
 }
 
-void Tracer::beginStep(Trail& trail, Odometer& choices, Odometer* rolls, bool afterUnknownWalk) {
-  ++step_;
-  trail_ = &trail;
+void Tracer::beginRun(const Carry& carry, Odometer& rolls, Odometer& choices) {
+  ++run_;
+  trail_ = {.carry = carry};
+  rolls_ = &rolls;
   choices_ = &choices;
-  rolls_ = rolls;
-  choicesMade_ = 0;
-  afterUnknownWalk_ = afterUnknownWalk;
-  exactWalk_ = false;
-  for (const Fact& fact : std::exchange(trail.writes, {})) write(fact.variable);
-}
-
-void Tracer::endStep(const Runtime& runtime) {
-  for (Fact& fact : trail_->writes) fact.value = variables_.number(runtime, fact.variable);
-  std::sort(trail_->writes.begin(), trail_->writes.end());
-  const ThingId player = runtime.module.player;
-  if (const TaskId walk = player ? runtime.state.stage.things[player].walk : TaskId();
-      walk && trail_->clocks.destination) {
-    trail_->clocks.destination = runtime.state.tasks.rows[walk].path.back();
-  }
+  rolls.rewind();
+  probe_.reset();
+  beyond_.clear();
+  freshReads_ = readingStatements_ = 0;
+  breadth_ = 1;
+  statementRead_ = mayCycle_ = false;
+  for (const u32 lane : carry.lanes) touch(lane);
+  for (u32 variable = 0; isStart_ && variable < variables_.size(); ++variable) write(variable);
 }
 
 void Tracer::read(u32 variable) {
-  if (variable == kNone || writtenIn_[variable] == step_ || std::exchange(readIn_[variable], move_) == move_) return;
-  reads_.push_back({variable, position_->values[variable]});
-}
-
-void Tracer::load(const Runtime& runtime, u32 variable) {
-  if (variable == kNone || !slice_.needs(node_)) return;
-  if (const u32 index = watchOf_[runtime.state.work.frames.front().function]; index != kNone && !isStart_) {
-    const Watch& watch = watches_[index];
-    if (watch.touchedIn != step_ && !(watch.readsRoom && runtime.state.stage.room != room_)) return;
-  }
-  read(variable);
+  if (variable == kNone || writtenIn_[variable] == run_) return;
+  seenIn_[variable] = run_;
+  if (std::exchange(readIn_[variable], move_) != move_) reads_.push_back({variable, values_[variable]});
+  if (values_[variable] == variables_.forgotten()[variable]) throw Undecided{.forgotten = variable};
 }
 
 void Tracer::write(u32 variable) {
-  if (variable == kNone || std::exchange(writtenIn_[variable], step_) == step_) return;
-  trail_->writes.push_back({variable});
-  for (const u32 watch : watchers_[variable]) watches_[watch].touchedIn = step_;
+  if (variable == kNone || std::exchange(writtenIn_[variable], run_) == run_) return;
+  trail_.writes.push_back(variable);
+  trail_.carry.watches.insert(watchers_[variable].begin(), watchers_[variable].end());
+}
+
+void Tracer::touch(u32 lane) {
+  if (lane == kNone || writtenIn_[lane] == run_) return;
+  read(lane);
+  write(lane);
+  trail_.carry.lanes.insert(lane);
+}
+
+void Tracer::touch(const std::vector<u32>& lanes) {
+  for (const u32 lane : lanes) touch(lane);
+}
+
+u32 Tracer::choose(u32 range) {
+  if (choices_->asked() == kMostChoices) unsuited("too many remarks are chosen at once");
+  return choices_->answer(range);
+}
+
+bool Tracer::test(Runtime& runtime, TaskId task, std::size_t option) {
+  Work& work = runtime.state.work;
+  const FunctionId function = runtime.state.tasks.rows[task].function;
+  const Menus::Entry& entry = parts_.menus.of(function, runtime.state.tasks.rows[task].options[option].pc);
+  activate(runtime, Activation::Kind::Plain, function);
+  work.frames.back().pc = entry.begin;
+  probe_ = {work.frames.size(), summary_.flow()[entry.offer].index};
+  statementRead_ = runtime.pauseRequested = false;
+  try {
+    while (!runtime.pauseRequested) run(runtime);
+  } catch (const ScriptError&) {
+    parts_.refinements.eagerOptions.insert(entry.offer);
+    throw Restart();
+  }
+  runtime.pauseRequested = false;
+  popFrame(runtime);
+  work.activations.pop_back();
+  std::vector<Option>& options = runtime.state.tasks.rows[task].options;
+  const bool offered = std::exchange(probe_, std::nullopt).value_or(Probe()).offered;
+  options[option].text.clear();
+  if (!offered) options.erase(options.begin() + static_cast<std::ptrdiff_t>(option));
+  return offered;
+}
+
+void Tracer::testOpen(Runtime& runtime, const std::function<bool(TaskId, const Menus::Entry&)>& which) {
+  for (const TaskId id : runtime.state.tasks.choices) {
+    for (std::size_t at = runtime.state.tasks.rows[id].options.size(); at-- > 0;) {
+      const Task& task = runtime.state.tasks.rows[id];
+      if (isUntested(task.options[at]) && which(id, parts_.menus.of(task.function, task.options[at].pc)))
+        test(runtime, id, at);
+    }
+  }
 }
 
 bool Tracer::before(Runtime& runtime, Frame& frame, const Instruction& instruction) {
-  constexpr u32 kMostChoices = 4096;
-  budget_.spend(1);
+  parts_.budget.spend(2);
   node_ = summary_.flow().at(frame.function, frame.pc - 1);
-  if (!slice_.isFree(node_)) {
-    observe(runtime, frame, instruction);
+  if (steer(runtime, frame, instruction)) return false;
+  findAccesses(runtime, frame, instruction);
+  if (prepare(runtime, instruction)) return false;
+  for (const u32 variable : loaded_) {
+    if (isFresh(variable)) {
+      ++freshReads_;
+      breadth_ *= variables_.valueCount(variable);
+      readingStatements_ += std::exchange(statementRead_, true) ? 0 : 1;
+    }
+    read(variable);
+    if (variables_.isSpentByReading(variable) && !probe_) trail_.spent.insert(variable);
+  }
+  count(runtime, frame, instruction);
+  for (const u32 variable : stored_) {
+    write(variable);
+    trail_.spent.erase(variable);
+  }
+  observe(runtime, frame, instruction);
+  return true;
+}
+
+/// Takes control elsewhere than the instruction would, if the search has a reason to.
+bool Tracer::steer(Runtime& runtime, Frame& frame, const Instruction& instruction) {
+  Work& work = runtime.state.work;
+  const u32 pc = frame.pc - 1;
+  if (probe_ && work.frames.size() == probe_->depth && pc >= probe_->offer) {
+    probe_->offered = pc == probe_->offer;
+    return runtime.pauseRequested = true;
+  }
+  if (const u32 watch = watchOf_[frame.function];
+      pc == 0 && watch != kNone && !isStart_ && !trail_.carry.loaded && !trail_.carry.watches.contains(watch)) {
+    frame.pc = static_cast<u32>(runtime.function(frame.function).code.size() - 1);
     return true;
   }
-  if (choicesMade_ == kMostChoices) unsuited("too many remarks are chosen at once");
-  if (choices_->answer(choicesMade_++, 2) != 0) frame.pc = instruction.a;
-  return false;
+  if (const Menus::Entry* entry = parts_.menus.startingAt(node_);
+      entry != nullptr && !probe_ && runtime.state.answers.empty()) {
+    runtime.state.tasks.rows[TaskId(work.activations.back().detail)].options.push_back(
+        {std::string(Menus::kUntested), summary_.flow().instruction(entry->offer)->a});
+    frame.pc = summary_.flow()[entry->offer].index + 1;
+    return true;
+  }
+  if (instruction.op == Op::Offer && !slice_.matters(node_)) return true;
+  if (!slice_.isFree(node_)) return false;
+  if (choose(2) != 0) frame.pc = instruction.a;
+  return true;
+}
+
+/// Cuts the step or tests options first, if need be. Then the instruction is yet to run.
+bool Tracer::prepare(Runtime& runtime, const Instruction& instruction) {
+  if (probe_) return false;
+  State& state = runtime.state;
+  const auto again = [&] {
+    --state.work.frames.back().pc;
+    return true;
+  };
+  if (instruction.op == Op::Choose) {
+    // The choice opens only if something is on offer.
+    const TaskId task(state.work.activations.back().detail);
+    const std::vector<Option>& options = state.tasks.rows[task].options;
+    if (options.empty() || !std::ranges::all_of(options, isUntested)) return false;
+    statementRead_ = false;
+    if (!cutsHere(runtime)) test(runtime, task, options.size() - 1);
+    return again();
+  }
+  if (std::ranges::any_of(loaded_, [&](u32 variable) { return isFresh(variable); }) && cutsHere(runtime))
+    return again();
+  if (state.tasks.choices.empty() || (stored_.empty() && !changesRoom(instruction))) return false;
+  const std::vector<u32> stored = stored_;
+  bool tested = false;
+  testOpen(runtime, [&](TaskId, const Menus::Entry& entry) {
+    const auto isRead = [&](u32 variable) { return std::ranges::binary_search(entry.variables, variable); };
+    const bool stale = std::ranges::any_of(stored, isRead) || (entry.readsRoom && changesRoom(instruction));
+    tested |= stale;
+    return stale;
+  });
+  return tested && again();
+}
+
+bool Tracer::cutsHere(Runtime& runtime) {
+  const bool crowded = freshReads_ >= kMostFreshReads ||
+                       (!statementRead_ && (readingStatements_ >= kMostReadingStatements || breadth_ >= kMostBreadth));
+  if (!cuts_ || !crowded || isStart_ || !beyond_.empty() || trail_.carry.laps == kMostLaps ||
+      runtime.state.work.frames.back().pc < 2 || !Encoder::canCut(runtime.state))
+    return false;
+  trail_.carry.laps += mayCycle_ ? 1 : 0;
+  return trail_.cut = runtime.pauseRequested = true;
+}
+
+void Tracer::findAccesses(const Runtime& runtime, const Frame& frame, const Instruction& instruction) {
+  loaded_.clear();
+  stored_.clear();
+  const std::vector<Place>& places = runtime.function(frame.function).places;
+  if (instruction.op == Op::Load) findAccesses(runtime, frame, places[instruction.b], true);
+  if (instruction.op == Op::Store) findAccesses(runtime, frame, places[instruction.a], false);
+  if (instruction.op == Op::Builtin)
+    findAccesses(runtime, static_cast<Builtin>(instruction.a), firstArguments(runtime, frame, instruction).data());
+  std::erase(loaded_, kNone);
+  std::erase(stored_, kNone);
+}
+
+void Tracer::findAccesses(const Runtime& runtime, const Frame& frame, const Place& place, bool loads) {
+  if (loads && !slice_.needs(node_)) return;
+  std::vector<u32>& accessed = loads ? loaded_ : stored_;
+  const Slot* registers = runtime.state.work.stack.data() + frame.base;
+  if (place.root == Place::Root::Field) {
+    if (const Entity* entity = findEntity(runtime.state, registers[place.base]))
+      accessed.push_back(variables_.ofField(entity->type, place.offset));
+  }
+  const u32 first = place.root == Place::Root::Global ? variables_.ofGlobal(place.offset) : kNone;
+  if (first == kNone) return;
+  const std::span<const u32> steps = runtime.function(frame.function).list(place.steps);
+  for (u32 at = 0; at < std::max(variables_.lengthAt(first), 1U); ++at) {
+    if (steps.empty() || registers[steps[0]] == at) accessed.push_back(first + at);
+  }
+}
+
+u32 Tracer::ofThing(CellKind kind, Slot thing) const {
+  return thing != 0 ? variables_.ofCell(summary_.cell(kind, asId<ThingId>(thing).index)) : kNone;
+}
+
+void Tracer::findAccesses(const Runtime& runtime, Builtin builtin, const Slot* arguments) {
+  const BuiltinInfo& info = infoOf(builtin);
+  const bool positional = summary_[node_].positional;
+  const u32 reads = slice_.needs(node_) || positional ? info.reads : 0;
+  for (const auto& [part, kind] : {std::pair(GamePart::Held, CellKind::Held),
+                                   {GamePart::Hidden, CellKind::Hidden},
+                                   {GamePart::Whereabouts, CellKind::Whereabouts}}) {
+    // To move a thing to where it is interrupts nothing.
+    if (((reads | (positional ? info.writes : 0)) & part) != 0) loaded_.push_back(ofThing(kind, arguments[0]));
+    if ((info.writes & part) != 0) stored_.push_back(ofThing(kind, arguments[0]));
+  }
+  if (builtin == Builtin::WalkToObj) loaded_.push_back(ofThing(CellKind::Whereabouts, arguments[1]));
+  if (((reads | info.writes) & GamePart::Visibility) == 0) return;
+  std::vector<u32>& accessed = info.writes != 0 ? stored_ : loaded_;
+  const std::string_view name = runtime.state.heap.text(arguments[0]);
+  if (const auto thing = runtime.program.things.find(name); thing != runtime.program.things.end())
+    accessed.push_back(ofThing(CellKind::Hidden, idSlot(thing->second)));
+  if (const Program::SpriteInfo* sprite = findSprite(runtime, name)) accessed.push_back(variables_.ofSprite(*sprite));
+}
+
+/// A counter beyond its limit stands for all such values: they must compare alike, and may step back to anywhere.
+void Tracer::count(Runtime& runtime, const Frame& frame, const Instruction& instruction) {
+  const Counters& counters = parts_.counters;
+  const std::vector<NodeId>& inputs = summary_.flow()[node_].inputs;
+  const std::vector<TypeId>& types = runtime.function(frame.function).registers;
+  Slot* registers = runtime.registers(frame);
+  const auto number = [&](u32 reg) {
+    return types[reg] == kReal ? asReal(registers[reg]) : static_cast<double>(asInt(registers[reg]));
+  };
+  if (const Counter* counter =
+          instruction.op == Op::Load && !loaded_.empty() ? variables_.counterOf(loaded_[0]) : nullptr) {
+    const double value = variables_.numberIn(runtime, loaded_[0]);
+    beyond_.erase(variables_.cellOf(loaded_[0]));
+    if (value > counter->most || value < counter->least) beyond_[variables_.cellOf(loaded_[0])] = value > counter->most;
+  }
+  if (hasTrait(instruction.op, kCompares) && slice_.needs(node_)) {
+    for (const bool first : {true, false}) {
+      const auto beyond = beyond_.find(counters.sourceOf(inputs[first ? 0 : 1]));
+      if (beyond == beyond_.end()) continue;
+      counters.checkComparison(beyond->first, beyond->second, number(first ? instruction.b : instruction.c),
+                               number(first ? instruction.c : instruction.b));
+    }
+  }
+  const Counter* counter = instruction.op == Op::Store && !stored_.empty() ? variables_.counterOf(stored_[0]) : nullptr;
+  if (counter == nullptr) return;
+  const double value = number(instruction.b);
+  counters.checkValue(variables_.cellOf(stored_[0]), value);
+  const auto beyond = beyond_.find(counters.sourceOf(inputs.back()));
+  if (beyond == beyond_.end()) return;
+  const double step = beyond->second ? counter->grain : -counter->grain;
+  const double within = ((beyond->second ? counter->most : counter->least) - value) / step + 1;
+  if (within > kMostChoices) unsuited("a counter takes too large a step");
+  const double chosen = within > 0 ? value + step * choose(static_cast<u32>(within) + 1) : value;
+  registers[instruction.b] = types[instruction.b] == kReal ? realSlot(chosen) : intSlot(static_cast<i64>(chosen));
 }
 
 void Tracer::observe(Runtime& runtime, const Frame& frame, const Instruction& instruction) {
   if (slice_.needs(node_) && summary_[node_].outside) doubtOutside(instruction);
-  switch (instruction.op) {
-    case Op::Load:
-    case Op::Store: {
-      const bool loads = instruction.op == Op::Load;
-      const Place& place = runtime.function(frame.function).places[loads ? instruction.b : instruction.a];
-      if (place.root != Place::Root::Global) return;
-      return loads ? load(runtime, variables_.ofGlobal(place.offset)) : write(variables_.ofGlobal(place.offset));
-    }
-    case Op::Loop:
-      if (afterUnknownWalk_ && runtime.function(frame.function).kind == Function::Kind::Script &&
-          !invisible_.lapTakesTime(frame.function, frame.pc - 1)) {
-        unsuited("a loop in the background might take no time");
-      }
-      return;
-    case Op::Builtin: return builtin(runtime, frame, instruction);
-    default: return;
+  const Function& function = runtime.function(frame.function);
+  const Activation& activation = runtime.state.work.activations.back();
+  if (activation.kind == Activation::Kind::Script) {
+    const ScriptId script = runtime.state.tasks.rows[TaskId(activation.detail)].script;
+    touch(parts_.lanes.of(script));
+    if (!variables_.spentBy(script).empty()) trail_.scripts.insert(script);
   }
+  mayCycle_ |= instruction.op == Op::Loop || (changesGame(instruction) && stored_.empty());
+  const auto touchEntity = [&](Slot handle) {
+    if (const Entity* entity = findEntity(runtime.state, handle)) touch(parts_.lanes.of(entity->type));
+  };
+  if (hasTrait(instruction.op, kSwitchesState)) touchEntity(currentSelf(runtime));
+  if (instruction.op == Op::Statement) statementRead_ = false;
+  if (instruction.op == Op::Statement && runtime.state.work.frames.size() == 1 && function.locals.empty())
+    beyond_.clear();
+  if (infoOf(instruction.op).a == Role::Message) touch(parts_.lanes.hearing(MessageId(instruction.a)));
+  if (instruction.op == Op::Loop && trail_.carry.instant && function.kind == Function::Kind::Script &&
+      !parts_.invisible.lapTakesTime(frame.function, frame.pc - 1)) {
+    unsuited("a loop in the background might take no time");
+  }
+  if (instruction.op != Op::Builtin) return;
+  const auto builtin = static_cast<Builtin>(instruction.a);
+  const std::array<Slot, 3> arguments = firstArguments(runtime, frame, instruction);
+  if ((infoOf(builtin).reads & GamePart::EntityStates) != 0 && slice_.needs(node_)) touchEntity(arguments[0]);
+  observe(runtime, builtin, arguments.data());
+}
+
+void Tracer::observe(Runtime& runtime, Builtin builtin, const Slot* arguments) {
+  const Lanes& lanes = parts_.lanes;
+  if (builtin == Builtin::FireEvent && lanes.size() > 0) touch(lanes.hearing(runtime.state.heap.text(arguments[0])));
+  const bool toRoom = (infoOf(builtin).writes & GamePart::Room) != 0;
+  if (toRoom) touch(lanes.hearing(runtime.state.stage.room, asId<RoomId>(arguments[0])));
+  const ThingId moved = toRoom ? runtime.module.player : asId<ThingId>(arguments[0]);
+  if (summary_[node_].positional && moved) touch(lanes.walking(moved));
+  for (u32 watch = 0; watch < watches_.size(); ++watch) {
+    const bool relocates = toRoom || (builtin == Builtin::SetLocation && moved == runtime.module.player);
+    if (relocates && watches_[watch].readsRoom) trail_.carry.watches.insert(watch);
+  }
+  if (!slice_.isLoose()) return;
+  if ((infoOf(builtin).writes & GamePart::ThingPositions) != 0) movement(runtime, builtin, arguments);
+  // Wherever it stands, it then has a walk, which may end at once.
+  if (Entity* walker = builtin == Builtin::WalkTo ? runtime.find(currentSelf(runtime)) : nullptr) {
+    runtime.fieldsOf(*walker)[kPositionSlot] = realSlot(asReal(arguments[0]) == 0 ? 1 : 0);
+    if (!(asReal(runtime.fieldsOf(*walker)[kSpeedSlot]) > 0)) unsuited("an entity may never arrive");
+  }
+}
+
+/// Follows where the player goes for as long as that is certain, since it bounds how long walks take.
+void Tracer::movement(const Runtime& runtime, Builtin builtin, const Slot* arguments) {
+  const Point point = asPoint(arguments + 1);
+  if (builtin != Builtin::WalkToObj && std::isfinite(point.x + point.y) && !parts_.walkBounds.covers(point))
+    unsuited("a walk may be of any length");
+  const ThingId player = runtime.module.player;
+  if (!player || (builtin != Builtin::SetRoomAt && asId<ThingId>(arguments[0]) != player)) return;
+  if (builtin == Builtin::WalkToObj) {
+    trail_.aimed = arguments[1] != 0 && parts_.walkBounds.isFixed(asId<ThingId>(arguments[1]));
+    return;
+  }
+  const ValueFlow& flow = summary_.flow();
+  const auto isExact = [&](std::size_t operand) {
+    return flow.range(flow[node_].inputs[operand]).value_or(ValueFlow::Range{0, 1}).isExact();
+  };
+  const bool known = summary_[node_].nature == Summary::Nature::Effect || (isExact(1) && isExact(2));
+  trail_.aimed = known;
+  if (builtin != Builtin::WalkToPos) trail_.placed = known ? Stand::at(point) : Stand{Stand::Kind::Near};
 }
 
 void Tracer::doubtOutside(const Instruction& instruction) const {
@@ -165,107 +428,20 @@ void Tracer::doubtOutside(const Instruction& instruction) const {
   throw Undecided{what + " can matter here, and can't be searched", summary_.flow().location(node_)};
 }
 
-u32 Tracer::ofThing(CellKind kind, Slot thing) const {
-  return thing != 0 ? variables_.ofCell(summary_.cell(kind, asId<ThingId>(thing).index)) : kNone;
-}
-
-void Tracer::builtin(Runtime& runtime, const Frame& frame, const Instruction& instruction) {
-  const auto id = static_cast<Builtin>(instruction.a);
-  const std::span<const u32> registers = runtime.function(frame.function).list(instruction.b);
-  std::array<Slot, 3> arguments{};
-  for (std::size_t at = 0; at < std::min(arguments.size(), registers.size()); ++at)
-    arguments[at] = runtime.registers(frame)[registers[at]];
-  const BuiltinInfo& info = infoOf(id);
-  if (id == Builtin::WalkToObj) read(ofThing(CellKind::Whereabouts, arguments[1]));
-  if (id == Builtin::SetLocation && summary_[node_].positional) read(ofThing(CellKind::Whereabouts, arguments[0]));
-  for (const auto& [part, kind] : {std::pair(GamePart::Held, CellKind::Held),
-                                   {GamePart::Hidden, CellKind::Hidden},
-                                   {GamePart::Whereabouts, CellKind::Whereabouts}}) {
-    if ((info.reads & part) != 0)
-      info.is(kSafe) ? load(runtime, ofThing(kind, arguments[0])) : read(ofThing(kind, arguments[0]));
-    if ((info.writes & part) != 0) write(ofThing(kind, arguments[0]));
-  }
-  if ((info.reads & GamePart::Visibility) != 0) visibility(runtime, runtime.state.heap.text(arguments[0]), false);
-  if ((info.writes & GamePart::Visibility) != 0) visibility(runtime, runtime.state.heap.text(arguments[0]), true);
-  if (!slice_.isLoose()) return;
-  if ((info.writes & GamePart::ThingPositions) != 0) movement(runtime, id, arguments);
-  // Wherever it stands, it then has a walk, which may end at once.
-  if (Entity* walker = info.wait == Wait::EntityWalk ? runtime.find(currentSelf(runtime)) : nullptr) {
-    runtime.fieldsOf(*walker)[kPositionSlot] = realSlot(asReal(arguments[0]) == 0 ? 1 : 0);
-    if (!(asReal(runtime.fieldsOf(*walker)[kSpeedSlot]) > 0)) unsuited("an entity may never arrive");
-  }
-}
-
-void Tracer::visibility(const Runtime& runtime, std::string_view name, bool writes) {
-  const auto thing = runtime.program.things.find(name);
-  const Program::SpriteInfo* sprite = findSprite(runtime, name);
-  for (const u32 variable :
-       {thing != runtime.program.things.end() ? ofThing(CellKind::Hidden, idSlot(thing->second)) : kNone,
-        sprite != nullptr ? variables_.ofSprite(*sprite) : kNone}) {
-    writes ? write(variable) : load(runtime, variable);
-  }
-}
-
-bool Tracer::knowsTarget() const {
-  const ValueFlow& flow = summary_.flow();
-  if (summary_[node_].nature == Summary::Nature::Effect) return true;
-  return flow.range(flow[node_].inputs[1])->isExact() && flow.range(flow[node_].inputs[2])->isExact();
-}
-
-/// Follows where the player stands for as long as that is certain, since it bounds how long walks take.
-void Tracer::movement(Runtime& runtime, Builtin builtin, const std::array<Slot, 3>& arguments) {
-  const Point point = asPoint(&arguments[1]);
-  if (builtin != Builtin::WalkToObj && std::isfinite(point.x + point.y) && !walkBounds_.covers(point)) {
-    unsuited("a walk may be of any length");
-  }
-  const ThingId player = runtime.module.player;
-  if (!player || (builtin != Builtin::SetRoomAt && asId<ThingId>(arguments[0]) != player)) return;
-  Clocks& clocks = trail_->clocks;
-  clocks.destination.reset();
-  if (builtin == Builtin::SetPosition || builtin == Builtin::SetRoomAt) {
-    clocks.player = knowsTarget() ? std::optional(point) : std::nullopt;
-    return;
-  }
-  const Stage& stage = runtime.state.stage;
-  const RoomId room = stage.things[player].room;
-  const auto other = asId<ThingId>(arguments[1]);
-  if (!room || (builtin == Builtin::WalkToObj && (!other || stage.things[other].room != room))) return;
-  const bool known = builtin == Builtin::WalkToObj ? walkBounds_.isFixed(other) : knowsTarget();
-  exactWalk_ = known && clocks.player;
-  if (exactWalk_ || (known && walkBounds_.isConnected(room))) clocks.destination.emplace();
-  clocks.player.reset();
-}
-
-Clocks::Span Tracer::durationOf(const Runtime& runtime, const Pending& pending) const {
-  const Micros exact = pending.timer.due - runtime.state.now;
-  if (!pending.timer.task) return {exact, exact};
-  const Task& task = runtime.state.tasks.rows[pending.timer.task];
-  if (task.wait == Wait::EntityWalk) return {0, kEndOfTime};
-  if (task.wait == Wait::Walk && !(exactWalk_ && task.thing == runtime.module.player)) {
-    return {0, walkBounds_.longestWalk(task.thing, runtime.state.stage.things[task.thing].room)};
-  }
-  const std::optional<ValueFlow::Range>& range = summary_[summary_.flow().at(task.function, task.pc - 1)].duration;
-  return range ? Clocks::Span{toDuration(range->least), toDuration(range->most)} : Clocks::Span{exact, exact};
-}
-
 std::optional<i64> Tracer::draw(i64 range) {
   if (!slice_.needs(node_) || range == 1) return 0;
-  const ValueFlow::Node& site = summary_.flow()[node_];
-  if ((rolls_ != nullptr ? trail_->rolls : choicesMade_) >= kMostDraws) {
+  if (rolls_->asked() >= kMostDraws) {
     drewTooOften_ = true;
     throw Undecided{fmt::format("one move can draw more than {} random numbers that matter", kMostDraws),
                     summary_.flow().location(node_)};
   }
   // Beyond those that are tried, one more outcome stands for the rest.
-  const auto tried = static_cast<u32>(std::min<i64>(range, kMostOutcomes + 1));
-  const u32 result =
-      rolls_ != nullptr ? rolls_->answer(trail_->rolls++, tried) : choices_->answer(choicesMade_++, tried);
+  const u32 result = rolls_->answer(static_cast<u32>(std::min<i64>(range, kMostOutcomes + 1)));
   if (result == kMostOutcomes) {
     throw Undecided{
         fmt::format("this `random` has {} outcomes that can matter, and only {} are searched", range, kMostOutcomes),
         summary_.flow().location(node_)};
   }
-  trail_->draws.push_back({site.function, site.index + 1, result});
   return result;
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "vm/explore/budget.hpp"
-#include "vm/explore/clocks.hpp"
+#include "vm/explore/encoder.hpp"
+#include "vm/explore/menus.hpp"
 #include "vm/interpreter/probed.hpp"
 
 namespace fabula::explore {
@@ -9,14 +10,19 @@ namespace fabula::explore {
 /// Goes through all the ways in which a run can answer its own questions, one run after another.
 class Odometer {
  public:
-  /// The answer to the question at this place in the run, which has `range` of them.
-  u32 answer(u32 place, u32 range) {
-    if (place >= digits_.size()) digits_.resize(place + 1);
-    digits_[place].range = std::max(digits_[place].range, range);
-    return digits_[place].value % range;
+  /// The answer to the next question of this run, which has `range` of them.
+  u32 answer(u32 range) {
+    if (asked_ == digits_.size()) digits_.emplace_back();
+    Digit& digit = digits_[asked_++];
+    digit.range = std::max(digit.range, range);
+    return digit.value % range;
   }
+  u32 asked() const { return asked_; }
+  /// For another run with the same answers.
+  void rewind() { asked_ = 0; }
   /// False once all have been tried.
   bool advance() {
+    rewind();
     while (!digits_.empty() && ++digits_.back().value >= digits_.back().range) digits_.pop_back();
     return !digits_.empty();
   }
@@ -26,82 +32,124 @@ class Odometer {
     u32 value = 0, range = 0;
   };
   std::vector<Digit> digits_;
+  u32 asked_ = 0;
 };
 
-/// What one way through a move has done so far.
-struct Trail {
-  Facts writes;
-  std::vector<Draw> draws;
-  u32 rolls = 0;  ///< Those of the draws that the player's luck decides, and not the timing.
-  Clocks clocks;
-};
+/// The outcomes of one `random` that are searched.
+inline constexpr u32 kMostOutcomes = 64;
 
-/// Thrown when a sentence that was left out could interrupt a walk in the background.
-struct StuttersMatter {};
+/// What the rest of a step must know of the part before a cut.
+struct Carry {
+  std::set<u32> watches, lanes;  ///< Those touched.
+  u32 laps = 0;                  ///< Cuts that may be in a cycle.
+  Micros settling = 0;           ///< Under strict timing, since the player's last input.
+  bool loaded = false;           ///< It follows a load, so any condition may hold.
+  bool instant = false;          ///< The step follows a wait in the background that may have taken no time.
+};
 
 /// Runs the VM, notes which variables it reads and writes, and makes the choices that the slice leaves open.
 class Tracer final : public ProbedEngine, public Host {
  public:
-  Tracer(const Slice& slice, const InvisibleCode& invisible, const WalkBounds& walkBounds, Variables& variables,
-         Budget& budget);
+  struct Parts {
+    const Slice& slice;
+    const InvisibleCode& invisible;
+    const WalkBounds& walkBounds;
+    const Lanes& lanes;
+    const Counters& counters;
+    const Variables& variables;
+    const Menus& menus;
+    Refinements& refinements;
+    Budget& budget;
+  };
+  /// What one run has done.
+  struct Trail {
+    std::vector<u32> writes;
+    Carry carry;
+    std::set<u32> spent;         ///< Variables that have been read for the last time.
+    std::set<ScriptId> scripts;  ///< Whose runs have gone on.
+    std::optional<Stand> placed;
+    bool aimed = false;  ///< The player's newest walk goes to the point that it has in the real game.
+    bool cut = false;
+  };
 
-  void beginMove(const Position& position, RoomId room, bool isStart);
+  Tracer(const Parts& parts, bool cuts);
+
+  void beginMove(std::span<const u32> values, bool isStart);
+  Facts takeReads() { return std::move(reads_); }
+  /// The player's luck decides the `rolls`, and what is left out of the position the `choices`.
+  void beginRun(const Carry& carry, Odometer& rolls, Odometer& choices);
+  Trail& trail() { return trail_; }
+  const Trail& trail() const { return trail_; }
+
   /// Notes that the move depends on the variable, unless that is none, or was written before.
   void read(u32 variable);
-  Facts takeReads() { return std::move(reads_); }
+  void write(u32 variable);
+  void touch(u32 lane);
+  void touch(const std::vector<u32>& lanes);
+  /// Finds out whether an untested option is on offer, and takes it away if it isn't.
+  bool test(Runtime& runtime, TaskId task, std::size_t option);
+  /// Likewise for all of the open choices' that pass.
+  void testOpen(Runtime& runtime, const std::function<bool(TaskId, const Menus::Entry&)>& which);
 
-  /// What runs until `endStep` adds to the trail. Its draws come from `rolls`, or without that from `choices`.
-  void beginStep(Trail& trail, Odometer& choices, Odometer* rolls, bool afterUnknownWalk);
-  /// Throws Undecided.
-  void endStep(const Runtime& runtime);
-  /// How long a timer that the step has set may take.
-  Clocks::Span durationOf(const Runtime& runtime, const Pending& pending) const;
   /// Whether some run has drawn so often that its outcomes can't be gone through.
   bool drewTooOften() const { return drewTooOften_; }
 
   bool before(Runtime& runtime, Frame& frame, const Instruction& instruction) override;
   std::optional<i64> draw(i64 range) override;
+  void working() override { parts_.budget.spend(kMillisecondOfWork); }
 
  private:
-  void indexConditions();
-  void load(const Runtime& runtime, u32 variable);
-  void write(u32 variable);
-  void observe(Runtime& runtime, const Frame& frame, const Instruction& instruction);
-  void builtin(Runtime& runtime, const Frame& frame, const Instruction& instruction);
-  void visibility(const Runtime& runtime, std::string_view name, bool writes);
-  void movement(Runtime& runtime, Builtin builtin, const std::array<Slot, 3>& arguments);
-  bool knowsTarget() const;
-  u32 ofThing(CellKind kind, Slot thing) const;
-  [[noreturn]] void doubtOutside(const Instruction& instruction) const;
-
   /// An ending or a `never` that depends on the room and variables alone.
   struct Watch {
     bool readsRoom = false;
-    u64 touchedIn = 0;  ///< The last step by which one of its variables had been written.
+  };
+  /// A guard that runs out of its place.
+  struct Probe {
+    std::size_t depth = 0;
+    u32 offer = 0;
+    bool offered = false;
   };
 
+  void indexConditions();
+  bool steer(Runtime& runtime, Frame& frame, const Instruction& instruction);
+  bool prepare(Runtime& runtime, const Instruction& instruction);
+  bool cutsHere(Runtime& runtime);
+  void findAccesses(const Runtime& runtime, const Frame& frame, const Instruction& instruction);
+  void findAccesses(const Runtime& runtime, const Frame& frame, const Place& place, bool loads);
+  void findAccesses(const Runtime& runtime, Builtin builtin, const Slot* arguments);
+  void observe(Runtime& runtime, const Frame& frame, const Instruction& instruction);
+  void observe(Runtime& runtime, Builtin builtin, const Slot* arguments);
+  void count(Runtime& runtime, const Frame& frame, const Instruction& instruction);
+  void movement(const Runtime& runtime, Builtin builtin, const Slot* arguments);
+  u32 choose(u32 range);
+  bool isFresh(u32 variable) const { return writtenIn_[variable] != run_ && seenIn_[variable] != run_; }
+  u32 ofThing(CellKind kind, Slot thing) const;
+  [[noreturn]] void doubtOutside(const Instruction& instruction) const;
+
+  Parts parts_;
   const Slice& slice_;
   const Summary& summary_;
-  const InvisibleCode& invisible_;
-  const WalkBounds& walkBounds_;
-  Variables& variables_;
-  Budget& budget_;
+  const Variables& variables_;
+  bool cuts_;
   std::vector<Watch> watches_;
   Table<FunctionId, u32> watchOf_;
   std::vector<std::vector<u32>> watchers_;  ///< For each variable.
 
-  const Position* position_ = nullptr;
-  RoomId room_;
+  std::span<const u32> values_;
   bool isStart_ = false, drewTooOften_ = false;
   Facts reads_;
-  u64 move_ = 0, step_ = 0;
-  std::vector<u64> readIn_, writtenIn_;  ///< For each variable, the last move and step.
+  u64 move_ = 0, run_ = 0;
+  std::vector<u64> readIn_, seenIn_, writtenIn_;  ///< For each variable, the last move, run and run.
 
-  Trail* trail_ = nullptr;
-  Odometer *choices_ = nullptr, *rolls_ = nullptr;
-  u32 choicesMade_ = 0;
-  bool afterUnknownWalk_ = false, exactWalk_ = false;
-  NodeId node_;  ///< The instruction that runs.
+  Trail trail_;
+  Odometer *rolls_ = nullptr, *choices_ = nullptr;
+  std::optional<Probe> probe_;
+  std::map<CellId, bool> beyond_;  ///< The counters that this run has found beyond a limit, and whether above.
+  u32 freshReads_ = 0, readingStatements_ = 0;
+  double breadth_ = 1;  ///< In how many ways those reads could have gone.
+  bool statementRead_ = false, mayCycle_ = false;
+  NodeId node_;                       ///< The instruction that runs.
+  std::vector<u32> loaded_, stored_;  ///< By it.
 };
 
 }  // namespace fabula::explore

@@ -3,13 +3,38 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "vm/events/production.hpp"
 
 namespace fabula::explore {
 namespace {
 
-/// Entities and arrays stay with the situation, as does what a `var` argument can reach unseen.
+constexpr std::size_t kLongestSplitArray = 256;
+
+bool isPlain(const Module& module, TypeId type) {
+  return std::ranges::none_of(module.types[type].slots, [&](TypeId slot) {
+    const TypeKind kind = module.types[slot].kind;
+    return kind == TypeKind::Entity || kind == TypeKind::Array || kind == TypeKind::ReaEntity;
+  });
+}
+
+/// An array of numbers or bools, of which only the elements ever change.
+bool isFixedArray(const Summary& summary, const Summary::Cell& cell) {
+  const Module& module = summary.module();
+  const Type& type = module.types[cell.variable->type];
+  const auto setsElement = [&](NodeId id) {
+    const Instruction& in = *summary.flow().instruction(id);
+    const Function& function = module.functions[summary.flow()[id].function];
+    return in.op == Op::Store && !function.list(function.places[in.a].steps).empty();
+  };
+  const std::size_t length = cell.variable->initial.items.size();
+  return type.kind == TypeKind::Array && length > 0 && length <= kLongestSplitArray &&
+         (TypeId(type.of) == kBool || TypeId(type.of) == kInt || TypeId(type.of) == kReal) &&
+         std::ranges::all_of(cell.stores, setsElement);
+}
+
+/// Entities and other arrays stay with the control, as does what a `var` argument can reach unseen.
 bool isVariable(const Slice& slice, CellId id) {
   const Summary::Cell& cell = slice.summary()[id];
   const Module& module = slice.summary().module();
@@ -19,11 +44,8 @@ bool isVariable(const Slice& slice, CellId id) {
     case CellKind::Whereabouts: return ThingId(cell.index) != module.player;
     case CellKind::Hidden:
     case CellKind::Sprite: return true;
-    case CellKind::Global:
-      return std::ranges::none_of(module.types[cell.variable->type].slots, [&](TypeId type) {
-        const TypeKind kind = module.types[type].kind;
-        return kind == TypeKind::Entity || kind == TypeKind::Array || kind == TypeKind::ReaEntity;
-      });
+    case CellKind::Global: return isPlain(module, cell.variable->type) || isFixedArray(slice.summary(), cell);
+    case CellKind::Field: return cell.variable != nullptr && isPlain(module, cell.variable->type);
     default: return false;
   }
 }
@@ -43,44 +65,136 @@ void setVisible(State& state, const Program::SpriteInfo& sprite, bool visible) {
 }  // namespace
 
 Undecided tooManyValues(std::string_view name, Location location, u32 most) {
-  return {fmt::format("`{}` takes more than {} values, and they can matter: if it only needs to count up to some "
-                      "number, stop it there",
+  return {fmt::format("`{}` takes more than {} values, and they can matter: only compare it with constants, or "
+                      "stop it at some number",
                       name, most),
           location, true};
 }
 
-Variables::Variables(const Slice& slice, const Runtime& started, u32 mostValues)
+Variables::Variables(const Slice& slice, const Lanes& lanes, const Counters& counters,
+                     const std::vector<Scratch>& scratch, const Runtime& started, u32 mostValues)
     : summary_(slice.summary()),
+      lanes_(lanes),
+      counters_(counters),
+      mostValues_(mostValues),
       byCell_(summary_.cells().size(), kNone),
       byGlobalSlot_(started.state.globals.size(), kNone) {
-  std::vector<CellId> cells;
-  for (const CellId cell : summary_.cells().ids()) {
-    if (isVariable(slice, cell)) cells.push_back(cell);
+  for (const ClassId type : summary_.module().classes.ids()) {
+    if (isPermanent(summary_, type)) permanent_.push_back(type);
   }
-  for (const CellId cell : clustered(slice, cells)) add(cell, started.program, mostValues);
-  for (u32 variable = 0; variable < size(); ++variable) number(started, variable);
+  std::set<CellId> ambient;
+  for (u32 lane = 0; lane < lanes.size(); ++lane) {
+    all_.push_back({.type = kString, .mostValues = std::min(mostValues, kMostCountedValues)});
+    for (const FunctionId function : lanes.codeOf(lane)) {
+      for (const NodeId id : instructionsOf(summary_, function)) {
+        if (summary_[id].stores.size() == 1) ambient.insert(summary_[id].stores[0]);
+      }
+    }
+  }
+  // What the story changes too stays with its puzzle.
+  std::erase_if(ambient, [&](CellId cell) {
+    return std::ranges::any_of(summary_[cell].stores, [&](NodeId store) {
+      for (u32 lane = 0; lane < lanes.size(); ++lane) {
+        if (std::ranges::count(lanes.codeOf(lane), summary_.flow()[store].function) != 0) return false;
+      }
+      return summary_[store].stores.size() == 1;
+    });
+  });
+  // A room that is remembered mostly follows from the control, and all below it is then the same in each.
+  for (const CellId cell : summary_.cells().ids()) {
+    if (summary_[cell].variable != nullptr && summary_[cell].variable->type == kRoom) ambient.insert(cell);
+  }
+  std::vector<CellId> first, rest;
+  for (const CellId cell : summary_.cells().ids()) {
+    if (isVariable(slice, cell)) (ambient.contains(cell) ? first : rest).push_back(cell);
+  }
+  for (const CellId cell : clustered(slice, first)) add(cell, started);
+  ambient_ = size();
+  for (const CellId cell : clustered(slice, rest)) add(cell, started);
+  forgotten_.assign(size(), kNone);
+  spentBy_.resize(summary_.module().scripts.size());
+  const std::vector<std::string> empty(lanes.size());
+  for (u32 variable = 0; variable < size(); ++variable) {
+    number(started, empty, variable);
+    Entry& entry = all_[variable];
+    if (!isLane(variable) && entry.type == kBool)
+      entry.numbers[entry.values.emplace_back(Content{entry.values[0].bits ^ 1})] = 1;
+  }
+  for (const Scratch& one : scratch) {
+    for (const u32 variable : allOf(one.cell)) {
+      Entry& entry = all_[variable];
+      forgotten_[variable] = valueCount(variable);
+      entry.values.push_back(entry.values.front());
+      ++entry.mostValues;
+      entry.spentByReading = one.readers.empty();
+      for (const ScriptId script : one.readers) spentBy_[script].push_back(variable);
+    }
+  }
 }
 
-void Variables::add(CellId id, const Program& program, u32 mostValues) {
+void Variables::addScalar(Entry entry) {
+  entry.kind = summary_[entry.cell].kind;
+  entry.counter = counters_.of(entry.cell);
+  entry.mostValues = entry.type == kBool     ? 2
+                     : entry.type == kString ? std::min(mostValues_, kMostCountedValues)
+                                             : mostValues_;
+  if (entry.counter != nullptr) {
+    const auto steps = [&](double limit) { return std::isinf(limit) ? 0 : std::fabs(limit) / entry.counter->grain; };
+    entry.mostValues += static_cast<u32>(steps(entry.counter->least) + steps(entry.counter->most));
+  }
+  byCell_[entry.cell] = std::min(byCell_[entry.cell], size());
+  all_.push_back(std::move(entry));
+}
+
+void Variables::addSlots(CellId cell, ClassId owner) {
+  u32 slot = summary_[cell].variable->slot;
+  for (const TypeId type : summary_.module().types[summary_[cell].variable->type].slots) {
+    (owner ? byField_[{owner, slot}] : byGlobalSlot_[slot]) = size();
+    addScalar({.cell = cell, .index = slot++, .type = type, .owner = owner});
+  }
+}
+
+void Variables::add(CellId id, const Runtime& started) {
   const Summary::Cell& cell = summary_[id];
-  byCell_[id] = size();
-  if (cell.kind == CellKind::Global) {
-    u32 slot = cell.variable->slot;
-    for (const TypeId type : program.module.types[cell.variable->type].slots) {
-      byGlobalSlot_[slot] = size();
-      const u32 most = type == kBool ? 2 : type == kString ? std::min(mostValues, kMostCountedValues) : mostValues;
-      all_.push_back({id, cell.kind, slot++, type, nullptr, most});
+  const Module& module = summary_.module();
+  if (cell.kind == CellKind::Field) {
+    const u32 slot = cell.variable->slot;
+    for (const ClassId type : permanent_) {
+      if (slot < started.program.classes[type].slots.size() && summary_.fieldAt(type, slot) == id) addSlots(id, type);
+    }
+  } else if (cell.kind == CellKind::Global && isPlain(module, cell.variable->type)) {
+    addSlots(id, {});
+  } else if (cell.kind == CellKind::Global) {
+    const u32 slot = cell.variable->slot, length = started.state.heap.size(started.state.globals[slot]);
+    byGlobalSlot_[slot] = size();
+    for (u32 at = 0; at < length; ++at) {
+      addScalar({.cell = id,
+                 .index = slot,
+                 .type = TypeId(module.types[cell.variable->type].of),
+                 .element = at,
+                 .length = length - at});
     }
   } else if (cell.kind == CellKind::Sprite) {
-    for (const Program::SpriteInfo& sprite : program.sprites.find(cell.name)->second) {
+    for (const Program::SpriteInfo& sprite : started.program.sprites.find(cell.name)->second) {
       bySprite_[&sprite] = size();
-      all_.push_back({.cell = id, .kind = cell.kind, .sprite = &sprite});
+      addScalar({.cell = id, .sprite = &sprite});
     }
-  } else if (cell.kind == CellKind::Whereabouts) {
-    all_.push_back({id, cell.kind, cell.index, kRoom, nullptr, static_cast<u32>(program.module.rooms.size() + 1)});
   } else {
-    all_.push_back({id, cell.kind, cell.index});
+    addScalar({.cell = id, .index = cell.index, .type = cell.kind == CellKind::Whereabouts ? kRoom : kBool});
+    if (cell.kind == CellKind::Whereabouts) all_.back().mostValues = static_cast<u32>(module.rooms.size() + 1);
   }
+}
+
+std::vector<u32> Variables::allOf(CellId cell) const {
+  std::vector<u32> found;
+  for (u32 variable = ofCell(cell); variable < size() && cellOf(variable) == cell; ++variable)
+    found.push_back(variable);
+  return found;
+}
+
+u32 Variables::ofField(ClassId type, u32 slot) const {
+  const auto found = byField_.find({type, slot});
+  return found != byField_.end() ? found->second : kNone;
 }
 
 u32 Variables::ofSprite(const Program::SpriteInfo& sprite) const {
@@ -88,7 +202,21 @@ u32 Variables::ofSprite(const Program::SpriteInfo& sprite) const {
   return found != bySprite_.end() ? found->second : kNone;
 }
 
-Variables::Content Variables::read(const Runtime& runtime, const Entry& entry) {
+Slot Variables::slotIn(const State& state, const Entry& entry) {
+  if (entry.element != kNone) return state.heap.slots(state.globals[entry.index])[entry.element];
+  if (!entry.owner) return state.globals[entry.index];
+  const u32 row = state.entities.classes[entry.owner].first;
+  return row != 0 ? state.heap.arena().data()[state.entities.rows[row].fields + entry.index] : 0;
+}
+
+double Variables::numberIn(const Runtime& runtime, u32 variable) const {
+  const Slot slot = slotIn(runtime.state, all_[variable]);
+  return all_[variable].type == kReal ? asReal(slot) : static_cast<double>(asInt(slot));
+}
+
+Variables::Content Variables::read(const Runtime& runtime, std::span<const std::string> lanes, u32 variable) const {
+  if (isLane(variable)) return {0, lanes[variable]};
+  const Entry& entry = all_[variable];
   const State& state = runtime.state;
   switch (entry.kind) {
     case CellKind::Held: return {state.stage.things[ThingId(entry.index)].held};
@@ -97,7 +225,11 @@ Variables::Content Variables::read(const Runtime& runtime, const Entry& entry) {
     case CellKind::Sprite: return {isVisible(state, *entry.sprite)};
     default: break;
   }
-  const Slot slot = state.globals[entry.index];
+  if (entry.counter != nullptr) {
+    const double value = entry.counter->clamped(numberIn(runtime, variable));
+    return {entry.type == kReal ? realSlot(value) : intSlot(static_cast<i64>(value))};
+  }
+  const Slot slot = slotIn(state, entry);
   return entry.type == kString ? Content{0, std::string(state.heap.text(slot))} : Content{slot};
 }
 
@@ -105,6 +237,7 @@ void Variables::store(Runtime& runtime, Fact fact) const {
   const Entry& entry = all_[fact.variable];
   const Content& content = entry.values[fact.value];
   State& state = runtime.state;
+  if (isLane(fact.variable)) return lanes_.graft(runtime, fact.variable, entry.examples[fact.value].get());
   switch (entry.kind) {
     case CellKind::Held: state.stage.things[ThingId(entry.index)].held = content.bits != 0; return;
     case CellKind::Hidden: state.stage.things[ThingId(entry.index)].hidden = content.bits != 0; return;
@@ -112,30 +245,45 @@ void Variables::store(Runtime& runtime, Fact fact) const {
     case CellKind::Sprite: return setVisible(state, *entry.sprite, content.bits != 0);
     default: break;
   }
-  Slot& slot = state.globals[entry.index];
-  if (entry.type != kString) {
-    slot = content.bits;
-  } else if (state.heap.text(slot) != content.text) {
-    state.heap.release(std::exchange(slot, state.heap.makeString(content.text)));
+  const Slot bits = entry.type == kString ? state.heap.makeString(content.text) : content.bits;
+  Slot* slot = state.globals.data() + entry.index;
+  if (entry.owner)
+    slot = runtime.fieldsOf(state.entities.rows[state.entities.classes[entry.owner].first]) + entry.index;
+  if (entry.element != kNone) {
+    *slot = state.heap.unshare(*slot);
+    slot = state.heap.slots(*slot) + entry.element;
   }
+  const Slot old = std::exchange(*slot, bits);
+  if (entry.type == kString) state.heap.release(old);
 }
 
-u32 Variables::find(const Runtime& runtime, u32 variable) const {
+u32 Variables::find(const Runtime& runtime, std::span<const std::string> lanes, u32 variable) const {
   const Entry& entry = all_[variable];
-  const auto found = entry.numbers.find(read(runtime, entry));
+  const auto found = entry.numbers.find(read(runtime, lanes, variable));
   return found != entry.numbers.end() ? found->second : kNone;
 }
 
-u32 Variables::number(const Runtime& runtime, u32 variable) {
+u32 Variables::number(const Runtime& runtime, std::span<const std::string> lanes, u32 variable) {
   constexpr std::size_t kLongestText = 1 << 16;
-  if (const u32 known = find(runtime, variable); known != kNone) return known;
+  if (const u32 known = find(runtime, lanes, variable); known != kNone) return known;
   Entry& entry = all_[variable];
-  const Content content = read(runtime, entry);
+  const Content content = read(runtime, lanes, variable);
   if (!entry.values.empty() && (entry.values.size() == entry.mostValues || content.text.size() > kLongestText)) {
-    const Variable& declared = *summary_[entry.cell].variable;
-    throw tooManyValues(declared.name, declared.location, valueCount(variable));
+    const Module& module = summary_.module();
+    if (!isLane(variable)) {
+      const Variable& declared = *summary_[entry.cell].variable;
+      throw tooManyValues((entry.owner ? module.classes[entry.owner].name + '.' : "") + declared.name,
+                          declared.location, valueCount(variable));
+    }
+    const auto [script, type] = lanes_[variable];
+    throw Undecided{fmt::format("`{}` can wait in more than {} ways",
+                                type ? module.classes[type].name : module.scripts[script].name, valueCount(variable)),
+                    type ? module.classes[type].location : module.scripts[script].location, true};
   }
+  if (isLane(variable))
+    entry.examples.push_back(entry.values.empty() ? nullptr : std::make_unique<State>(runtime.state));
   entry.values.push_back(content);
+  enumerableValues_ += isEnumerable(variable) ? 1 : 0;
   return entry.numbers[content] = valueCount(variable) - 1;
 }
 

@@ -1,38 +1,63 @@
 #pragma once
 
+#include <memory>
 #include <unordered_map>
 
-#include "vm/events/runtime.hpp"
-#include "vm/explore/slice.hpp"
+#include "vm/explore/lanes.hpp"
+#include "vm/explore/scratch.hpp"
 
 namespace fabula::explore {
 
-/// The tracked memory that is a position's variables: numbers, bools and texts among the globals, and what is held,
-/// hidden and where. Those that belong to one puzzle are numbered side by side, which keeps diagrams small.
+/// The tracked memory that is a position's variables: the lanes; numbers, bools and texts among the globals, in arrays
+/// of a fixed length and in permanent entities; and what is held, hidden and where. Those that belong to one puzzle are
+/// numbered side by side, which keeps diagrams small.
 class Variables {
  public:
-  /// `started` has the first values, and has run nothing. No variable gets more than `mostValues`.
-  Variables(const Slice& slice, const Runtime& started, u32 mostValues);
+  /// `started` has the first values, and has run nothing. No variable but a counter gets more than `mostValues`.
+  Variables(const Slice& slice, const Lanes& lanes, const Counters& counters, const std::vector<Scratch>& scratch,
+            const Runtime& started, u32 mostValues);
 
+  /// A lane's variable has the lane's number.
   u32 size() const { return static_cast<u32>(all_.size()); }
+  bool isLane(u32 variable) const { return variable < lanes_.size(); }
+  /// How many come first because the background changes them.
+  u32 ambient() const { return ambient_; }
   u32 mostValues(u32 variable) const { return all_[variable].mostValues; }
   u32 valueCount(u32 variable) const { return static_cast<u32>(all_[variable].values.size()); }
+  /// Whether it has few values, and any of them goes with anything: to try them all is cheaper than to ask which occur.
+  bool isEnumerable(u32 variable) const {
+    return !isLane(variable) && (all_[variable].type == kBool || all_[variable].type == kRoom);
+  }
+  /// Of all of those together.
+  u32 enumerableValues() const { return enumerableValues_; }
   CellId cellOf(u32 variable) const { return all_[variable].cell; }
-  /// None if no variable holds it.
+  const Counter* counterOf(u32 variable) const { return all_[variable].counter; }
+  /// For each variable, the value that stands for one that is spent, or kNone.
+  const std::vector<u32>& forgotten() const { return forgotten_; }
+  bool isSpentByReading(u32 variable) const { return all_[variable].spentByReading; }
+  const std::vector<u32>& spentBy(ScriptId script) const { return spentBy_[script]; }
+
+  /// None if no variable holds it. Of a cell that has several, the first.
   u32 ofCell(CellId cell) const { return byCell_[cell]; }
+  std::vector<u32> allOf(CellId cell) const;
   u32 ofGlobal(u32 slot) const { return byGlobalSlot_[slot]; }
+  u32 ofField(ClassId type, u32 slot) const;
   u32 ofSprite(const Program::SpriteInfo& sprite) const;
+  /// How many variables from this one on are the elements of an array.
+  u32 lengthAt(u32 variable) const { return all_[variable].length; }
 
   /// The bits that stand for the value. For a Whereabouts, the room's index.
   Slot bits(Fact fact) const { return all_[fact.variable].values[fact.value].bits; }
   /// As the game would print it.
   std::string text(Fact fact) const;
+  /// What a number holds in the running game.
+  double numberIn(const Runtime& runtime, u32 variable) const;
 
   void store(Runtime& runtime, Fact fact) const;
-  /// The number of the value that it has, if that has one.
-  u32 find(const Runtime& runtime, u32 variable) const;
+  /// The number of the value that it has, if that has one. `lanes` are the game's, encoded.
+  u32 find(const Runtime& runtime, std::span<const std::string> lanes, u32 variable) const;
   /// Gives it one if need be. Throws Undecided if there are too many.
-  u32 number(const Runtime& runtime, u32 variable);
+  u32 number(const Runtime& runtime, std::span<const std::string> lanes, u32 variable);
 
  private:
   struct Content {
@@ -42,26 +67,41 @@ class Variables {
   };
   struct Entry {
     CellId cell;
-    CellKind kind;
+    CellKind kind = CellKind::Global;
     u32 index = 0;  ///< The slot or the thing.
     TypeId type = kBool;
     const Program::SpriteInfo* sprite = nullptr;
+    ClassId owner;
+    u32 element = kNone, length = 0;
+    const Counter* counter = nullptr;
     u32 mostValues = 2;
+    bool spentByReading = false;
     std::vector<Content> values;
     std::map<Content, u32> numbers;
+    std::vector<std::unique_ptr<const State>> examples;  ///< A lane's, for each value.
   };
 
-  void add(CellId cell, const Program& program, u32 mostValues);
-  static Content read(const Runtime& runtime, const Entry& entry);
+  void add(CellId cell, const Runtime& started);
+  void addSlots(CellId cell, ClassId owner);
+  void addScalar(Entry entry);
+  static Slot slotIn(const State& state, const Entry& entry);
+  Content read(const Runtime& runtime, std::span<const std::string> lanes, u32 variable) const;
 
   const Summary& summary_;
+  const Lanes& lanes_;
+  const Counters& counters_;
+  u32 mostValues_, ambient_ = 0, enumerableValues_ = 0;
+  std::vector<ClassId> permanent_;
   std::vector<Entry> all_;
+  std::vector<u32> forgotten_;
+  Table<ScriptId, std::vector<u32>> spentBy_;
   Table<CellId, u32> byCell_;
   std::vector<u32> byGlobalSlot_;
+  std::map<std::pair<ClassId, u32>, u32> byField_;
   std::unordered_map<const Program::SpriteInfo*, u32> bySprite_;
 };
 
-/// The cells in an order that keeps those that the same scripts use close together.
+/// The cells in an order that keeps those that the same code uses close together.
 std::vector<CellId> clustered(const Slice& slice, const std::vector<CellId>& cells);
 
 /// For a variable or field that outgrows the search.

@@ -1,178 +1,40 @@
 #include "vm/explore/verify.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <cmath>
 
 #include "vm/explore/attempt.hpp"
-#include "vm/explore/relaxation.hpp"
+#include "vm/explore/judge.hpp"
 
 namespace fabula::explore {
 namespace {
 
-constexpr std::size_t kMostOfAKind = 20;
-
-/// What the economy may do to the rest of the game, from which it is left out.
-std::vector<Report::Gap> economyGaps(const Slice& slice) {
-  const Summary& summary = slice.summary();
-  std::vector<Report::Gap> gaps;
-  for (const ReaRule& rule : summary.module().reaRules) {
-    std::vector<FunctionId> code{rule.when};
-    for (const ReaRule::Write& write : rule.writes) code.push_back(write.value);
-    if (std::ranges::any_of(code, [&](FunctionId id) { return id && slice.matters(id); })) {
-      gaps.push_back({"this rule could fail or change the story, and the economy can't be searched", rule.location});
-    }
-    if (rule.kind != ReaRule::Kind::Fire) continue;
-    bool heard = false;
-    for (const FunctionId id : summary.listeners(rule.event, heard)) {
-      heard |= slice.matters(id) || slice.pauses(summary.flow().resultOf(id));
-    }
-    if (heard) {
-      gaps.push_back({fmt::format("the event {} can matter, and the economy that fires it can't be searched",
-                                  jsonString(rule.event)),
-                      rule.location});
-    }
-  }
-  return gaps;
-}
-
-/// Adds to a report what one attempt has shown. Each play has been played for real, so it stands whatever comes of the
-/// attempt; what the attempt leaves open replaces the report's gaps.
-class Judge {
- public:
-  Judge(Attempt& attempt, Report& report)
-      : model_(attempt.model()),
-        search_(attempt.search()),
-        module_(model_.stepper().study().summary.module()),
-        report_(report),
-        finished_(!attempt.stop()) {}
-
-  void judge() {
-    report_.positions = search_.positions();
-    report_.exact = model_.exact();
-    report_.gaps = economyGaps(model_.stepper().slice());
-    const bool faithful = report_.gaps.empty();
-    for (const u32 id : reached([](const Situation& one) { return one.kind == Situation::Kind::Unknown; })) {
-      const Situation& unknown = model_.situation(id);
-      if (report_.gaps.size() < kMostOfAKind) report_.gaps.push_back({unknown.message, unknown.location});
-      overflowed |= unknown.overflow;
-    }
-    const bool complete = finished_ && report_.gaps.empty();
-    for (const ConditionId id : module_.conditions.ids()) {
-      if (module_.conditions[id].kind != Condition::Kind::Never) judgeEnding(id, complete);
-    }
-    judgeFailures();
-    if (finished_ && faithful && !report_.walkthroughs.empty()) judgeDeadEnds();
-  }
-
-  bool overflowed = false;
-  bool timingInDoubt = false;
-
- private:
-  template <class Test>
-  std::vector<u32> reached(const Test& test) const {
-    std::vector<u32> found;
-    for (u32 id = 0; id < model_.stepper().situationCount(); ++id) {
-      if (test(model_.situation(id)) && search_.reached(id)) found.push_back(id);
-    }
-    return found;
-  }
-
-  void add(Problem problem) {
-    const auto same = [&](const Problem& other) {
-      return other.kind == problem.kind && other.name == problem.name && other.location == problem.location;
-    };
-    if (std::ranges::none_of(report_.problems, same)) report_.problems.push_back(std::move(problem));
-  }
-
-  void doubtTiming(std::string what, Location location) {
-    timingInDoubt = true;
-    report_.gaps.push_back({std::move(what) + " depends on exact timing", location});
-  }
-
-  void judgeEnding(ConditionId id, bool complete) {
-    const Condition& ending = module_.conditions[id];
-    if (std::ranges::count(report_.walkthroughs, id, &Report::Walkthrough::ending) != 0) return;
-    const std::vector<u32> there =
-        reached([&](const Situation& one) { return std::ranges::count(one.endings, id) != 0; });
-    if (there.empty()) {
-      if (complete)
-        add({Problem::Kind::EndingUnreachable, ending.name, fmt::format("no play reaches the ending `{}`", ending.name),
-             ending.location});
-    } else if (const std::optional<Replay> play = search_.playTo(there)) {
-      report_.walkthroughs.push_back({id, play->commands()});
-    } else {
-      doubtTiming(fmt::format("whether the ending `{}` can be reached", ending.name), ending.location);
-    }
-  }
-
-  void judgeFailures() {
-    std::size_t errors = 0;
-    for (const u32 id : reached([](const Situation& one) { return one.kind == Situation::Kind::Failed; })) {
-      const Situation& failed = model_.situation(id);
-      if (!failed.never && ++errors > kMostOfAKind) continue;
-      const std::optional<Replay> play = search_.playTo({id});
-      if (play) addFailure(*play->failure(), play->commands());
-      if (!play || play->failure()->never != failed.never) {
-        doubtTiming(failed.never ? "whether this `never` can hold" : "whether this can fail", failed.location);
-      }
-    }
-  }
-
-  void addFailure(const Failure& failure, Play play) {
-    if (!failure.never) {
-      const std::string name = failure.stack.empty() ? "" : failure.stack.front().routine;
-      return add({Problem::Kind::RuntimeError, name, failure.message, failure.location, std::move(play)});
-    }
-    const std::string& name = module_.conditions[failure.never].name;
-    add({Problem::Kind::NeverViolated, name, fmt::format("`never {}` can hold", name), failure.location,
-         std::move(play)});
-  }
-
-  void judgeDeadEnds() {
-    const std::optional<u32> unproven = search_.unproven();
-    if (!unproven) return;
-    const Relaxation relaxation(model_);
-    const std::vector<DeadEnd> deadEnds = search_.deadEnds(kMostOfAKind);
-    for (const auto& [play, sharp] : deadEnds) {
-      const Move& move = model_.move(play.lastMove());
-      std::string message = explainLoss(model_, relaxation, play.lastMove(), play.previous(), play.position());
-      if (!sharp) message += "; for lack of time, the game may be lost a few moves sooner";
-      add({Problem::Kind::DeadEnd, labelOf(module_, move), std::move(message), move.location, play.commands()});
-    }
-    if (deadEnds.empty()) doubtTiming("whether the player can get stuck", placeOfTiming());
-  }
-
-  /// The last timer to be met, which is the likeliest to belong to a puzzle.
-  Location placeOfTiming() const {
-    Location location;
-    for (u32 move = 0; move < model_.moveCount(); ++move) {
-      if (model_.move(move).kind == Move::Kind::Wait) location = model_.move(move).location;
-    }
-    for (const Rule& rule : model_.rules()) {
-      if (location.file == kNone && rule.outcomes.size() > 1) location = model_.move(rule.move).location;
-    }
-    return location;
-  }
-
-  Model& model_;
-  Search& search_;
-  const Module& module_;
-  Report& report_;
-  bool finished_;
-};
+constexpr u32 kFewPositions = 20'000, kFewControls = 1500;
+constexpr u32 kManyValues = 100'000, kManyPositions = 2'000'000, kManySituations = 300'000;
 
 /// Tries one kind of search after another, the cheaper first, until one has the answer.
 class Verifier {
  public:
-  Verifier(std::shared_ptr<const Game> game, const Limits& limits)
-      : study_(std::move(game), limits.maxSteps), budget_(limits.proceed, limits.maxBytes) {}
+  Verifier(std::shared_ptr<const Game> game, const VerifyOptions& options)
+      : budget_(options.limits.proceed, options.limits.maxBytes),
+        study_(std::move(game), options.limits.maxSteps, budget_, options.saved),
+        method_(options.method),
+        small_(method_ != VerifyOptions::Method::SetsFirst) {}
 
-  Report verify(VerifyOptions::Method method) {
-    using enum VerifyOptions::Method;
-    if (method == Plain) attempt({.stepper = {.slice = {.keepsAll = true}}, .remembers = false});
-    if (method == EveryPosition) everyPosition();
-    if (method == Best || method == SetsFirst) reduced(method == Best);
+  Report verify() {
+    Result result = Result::Doubtful;
+    for (std::size_t level = study_.hasBackground() ? 1 : 0; level < kPrecisions.size() && result == Result::Doubtful;
+         ++level)
+      result = attempt(Timing::Loose, level);
+    if (result != Result::Final && (!judged_ || !report_.gaps.empty())) {
+      // What loose timing has left open says more than that strict timing skips moments.
+      const std::optional<Report> loose = judged_ ? std::optional(report_) : std::nullopt;
+      attempt(Timing::Strict, 0);
+      if (loose && !report_.gaps.empty()) {
+        report_.gaps = loose->gaps;
+        report_.positions = loose->positions;
+      }
+    }
     const Module& module = study_.summary.module();
     if (std::ranges::count(module.conditions, Condition::Kind::Never, &Condition::kind) ==
         std::ssize(module.conditions)) {
@@ -187,110 +49,86 @@ class Verifier {
   }
 
  private:
-  static constexpr u32 kFewPositions = 20'000, kFewSituations = 1000;
-  static constexpr u32 kManyValues = 100'000, kManyPositions = 2'000'000;
-
   enum class Result : u8 {
     Final,     ///< Or nothing more can be tried.
-    Doubtful,  ///< It has finished, but the timing leaves something open.
-    Inexact,   ///< It has met timing, and can't deal with that.
+    Doubtful,  ///< It has finished, but the timing or a counter leaves something open.
     TooLarge,
     Unsuited,
   };
 
-  static StepperOptions loose(int precision = 0) {
-    return {.slice = {.timing = Timing::Loose}, .precision = precision};
-  }
-
-  void everyPosition() {
-    if (attempt({.stepper = loose()}) != Result::Final) attempt({});
-  }
-
-  /// A small game gets the shortest plays, and exact timing.
-  void reduced(bool triesSmall) {
-    Result result = triesSmall ? attempt({.stepper = loose(), .mostPositions = kFewPositions}) : Result::TooLarge;
-    if (result == Result::Final) return;
-    if (result != Result::TooLarge) {
-      const Result strict =
-          attempt({.stepper = {.mostSituations = kFewSituations}, .mostPositions = kFewPositions}, false);
-      if (exhausted_ || (strict == Result::Final && report_.gaps.empty())) return;
+  /// A small game is gone through one by one, which gives the shortest plays.
+  Result attempt(Timing timing, std::size_t level) {
+    const bool reduces = method_ != VerifyOptions::Method::EveryPosition;
+    AttemptOptions options{.stepper = {.timing = timing, .counterRoom = reduces ? std::pow(3.0, attempts_++) : 0},
+                           .precision = kPrecisions[level],
+                           .mostSituations = judged_ ? kManySituations : kNone};
+    if (judged_ && timing == Timing::Strict) options.stepper.mostControls = kFewPositions;
+    if (!reduces) return widening(options);
+    if (small_) {
+      AttemptOptions few = options;
+      few.stepper.mostControls = kFewControls;
+      few.mostPositions = kFewPositions;
+      if (const Result result = widening(few); result != Result::TooLarge) return result;
+      small_ = false;
     }
-    for (int precision = 0; precision <= 4 && result != Result::Unsuited; precision += 2) {
-      result = attempt({.stepper = loose(precision), .bySets = true});
-      if (result == Result::Final) return;
-      if (!timed_) break;
+    options.bySets = true;
+    if (timing == Timing::Loose) {
+      options.stepper.factored = true;
+      options.stepper.lanes = options.precision.grain != 0 ? Lanes::Scope::Scripts : Lanes::Scope::ScriptsAndEntities;
     }
-    attempt({.bySets = true});
+    return widening(options);
   }
 
-  Result attempt(AttemptOptions options, bool widens = true) {
+  Result widening(AttemptOptions options) {
     bool overflowed = false;
     const Result result = run(options, overflowed);
-    if (result == Result::Final && overflowed && widens && !exhausted_) {
-      options.stepper.mostValues = kManyValues;
-      options.stepper.mostSituations = 2 * kManyValues;
-      options.bySets = false;
-      options.mostPositions = kManyPositions;
-      run(options, overflowed);
-    }
-    return result;
+    if (result != Result::Final || !overflowed || exhausted_) return result;
+    options.stepper.mostValues = kManyValues;
+    options.stepper.mostControls = options.mostSituations = 2 * kManyValues;
+    options.bySets = false;
+    options.mostPositions = kManyPositions;
+    return run(options, overflowed) == Result::Doubtful ? Result::Doubtful : result;
   }
 
   Result run(const AttemptOptions& options, bool& overflowed) {
-    Attempt attempt(study_, options, budget_);
+    Attempt attempt(study_, options, refinements_, budget_);
     std::optional<Stop> stop = attempt.stop();
-    if (stop && stop->cause == Stop::Cause::Unsuited) {
-      if (report_.gaps.empty()) report_.gaps = {{stop->reason}};
-      if (!attempt.began()) return Result::Unsuited;
-      if (!attempt.model().exact()) return options.bySets ? Result::Unsuited : Result::Inexact;
-      return attempt.search().positions() >= static_cast<double>(options.mostPositions) / 2 ? Result::TooLarge
-                                                                                            : Result::Unsuited;
-    }
-    const std::vector<Report::Gap> earlier = judged_ ? report_.gaps : std::vector<Report::Gap>();
-    bool doubtful = false;
+    const auto giveUp = [&] {
+      if (!judged_) report_.gaps = {{stop->reason}};
+      return stop->cause == Stop::Cause::TooLarge ? Result::TooLarge : Result::Unsuited;
+    };
+    if (stop && stop->cause != Stop::Cause::Exhausted) return giveUp();
+    const Report earlier = judged_ ? report_ : Report();
+    Judgement judgement;
     try {
       if (stop) budget_.allowOvertime();
-      if (attempt.began()) {
-        Judge judge(attempt, report_);
-        judged_ = true;
-        judge.judge();
-        overflowed = judge.overflowed;
-        doubtful = judge.timingInDoubt;
-        timed_ = isTimed(attempt.model());
-      }
+      if (attempt.began()) judge(attempt, report_, judgement);
     } catch (const Stop& late) {
       if (!stop) stop = late;
     }
-    if (!stop) return doubtful ? Result::Doubtful : Result::Final;
+    overflowed = judgement.overflowed;
+    if (!stop) {
+      judged_ = true;
+      return judgement.doubtful || (judgement.blunt && (small_ || attempts_ == 1)) ? Result::Doubtful : Result::Final;
+    }
+    if (judged_) {
+      report_.gaps = earlier.gaps;
+      report_.positions = earlier.positions;
+    }
+    if (stop->cause != Stop::Cause::Exhausted) return giveUp();
     exhausted_ = true;
-    if (!earlier.empty()) report_.gaps = earlier;
-    report_.gaps.push_back({stop->reason});
-    if (attempt.began() && earlier.empty()) nameLargestVariable(attempt.model().stepper().variables());
+    if (!judged_ || !earlier.gaps.empty()) report_.gaps.push_back({stop->reason});
+    if (attempt.began() && !judged_) nameCosts(attempt.model(), report_.gaps);
     return Result::Final;
   }
 
-  static bool isTimed(const Model& model) {
-    return std::ranges::any_of(model.rules(), [&](const Rule& rule) { return model.situation(rule.from).timed; });
-  }
-
-  void nameLargestVariable(const Variables& variables) {
-    constexpr u32 kNotable = 50;
-    u32 largest = 0;
-    for (u32 variable = 0; variable < variables.size(); ++variable) {
-      if (variables.valueCount(variable) > variables.valueCount(largest)) largest = variable;
-    }
-    if (variables.size() == 0 || variables.valueCount(largest) < kNotable) return;
-    if (const Variable* declared = study_.summary[variables.cellOf(largest)].variable) {
-      report_.gaps.push_back(
-          {fmt::format("`{}` had taken {} values by then", declared->name, variables.valueCount(largest)),
-           declared->location});
-    }
-  }
-
-  Study study_;
   Budget budget_;
+  Study study_;
+  VerifyOptions::Method method_;
+  Refinements refinements_;
   Report report_;
-  bool exhausted_ = false, judged_ = false, timed_ = false;
+  int attempts_ = 0;
+  bool small_, exhausted_ = false, judged_ = false;
 };
 
 }  // namespace
@@ -302,7 +140,7 @@ std::string_view nameOf(Problem::Kind kind) {
 }
 
 Report verify(std::shared_ptr<const Game> game, const VerifyOptions& options) {
-  return Verifier(std::move(game), options.limits).verify(options.method);
+  return Verifier(std::move(game), options).verify();
 }
 
 }  // namespace fabula::explore

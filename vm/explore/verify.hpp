@@ -17,12 +17,11 @@ struct VerifyOptions {
   enum class Method : u8 {
     Best,
     EveryPosition,  ///< Visits them one by one, and gives shortest plays.
-    // For checking the methods against each other:
-    SetsFirst,  ///< Doesn't first try whether the game is small.
-    Plain,      ///< Every position, with nothing left out of it and every move run on the VM.
+    SetsFirst,      ///< Doesn't first try whether the game is small: for checking the methods against each other.
   };
   Method method = Method::Best;
   Limits limits;
+  const State* saved = nullptr;  ///< The game to start from, in place of the start.
 };
 
 /// The commands of a play file.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "vm/events/stage.hpp"
 #include "vm/events/waits.hpp"
 #include "vm/stage/outline.hpp"
 
@@ -19,14 +20,18 @@ double perimeter(const std::vector<Polygon>& polygons) {
 
 }  // namespace
 
-WalkBounds::WalkBounds(const Program& program, const Summary& summary)
-    : program_(program), moved_(program.module.things.size()), connected_(program.module.rooms.size()) {
+WalkBounds::WalkBounds(const Program& program, const Summary& summary, Budget& budget)
+    : program_(program),
+      budget_(budget),
+      moved_(program.module.things.size()),
+      connected_(program.module.rooms.size()) {
   const Module& module = program.module;
   for (const Summary::NodeId id : summary.flow().nodes().ids()) {
     if (!summary[id].positional || summary.isCallOf(id, Builtin::SetLocation)) continue;
     if (summary[id].moves) moved_[summary[id].moves.index] = true;
     if (!summary[id].moves) moved_.assign(moved_.size(), true);
   }
+  findWalkers(summary);
   for (const Builtin builtin : {Builtin::WalkToPos, Builtin::SetPosition, Builtin::SetRoomAt})
     includeTargets(summary, builtin);
   for (const Room& room : module.rooms) {
@@ -48,6 +53,43 @@ WalkBounds::WalkBounds(const Program& program, const Summary& summary)
     longestAnywhere_ =
         std::max(longestAnywhere_, longest_.emplace_back(outlines > 0 ? 2 * across + outlines / 2 : across));
   }
+}
+
+void WalkBounds::findWalkers(const Summary& summary) {
+  const Module& module = program_.module;
+  if (!module.player) return;
+  moved_[module.player.index] = true;
+  for (const RoomId room : module.rooms.ids()) furthest_ = std::min(furthest_, afterClick(room));
+  for (const Builtin builtin : {Builtin::WalkToPos, Builtin::WalkToObj}) {
+    for (const Summary::NodeId site : summary.sitesOf(builtin)) {
+      const ThingId walker = summary[site].moves;
+      playerWalks_ |= !walker || walker == module.player;
+      if (builtin != Builtin::WalkToObj || walker == module.player) continue;
+      const Slot player = idSlot(module.player);
+      othersStray_ |= furthest_.kind == Stand::Kind::Anywhere &&
+                      summary.flow().constant(summary.flow()[site].inputs[1]).value_or(player) == player;
+    }
+  }
+}
+
+Stand WalkBounds::afterClick(RoomId room) const {
+  return {room && program_.module.rooms[room].walkable.empty() ? Stand::Kind::Anywhere : Stand::Kind::Near};
+}
+
+WalkBounds::Walk WalkBounds::ofPlayer(RoomId room, Stand from, Stand to) const {
+  const ThingId player = program_.module.player;
+  const bool aimed = to.kind == Stand::Kind::Exact;
+  const auto [known, fresh] = walks_.try_emplace({room, from, to});
+  if (!fresh) return known->second;
+  if (aimed && from.kind == Stand::Kind::Exact) {
+    Effort work = effort();
+    const std::vector<Point> path = floor(room).path(from.point(), to.point(), work);
+    const Micros time = walkDuration(path, program_.module.things[player].speed);
+    return known->second = {time, time, Stand::at(path.back())};
+  }
+  const bool bounded = from.kind != Stand::Kind::Anywhere && to.kind != Stand::Kind::Anywhere;
+  return known->second = {0, bounded ? longestWalk(player, room) : kEndOfTime,
+                          aimed && isConnected(room) ? Stand::at(floor(room).nearest(to.point())) : to.blurred()};
 }
 
 void WalkBounds::include(Point point) {
@@ -76,10 +118,14 @@ Micros WalkBounds::longestWalk(ThingId walker, RoomId room) const {
 bool WalkBounds::isConnected(RoomId id) const {
   if (!connected_[id]) {
     const Room& room = program_.module.rooms[id];
-    const Outline outline(room.walkable, room.holes);
+    // Not to know only makes the bounds looser, and to find out takes a path for each side.
+    constexpr std::size_t kMostHoles = 16;
+    if (room.holes.size() > kMostHoles) return false;
+    Effort work = effort();
+    const Outline outline(room.walkable, room.holes, work);
     connected_[id] = std::ranges::all_of(outline.sides(), [&](const Outline::Side& side) {
       const Point goal = outline.sides().front().from;
-      return !side.ledge && floor(id).path(side.from, goal).back() == goal;
+      return !side.ledge && floor(id).path(side.from, goal, work).back() == goal;
     });
   }
   return *connected_[id];

@@ -2,20 +2,39 @@
 
 #include "vm/analysis/summary.hpp"
 #include "vm/events/program.hpp"
+#include "vm/explore/budget.hpp"
+#include "vm/explore/position.hpp"
 
 namespace fabula::explore {
 
-/// What can be said of a walk without knowing where it starts.
+/// What can be said of a walk without knowing just where it starts.
 class WalkBounds {
  public:
-  WalkBounds(const Program& program, const Summary& summary);
+  struct Walk {
+    Micros least = 0, most = 0;
+    Stand end;
+  };
+
+  WalkBounds(const Program& program, const Summary& summary, Budget& budget);
 
   /// Whether the bounds reckon with a thing at this point.
   bool covers(Point point) const {
     return point.x >= least_.x && point.x <= most_.x && point.y >= least_.y && point.y <= most_.y;
   }
-  /// Without a room, in any.
+  /// The corners of what they cover.
+  std::array<Point, 4> corners() const { return {least_, most_, {least_.x, most_.y}, {most_.x, least_.y}}; }
+  /// From a point that they cover. Without a room, in any.
   Micros longestWalk(ThingId walker, RoomId room = {}) const;
+  Walk ofPlayer(RoomId room, Stand from, Stand to) const;
+
+  /// Whether it can make a difference where the player stands.
+  bool playerWalks() const { return playerWalks_; }
+  /// Where a click on the floor can take the player: without a floor, there is no limit.
+  Stand afterClick(RoomId room) const;
+  Stand furthestStand() const { return furthest_; }
+  /// Whether another thing may follow the player to anywhere.
+  bool othersStray() const { return othersStray_; }
+
   /// Whether a walk to a point ends in the same place wherever it starts.
   bool isConnected(RoomId room) const;
   /// Whether it stays where it is declared.
@@ -25,13 +44,22 @@ class WalkBounds {
  private:
   void include(Point point);
   void includeTargets(const Summary& summary, Builtin builtin);
+  void findWalkers(const Summary& summary);
+
+  Effort effort() const {
+    return Effort([this](u64) { budget_.spend(kMillisecondOfWork); });
+  }
 
   const Program& program_;
+  Budget& budget_;
   Point least_, most_;
   std::vector<bool> moved_;
   Table<RoomId, double> longest_;
   double longestAnywhere_ = 0;
+  bool playerWalks_ = false, othersStray_ = false;
+  Stand furthest_{Stand::Kind::Near};
   mutable Table<RoomId, std::optional<bool>> connected_;
+  mutable std::map<std::tuple<RoomId, Stand, Stand>, Walk> walks_;
 };
 
 }  // namespace fabula::explore

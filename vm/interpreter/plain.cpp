@@ -68,7 +68,7 @@ void runFrame(Runtime& runtime, const Probe& probe) {
   const u32* const tolls = tollsIn(runtime, frame.function);
   while (true) {
     const Instruction& instruction = function.code[frame.pc++];
-    if (!probe(frame, instruction)) continue;
+    if (!probe(frame, instruction)) return;
     const auto [op, a, b, c] = instruction;
     switch (op) {
       case Op::Statement:

@@ -9,7 +9,8 @@ class ProbedEngine : public Engine {
  public:
   void run(Runtime& runtime) final;
 
-  /// The frame's `pc` is already past the instruction. False skips it, and goes on at that `pc`.
+  /// The frame's `pc` is already past the instruction. False skips it: the frames may then have been changed
+  /// in any way, or a pause asked for.
   virtual bool before(Runtime& runtime, Frame& frame, const Instruction& instruction) = 0;
 };
 

@@ -239,6 +239,18 @@ class Lister {
 
 }  // namespace
 
+Counterparts findCounterparts(const Module& before, const Module& after) {
+  const Schema schema = fullSchema(before);
+  const Mapping mapping(schema, after);
+  Counterparts counterparts{.globals = std::vector<u32>(before.globals.size(), kNone),
+                            .renames = !after.renames.empty()};
+  const std::vector<GlobalId> saved = savedGlobals(before);
+  for (std::size_t at = 0; at < saved.size(); ++at) counterparts.globals[saved[at].index] = mapping.globals[at].index;
+  for (const Target& thing : mapping.things) counterparts.things.push_back(thing.index);
+  for (const Target& script : mapping.scripts) counterparts.scripts.push_back(script.index);
+  return counterparts;
+}
+
 std::vector<Hazard> findHazards(const Module& before, const Module& after) {
   Schema schema = fullSchema(before);
   std::vector<Hazard> found = Lister(before, schema, after).run();

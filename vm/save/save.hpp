@@ -40,4 +40,11 @@ LoadOutcome loadGame(Machine& machine, std::string_view bytes, bool anyway = fal
 /// made are among them.
 std::vector<Hazard> findHazards(const Module& before, const Module& after);
 
+/// For each of an old game's declarations, the new game's index of what a load makes of it, or kNone.
+struct Counterparts {
+  std::vector<u32> globals, things, scripts;
+  bool renames = false;  ///< The new game declares some.
+};
+Counterparts findCounterparts(const Module& before, const Module& after);
+
 }  // namespace fabula

@@ -25,6 +25,11 @@ Sample sampleOf(Diagrams& diagrams, Members members) {
   return {set, std::move(members)};
 }
 
+Values after(Values values, const Facts& writes) {
+  for (const Fact& fact : writes) values[fact.variable] = fact.value;
+  return values;
+}
+
 }  // namespace
 
 TEST_CASE("diagrams agree with listed sets, and equal sets are one node") {
@@ -39,31 +44,37 @@ TEST_CASE("diagrams agree with listed sets, and equal sets are one node") {
     const auto sample = [&] {
       Members members;
       for (u32 count = random() % 9; count > 0; --count)
-        members.insert(after({0, Values(kVariables)}, {0, {fact(), fact(), fact()}}).values);
+        members.insert(after(Values(kVariables), {fact(), fact(), fact()}));
       return sampleOf(diagrams, members);
     };
     const Sample left = sample(), right = sample();
-    const Fact guard = fact();
-    const Outcome outcome{0, {fact()}};
+    const std::vector<std::pair<Facts, Facts>> rules{
+        {{fact()}, {fact()}}, {{fact()}, {}}, {Facts(random() % 2, fact()), {fact()}}};
+    const u32 watched = fact().variable;
+    std::set<u32> values;
     Members either = right.members, both, onlyLeft, changed, sources;
     for (const Values& member : left.members) {
       either.insert(member);
       (right.members.contains(member) ? both : onlyLeft).insert(member);
       CHECK(diagrams.contains(right.set, member) == right.members.contains(member));
-      CHECK((diagrams.valueMasks(left.set)[guard.variable] >> member[guard.variable] & 1) == 1);
-      if (member[guard.variable] != guard.value) continue;
-      const Values next = after({0, member}, outcome).values;
-      changed.insert(next);
-      if (right.members.contains(next)) sources.insert(member);
+      values.insert(member[watched]);
+      for (const auto& [guard, writes] : rules) {
+        if (after(member, guard) != member) continue;
+        changed.insert(after(member, writes));
+        if (right.members.contains(after(member, writes))) sources.insert(member);
+      }
     }
-    const Diagrams::Change change = diagrams.change({guard}, outcome.writes);
+    Diagrams::Relation change = Diagrams::kNever;
+    for (const auto& [guard, writes] : rules) change = diagrams.either(change, diagrams.change(guard, writes));
     CHECK(diagrams.unite(left.set, right.set) == sampleOf(diagrams, either).set);
-    CHECK(diagrams.preimage(left.set, right.set, diagrams.change({}, {})) == sampleOf(diagrams, both).set);
+    CHECK(diagrams.intersect(left.set, right.set) == sampleOf(diagrams, both).set);
     CHECK(diagrams.subtract(left.set, right.set) == sampleOf(diagrams, onlyLeft).set);
     CHECK(diagrams.image(left.set, change) == sampleOf(diagrams, changed).set);
     CHECK(diagrams.preimage(left.set, right.set, change) == sampleOf(diagrams, sources).set);
     CHECK(diagrams.count(left.set) == static_cast<double>(left.members.size()));
-    if (!left.members.empty()) CHECK(diagrams.anyMember(left.set) == *left.members.begin());
+    if (left.members.empty()) continue;
+    CHECK(diagrams.anyMember(left.set) == *left.members.begin());
+    CHECK(diagrams.valuesOf(left.set, watched) == Values(values.begin(), values.end()));
   }
 }
 

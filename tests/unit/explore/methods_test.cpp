@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <set>
-#include <sstream>
 
 #include "compiler/driver/driver.hpp"
 #include "games.hpp"
@@ -33,64 +32,10 @@ std::shared_ptr<const Game> compiled(const std::vector<MemoryFile>& files) {
 /// Limited by work and not by time, so that every machine tests the same.
 Report verified(const std::shared_ptr<const Game>& game, Method method) {
   int checks = 0;
-  return explore::verify(game, {method, {[&](const explore::Progress&) { return ++checks < 12; }}});
+  return explore::verify(game, {method, {[&](const explore::Progress&) { return ++checks < 60; }}});
 }
 
-template <class Key, class Rows>
-Key named(const Rows& rows, const std::string& name) {
-  const auto found = std::ranges::find_if(rows, [&](const auto& row) { return row.name == name; });
-  return found != rows.end() ? Key(found - rows.begin()) : Key();
-}
-
-/// The game after a play, on a machine of its own.
-State played(const std::shared_ptr<const Game>& game, const explore::Play& play) {
-  Host host;
-  Machine machine(game, host);
-  bool started = false;
-  const auto start = [&] {
-    if (std::exchange(started, true)) return;
-    machine.start();
-    machine.settle();
-    machine.run();
-  };
-  for (const std::string& command : play) {
-    std::istringstream words(command);
-    std::string keyword, first, second, third;
-    words >> keyword >> first >> second >> third;
-    if (keyword == "roll") {
-      machine.roll(std::stoll(first));
-      continue;
-    }
-    start();
-    REQUIRE_FALSE(machine.failure());
-    const Module& module = game->module();
-    if (keyword == "do") {
-      REQUIRE_FALSE(machine.sentence(named<VerbId>(module.verbs, first), named<ThingId>(module.things, second),
-                                     named<ThingId>(module.things, third)));
-    }
-    if (keyword == "answer") REQUIRE_FALSE(machine.answer(Value::ofInt(std::stoll(first))));
-    keyword == "wait" ? machine.advance(std::stoll(first) * (first.ends_with("ms") ? 1000 : 1'000'000))
-                      : machine.settle();
-    machine.run();
-  }
-  start();
-  return machine.state();
-}
-
-void checkPlays(const std::shared_ptr<const Game>& game, const Report& report) {
-  for (const Report::Walkthrough& walkthrough : report.walkthroughs) {
-    const State state = played(game, walkthrough.play);
-    CHECK((state.stage.reached[walkthrough.ending] != 0 && !state.failure && state.rolls.empty()));
-  }
-  for (const Problem& problem : report.problems) {
-    if (problem.kind == Problem::Kind::EndingUnreachable) continue;
-    const State state = played(game, problem.play);
-    REQUIRE(state.failure.has_value() == (problem.kind != Problem::Kind::DeadEnd));
-    if (state.failure) CHECK(state.failure->location == problem.location);
-  }
-}
-
-/// Under loose timing without a dead end's move, since plays that differ in their timing may end on different ones.
+/// Plays that differ in their timing may end on different fatal moves.
 Names findingsOf(const Report& report, bool fatalMoves) {
   Names names;
   for (const Report::Walkthrough& walkthrough : report.walkthroughs)
@@ -116,29 +61,25 @@ struct Tally {
 };
 
 void compareMethods(const std::shared_ptr<const Game>& game, Tally& tally) {
-  const Report truth = verified(game, Method::Plain);
+  const Report truth = verified(game, Method::EveryPosition);
   if (!truth.gaps.empty()) return;
   ++tally.compared;
   tally.proved += truth.problems.empty() ? 1 : 0;
   tally.stuck += findingsOf(truth, false).count("dead-end");
-  for (const Method method : {Method::EveryPosition, Method::SetsFirst, Method::Best}) {
+  for (const Method method : {Method::SetsFirst, Method::Best}) {
     CAPTURE(static_cast<int>(method));
     const Report report = verified(game, method);
-    checkPlays(game, report);
-    const bool fatalMoves = report.exact && truth.problems.size() < 10;
-    const Names found = findingsOf(report, fatalMoves), all = findingsOf(truth, fatalMoves);
+    const Names found = findingsOf(report, false), all = findingsOf(truth, false);
     if (report.gaps.empty()) CHECK(listed(found) == listed(all));
     CHECK(std::ranges::includes(all, found));
     tally.timed += method == Method::SetsFirst && !report.exact ? 1 : 0;
     tally.open += report.gaps.empty() ? 0 : 1;
-    if (method != Method::EveryPosition || !report.gaps.empty()) continue;
-    CHECK(report.positions <= truth.positions);
   }
 }
 
 }  // namespace
 
-TEST_CASE("every reduction finds what the plain search finds, and its plays replay") {
+TEST_CASE("the search by sets finds what a visit of every position finds") {
   const u64 first = setting("FABULA_TEST_SEED", 0), games = setting("FABULA_TEST_GAMES", 60);
   Tally tally;
   for (u64 seed = first; seed < first + games; ++seed) {
@@ -171,7 +112,7 @@ event OnProd(); begin goto Busy; end;
 state Calm; initial; begin end;
 state Busy; begin init: if GetPlayerInput() > 4 then Loud := true; end;)"}};
   const std::shared_ptr<const Game> game = compiled(files);
-  CHECK(findingsOf(verified(game, Method::Plain), true).contains("dead-end Poke cat"));
+  CHECK(findingsOf(verified(game, Method::EveryPosition), true).contains("dead-end Poke cat"));
   Tally tally;
   compareMethods(game, tally);
   CHECK(tally.compared == 1);

@@ -1,0 +1,34 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "vm/analysis/economy_risks.hpp"
+#include "vm/explore/judge.hpp"
+
+namespace fabula::explore {
+
+std::vector<Report::Gap> economyGaps(const Slice& slice) {
+  const Summary& summary = slice.summary();
+  std::vector<Report::Gap> gaps;
+  for (const EconomyRisk& risk : economyRisks(summary.module())) gaps.push_back({risk.message, risk.location});
+  for (const ReaRule& rule : summary.module().reaRules) {
+    std::vector<FunctionId> code{rule.when};
+    for (const ReaRule::Write& write : rule.writes) code.push_back(write.value);
+    if (std::ranges::any_of(code, [&](FunctionId id) { return id && slice.matters(id); })) {
+      gaps.push_back({"this rule could fail or change the story, and the economy can't be searched", rule.location});
+    }
+    if (rule.kind != ReaRule::Kind::Fire) continue;
+    bool heard = false;
+    for (const FunctionId id : summary.listeners(rule.event, heard)) {
+      heard |= slice.matters(id) || slice.pauses(summary.flow().resultOf(id));
+    }
+    if (heard) {
+      gaps.push_back({fmt::format("the event {} can matter, and the economy that fires it can't be searched",
+                                  jsonString(rule.event)),
+                      rule.location});
+    }
+  }
+  return gaps;
+}
+
+}  // namespace fabula::explore

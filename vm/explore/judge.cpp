@@ -1,0 +1,309 @@
+#include "vm/explore/judge.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "vm/explore/relaxation.hpp"
+#include "vm/explore/replay.hpp"
+
+namespace fabula::explore {
+namespace {
+
+constexpr std::size_t kMostOfAKind = 20;
+
+class Judge {
+ public:
+  Judge(Attempt& attempt, Report& report, Judgement& judgement)
+      : model_(attempt.model()),
+        stepper_(model_.stepper()),
+        search_(attempt.search()),
+        module_(stepper_.study().summary.module()),
+        report_(report),
+        judgement_(judgement),
+        finished_(!attempt.stop()) {}
+
+  void judge() {
+    report_.gaps = economyGaps(stepper_.slice());
+    if (const std::optional<Location>& place = stepper_.skippedMoments()) {
+      report_.gaps.push_back(
+          {"just when or where the player acts may matter here, and with exact positions only some "
+           "moments can be searched",
+           *place});
+    }
+    const bool faithful = report_.gaps.empty();
+    for (const u32 id : reached([](const Control& one) { return one.kind == Control::Kind::Unknown; })) {
+      const Control& unknown = stepper_.control(id);
+      if (report_.gaps.size() < kMostOfAKind) report_.gaps.push_back({unknown.message, unknown.location});
+      judgement_.overflowed |= unknown.overflow;
+    }
+    report_.exact = !model_.isTimed();
+    report_.positions = search_.positions();
+    const bool complete = finished_ && report_.gaps.empty();
+    for (const ConditionId id : module_.conditions.ids()) {
+      if (module_.conditions[id].kind != Condition::Kind::Never) judgeEnding(id, complete);
+    }
+    judgeFailures();
+    const bool fromSave = stepper_.study().saved != nullptr;
+    if (finished_ && faithful && (fromSave || !report_.walkthroughs.empty())) judgeDeadEnds();
+  }
+
+ private:
+  std::vector<u32> reached(const ControlTest& test) const {
+    std::vector<u32> found;
+    for (u32 id = 0; id < stepper_.controlCount(); ++id) {
+      const auto isReached = [&](u32 situation) { return search_.reached(situation); };
+      if (test(stepper_.control(id)) && std::ranges::any_of(model_.situationsAt(id), isReached)) found.push_back(id);
+    }
+    return found;
+  }
+
+  Play playTo(const Moment& last) const { return commandsTo(last, stepper_.study().saved != nullptr); }
+
+  /// By the plainest ways that really lead there.
+  template <class MakeGuide>
+  const Moment* follow(Replay& replay, const MakeGuide& makeGuide) {
+    for (const Ways ways : {Ways::Calm, Ways::Sure, Ways::Any}) {
+      if (const Moment* last = replay.follow(makeGuide(ways))) return last;
+    }
+    return nullptr;
+  }
+
+  void add(Problem problem) {
+    const auto same = [&](const Problem& other) {
+      return other.kind == problem.kind && other.name == problem.name && other.location == problem.location;
+    };
+    if (std::ranges::none_of(report_.problems, same)) report_.problems.push_back(std::move(problem));
+  }
+
+  void doubt(std::string what, Location location) {
+    judgement_.doubtful = true;
+    const std::string_view cause = model_.isTimed() || !hasCounters() ? "exact timing" : "a counter's exact value";
+    report_.gaps.push_back({fmt::format("{} depends on {}", what, cause), location});
+  }
+
+  bool hasCounters() const {
+    for (u32 variable = 0; variable < stepper_.variables().size(); ++variable) {
+      if (stepper_.variables().counterOf(variable) != nullptr) return true;
+    }
+    return false;
+  }
+
+  void judgeEnding(ConditionId id, bool complete) {
+    const Condition& ending = module_.conditions[id];
+    if (std::ranges::count(report_.walkthroughs, id, &Report::Walkthrough::ending) != 0) return;
+    const auto has = [id](const Control& one) {
+      return one.kind != Control::Kind::Cut && std::ranges::count(one.endings, id) != 0;
+    };
+    if (reached(has).empty()) {
+      // A player may well have passed the way to some ending by.
+      if (complete && stepper_.study().saved == nullptr) {
+        add({Problem::Kind::EndingUnreachable, ending.name, fmt::format("no play reaches the ending `{}`", ending.name),
+             ending.location});
+      }
+      return;
+    }
+    for (const bool settles : {true, false}) {
+      const auto isTarget = [&](const Control& one) { return has(one) && one.settled == settles; };
+      if (reached(isTarget).empty()) continue;
+      Replay replay(model_);
+      if (const Moment* last = follow(replay, [&](Ways ways) { return search_.toward(isTarget, ways); }))
+        return report_.walkthroughs.push_back({id, playTo(*last)});
+    }
+    doubt(fmt::format("whether the ending `{}` can be reached", ending.name), ending.location);
+  }
+
+  void judgeFailures() {
+    std::size_t errors = 0;
+    for (const u32 id : reached([](const Control& one) { return one.kind == Control::Kind::Failed; })) {
+      const Control& failed = stepper_.control(id);
+      const auto isKnown = [&](const Problem& one) {
+        return one.kind > Problem::Kind::EndingUnreachable && one.location == failed.location;
+      };
+      if (std::ranges::any_of(report_.problems, isKnown) || (!failed.never && ++errors > kMostOfAKind)) continue;
+      Replay replay(model_);
+      const auto isTarget = [&](const Control& one) { return &one == &failed; };
+      if (const Moment* last = follow(replay, [&](Ways ways) { return search_.toward(isTarget, ways); })) {
+        addFailure(last->state.failure.value_or(Failure()), playTo(*last));
+      } else {
+        doubt(failed.never             ? "whether this `never` can hold"
+              : failed.message.empty() ? "whether this can fail"
+                                       : "whether the game always settles in time",
+              failed.location);
+      }
+    }
+  }
+
+  void addFailure(const Failure& failure, Play play) {
+    if (!failure.never) {
+      const std::string name = failure.stack.empty() ? "" : failure.stack.front().routine;
+      return add({Problem::Kind::RuntimeError, name, failure.message, failure.location, std::move(play)});
+    }
+    const std::string& name = module_.conditions[failure.never].name;
+    add({Problem::Kind::NeverViolated, name, fmt::format("`never {}` can hold", name), failure.location,
+         std::move(play)});
+  }
+
+  bool isDead(const Moment& moment) {
+    return std::ranges::any_of(moment.positions, [&](const Position& one) { return search_.isDead(one); });
+  }
+
+  /// The first step of the command or the wait after which the game is lost.
+  const Moment& fatalStep(const Moment& last) {
+    const Moment* step = &last;
+    while (step->previous->previous != nullptr && isDead(*step->previous)) step = step->previous;
+    // What the game does as it settles, or what an entity makes of an input in its next turns, is that input's doing.
+    constexpr Micros kAtOnce = 100'000;
+    const Moment* cause = step;
+    for (Micros waited = 0; !cause->move.isInput(); cause = cause->previous) {
+      waited += cause->previous->isSettled() ? cause->waited : 0;
+      if (waited > kAtOnce) return *step;
+    }
+    return cause->move.kind == Move::Kind::Start && step->previous->isSettled() && cause != step ? *step : *cause;
+  }
+
+  /// It is `blunt` if the game may be lost sooner than the play says.
+  void addDeadEnd(Replay& replay, const Moment& last, std::vector<Problem>& found, std::vector<Problem>& blunt) {
+    const Moment& fatal = fatalStep(last);
+    const Moment* before = fatal.previous;
+    while (!fatal.move.isInput() && !before->move.isInput() && before->previous->isSettled()) before = before->previous;
+    const auto same = [&](const Problem& other) {
+      return other.name == labelOf(module_, fatal.move) && other.location == placeOf(fatal);
+    };
+    if (std::ranges::any_of(found, same) || std::ranges::any_of(blunt, same)) return;
+    if (const std::optional<Location> walk = walkCutShortBy(fatal); walk && !interrupted_.insert(*walk).second) return;
+    if (!relaxation_) relaxation_.emplace(model_);
+    const auto isSure = [&](const Position& one) { return search_.isSurelyAlive(one); };
+    const bool sharp =
+        before->previous == nullptr || std::ranges::any_of(before->positions, isSure) ||
+        replay.follow(search_.towardWinning(), before) != nullptr ||
+        replay.follow(search_.toward([](const Control& one) { return one.won; }, Ways::Calm), before) != nullptr;
+    std::string message =
+        explainLoss(model_, *relaxation_, fatal.move, fatal.previous->positions.front(), last.positions.front());
+    if (fatal.move.isInput() && !fatal.previous->isSettled() && fatal.previous->previous != nullptr)
+      message += "; it comes during a walk, which a `Cutscene` would prevent";
+    for (const ConditionId ending : model_.control(last.positions.front().situation).endings)
+      message += fmt::format("; it comes after the ending `{}`, which may want to be `final`",
+                             module_.conditions[ending].name);
+    if (!sharp) message += "; for lack of time, the game may be lost a few moves sooner";
+    (sharp ? found : blunt)
+        .push_back(
+            {Problem::Kind::DeadEnd, labelOf(module_, fatal.move), std::move(message), placeOf(fatal), playTo(last)});
+  }
+
+  std::optional<Location> walkCutShortBy(const Moment& step) const {
+    const State& before = step.previous->state;
+    const TaskId id = step.move.isInput() && module_.player ? before.stage.things[module_.player].walk : TaskId();
+    if (!id || before.tasks.rows[id].isFloorWalk()) return std::nullopt;
+    const Task& walk = before.tasks.rows[id];
+    const TaskId now = step.state.stage.things[module_.player].walk;
+    if (now && step.state.tasks.rows[now].order == walk.order) return std::nullopt;
+    return module_.functions[walk.function].locations[walk.pc - 1];
+  }
+
+  /// A click on the floor stands at the walk that it cuts short.
+  Location placeOf(const Moment& step) const {
+    return step.move.kind == Move::Kind::Floor ? walkCutShortBy(step).value_or(Location()) : step.move.location;
+  }
+
+  void judgeDeadEnds() {
+    const std::optional<u32> unproven = search_.unproven();
+    if (!unproven) return;
+    std::vector<Problem> found, blunt;
+    std::vector<u32> fatal = search_.fatalMoves();
+    // Whatever interrupts a walk does as a click on the floor does, so that is the one to show.
+    std::stable_partition(fatal.begin(), fatal.end(),
+                          [&](u32 move) { return model_.move(move).kind == Move::Kind::Floor; });
+    for (std::size_t at = 0; at < fatal.size() && at < 2 * kMostOfAKind && found.size() < kMostOfAKind; ++at) {
+      Replay replay(model_);
+      const Moment* last = follow(replay, [&](Ways ways) { return search_.towardDeadEnd(fatal[at], ways); });
+      if (last != nullptr) addDeadEnd(replay, *last, found, blunt);
+      // One that may be lost sooner is likely to be a sequel of another.
+      keep(found.empty() ? blunt : found);
+    }
+    if (fatal.empty()) addLostAtStart(found);
+    judgement_.blunt = found.empty() && !blunt.empty();
+    if (std::ranges::count(report_.problems, Problem::Kind::DeadEnd, &Problem::kind) != 0) return;
+    doubt("whether the player can get stuck", placeOfTiming(*unproven));
+  }
+
+  /// A more precise search knows better which move is the fatal one.
+  void keep(const std::vector<Problem>& deadEnds) {
+    if (deadEnds.empty()) return;
+    std::erase_if(report_.problems, [](const Problem& one) { return one.kind == Problem::Kind::DeadEnd; });
+    report_.problems.insert(report_.problems.end(), deadEnds.begin(), deadEnds.end());
+  }
+
+  void addLostAtStart(std::vector<Problem>& found) {
+    if (!search_.isDead(model_.start())) return;
+    Replay replay(model_);
+    const auto isAtRest = [](const Control& one) { return one.isPosition(); };
+    const Moment* last = follow(replay, [&](Ways ways) { return search_.toward(isAtRest, ways); });
+    if (last == nullptr) return;
+    const bool fromSave = stepper_.study().saved != nullptr;
+    std::string message = fromSave ? "this save can't be finished" : "no `final` ending can be reached from the start";
+    found.push_back({Problem::Kind::DeadEnd, fromSave ? "load" : "start", std::move(message), {}, playTo(*last)});
+    keep(found);
+  }
+
+  /// The newest clock of the background, which is the likeliest to belong to a puzzle.
+  Location placeOfTiming(u32 situation) const {
+    const Control& control = model_.control(situation);
+    if (!control.background.empty()) return stepper_.strikeOf(control.background.back()).location;
+    if (!stepper_.laneClocks().empty()) return stepper_.strikeOf(stepper_.laneClocks().back()).location;
+    for (const Rule& rule : model_.rules()) {
+      if (rule.outcomes.size() > 1) return model_.move(rule.move).location;
+    }
+    return {};
+  }
+
+  Model& model_;
+  Stepper& stepper_;
+  Search& search_;
+  const Module& module_;
+  Report& report_;
+  Judgement& judgement_;
+  bool finished_;
+  std::optional<Relaxation> relaxation_;
+  std::set<Location> interrupted_;  ///< The walks for which a dead end has been shown.
+};
+
+}  // namespace
+
+void judge(Attempt& attempt, Report& report, Judgement& judgement) { Judge(attempt, report, judgement).judge(); }
+
+void nameCosts(const Model& model, std::vector<Report::Gap>& gaps) {
+  constexpr u32 kNotableValues = 30, kNotableRules = 2000;
+  const Stepper& stepper = model.stepper();
+  const Variables& variables = stepper.variables();
+  const Summary& summary = stepper.study().summary;
+  u32 largest = kNone;
+  for (u32 variable = 0; variable < variables.size(); ++variable) {
+    const bool declared = !variables.isLane(variable) && summary[variables.cellOf(variable)].variable != nullptr;
+    if (declared &&
+        variables.valueCount(variable) >= (largest == kNone ? kNotableValues : variables.valueCount(largest)))
+      largest = variable;
+  }
+  if (largest != kNone) {
+    const Variable& declared = *summary[variables.cellOf(largest)].variable;
+    gaps.push_back({fmt::format("`{}` had taken {} values by then: {}", declared.name, variables.valueCount(largest),
+                                variables.counterOf(largest) != nullptr
+                                    ? "fewer, larger steps up to what it is compared with would cost less"
+                                    : "only compare it with constants, or stop it at some number"),
+                    declared.location});
+  }
+  std::map<u32, u64> costs;
+  for (u32 tree = 0; tree < model.treeCount(); ++tree) costs[model.tree(tree).move] += model.tree(tree).rules.size();
+  std::erase_if(costs, [&](const auto& cost) { return model.move(cost.first).location.file == kNone; });
+  const auto worst = std::ranges::max_element(costs, {}, [](const auto& cost) { return cost.second; });
+  if (worst == costs.end() || worst->second < (largest != kNone ? kNotableRules : kNotableRules / 10)) return;
+  const Move& move = model.move(worst->first);
+  gaps.push_back(
+      {fmt::format("{} cost most, with {} cases: {}", move.isInput() ? describe(summary.module(), move) : "this wait",
+                   worst->second,
+                   move.isInput() ? "let it depend on fewer variables, or put the walks around it in a `Cutscene`"
+                                  : "let what follows it depend on fewer variables, or change fewer"),
+       move.location});
+}
+
+}  // namespace fabula::explore

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "vm/explore/attempt.hpp"
+#include "vm/explore/verify.hpp"
+
+namespace fabula::explore {
+
+struct Judgement {
+  bool overflowed = false;  ///< Something has too many values.
+  bool doubtful = false;    ///< A more precise search may say more.
+  bool blunt = false;       ///< It may show a game to be lost sooner.
+};
+
+/// Adds to a report what one attempt has shown. Each play has been played for real, so it stands whatever comes of the
+/// attempt; what the attempt leaves open replaces the report's gaps. Throws Stop.
+void judge(Attempt& attempt, Report& report, Judgement& judgement);
+
+/// What the economy may do to the rest of the game, from which it is left out.
+std::vector<Report::Gap> economyGaps(const Slice& slice);
+
+/// Says what made a search that didn't finish so large, and what to change.
+void nameCosts(const Model& model, std::vector<Report::Gap>& gaps);
+
+}  // namespace fabula::explore

@@ -1,0 +1,107 @@
+#include "vm/explore/menus.hpp"
+
+#include <algorithm>
+
+#include "vm/bytecode/traits.hpp"
+
+namespace fabula::explore {
+namespace {
+
+std::string sketchOf(const Summary& summary, NodeId text) {
+  const ValueFlow& flow = summary.flow();
+  if (const std::optional<std::string_view> constant = flow.text(text)) return std::string(*constant);
+  std::string sketch;
+  const Instruction* in = flow.instruction(flow.origin(text));
+  for (; in != nullptr && in->op == Op::Join; in = flow.instruction(flow.origin(text))) {
+    const std::vector<NodeId>& parts = flow[flow.origin(text)].inputs;
+    sketch.insert(0, flow.text(parts[1]).value_or("…"));
+    text = parts[0];
+  }
+  return std::string(flow.text(text).value_or("…")) + sketch;
+}
+
+}  // namespace
+
+Menus::Menus(const Slice& slice, const Variables& variables, const Refinements& refinements, bool lazy)
+    : slice_(slice), flow_(slice.summary().flow()), variables_(variables) {
+  for (const NodeId id : flow_.nodes().ids()) {
+    const Instruction* in = flow_.instruction(id);
+    if (!lazy || in == nullptr || in->op != Op::Offer || !slice.matters(id) || refinements.eagerOptions.contains(id))
+      continue;
+    const FunctionId function = flow_[id].function;
+    const u32 begin = startOfOption(slice.summary().module().functions[function], flow_[id].index);
+    if (std::optional<Entry> entry = describe(function, begin, flow_[id].index)) {
+      byStart_[flow_.at(function, begin).index] = byTarget_[flow_.at(function, in->a).index] =
+          static_cast<u32>(entries_.size());
+      entries_.push_back(std::move(*entry));
+    }
+  }
+}
+
+std::optional<Menus::Entry> Menus::describe(FunctionId function, u32 begin, u32 offer) const {
+  const Summary& summary = slice_.summary();
+  Entry entry{.offer = flow_.at(function, offer), .begin = begin};
+  std::vector<NodeId> code;
+  bool guarded = false;
+  for (u32 pc = begin; pc < offer; ++pc) {
+    const NodeId id = code.emplace_back(flow_.at(function, pc));
+    const Instruction& in = *flow_.instruction(id);
+    if (infoOf(in.op).a == Role::Label && (in.a <= pc || in.a > offer + 1)) return std::nullopt;
+    guarded |= infoOf(in.op).a == Role::Label && in.a == offer + 1;
+    for (const FunctionId callee : summary[id].callees) {
+      for (const FunctionId inner : withCallees(summary, callee))
+        std::ranges::copy(instructionsOf(summary, inner), std::back_inserter(code));
+    }
+  }
+  for (const NodeId id : code) {
+    const Summary::Step& step = summary[id];
+    const Instruction& in = *flow_.instruction(id);
+    const bool looksFurther =
+        in.op == Op::Builtin
+            ? !infoOf(static_cast<Builtin>(in.a))
+                   .readsOnly(GamePart::Held | GamePart::Hidden | GamePart::Whereabouts | GamePart::Room)
+            : hasTrait(in.op, kUntuned) || in.op == Op::FirstOfClass || in.op == Op::IsOfClass;
+    if (!step.stores.empty() || changesGame(in) || step.outside || looksFurther) return std::nullopt;
+    entry.mayFail |= step.nature == Summary::Nature::Effect;
+    entry.readsRoom |= summary.isCallOf(id, Builtin::CurrentRoom);
+    for (const CellId cell : slice_.needs(id) ? step.loads : std::vector<CellId>()) {
+      if (slice_.varies(cell) && (variables_.ofCell(cell) == kNone || summary[cell].kind == CellKind::Field))
+        return std::nullopt;
+      std::ranges::copy(variables_.allOf(cell), std::back_inserter(entry.variables));
+    }
+  }
+  std::ranges::sort(entry.variables);
+  // A failure must not go unseen because the choice was never answered.
+  if (!guarded || (entry.mayFail && mayBeCancelled(function))) return std::nullopt;
+  return entry;
+}
+
+bool Menus::mayBeCancelled(FunctionId function) const {
+  const Summary& summary = slice_.summary();
+  std::vector<FunctionId> above{function};
+  for (std::size_t next = 0; next < above.size(); ++next) {
+    const auto isParallel = [](const Fork& fork) { return fork.branches.size() > 1; };
+    if (std::ranges::any_of(summary.module().functions[above[next]].forks, isParallel)) return true;
+    for (const NodeId caller : summary.callers(above[next])) {
+      if (flow_.instruction(caller)->op == Op::Run && std::ranges::count(above, flow_[caller].function) == 0)
+        above.push_back(flow_[caller].function);
+    }
+  }
+  return false;
+}
+
+const Menus::Entry* Menus::startingAt(NodeId instruction) const {
+  const auto found = byStart_.find(instruction.index);
+  return found != byStart_.end() ? &entries_[found->second] : nullptr;
+}
+
+std::string Menus::labelOf(FunctionId function, u32 pc) const {
+  for (u32 at = pc; at-- > 0;) {
+    const NodeId id = flow_.at(function, at);
+    if (flow_.instruction(id)->op == Op::Offer && flow_.instruction(id)->a == pc)
+      return sketchOf(slice_.summary(), flow_[id].inputs[0]);
+  }
+  return {};
+}
+
+}  // namespace fabula::explore

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "vm/explore/counters.hpp"
+#include "vm/explore/variables.hpp"
+
+namespace fabula::explore {
+
+/// The options whose guards only look at variables. Such a guard is tested when the option is chosen, or just before
+/// something changes what it reads, and not when the choice opens: so an open choice is one control, whatever is on
+/// offer.
+class Menus {
+ public:
+  struct Entry {
+    NodeId offer;
+    u32 begin = 0;  ///< Where the code of its guard and text starts. That goes on after the Offer either way.
+    std::vector<u32> variables;  ///< Sorted.
+    bool readsRoom = false;
+    bool mayFail = false;
+  };
+
+  /// The text of an option that may or may not be on offer.
+  static constexpr std::string_view kUntested{"\0", 1};
+
+  Menus(const Slice& slice, const Variables& variables, const Refinements& refinements, bool lazy);
+
+  /// Null unless the code of such an option starts at this instruction.
+  const Entry* startingAt(NodeId instruction) const;
+  /// By where the option's own code starts.
+  const Entry& of(FunctionId function, u32 pc) const { return entries_[byTarget_.at(flow_.at(function, pc).index)]; }
+  /// Its text, with dots for what is only known in play.
+  std::string labelOf(FunctionId function, u32 pc) const;
+
+ private:
+  std::optional<Entry> describe(FunctionId function, u32 begin, u32 offer) const;
+  bool mayBeCancelled(FunctionId function) const;
+
+  const Slice& slice_;
+  const ValueFlow& flow_;
+  const Variables& variables_;
+  std::vector<Entry> entries_;
+  std::unordered_map<u32, u32> byStart_, byTarget_;
+};
+
+}  // namespace fabula::explore

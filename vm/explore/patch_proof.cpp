@@ -1,0 +1,300 @@
+#include "vm/explore/patch_proof.hpp"
+
+#include <algorithm>
+
+#include "vm/explore/graph.hpp"
+#include "vm/explore/judge.hpp"
+#include "vm/explore/replay.hpp"
+#include "vm/save/save.hpp"
+
+namespace fabula::explore {
+namespace {
+
+using Set = Diagrams::Set;
+
+constexpr std::size_t kMostStranded = 5;
+
+bool hasWon(const Control& control) { return control.won; }
+
+/// The new game's cell for an old one, if there is just one that can be told.
+CellId counterpartOf(const Summary& before, const Summary& after, const Counterparts& counterparts, CellId id) {
+  const Summary::Cell& cell = before[id];
+  const auto of = [&](const std::vector<u32>& targets) { return targets[cell.index]; };
+  if (cell.kind == CellKind::Global && of(counterparts.globals) != kNone)
+    return after.globalAt(after.module().globals[GlobalId(of(counterparts.globals))].slot);
+  if (cell.kind >= CellKind::Held && cell.kind <= CellKind::Whereabouts && of(counterparts.things) != kNone)
+    return after.cell(cell.kind, of(counterparts.things));
+  return {};
+}
+
+/// What of the old game must be searched because it matters to the new one.
+Slice::Seeds seedsFor(const Summary& before, const Slice& after, const Counterparts& counterparts) {
+  const Summary& now = after.summary();
+  const auto markOf = [](const Summary::Cell& cell) {
+    return cell.variable != nullptr ? cell.variable->kind : Variable::Kind::Plain;
+  };
+  std::set<std::pair<CellKind, Variable::Kind>> trackedKinds;
+  std::map<std::pair<CellKind, std::string_view>, bool> trackedNames;
+  for (const CellId id : now.cells().ids()) {
+    if (after.tracks(id)) trackedKinds.emplace(now[id].kind, markOf(now[id]));
+    trackedNames[{now[id].kind, now[id].name}] |= after.tracks(id);
+  }
+  const auto matters = [&](CellId id) {
+    const Summary::Cell& cell = before[id];
+    if (const CellId counterpart = counterpartOf(before, now, counterparts, id)) return after.tracks(counterpart);
+    const auto namesake = trackedNames.find({cell.kind, cell.name});
+    const bool named = markOf(cell) == Variable::Kind::Plain && !counterparts.renames && namesake != trackedNames.end();
+    return named ? namesake->second : trackedKinds.contains({cell.kind, markOf(cell)});
+  };
+  Slice::Seeds seeds{.allOptions = true};
+  for (const CellId id : before.cells().ids()) {
+    if (matters(id)) seeds.cells.push_back(id);
+  }
+  for (const ScriptId id : before.module().scripts.ids()) {
+    const ScriptId counterpart(counterparts.scripts[id.index]);
+    if (counterpart && after.matters(now.module().scripts[counterpart].body))
+      seeds.functions.push_back(before.module().scripts[id].body);
+  }
+  const auto isLoop = [](const Module& module, FunctionId id) {
+    return module.functions[id].kind == Function::Kind::StateLoop;
+  };
+  bool loopsMatter = false;
+  for (const FunctionId id : now.module().functions.ids()) loopsMatter |= isLoop(now.module(), id) && after.matters(id);
+  for (const FunctionId id : before.module().functions.ids()) {
+    if (loopsMatter && isLoop(before.module(), id)) seeds.functions.push_back(id);
+  }
+  return seeds;
+}
+
+/// One game's search by sets, taken apart.
+struct Side {
+  Side(const Study& study, const StepperOptions& options, Precision precision, Refinements& refinements, Budget& budget)
+      : stepper(study, options, refinements, budget), model(stepper, precision, kNone), graph(model) {
+    if (stepper.variables().size() > Diagrams::kMaxVariables) unsuited("the game has too many variables");
+  }
+
+  std::vector<Report::Gap> gaps() {
+    std::vector<Report::Gap> found = economyGaps(stepper.slice());
+    std::set<u32> unknown;
+    for (u32 situation = 0; situation < graph.size(); ++situation) {
+      const Control& control = model.control(situation);
+      if (control.kind == Control::Kind::Unknown && graph.reached(situation) != Diagrams::kEmpty &&
+          unknown.insert(model.controlOf(situation)).second)
+        found.push_back({control.message, control.location});
+    }
+    return found;
+  }
+
+  Stepper stepper;
+  Model model;
+  Graph graph;
+};
+
+/// Searches the old game, really saves one game at each of its controls and loads that, and searches the new game from
+/// all that this gives. A load treats each variable by itself, so what it makes of each value is found out once.
+class PatchProver {
+ public:
+  PatchProver(Study& before, const Study& after, Precision precision, std::array<Refinements, 2>& refinements,
+              Budget& budget)
+      : new_(after, kCoarsest.stepper, precision, refinements[1], budget),
+        old_(prepared(before, refinements[0]), {.factored = true}, {}, refinements[0], budget),
+        alive_(explored()) {}
+
+  /// False if the timing leaves it open.
+  bool prove(PatchReport& report, const Limits& limits) {
+    report = {.oldGaps = old_.gaps()};
+    std::map<u32, Set> saves;
+    for (u32 situation = 1; situation < old_.graph.size(); ++situation) {
+      const Control& control = old_.model.control(situation);
+      if (control.kind != Control::Kind::Open || alive_.all(situation) == Diagrams::kEmpty) continue;
+      Set& set = saves[old_.model.controlOf(situation)];
+      set = old_.graph.sets().unite(set, alive_.all(situation));
+    }
+    for (const auto& [control, set] : saves) {
+      report.positions += old_.graph.sets().count(set);
+      addSeed(control, set);
+    }
+    new_.graph.explore();
+    report.newGaps = new_.gaps();
+    Layers possible(new_.graph);
+    possible.aimAt(hasWon);
+    possible.addPossible([](const Graph::Arc&) { return true; }, false);
+    std::set<RoomId> rooms;
+    for (const Seed& seed : seeds_) {
+      const Set lost = new_.graph.sets().subtract(seed.loaded, possible.all(seed.situation));
+      if (lost != Diagrams::kEmpty && rooms.size() < kMostStranded && report.problems.empty() &&
+          rooms.insert(old_.stepper.control(seed.control).room).second)
+        findStranded(seed, new_.graph.sets().anyMember(lost), report, limits);
+    }
+    if (!report.problems.empty()) return true;
+    Layers sure(new_.graph);
+    sure.aimAt(hasWon);
+    if (!new_.model.isDeterminate()) sure.addSure(false);
+    const Layers& won = new_.model.isDeterminate() ? possible : sure;
+    return std::ranges::all_of(seeds_, [&](const Seed& seed) { return won.isFull(seed.situation); });
+  }
+
+ private:
+  struct Seed {
+    u32 control;  ///< Of the old game.
+    Set saved;
+    u32 situation;
+    Set loaded;
+  };
+
+  const Study& prepared(Study& before, Refinements& refinements) {
+    const Slice& after = new_.stepper.slice();
+    const Counterparts counterparts = findCounterparts(before.summary.module(), after.summary().module());
+    before.seeds = seedsFor(before.summary, after, counterparts);
+    // The old game may only take values for one that the new game does.
+    for (const CellId id : before.seeds.cells) {
+      const Variables& variables = new_.stepper.variables();
+      CellId cell = counterpartOf(before.summary, after.summary(), counterparts, id);
+      const Counter* counter =
+          cell && variables.ofCell(cell) != kNone ? variables.counterOf(variables.ofCell(cell)) : nullptr;
+      const auto [known, fresh] =
+          refinements.counters.try_emplace(id, counter != nullptr ? std::optional(*counter) : std::nullopt);
+      if (std::optional<Counter>& mine = known->second; mine && counter != nullptr) {
+        mine = {std::min(mine->least, counter->least), std::max(mine->most, counter->most),
+                std::min(mine->grain, counter->grain)};
+      } else {
+        mine.reset();
+      }
+    }
+    return before;
+  }
+
+  Layers explored() {
+    old_.graph.explore();
+    Layers alive(old_.graph);
+    alive.aimAt(hasWon);
+    alive.addPossible([](const Graph::Arc&) { return true; }, false);
+    return alive;
+  }
+
+  /// Leaves the new stepper's machine with the loaded game.
+  std::vector<u32> load(u32 control, std::span<const u32> values) {
+    old_.stepper.budget().spend(100'000);
+    const std::string bytes = saveGame(old_.stepper.machineAt(control, values));
+    if (!loadGame(new_.stepper.machineAt(0, {}), bytes).loaded) unsuited("some save doesn't load");
+    return new_.stepper.valuesInMachine();
+  }
+
+  /// Which of the new game's variables each old one decides, and how.
+  void mapVariables(u32 control, std::vector<u32> values) {
+    const Variables& variables = old_.stepper.variables();
+    const std::vector<u32> base = load(control, values);
+    decided_.assign(base.size(), false);
+    for (u32 variable = 0; variable < variables.size(); ++variable) {
+      const u32 given = values[variable];
+      std::vector<std::vector<u32>> results;
+      for (u32& value = values[variable] = 0; value < variables.valueCount(variable); ++value)
+        results.push_back(value == given ? base : load(control, values));
+      values[variable] = given;
+      std::vector<Facts>& facts = facts_.emplace_back(results.size());
+      for (u32 target = 0; target < base.size(); ++target) {
+        if (std::ranges::all_of(results, [&](const std::vector<u32>& one) { return one[target] == base[target]; }))
+          continue;
+        if (decided_[target]) unsuited("a load makes one variable of several");
+        decided_[target] = true;
+        for (u32 value = 0; value < results.size(); ++value) facts[value].push_back({target, results[value][target]});
+      }
+    }
+  }
+
+  Set converted(Set set, u32 variable) {
+    Diagrams& sets = new_.graph.sets();
+    if (variable == facts_.size()) return sets.single(new_.model.start().values);
+    if (const auto known = converted_.find(set); known != converted_.end()) return known->second;
+    Set all = Diagrams::kEmpty;
+    for (const auto& [value, below] : old_.graph.sets().branchesOf(set))
+      all = sets.unite(all, sets.image(converted(below, variable + 1), sets.change({}, facts_[variable][value])));
+    return converted_[set] = all;
+  }
+
+  void addSeed(u32 control, Set saved) {
+    const std::vector<u32> member = old_.graph.sets().anyMember(saved);
+    if (seeds_.empty()) mapVariables(control, member);
+    const std::vector<u32> values = load(control, member);
+    const u32 situation = new_.model.situationBefore(new_.stepper.adoptMachine(values));
+    Facts rest;
+    for (u32 variable = 0; variable < values.size(); ++variable) {
+      if (!decided_[variable]) rest.push_back({variable, values[variable]});
+    }
+    Diagrams& sets = new_.graph.sets();
+    const Set loaded = sets.image(converted(saved, 0), sets.change({}, rest));
+    new_.graph.seed(situation, loaded);
+    seeds_.push_back({control, saved, situation, loaded});
+  }
+
+  /// Plays the old game to a save that loads as these values, and judges that save alone.
+  void findStranded(const Seed& seed, const std::vector<u32>& values, PatchReport& report, const Limits& limits) {
+    Diagrams& sets = old_.graph.sets();
+    Set saved = seed.saved;
+    for (u32 variable = 0; variable < facts_.size(); ++variable) {
+      Diagrams::Relation fits = Diagrams::kNever;
+      for (u32 value = 0; value < facts_[variable].size(); ++value) {
+        if (std::ranges::all_of(facts_[variable][value],
+                                [&](Fact fact) { return values[fact.variable] == fact.value; }))
+          fits = sets.either(fits, sets.change({{variable, value}}, {}));
+      }
+      saved = sets.image(saved, fits);
+    }
+    Layers toSave(old_.graph);
+    for (const u32 situation : old_.model.situationsAt(seed.control))
+      toSave.widen(situation, sets.intersect(saved, alive_.all(situation)), kNone);
+    toSave.addPossible([](const Graph::Arc&) { return true; }, true);
+    Replay replay(old_.model);
+    const Moment* last = replay.follow([&](const Position& position) { return toSave.hint(position); });
+    if (last == nullptr ||
+        replay.follow([&](const Position& position) { return alive_.hint(position); }, last) == nullptr)
+      return;
+
+    Host nobody;
+    Machine before(old_.stepper.study().real, nobody), after(new_.stepper.study().real, nobody);
+    before.restore(last->state);
+    if (!loadGame(after, saveGame(before)).loaded) return;
+    const Report verdict = verify(after.game(), {.limits = limits, .saved = &after.state()});
+    if (std::ranges::count(verdict.problems, "load", &Problem::name) == 0) return;
+    report.problems.push_back({Problem::Kind::DeadEnd,
+                               "save",
+                               "a player who could finish before the patch no longer can",
+                               {},
+                               commandsTo(*last, false)});
+  }
+
+  Side new_, old_;
+  Layers alive_;
+  std::vector<std::vector<Facts>> facts_;  ///< By the old variable and its value.
+  std::vector<bool> decided_;              ///< For each new variable.
+  std::unordered_map<Set, Set> converted_;
+  std::vector<Seed> seeds_;
+};
+
+}  // namespace
+
+PatchReport provePatch(std::shared_ptr<const Game> before, std::shared_ptr<const Game> after, const Limits& limits) {
+  Budget budget(limits.proceed, limits.maxBytes);
+  Study old(std::move(before), limits.maxSteps, budget);
+  const Study now(std::move(after), limits.maxSteps, budget);
+  std::array<Refinements, 2> refinements;
+  PatchReport report;
+  for (const auto* precision = kPrecisions.begin(); precision->grain == 0;) {
+    try {
+      if (PatchProver(old, now, *precision, refinements, budget).prove(report, limits)) return report;
+      ++precision;
+    } catch (const Restart&) {
+      continue;
+    } catch (const Stop& stop) {
+      report.newGaps.push_back({stop.reason});
+      return report;
+    } catch (const Undecided& doubt) {
+      report.newGaps.push_back({doubt.message, doubt.location});
+      return report;
+    }
+  }
+  report.newGaps.push_back({"whether every save can be finished depends on exact timing"});
+  return report;
+}
+
+}  // namespace fabula::explore
