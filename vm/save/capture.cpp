@@ -20,11 +20,15 @@ class Capturer {
         heap_(state_.heap),
         outliner_(module_) {}
 
-  Snapshot run() {
+  Snapshot run(Schema schema) {
     // The heap is saved as values reach it. What follows `answers` is spent at rest, or is the machine's own.
     const auto& [heap, globals, entities, tasks, stage, production, economy, maps, now, random, rolls, answers, work,
                  goal, steps, started, quit, failure] = state_;
-    out_.schema = schemaOf(module_);
+    out_.schema = std::move(schema);
+    for (const Routine& known : out_.schema.routines) {
+      const ClassId entityClass = known.state != kNone ? ClassId(known.owner) : ClassId();
+      routines_.try_emplace({known.function, entityClass}, routines_.size());
+    }
     out_.now = now;
     out_.random = random;
     out_.rolls.assign(rolls.begin(), rolls.end());
@@ -400,6 +404,7 @@ class Capturer {
 
 }  // namespace
 
-Snapshot capture(const Runtime& runtime) { return Capturer(runtime).run(); }
+Snapshot capture(const Runtime& runtime) { return capture(runtime, schemaOf(runtime.module)); }
+Snapshot capture(const Runtime& runtime, Schema earlier) { return Capturer(runtime).run(std::move(earlier)); }
 
 }  // namespace fabula::save

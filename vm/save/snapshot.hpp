@@ -138,6 +138,8 @@ struct Snapshot {
 };
 
 Snapshot capture(const Runtime& runtime);
+/// Much quicker, with the schema of an earlier capture of the same module. Its routines keep their indexes.
+Snapshot capture(const Runtime& runtime, Schema earlier);
 
 std::string encode(const Snapshot& snapshot);
 /// Checks every index, count and slot, so that readers can trust them. Throws FormatError.

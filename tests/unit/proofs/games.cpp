@@ -1,0 +1,237 @@
+// A game is a chain of puzzles, each of a shape that authors use, and a few scripts of no shape at all. Most puzzles
+// come in a careful form and in one that can be ruined.
+
+#include "games.hpp"
+
+#include <array>
+#include <map>
+#include <random>
+#include <string_view>
+#include <vector>
+
+namespace fabula::proofs {
+namespace {
+
+/// In all texts `$name` is one of that rule's forms, `@` the puzzle's number, and `[careful|careless]` one of the two.
+using Rules = std::map<std::string_view, std::vector<std::string_view>>;
+
+const Rules kRules = {
+    {"x", {"0", "50", "100"}},
+    {"ms", {"500", "500", "1000", "1500"}},
+    {"period", {"1500", "2000", "2000", "3000"}},
+    {"few", {"1", "2", "2", "3"}},
+    {"walk", {"walkToObj(guy, o@)", "walkToObj(guy, o@)", "walkToPos(guy, $x, 0)"}},
+    {"hold", {"delay($ms)", "sayLine(guy, \"Hm.\", $ms)"}},
+    {"approach", {"", "$walk", "$walk", "$walk $hold", "$hold $walk", "Cutscene { $walk }"}},
+    {"limit", {" and tries@ < 4", " and tries@ < 4", " and tries@ < 4", ""}},
+    {"solve", {"varSet(done@, true)"}},
+    {"harm",
+     {"varSet(broken, true)", "varSet(broken, true)", "varSet(broken, true)", "hide(door)", "log(1 / zero)",
+      "varSet(taboo, true)"}},
+
+    {"test",
+     {"p", "not p", "q", "not q", "n = 0", "n >= 1", "n = 2", "p and n < 2", "p <> q", "done@", "not done@",
+      "room = hall", "visible(o@)", "random(2) = 0"}},
+    {"change",
+     {"varSet(p, true)", "varSet(p, false)", "varSet(p, not p)", "varSet(q, true)", "varSet(q, p)",
+      "Seq { if (n < 2) varIncr(n, 1) }", "Seq { if (n > 0) varIncr(n, -1) }", "varSet(n, random(3))",
+      "fireEvent(\"Bell\")", "setPosition(guy, $x, 0)", "Seq { if ($test) Seq { [log(n)|$harm] } }"}},
+    {"pause", {"$hold", "$hold", "$walk", "$walk", "walkToPos(cat, $x, 0)"}},
+    {"step", {"$change", "$change", "$pause", "$pause $change", "$change $pause $change"}},
+    {"statement",
+     {"$step", "$step", "$step", "if ($test) Seq { $step } else Seq { $step }", "Once { $step }", "Cutscene { $step }",
+      "Cycle { Seq { $step } Seq { $step } }", "All { Seq { $pause $change } Seq { $step } }",
+      "Race { Seq { $pause $change } Seq { $pause $change } }", "Any { Seq { $pause } Seq { $pause $change } }",
+      "Race { Seq { waitEvent(\"Bell\") $change } Seq { $hold $change } }",
+      "Choose { option \"Yes\" once do Seq { $step } option \"No\" if ($test) do Seq { $step } }"}},
+    {"sentence", {"Take o@", "Take o@ if ($test)", "Take door", "Take *", "Use door o@", "Use o@ *"}},
+    {"stray",
+     {"on $sentence { $statement }", "on $sentence { $statement $statement }", "on $sentence { $statement $statement }",
+      "on timer $period { $statement }", "on timer $period repeat { $change }",
+      "on timer $period repeat { $statement }", "on start { Loop { delay($ms) $change } }",
+      "on event \"Bell\" { Once { $statement } }", "on event \"Bell\" { varSet(q, not q) }",
+      "on enter yard, leave yard { $statement }"}},
+};
+
+struct Puzzle {
+  std::string_view scripts;
+  std::string_view solved = "done@";
+  std::string_view things = "";
+};
+
+/// `?` is the condition under which the puzzle can be tried.
+constexpr std::array kPuzzles = {
+    // A lamp that is lit for a while, once or again and again.
+    Puzzle{"var lit@ = false\n"
+           "script t@ on timer $period { varSet(lit@, true) delay($ms) varSet(lit@, false) }\n"
+           "script s@ on Use o@ if (? and not lit@) { $hold if (lit@) Seq { [|$harm] } else $solve }"},
+    Puzzle{"var lit@ = false\n"
+           "script t@ on timer 3000 repeat { varSet(lit@, true) delay(500) varSet(lit@, false) }\n"
+           "script s@ on Use o@ if (?) { Cutscene { delay(1000) } if (lit@) Seq { [|$harm] } else $solve }"},
+    Puzzle{"var lit@ = false\n"
+           "script t@ on timer $period[ repeat|] { varSet(lit@, true) delay($ms) varSet(lit@, false) }\n"
+           "script s@ on Use o@ if (?) { $approach if (lit@) $solve }"},
+    // Only a move strictly between two instants sees the lamp off both before and after its flash.
+    Puzzle{"var lit@ = false\nvar flashed@ = false\n"
+           "script t@ on timer $period { varSet(lit@, true) delay(500) varSet(lit@, false) varSet(flashed@, true) }\n"
+           "script s@ on Use o@ if (?) {\n"
+           "  if (lit@ or flashed@) $solve else Seq { delay(1000) if (flashed@) Seq { [|$harm] } }\n}"},
+    // A patrol.
+    Puzzle{"script t@ on start {\n"
+           "  Loop { setLocation(dog@, hall) walkToPos(dog@, 100, 0) delay($ms) walkToPos(dog@, 50, 0)\n"
+           "         setLocation(dog@, yard) delay($ms) }\n}\n"
+           "script s@ on Use o@ if (? and roomOf(dog@) <> room) {\n"
+           "  $approach if (roomOf(dog@) <> room) $solve else Seq { [setPosition(guy, 0, 0)|$harm] }\n}",
+           "done@", "character dog@ at (50, 0)"},
+    // Something is used up before a walk.
+    Puzzle{"script s@ on Use o@ if (?) { [Cutscene|Seq] { Once { $walk $solve } } }"},
+    Puzzle{"script s@ on Use o@ if (?) { [$walk hide(o@)|hide(o@) $walk] $hold inventoryAdd(key@) }\nitem key@",
+           "has(key@)"},
+    Puzzle{"var at@ = false\n"
+           "script s@ on Use o@ if (? and not at@) { varSet(at@, true) [Cutscene|Seq] { $hold $walk } $solve }"},
+    Puzzle{"script s@ on Use o@ if (?) { Once { All { [$hold|$walk] walkToPos(cat, $x, 0) } $solve } }"},
+    // A thing to carry and put down.
+    Puzzle{"item key@\n"
+           "script s@ on Use key@ if (? and not has(key@)) { walkToObj(guy, key@) hide(key@) inventoryAdd(key@) }\n"
+           "script t@ on Take key@ if (has(key@)) {\n"
+           "  inventoryRemove(key@) setLocation(key@, room) [show(key@) $walk|$walk show(key@)]\n}",
+           "has(key@)", "object key@ at ($x, 0)"},
+    // A race against a door that shuts.
+    Puzzle{"var open@ = false\n"
+           "script s@ on Use o@ if (?) { $walk [Seq|Once] { fireEvent(\"Open@\") } }\n"
+           "script t@ on event \"Open@\" {\n"
+           "  varSet(open@, true) Race { delay($period) waitEvent(\"Bell\") } varSet(open@, false)\n}\n"
+           "script u@ on Take door { walkToObj(guy, door) if (open@) $solve }"},
+    // Conversations.
+    Puzzle{"var told@ = false\n"
+           "script s@ on Use o@ { $approach Loop { Choose {\n"
+           "  option \"Weather\" once do $hold\n"
+           "  option \"Ask\" once do Seq { [$hold|$pause] varSet(told@, true) }\n"
+           "  option \"Insist\" if (? and told@) once do Seq { [Cutscene|Seq] { $approach } $solve }\n"
+           "  option \"Bye\" do break\n} } }"},
+    Puzzle{"script s@ on Use o@ if (?) { Loop { Choose {\n"
+           "  option \"Joke\" once do Seq { $step }\n"
+           "  option \"Beg\" [|once] do Seq { if ($test) $solve else $change }\n"
+           "  option \"Pay\" if ([true|$test]) do Seq { $solve break }\n"
+           "  option \"Bye\" do break\n} } }"},
+    // Money, and a counter that only rises.
+    Puzzle{"var coins@ = 0\n"
+           "script t@ on Take o@ if (coins@ < 3) { $approach [Seq|Once] { varIncr(coins@, $few) } }\n"
+           "script s@ on Use o@ if (? and coins@ >= 2) { varIncr(coins@, -2) $approach $solve }"},
+    Puzzle{"var tries@ = 0\n"
+           "script s@ on Use o@ if (?$limit) { varIncr(tries@, 1) $approach if (tries@ [>=|=] $few) $solve }"},
+    // Dice.
+    Puzzle{"script s@ on Use o@ if (?) { $approach [Seq|Once] { if (random(3) = 1) $solve } }"},
+    Puzzle{"script s@ on Use o@ if (?) { if (random(2) + random(2) = 2) Seq { [$hold|$harm] } else $solve }"},
+    // Another room.
+    Puzzle{"script s@ on Use o@ if (?) { $walk setRoom(yard, $x, 0) }\n"
+           "script t@ on Use gate { [$solve|] walkToObj(guy, gate) setRoom(hall) }\n"
+           "script u@ on Take gate { [Seq|Once] { walkToObj(guy, gate) $solve } }"},
+    // Whatever comes.
+    Puzzle{"script s@ on Use o@ if (?) { $statement if ($test) $solve }\nscript t@ $stray"},
+};
+
+/// The first so many are those with a lamp or a patrol.
+constexpr std::size_t kTimedPuzzles = 5;
+
+class GameWriter {
+ public:
+  explicit GameWriter(std::uint64_t seed) : random_(seed) {}
+
+  std::string game() {
+    const std::size_t count = 1 + below(21) / 10;
+    const std::size_t flawed = below(2) == 0 ? below(count) : count;
+    std::string things, scripts, all = "not broken", first;
+    for (number_ = 0; number_ < count; ++number_) {
+      careless_ = number_ == flawed;
+      const Puzzle& puzzle =
+          choosePuzzle(scripts.find("repeat") != std::string::npos || things.find("dog") != std::string::npos);
+      things += expand(" object o@ at ($x, 0) ") + expand(puzzle.things);
+      scripts += expand("var done@ = false\n") + expand(puzzle.scripts) + '\n';
+      if (below(2 * count + 1) == 0) scripts += expand("script stray@ $stray\n");
+      const std::string solved = expand(puzzle.solved);
+      if (number_ == 0) first = solved;
+      if (below(4) != 0) ready_ = solved;
+      all += " and " + solved;
+    }
+    number_ = 0;
+    const std::string floor = below(4) == 0 ? "" : " walkable (0, 0) (100, 0) (100, 1) (0, 1)";
+    std::string text = "verbs Use, Take\n";
+    text +=
+        "var p = false\nvar q = false\nvar n = 0\nvar zero = 0\nvar broken = false\nvar taboo = false\nvar out = "
+        "false\n";
+    text += "room hall {" + floor + expand(" player guy at ($x, 0) object door at ($x, 0)") + things + " }\n";
+    text += "room yard {" + floor + expand(" object gate at ($x, 0) character cat at ($x, 0) }\n") + scripts;
+    careless_ = flawed == count && below(2) == 0;
+    if (below(12) == 0) {
+      text += expand("var begun = false\nscript opening on start { [Cutscene|Seq] { $walk } varSet(begun, true) }\n");
+      all += " and begun";
+    }
+    ready_ = all;
+    text += expand("script finish on Use door alone if (?) { $approach varSet(out, true) }\n");
+    ready_ = first;
+    careless_ = flawed == count && below(4) != 0;
+    return text + endings() + "never forbidden when taboo\n";
+  }
+
+ private:
+  std::size_t below(std::size_t count) { return random_() % count; }
+
+  /// Each clock multiplies the states, so a second one is rare.
+  const Puzzle& choosePuzzle(bool hasClock) {
+    if (hasClock && below(8) != 0) return kPuzzles[kTimedPuzzles + below(kPuzzles.size() - kTimedPuzzles)];
+    return kPuzzles[below(careless_ && below(3) == 0 ? kTimedPuzzles : kPuzzles.size())];
+  }
+
+  std::string endings() {
+    switch (below(8)) {
+      case 0:
+      case 1:
+        return expand(
+            "ending won final when out\nending begun when ?\n"
+            "script after on Take guy if (?) { $approach [|$harm] }\n");
+      case 2: return expand("ending won when out\nscript after on Take guy if (out) { $approach [|$harm] }\n");
+      case 3:
+        return expand(
+            "ending won final when out\nending quit final when [?|? and p] and n = 2\n"
+            "script after on Take guy if (n < 2) { varIncr(n, 1) }\n");
+      case 4: return "ending won when out\n";
+      default: return "ending won final when out\n";
+    }
+  }
+
+  std::string expand(std::string_view text) {
+    std::string out;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      if (text[at] == '@') {
+        out += std::to_string(number_);
+      } else if (text[at] == '?') {
+        out += ready_;
+      } else if (text[at] == '[') {
+        const std::size_t bar = text.find('|', at), end = text.find(']', at);
+        out += expand(careless_ ? text.substr(bar + 1, end - bar - 1) : text.substr(at + 1, bar - at - 1));
+        at = end;
+      } else if (text[at] == '$') {
+        std::string_view name = text.substr(at + 1);
+        name = name.substr(0, name.find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
+        const std::vector<std::string_view>& forms = kRules.at(name);
+        out += expand(forms[below(forms.size())]);
+        at += name.size();
+      } else {
+        out += text[at];
+      }
+    }
+    return out;
+  }
+
+  std::mt19937_64 random_;
+  std::size_t number_ = 0;
+  bool careless_ = false;
+  std::string ready_ = "true";
+};
+
+}  // namespace
+
+std::string randomGame(std::uint64_t seed) { return GameWriter(seed).game(); }
+
+}  // namespace fabula::proofs

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace fabula::proofs {
+
+/// The source of a small adventure game, the same on every machine. Every duration is a multiple of 500 ms, and
+/// everything stands on one line, at 0, 50 or 100: half a second's walk apart.
+std::string randomGame(std::uint64_t seed);
+
+}  // namespace fabula::proofs
