@@ -161,7 +161,7 @@ std::vector<std::string> Repl::completions(std::string_view before) {
   } else {
     calls_ = session_.calls();
     for (const Variable& global : module.globals) {
-      if (!global.script) names.push_back(global.name);
+      if (!global.isHidden()) names.push_back(global.name);
     }
     for (const Class& type : module.classes)
       std::ranges::for_each(type.variables,

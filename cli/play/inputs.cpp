@@ -77,6 +77,7 @@ void Player::rejectUnknown(const PlayLine& line) {
 void Player::sentence(const PlayLine& line, std::size_t verb) {
   const VerbId id(verbs().require(line.words[verb]));
   const std::span<const Piece> objects = std::span(line.words).subspan(verb + 1);
+  if (objects.empty() && machine_->standsAlone(id)) return check(machine_->sentence(id, {}), line.all, line.all.text);
   if (objects.empty() || objects.size() > 2) {
     reject(
         Code::WrongArguments, objects.empty() ? line.words[verb] : line.from(verb + 3),

@@ -103,7 +103,7 @@ Lines describeAll(const Machine& machine) {
   addList(lines, "Here", labelsOf(machine, thingsHere(machine)));
   for (std::string& line : describeScene(machine)) lines.push_back(std::move(line));
   if (!machine.view().inventory().empty()) lines.push_back(describeInventory(machine));
-  addList(lines, "Verbs", namesOf(machine.module().verbs));
+  addList(lines, "Verbs", namesOf(declaredVerbs(machine.module())));
   for (std::string& line : drawMap(machine)) lines.push_back(std::move(line));
   for (std::string& line : describeCast(machine)) lines.push_back(std::move(line));
   int number = 0;

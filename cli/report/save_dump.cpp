@@ -103,6 +103,10 @@ class Dumper {
       if (!thing.animation.empty()) one["animation"] = thing.animation;
       append(things, schema_.things[things.size()].name, std::move(one));
     }
+    Json visits = Json::object();
+    for (std::size_t script = 0; script < saved_.visits.size(); ++script) {
+      if (saved_.visits[script] != 0) append(visits, schema_.scripts[script].name, saved_.visits[script]);
+    }
     if (saved_.verb != kNone) sentence.push_back(schema_.verbs[saved_.verb].name);
     if (saved_.object != 0) sentence.push_back(name(schema_.things, saved_.object));
     const auto each = [this](const auto& rows) {
@@ -124,6 +128,11 @@ class Dumper {
                    {"tasks", each(saved_.tasks)},
                    {"timers", each(saved_.timers)},
                    {"counters", each(saved_.counters)},
+                   {"chains", listOf(saved_.chains,
+                                     [&](const SavedChain& chain) {
+                                       return stored(chain, "", {{"script", schema_.scripts[chain.script].name}});
+                                     })},
+                   {"visits", std::move(visits)},
                    {"entities", each(saved_.entities)},
                    {"economy", economy()},
                    {"maps", listOf(saved_.maps, [](const GridMap& map) { return stored(map, "solid transports"); })}});

@@ -299,7 +299,7 @@ std::span<const Server::Operation> Server::operations() {
       {"settle", "", [](S& s, R&) { return s.check(fabula_settle(s.vm())); }},
       {"sentence", "verb first second",
        [](S& s, R& r) {
-         return s.check(fabula_sentence(s.vm(), r.text("verb").c_str(), r.text("first").c_str(),
+         return s.check(fabula_sentence(s.vm(), r.text("verb").c_str(), r.has("first") ? r.text("first").c_str() : nullptr,
                                         r.has("second") ? r.text("second").c_str() : nullptr));
        }},
       {"click", "name", [](S& s, R& r) { return s.check(fabula_click(s.vm(), r.text("name").c_str())); }},

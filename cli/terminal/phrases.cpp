@@ -58,6 +58,7 @@ class SentenceReader {
     for (const std::string& word : words) {
       if (!isFiller(word) || named(word)) nouns.push_back(word);
     }
+    if (nouns.empty() && machine_.standsAlone(verb)) return Reading{.command = "do " + name};
     if (nouns.empty()) return Reading{.complaint = fmt::format("{} what?", name)};
     if (nouns.size() > kLongestSentence) return Reading{.complaint = "That is too long: name one thing or two."};
     const std::vector<ThingId> things = objectsOf(nouns, nouns.size() < words.size() && hasGap(words));

@@ -27,10 +27,11 @@ Names both(Names names, const Names& more) {
 Names operandsOf(Keyword keyword, const Machine& machine) {
   const Module& module = machine.module();
   if (keyword == Keyword::Key) return boundKeys(machine);
-  if (keyword == Keyword::Do) return namesOf(module.verbs);
+  if (keyword == Keyword::Do) return namesOf(declaredVerbs(module));
   if (keyword == Keyword::Fire) return namesOf(module.events);
   if (keyword == Keyword::Send) return namesOf(module.classes);
-  if (keyword == Keyword::Click) return both(both(clickable(machine), namesInReach(machine)), namesOf(module.verbs));
+  if (keyword == Keyword::Click)
+    return both(both(clickable(machine), namesInReach(machine)), namesOf(declaredVerbs(module)));
   Names names;
   for (const Function& function : module.functions) {
     const bool routine = function.kind == Function::Kind::Routine || function.kind == Function::Kind::Action;
@@ -55,7 +56,7 @@ std::string asSentence(std::string text) {
 Names playCompletions(Player& player, std::string_view before) {
   const Machine& machine = player.machine();
   const std::vector<Piece> words = splitLine(before).words;
-  if (words.empty()) return both(namesOf(machine.module().verbs), namesOf(keywords()));
+  if (words.empty()) return both(namesOf(declaredVerbs(machine.module())), namesOf(keywords()));
   const KeywordInfo* keyword = findKeyword(words[0].text);
   if (keyword == nullptr || player.verbs().has(words[0].text) ||
       (keyword->keyword == Keyword::Do && words.size() > 1)) {
@@ -178,7 +179,7 @@ Outcome Prompt::guess(const PlayLine& line) {
   if (among(clickable(machine))) return move("click " + word, "Nothing seems to happen.");
   if (among(boundKeys(machine))) return move("key " + word, "Nothing seems to happen.");
 
-  const Names verbs = namesOf(machine.module().verbs);
+  const Names verbs = namesOf(declaredVerbs(machine.module()));
   const std::string offer =
       verbs.empty() ? " Type 'help' to see what you can do." : fmt::format(" The verbs are: {}.", listed(verbs));
   if (number) {
@@ -231,7 +232,7 @@ void Prompt::help() {
   const auto row = [&](std::string_view call, std::string_view help) {
     out.line(fmt::format("  {:{}}{}", call, kColumn - 2, wrapped(help, out.width() - 1, kColumn, kColumn)));
   };
-  const Names verbs = namesOf(player_.machine().module().verbs);
+  const Names verbs = namesOf(declaredVerbs(player_.machine().module()));
   out.line(out.paint("To play", Style::Bold));
   if (!verbs.empty()) row("VERB THING [THING]", "Do something. The verbs are: " + listed(verbs));
   if (player_.machine().module().production) row("NAME", "Click a sprite or a hotspot, or press a key");

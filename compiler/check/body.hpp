@@ -93,6 +93,8 @@ class BodyChecker {
   ReaTypeId ruleSource;
   /// Whether `noun1` and `noun2` may be named: in scripts and guards.
   bool hasNouns = false;
+  /// Whether a verb's name, where nothing else has it, stands for its text: under `on *`.
+  bool namesVerbs = false;
 
   /// The locals in scope and the like, which only the checker's own files see.
   Scopes& scopes() const { return *scopes_; }

@@ -340,6 +340,7 @@ ExprId checkCall(BodyChecker& checker, const ast::Expr& call) {
   }
   std::optional<ExprId> value = tryNamedCall(checker, site);
   if (!value) value = countClass(checker, site);
+  if (!value) value = countVisits(checker, site);
   if (!value && checker.dialect().namesWorld) value = economyCall(checker, call);
   return value ? *value : failCall(checker, site);
 }

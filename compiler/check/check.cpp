@@ -67,6 +67,7 @@ void listEvents(Context& context) {
   }
   for (const Script& script : module.scripts) {
     for (const Trigger& trigger : script.triggers) {
+      for (const std::string& event : trigger.earlier) context.nameEvent(event);
       if (trigger.kind == Trigger::Kind::Event) context.nameEvent(trigger.event);
     }
   }

@@ -284,8 +284,7 @@ FunctionId Context::addFunction(Function function, Span name) {
 
 GlobalId Context::addGlobal(Variable variable, Span name) {
   variable.location = locate(name);
-  const bool hidden = variable.kind == Variable::Kind::Once || variable.kind == Variable::Kind::Cycle;
-  program_->globals.add({hidden ? Span{} : name});
+  program_->globals.add({variable.isHidden() ? Span{} : name});
   return edit().globals.add(std::move(variable));
 }
 

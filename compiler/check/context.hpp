@@ -149,6 +149,8 @@ class Context {
   /// Where each member of a record or an enum is declared.
   std::map<std::pair<TypeId, std::size_t>, Span> memberNames;
   std::vector<std::string> namedEvents;
+  /// By the script's name, the hidden variables that `visits` reads.
+  std::map<std::string, GlobalId, std::less<>> visitCounters;
   /// A global, or a class's variable, that was named before its type or constant value was known.
   struct Awaited {
     ClassId owner;

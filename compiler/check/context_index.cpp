@@ -19,6 +19,7 @@ void Context::indexModule() {
   enterRows(Space::Message, module_.messages);
   enterRows(Space::Room, module_.rooms);
   enterRows(Space::Thing, module_.things);
+  enterRows(Space::Script, module_.scripts);
   enterRows(Space::ReaType, module_.reaTypes);
   enterRows(Space::ReaAction, module_.reaActions);
   for (const ReaSeed& seed : module_.reaWorld) {
@@ -29,7 +30,9 @@ void Context::indexModule() {
   for (const ClassId id : module_.classes.ids()) indexClass(id);
   for (const GlobalId id : module_.globals.ids()) {
     const Variable& global = module_.globals[id];
-    if (global.kind == Variable::Kind::Once || global.kind == Variable::Kind::Cycle) continue;
+    if (global.kind == Variable::Kind::Visits && global.script)
+      visitCounters[module_.functions[global.script].name] = id;
+    if (global.isHidden()) continue;
     const Symbol symbol{Symbol::Kind::Global, id.index};
     if (!global.owner) {
       enter(Space::Value, global, symbol);

@@ -171,6 +171,15 @@ ir::ExprId callBuiltin(BodyChecker& checker, const Overloads& overloads, const C
 /// varSet, varIncr, SetLength and Append, which are statements. Nothing for any other call.
 std::optional<ir::StmtId> checkBuiltinStatement(BodyChecker& checker, const CallSite& site);
 
+// ---- adventure_calls.cpp
+
+/// The script that a call's first argument names. None after reporting.
+ScriptId namedScript(BodyChecker& checker, const CallSite& site);
+/// The hidden variable that counts a script's visits. None in a module that was compiled without.
+GlobalId visitCounter(Context& context, ScriptId script);
+/// `visits(NAME)`. Nothing for any other call.
+std::optional<ir::ExprId> countVisits(BodyChecker& checker, const CallSite& site);
+
 // ---- statements.cpp
 
 ir::StmtId checkAssignment(BodyChecker& checker, ir::ExprId target, ast::ExprId value, Span span);

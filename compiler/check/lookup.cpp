@@ -353,6 +353,11 @@ ExprId checkName(BodyChecker& checker, ast::Name name, TypeId hint, Seek seek) {
   if (const ExprId value = checker.dialect().hasClasses && !hint ? direction(checker, name) : ExprId()) {
     return value;
   }
+  if (const auto verb =
+          checker.namesVerbs ? checker.context().find(Space::Verb, checker.file()[name]) : NameTable::Match()) {
+    checker.context().refer(name.span, verb.entry->span);
+    return checker.text(verb.entry->name, name.span);
+  }
   reportUnknownValue(checker, name, hint, seek);
   return checker.error(name.span);
 }

@@ -22,6 +22,12 @@ SnippetChecker::SnippetChecker(Context& context, const ast::File& file, Function
     const ir::LocalId id = addLocal(variable.name, variable.type, {});
     body().locals[id].frameRegister = variable.first;
   }
+  for (const ScriptLocal& local : function.scriptLocals) {
+    if (pc < local.begin || pc >= local.end) continue;
+    const Variable& variable = module().globals[local.variable];
+    const ir::LocalId id = addLocal(variable.name, variable.type, {});
+    body().locals[id].global = local.variable;
+  }
 }
 
 TypeId SnippetChecker::evaluate(ast::ExprId id) {

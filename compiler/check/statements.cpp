@@ -93,7 +93,8 @@ class StatementChecker {
     ExprId value;
     if (variable.value) {
       value = checker_.expression(variable.value, type);
-      if (!type) type = inferredType(checker_, value);
+      const bool staysWhole = checker_.typeOf(value) == kInt && file_[variable.value].kind != ast::ExprKind::Int;
+      if (!type) type = staysWhole ? kInt : inferredType(checker_, value);
       value = checker_.convert(value, type, {"the value of", name});
     }
     const ir::LocalId local = checker_.addLocal(name, type, variable.name.span);

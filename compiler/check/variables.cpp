@@ -116,7 +116,8 @@ class VariableChecker {
     BodyChecker checker(context_, *variable.file);
     enterScope(checker, variable);
     ir::ExprId value = checker.expression(variable.syntax->value, variable.written);
-    const TypeId type = variable.written ? variable.written : inferredType(checker, value);
+    const bool staysWhole = variable.syntax->constant && checker.typeOf(value) == kInt;
+    const TypeId type = variable.written ? variable.written : staysWhole ? kInt : inferredType(checker, value);
     value = checker.convert(value, type, {});
     context_.redirect(real);
     if (!context_.awaited.empty()) return false;

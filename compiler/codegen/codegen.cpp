@@ -25,6 +25,15 @@ Table<FunctionId, codegen::Holds> findHolds(const ir::Program& program) {
   spread(runners, eventWaits);
   Table<FunctionId, codegen::Holds> holds;
   for (std::size_t index = 0; index < count; ++index) holds.add({choices[index], eventWaits[index]});
+  for (const GlobalId id : program.module.globals.ids()) {
+    const Variable& global = program.module.globals[id];
+    if (global.kind == Variable::Kind::Visits) holds[global.script].visits = id;
+  }
+  for (const Script& script : program.module.scripts) {
+    for (const ir::Local& local : program.bodies[script.body].locals) {
+      if (local.scriptParameter) holds[script.body].parameters.push_back(local.global);
+    }
+  }
   return holds;
 }
 
@@ -39,9 +48,9 @@ void generateCode(ir::Program& program, const SourceSet& sources) {
   for (const FunctionId id : module.functions.ids()) {
     const ir::Body body = std::move(program.bodies[id]);
     const bool written = body.file && files[body.file] != kNone;
-    codegen::Generator generator(
-        {module, body, written ? &sources[body.file] : nullptr, written ? files[body.file] : kNone, &holds},
-        module.functions[id]);
+    codegen::Generator generator({module, body, written ? &sources[body.file] : nullptr,
+                                  written ? files[body.file] : kNone, &holds, holds[id].visits},
+                                 module.functions[id]);
     generator.generate();
     for (const auto& [variable, statement] : generator.hiddenVariables())
       module.globals[variable].statement = statement;

@@ -6,14 +6,29 @@ namespace fabula::codegen {
 
 using ir::StmtKind;
 
+void Generator::countVisit() {
+  const Temporaries scope(*this);
+  const Registers count = load(globalAddress(visits_));
+  emit(Op::AddInt, count[0], count[0], constant(kInt, 1));
+  store(globalAddress(visits_), count);
+}
+
+void Generator::run(const ir::Stmt& stmt) {
+  mark(Statement::Kind::Simple, stmt.extent, stmt.implicit);
+  const Holds& holds = (*scripts_)[FunctionId(stmt.index)];
+  // All are worked out before any is stored, since a script may jump to itself.
+  const Registers arguments = values(body_[stmt.arguments]);
+  at(stmt.extent.begin);
+  for (std::size_t index = 0; index < arguments.size(); ++index)
+    store(globalAddress(holds.parameters[index]), {arguments[index]});
+  if (stmt.jumps) return emit(Op::GotoScript, stmt.index);
+  choices_ += holds.choice ? 1 : 0;
+  eventWaits_ += holds.eventWait ? 1 : 0;
+  emit(Op::Run, stmt.index);
+}
+
 void Generator::controller(const ir::Stmt& stmt) {
-  if (stmt.kind == StmtKind::Run) {
-    mark(Statement::Kind::Simple, stmt.extent, stmt.implicit);
-    const Holds& holds = (*scripts_)[FunctionId(stmt.index)];
-    choices_ += holds.choice ? 1 : 0;
-    eventWaits_ += holds.eventWait ? 1 : 0;
-    return emit(Op::Run, stmt.index);
-  }
+  if (stmt.kind == StmtKind::Run) return run(stmt);
   const u32 index = mark(Statement::Kind::Controller, keyword(stmt), stmt.implicit);
   switch (stmt.kind) {
     case StmtKind::All: return parallel(stmt, Fork::Kind::All);
@@ -74,7 +89,7 @@ void Generator::enclosed(const ir::Stmt& stmt, Fork::Kind kind) {
   } else {
     emit(Op::EndBranch);
   }
-  function_.forks[fork].branches.push_back({start, repeats && choices_ == before});
+  function_.forks[fork].branches.push_back({start, repeats && !stmt.foreground && choices_ == before});
   endFork(fork);
 }
 
@@ -98,57 +113,129 @@ void Generator::once(const ir::Stmt& stmt, u32 statement) {
   bind(end);
 }
 
+/// Gives a register with the place of a statement that hasn't run in this round, each with the same chance.
+u32 Generator::shuffled(const ir::Stmt& stmt) {
+  const u32 count = stmt.children.count;
+  const u32 chosen = constant(kInt, 0), left = constant(kInt, 0), one = constant(kInt, 1);
+  for (u32 index = 0; index < count; ++index) {
+    Label used;
+    skipIfSet(GlobalId(stmt.index + index), used);
+    emit(Op::AddInt, left, left, one);
+    bind(used);
+  }
+  Label someAreLeft;
+  jumpOnComparison(false, ir::Operation::Less, {left}, {one}, someAreLeft);
+  for (u32 index = 0; index < count; ++index) setHidden(GlobalId(stmt.index + index), 0);
+  constant(left, count);
+  bind(someAreLeft);
+  emit(Op::Builtin, static_cast<u32>(Builtin::Shuffle), list(Registers{left}), list(Registers{left}));
+  for (u32 index = 0; index < count; ++index) {
+    const Temporaries scope(*this);
+    Label used, other;
+    skipIfSet(GlobalId(stmt.index + index), used);
+    jumpOnComparison(false, ir::Operation::Equal, {left}, {constant(kInt, 0)}, other);
+    constant(chosen, index);
+    bind(other);
+    emit(Op::SubtractInt, left, left, one);
+    bind(used);
+  }
+  return chosen;
+}
+
 void Generator::cycle(const ir::Stmt& stmt, u32 marker) {
   const GlobalId counter(stmt.index);
-  hidden_.emplace_back(counter, marker);
+  const bool shuffles = stmt.order == ir::Order::Shuffle;
   const std::span<const ir::StmtId> children = body_[stmt.children];
+  for (u32 index = 0; index < (shuffles ? children.size() : 1); ++index)
+    hidden_.emplace_back(stmt.index + index, marker);
   if (children.empty()) return;
   // The first is also for a count that is too large, as a save from a longer Cycle may hold.
   std::vector<Label> starts(children.size());
   {
     const Temporaries scope(*this);
-    const Registers count = load(globalAddress(counter));
+    const Registers count = shuffles ? Registers{shuffled(stmt)} : load(globalAddress(counter));
     for (std::size_t index = children.size() - 1; index > 0; --index) {
       const Temporaries each(*this);
       jumpOnComparison(true, ir::Operation::Equal, count, {constant(kInt, index)}, starts[index]);
     }
   }
   Label end;
-  for (std::size_t index = 0; index < children.size(); ++index) {
+  for (u32 index = 0; index < children.size(); ++index) {
     bind(starts[index]);
     at(stmt.extent.begin);
-    setHidden(counter, (index + 1) % children.size());
+    shuffles ? setHidden(GlobalId(stmt.index + index), 1) : setHidden(counter, ir::stepAfter(stmt, index));
     statement(children[index]);
     if (index + 1 < children.size()) jump(end);
   }
   bind(end);
 }
 
+void Generator::offer(const ir::Arm& option, Label& start) {
+  const Temporaries scope(*this);
+  Label withheld;
+  if (option.once) skipIfSet(option.once, withheld);
+  if (option.condition) branch(option.condition, false, withheld);
+  const u32 text = scalar(option.text);
+  if (option.list) {
+    const Registers element = load(scriptLocalAddress(option.element));
+    emit(Op::Append, place(scriptLocalAddress(option.offered)), list(element));
+  }
+  emit(Op::Offer, start, text);
+  bind(withheld);
+}
+
+void Generator::offerEach(const ir::Arm& option, Label& start) {
+  const Temporaries scope(*this);
+  const Registers none = temporaries(body_[option.offered].type);
+  clear(none);
+  store(scriptLocalAddress(option.offered), none);
+  openScriptLocal(option.offered);
+  const u32 array = scalar(option.list, true);
+  Label exit;
+  const auto elements = firstElement(array, exit);
+  store(scriptLocalAddress(option.element), load(elementAddress(array, elements.first, body_[option.element].type)));
+  offer(option, start);
+  nextElement(elements);
+  bind(exit);
+}
+
+void Generator::takeChosen(const ir::Arm& option) {
+  const Temporaries scope(*this);
+  const Registers index = temporaries(kInt);
+  emit(Op::Builtin, static_cast<u32>(Builtin::ChosenElement), 0, list(index));
+  Address element = scriptLocalAddress(option.offered);
+  element.steps = {index[0], 0};
+  element.type = body_[option.element].type;
+  store(scriptLocalAddress(option.element), load(element));
+  openScriptLocal(option.element);
+}
+
 void Generator::choose(const ir::Stmt& stmt) {
   ++choices_;
   const std::span<const ir::Arm> options = body_[stmt.arms];
   std::vector<Label> starts(options.size());
-  for (std::size_t index = 0; index < options.size(); ++index) {
-    const Temporaries scope(*this);
-    Label withheld;
-    if (options[index].once) skipIfSet(options[index].once, withheld);
-    if (options[index].condition) branch(options[index].condition, false, withheld);
-    emit(Op::Offer, starts[index], scalar(options[index].text));
-    bind(withheld);
-  }
+  const std::size_t outer = openLocals_.size();
+  for (std::size_t index = 0; index < options.size(); ++index)
+    options[index].list ? offerEach(options[index], starts[index]) : offer(options[index], starts[index]);
   at(stmt.extent.begin);
   emit(Op::Choose);
-  Label end;
+  closeLocals(outer);
+  Label none, end;
   for (std::size_t index = 0; index < options.size(); ++index) {
-    jump(end);
+    jump(index == 0 ? none : end);
     bind(starts[index]);
     const u32 marker = mark(Statement::Kind::Option, options[index].head, false);
     if (options[index].once) {
       hidden_.emplace_back(options[index].once, marker);
       setHidden(options[index].once, 1);
     }
+    if (options[index].list) takeChosen(options[index]);
     statement(options[index].body);
+    closeLocals(outer);
   }
+  if (stmt.otherwise) jump(end);
+  bind(none);
+  statement(stmt.otherwise);
   bind(end);
 }
 

@@ -35,6 +35,7 @@ void Generator::evaluate(const Registers& targets, ir::ExprId id) {
     case ExprKind::Constant: return constant(targets[0], expr.bits);
     case ExprKind::Text: return emit(Op::Text, targets[0], expr.index);
     case ExprKind::Zero: return clear(targets);
+    case ExprKind::Visits: return load(targets, globalAddress(GlobalId(expr.index)));
     case ExprKind::Refer: {
       const Address referred = address(expr.left);
       fetch(referred);

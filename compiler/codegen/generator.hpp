@@ -8,10 +8,13 @@
 
 namespace fabula::codegen {
 
-/// What a script holds, by itself or in the scripts that it runs. The background follows from it.
+/// What a script holds, by itself or in the scripts that it runs, from which the background follows; and what starting
+/// it stores.
 struct Holds {
   bool choice = false;
   bool eventWait = false;
+  GlobalId visits;
+  std::vector<GlobalId> parameters;
 };
 
 /// Turns one body into code.
@@ -23,6 +26,7 @@ class Generator : Emitter {
     const SourceFile* source = nullptr;
     u32 file = kNone;
     const Table<FunctionId, Holds>* scripts = nullptr;
+    GlobalId visits;
   };
 
   /// The function may have a frame's registers already.
@@ -54,7 +58,7 @@ class Generator : Emitter {
 
   struct OpenLocal {
     ir::LocalId id;
-    u32 entry;  ///< In Function::locals, or kNone.
+    u32 entry;  ///< In Function::locals or scriptLocals, or kNone.
   };
 
   // ---- places.cpp
@@ -67,6 +71,7 @@ class Generator : Emitter {
   Address address(ir::ExprId id, bool keep = false);
   Address variableAddress(const ir::Expr& expr, bool keep);
   Address globalAddress(GlobalId id) const;
+  Address scriptLocalAddress(ir::LocalId id) const { return globalAddress(body_[id].global); }
   static Address elementAddress(u32 array, u32 index, TypeId element);
   Registers registersOf(const Address& address) const;
   u32 place(const Address& address, u32 slot, TypeId type);
@@ -131,6 +136,7 @@ class Generator : Emitter {
   ir::Extent head(const ir::Stmt& stmt, ir::ExprId last) const;
   void declare(const ir::Stmt& stmt);
   void openLocal(ir::LocalId id, u32 first);
+  void openScriptLocal(ir::LocalId id);
   void closeLocals(std::size_t mark);
   void assign(const ir::Stmt& stmt);
   bool appendsInPlace(const ir::Stmt& stmt) const;
@@ -157,7 +163,13 @@ class Generator : Emitter {
   void enclosed(const ir::Stmt& stmt, Fork::Kind kind);
   void once(const ir::Stmt& stmt, u32 statement);
   void cycle(const ir::Stmt& stmt, u32 statement);
+  u32 shuffled(const ir::Stmt& stmt);
   void choose(const ir::Stmt& stmt);
+  void offer(const ir::Arm& option, Label& start);
+  void offerEach(const ir::Arm& option, Label& start);
+  void takeChosen(const ir::Arm& option);
+  void run(const ir::Stmt& stmt);
+  void countVisit();
   void setHidden(GlobalId variable, u64 bits);
   void skipIfSet(GlobalId flag, Label& label);
 
@@ -165,6 +177,7 @@ class Generator : Emitter {
   const ir::Body& body_;
   const SourceFile* source_;
   const Table<FunctionId, Holds>* scripts_;
+  GlobalId visits_;
   Function& function_;
 
   Table<ir::LocalId, u32> localRegisters_;

@@ -53,6 +53,7 @@ Generator::Address Generator::variableAddress(const ir::Expr& expr, bool keep) {
   Address found;
   if (expr.kind == ExprKind::Local) {
     const ir::LocalId local(expr.index);
+    if (body_[local].global) return scriptLocalAddress(local);
     if (module_.types[body_[local].type].kind != TypeKind::Reference) return {.offset = localRegisters_[local]};
     return {.root = Place::Root::Reference, .base = localRegisters_[local]};
   }

@@ -14,6 +14,7 @@ Generator::Generator(const Input& input, Function& function)
       body_(input.body),
       source_(input.source),
       scripts_(input.scripts),
+      visits_(input.visits),
       function_(function),
       localRegisters_(input.body.locals.size(), kNone) {
   if (std::ranges::any_of(body_.exprs, [](const ir::Expr& expr) { return expr.kind == ExprKind::Refer; })) {
@@ -28,8 +29,10 @@ void Generator::generate() {
   }
   for (const ir::LocalId id : body_.locals.ids()) {
     if (body_[id].frameRegister != kNone) localRegisters_[id] = body_[id].frameRegister;
+    if (body_[id].scriptParameter) openScriptLocal(id);
   }
   if (function_.native) return;
+  if (visits_) countVisit();
   if (body_.root) statements(body_[body_.root].children);
   if (isOpen() && function_.kind == Function::Kind::Script) {
     emit(Op::EndBranch);
@@ -89,9 +92,18 @@ void Generator::openLocal(ir::LocalId id, u32 first) {
   if (named) function_.locals.push_back({body_[id].name, body_[id].type, first, pc(), pc()});
 }
 
+void Generator::openScriptLocal(ir::LocalId id) {
+  openLocals_.push_back({id, static_cast<u32>(function_.scriptLocals.size())});
+  function_.scriptLocals.push_back({body_[id].global, body_[id].scriptParameter, pc(), pc()});
+}
+
 void Generator::closeLocals(std::size_t mark) {
   for (; openLocals_.size() > mark; openLocals_.pop_back()) {
     const auto [id, entry] = openLocals_.back();
+    if (body_[id].global) {
+      function_.scriptLocals[entry].end = pc();
+      continue;
+    }
     if (entry != kNone) function_.locals[entry].end = pc();
     spareLocals_[body_[id].type.index].push_back(localRegisters_[id]);
   }
@@ -99,6 +111,10 @@ void Generator::closeLocals(std::size_t mark) {
 
 void Generator::declare(const ir::Stmt& stmt) {
   const ir::LocalId id(stmt.index);
+  if (body_[id].global) {
+    store(scriptLocalAddress(id), value(stmt.value));
+    return openScriptLocal(id);
+  }
   const TypeId type = body_[id].type;
   std::vector<u32>& spare = spareLocals_[type.index];
   u32& first = localRegisters_[id];
@@ -141,8 +157,12 @@ void Generator::statement(ir::StmtId id) {
     case StmtKind::Repeat: return repeatLoop(stmt);
     case StmtKind::For: return forLoop(stmt);
     case StmtKind::ForEach: return forEachLoop(stmt);
-    default: return stmt.kind >= StmtKind::All ? controller(stmt) : simpleStatement(stmt);
+    default: break;
   }
+  if (stmt.kind < StmtKind::All) return simpleStatement(stmt);
+  const std::size_t outer = openLocals_.size();
+  controller(stmt);
+  closeLocals(outer);
 }
 
 void Generator::simpleStatement(const ir::Stmt& stmt) {
@@ -157,7 +177,7 @@ void Generator::simpleStatement(const ir::Stmt& stmt) {
       return loops_.back().fork == kNone ? emit(Op::Jump, loops_.back().exit) : emit(Op::Break, loops_.back().fork);
     case StmtKind::Continue: return emit(Op::Jump, loops_.back().next);
     case StmtKind::Return:
-      if (function_.kind == Function::Kind::Script) return emit(Op::LeaveScript);
+      if (function_.kind == Function::Kind::Script) return stmt.implicit ? void() : emit(Op::LeaveScript);
       return emit(Op::Return, stmt.value ? list(value(stmt.value)) : 0);
     case StmtKind::Goto: return emit(Op::Goto, stmt.index);
     case StmtKind::GoBack: return emit(Op::GoBack);

@@ -9,17 +9,17 @@ namespace {
 // Each follows its enum.
 constexpr std::string_view kOperations[] = {"",   "widen", "text", "+", "-",  "*", "/",  "%",  "join", "and",
                                             "or", "=",     "<>",   "<", "<=", ">", ">=", "in", "call"};
-constexpr std::string_view kExpressions[] = {"error",  "constant", "text",   "zero",    "local",  "global", "field",
-                                             "member", "element",  "field",  "refer",   "widen",  "text",   "narrow",
-                                             "not",    "negate",   "chain",  "choose",  "make",   "array",  "set",
-                                             "range",  "call",     "method", "builtin", "length", "first",  "sum",
-                                             "spawn",  "first",    "all",    "is",      "count",  "sum",    "named"};
+constexpr std::string_view kExpressions[] = {
+    "error", "constant", "text",  "zero",  "local",  "global", "field",   "member", "element",
+    "field", "refer",    "widen", "text",  "narrow", "not",    "negate",  "chain",  "choose",
+    "make",  "array",    "set",   "range", "call",   "method", "builtin", "length", "first",
+    "sum",   "spawn",    "first", "all",   "is",     "count",  "sum",     "named",  "visits"};
 constexpr std::string_view kStatements[] = {
     "error",   "block",    "local", "do",    "set",      "resize",   "append", "if",     "while",      "repeat",
     "for",     "for each", "case",  "break", "continue", "return",   "goto",   "goback", "wait until", "send",
     "destroy", "all",      "any",   "race",  "loop",     "cutscene", "once",   "cycle",  "choose",     "run"};
 static_assert(std::size(kOperations) == static_cast<u8>(Operation::Call) + 1);
-static_assert(std::size(kExpressions) == static_cast<u8>(ExprKind::ReaNamed) + 1);
+static_assert(std::size(kExpressions) == static_cast<u8>(ExprKind::Visits) + 1);
 static_assert(std::size(kStatements) == static_cast<u8>(StmtKind::Run) + 1);
 
 std::string_view nameOf(Operation operation) { return kOperations[static_cast<u8>(operation)]; }
@@ -140,6 +140,7 @@ class FunctionPrinter {
         const ReaType& summed = module_.reaTypes[ReaTypeId(expr.index)];
         return put("sum ", summed.name, ".", nameAtSlot(summed.columns, static_cast<u32>(expr.bits)));
       }
+      case ExprKind::Visits: return put(module_.globals[GlobalId(expr.index)].name);
       case ExprKind::ReaNamed: return put("named ", module_.texts[expr.index]);
       default: put(word); return operand("(", expr.left, ")");
     }
@@ -157,6 +158,7 @@ class FunctionPrinter {
       put(arm.text ? "option" : "when", arm.labels.count ? " " : "");
       items(arm.labels);
       operand(" ", arm.text, arm.once ? " once" : "");
+      if (arm.list) operand(fmt::format(" for {} in ", localName(arm.element.index)), arm.list);
       operand(arm.text ? " if " : " ", arm.condition);
       nested(arm.body, depth + 1);
     }
@@ -169,7 +171,9 @@ class FunctionPrinter {
   void statement(StmtId id, u32 depth) {
     const Stmt& stmt = body_[id];
     line(depth);
-    put(kStatements[static_cast<u8>(stmt.kind)]);
+    put(stmt.order == Order::Round      ? kStatements[static_cast<u8>(stmt.kind)]
+        : stmt.order == Order::Stopping ? "stopping"
+                                        : "shuffle");
     switch (stmt.kind) {
       case StmtKind::Declare:
         put(" ", localName(stmt.index), ": ", type(body_[LocalId(stmt.index)].type));
@@ -183,7 +187,9 @@ class FunctionPrinter {
       case StmtKind::Send:
         operand(" ", stmt.target, " ");
         return application(module_.messages[MessageId(stmt.index)].name, stmt.arguments);
-      case StmtKind::Run: return put(" ", functionName(stmt.index));
+      case StmtKind::Run:
+        put(stmt.jumps ? " instead " : " ", functionName(stmt.index), stmt.arguments.count > 0 ? " " : "");
+        return items(stmt.arguments);
       case StmtKind::If:
       case StmtKind::Case:
       case StmtKind::Choose: operand(" ", stmt.value); return arms(stmt, depth + 1);
@@ -215,7 +221,10 @@ std::string declaration(const Module& module, const Variable& variable) {
 std::string dump(const Program& program) {
   const Module& module = program.module;
   std::string out;
-  for (const Variable& global : module.globals) out += declaration(module, global);
+  for (const Variable& global : module.globals) {
+    if (global.kind != Variable::Kind::Visits && global.kind != Variable::Kind::Local)
+      out += declaration(module, global);
+  }
   for (const Class& row : module.classes) {
     out += "\nclass " + row.name + (row.parent ? " expands " + module.classes[row.parent].name : "") + '\n';
     for (const Variable& field : row.variables) {

@@ -93,6 +93,10 @@ Exits exitsOf(const Body& body, StmtId id) {
 
 bool canComplete(const Body& body, StmtId id) { return exitsOf(body, id).completes; }
 
+u32 stepAfter(const Stmt& cycle, u32 step) {
+  return step + 1 < cycle.children.count ? step + 1 : cycle.order == Order::Stopping ? step : 0;
+}
+
 u32 Program::fileOf(SourceId source) const {
   const auto found = std::ranges::find(sources, source);
   return found == sources.end() ? kNone : static_cast<u32>(found - sources.begin());

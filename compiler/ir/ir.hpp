@@ -111,6 +111,7 @@ enum class ExprKind : u8 {
   ReaCount,      ///< The ReaTypeId `index`.
   ReaSum,        ///< The ReaTypeId `index`, over the int, real or point that starts at the slot `bits`.
   ReaNamed,      ///< The REA entity of this type whose name is Module::texts[index].
+  Visits,        ///< The hidden int, the GlobalId `index`, that counts how often a script's body has begun.
 };
 
 /// A value of a subclass, or an array of such, stands as it is where the wider type is wanted.
@@ -142,6 +143,12 @@ struct Arm {
   ExprId text;          ///< Choose.
   GlobalId once;        ///< Choose: the hidden bool of a `once` option, which is set when it is chosen.
   StmtId body;
+  /// Choose: if set, there is an option for each of its elements. Each is the local `element` in turn, and those that
+  /// are on offer gather in the local `offered`.
+  ExprId list;
+  LocalId element, offered;
+
+  bool mayBeWithheld() const { return condition || once || list; }
 };
 
 enum class StmtKind : u8 {
@@ -178,8 +185,15 @@ enum class StmtKind : u8 {
   Cutscene,  ///< children, one after another.
   Once,      ///< Likewise, unless the hidden bool, the GlobalId `index`, is set. It is set on the way in.
   Cycle,     ///< The one of `children` that the hidden int, the GlobalId `index`, counts. It moves on before that runs.
-  Choose,    ///< arms
-  Run,       ///< The script body with the FunctionId `index`.
+  Choose,    ///< arms, or with none on offer `otherwise`, which may be none.
+  Run,       ///< The script body with the FunctionId `index`, and `arguments` for its parameters.
+};
+
+/// How a Cycle goes on.
+enum class Order : u8 {
+  Round,
+  Stopping,
+  Shuffle,  ///< In place of the int, a hidden bool for each child, from the GlobalId `index` on.
 };
 
 struct Stmt {
@@ -188,6 +202,9 @@ struct Stmt {
   /// The author wrote no such statement, so nothing stops at it, counts it or warns of it.
   bool implicit = false;
   bool exhaustive = false;  ///< A Case whose labels name every member of an enum.
+  bool foreground = false;  ///< A Loop that stands for a `while` or a `for`.
+  bool jumps = false;       ///< A Run that takes this body's place: a `goto`. An implicit Return follows it.
+  Order order = Order::Round;
   Extent extent;
   u32 index = kNone;
   ExprId target;
@@ -209,6 +226,8 @@ struct Local {
   u32 uses = 0;   ///< How often it is named, to be read or written.
   /// In a snippet: it is the frame's variable that starts at this register.
   u32 frameRegister = kNone;
+  GlobalId global;  ///< In a script: where it lies, in place of registers.
+  bool scriptParameter = false;
 };
 
 /// The code of one function. Where it has a result and the game has no errors, every path ends in a Return.
@@ -266,6 +285,9 @@ struct Program {
   /// Where a declaration's name stands.
   Span nameSpan(const SourceSet& set, Location location, std::string_view name) const;
 };
+
+/// Which child of a Cycle that doesn't shuffle runs the time after this one.
+u32 stepAfter(const Stmt& cycle, u32 step);
 
 /// For arithmetic on ints if `whole`, or else on reals, and for Join.
 Op opcodeOf(Operation operation, bool whole);

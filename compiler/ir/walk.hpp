@@ -43,11 +43,12 @@ void forEachExpression(const Body& body, const Stmt& stmt, const Visit& visit) {
   for (const ExprId id : {stmt.target, stmt.value, stmt.limit}) {
     if (id) visit(id);
   }
-  if (stmt.kind == StmtKind::Send) {
+  if (stmt.kind == StmtKind::Send || stmt.kind == StmtKind::Run) {
     for (const ExprId id : body[stmt.arguments]) visit(id);
   }
   if (!hasArms(stmt.kind)) return;
   for (const Arm& arm : body[stmt.arms]) {
+    if (arm.list) visit(arm.list);
     if (arm.condition) visit(arm.condition);
     if (arm.text) visit(arm.text);
     for (const ExprId id : body[arm.labels]) visit(id);

@@ -41,7 +41,8 @@ class Cycles {
     }
     for (const Script& script : module_.scripts) {
       for (const Trigger& trigger : script.triggers) {
-        if (trigger.kind == Trigger::Kind::Event && !trigger.guard) listen(trigger.event, script.body);
+        if (trigger.kind == Trigger::Kind::Event && !trigger.guard && trigger.earlier.empty())
+          listen(trigger.event, script.body);
       }
     }
     for (const FunctionId id : module_.functions.ids()) {

@@ -90,6 +90,10 @@ class Events {
       for (std::size_t index = 0; index < triggers.size(); ++index) {
         if (triggers[index].kind != Trigger::Kind::Event) continue;
         taken_.add(triggers[index].event);
+        for (const std::string& event : triggers[index].earlier) {
+          taken_.add(event);
+          waits_.push_back({event, linter_.program.triggers[id][index]});
+        }
         waits_.push_back({triggers[index].event, linter_.program.triggers[id][index]});
       }
     }

@@ -131,7 +131,7 @@ class Flow {
     if (stmt.kind == StmtKind::All) return completing == count;
     if (completing > 0 || count == 0) return true;
     if (stmt.kind != StmtKind::Choose) return ir::hasArms(stmt.kind) && !stmt.otherwise;
-    return std::ranges::all_of(body_[stmt.arms], [](const ir::Arm& arm) { return arm.condition || arm.once; });
+    return !stmt.otherwise && std::ranges::all_of(body_[stmt.arms], &ir::Arm::mayBeWithheld);
   }
 
   bool loop(const ir::Stmt& stmt) {

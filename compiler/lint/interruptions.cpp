@@ -85,7 +85,7 @@ class Lookahead {
       }
       case StmtKind::Loop: {
         const Ahead outer = std::exchange(afterLoop_, after);
-        after = sequence(stmt, {}, locked);
+        after = sequence(stmt, stmt.foreground ? after : Ahead(), locked);
         afterLoop_ = outer;
         return after;
       }
@@ -165,6 +165,7 @@ class Lookahead {
 
   Ahead assignment(const ir::Stmt& stmt, const Ahead& after) {
     const ir::Expr& target = body_[stmt.target];
+    if (!changes(body_, stmt)) return after;
     const auto closes = [&](const Guard& guard) {
       return after.dropped < guard.end && mayClose(linter_.program, guard.gate, body_, stmt);
     };

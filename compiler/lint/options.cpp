@@ -11,8 +11,7 @@ namespace {
 using ir::StmtKind;
 
 bool canRunOut(const ir::Body& body, const ir::Stmt& stmt) {
-  return stmt.kind == StmtKind::Choose &&
-         std::ranges::all_of(body[stmt.arms], [](const ir::Arm& arm) { return arm.once || arm.condition; });
+  return stmt.kind == StmtKind::Choose && std::ranges::all_of(body[stmt.arms], &ir::Arm::mayBeWithheld);
 }
 
 /// Adds the loops around such a Choose, and gives whether the statement holds or runs one.

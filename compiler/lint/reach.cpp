@@ -121,6 +121,7 @@ class Reach {
     const std::size_t position = named.builtin() == Builtin::Noun1 ? 0 : 1;
     std::vector<u32> rows;
     for (const Trigger& trigger : module_.scripts[scriptOf_[function]].triggers) {
+      if (trigger.kind == Trigger::Kind::AnySentence) rows.push_back(kNone);
       if (position < trigger.objects.size()) rows.push_back(trigger.objects[position].index);
     }
     return rows;

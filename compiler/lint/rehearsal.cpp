@@ -164,8 +164,7 @@ Rehearsal::Known Rehearsal::read(u32 cell) {
   const Variable* variable = cells_.isItem(cell) ? nullptr : &linter_.module.globals[GlobalId(cell)];
   if (variable != nullptr && variable->native) return std::nullopt;
   if (const auto found = written_.find(cell); found != written_.end()) return found->second;
-  if (variable != nullptr && (variable->kind == Variable::Kind::Once || variable->kind == Variable::Kind::Cycle))
-    return 0;
+  if (variable != nullptr && variable->isHidden()) return 0;
   if (blind_ || (variable != nullptr && variable->initializer)) return std::nullopt;
   if (variable == nullptr) return 0;
   if (variable->initial.kind != Value::Kind::None) return numberOf(variable->initial);
@@ -278,8 +277,9 @@ Rehearsal::Outcome Rehearsal::perform(const ir::Body& body, ir::StmtId id) {
       return sequence(body, stmt);
     case StmtKind::Cycle: {
       if (stmt.children.count == 0) return Outcome::Completes;
+      if (stmt.order == ir::Order::Shuffle) return perform(body, body[stmt.children][below(stmt.children.count)]);
       const auto next = static_cast<u32>(read(stmt.index).value_or(0));
-      write(stmt.index, (next + 1) % stmt.children.count);
+      write(stmt.index, ir::stepAfter(stmt, next));
       return perform(body, body[stmt.children][next]);
     }
     case StmtKind::Choose: return choose(body, stmt);
@@ -352,13 +352,13 @@ Rehearsal::Outcome Rehearsal::choose(const ir::Body& body, const ir::Stmt& stmt)
   const ir::Arm* chosen = nullptr;
   std::size_t offered = 0;
   for (const ir::Arm& arm : body[stmt.arms]) {
-    if (!spend()) return Outcome::Stop;
+    if (!spend() || arm.list) return Outcome::Stop;
     if ((arm.once && read(arm.once.index) == 1.0) || test(body, arm.condition) == 0.0) continue;
     if (below(++offered) == 0) chosen = &arm;
   }
   if (chosen == nullptr) {
     emptyChoice_ = linter_.keyword(body, stmt);
-    return Outcome::Completes;
+    return stmt.otherwise ? perform(body, stmt.otherwise) : Outcome::Completes;
   }
   if (!blind_ && hasEnded()) return Outcome::Stop;
   ++waits_;

@@ -74,16 +74,18 @@ void lintFallbacks(Linter& linter, const std::vector<Sentence>& sentences) {
   }
 }
 
-void lintNouns(Linter& linter, const std::vector<Sentence>& sentences) {
+void lintNouns(Linter& linter) {
   if (linter.program.damaged) return;
   const Edges runs = RunOrder(linter).runs;
   for (const Builtin noun : {Builtin::Noun1, Builtin::Noun2}) {
     const std::size_t needed = noun == Builtin::Noun1 ? 1 : 2;
     std::vector<bool> given(runs.size());
-    for (const Sentence& each : sentences) {
-      if (each.trigger->objects.size() < needed) continue;
-      given[linter.module.scripts[each.script].body.index] = true;
-      if (each.trigger->guard) given[each.trigger->guard.index] = true;
+    for (const Script& script : linter.module.scripts) {
+      for (const Trigger& trigger : script.triggers) {
+        if (trigger.objects.size() < needed && trigger.kind != Trigger::Kind::AnySentence) continue;
+        given[script.body.index] = true;
+        if (trigger.guard) given[trigger.guard.index] = true;
+      }
     }
     spread(runs, given);
     linter.forEachBuiltin([&](FunctionId function, const ir::Body& body, const ir::Expr& call) {
@@ -102,7 +104,7 @@ void lintTriggers(Linter& linter) {
   const std::vector<Sentence> sentences = findSentences(linter);
   lintPrefixes(linter, sentences);
   lintFallbacks(linter, sentences);
-  lintNouns(linter, sentences);
+  lintNouns(linter);
 }
 
 }  // namespace fabula::linting

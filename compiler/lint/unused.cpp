@@ -14,7 +14,7 @@ void report(Linter& linter, std::string_view what, const std::string& name, Span
 }
 
 void lintVariable(Linter& linter, const Variable& variable, const ir::Declared& declared) {
-  if (declared.uses > 0 || variable.kind == Variable::Kind::Once || variable.kind == Variable::Kind::Cycle) return;
+  if (declared.uses > 0 || variable.isHidden()) return;
   report(linter, variable.kind == Variable::Kind::Constant ? "constant" : "variable", variable.name, declared.name);
 }
 

@@ -149,6 +149,8 @@ struct Arm {
   ExprId text;          // Choose
   StmtId body;
   bool once = false;  // Choose
+  Name element;       // Choose: `for (element in list)`, if there is one
+  ExprId list;
 };
 
 enum class StmtKind : u8 {
@@ -156,7 +158,7 @@ enum class StmtKind : u8 {
   Block,     // children: `{ }`, `begin end`, `Seq`; without any, the empty statement
   Declare,   // local; a `var` of several names gives several Declares in the same Block
   Evaluate,  // value: a Call or a Spawn; in Scriptarin also a Name or Member, called without parentheses. Every
-             // adventure effect, `run` included, is a Call
+             // adventure effect, `run`, `goto` and `who: "line"` included, is a Call
   Assign,    // target := value, with op None, Add or Subtract; `++` and `--` have an Int 1 as their value
   If,        // arms, then otherwise (may be none); a whole `else if` chain is one If
   While,     // while value do body
@@ -186,7 +188,9 @@ enum class StmtKind : u8 {
   Cutscene,
   Once,
   Cycle,
-  Choose,  // arms
+  Stopping,
+  Shuffle,
+  Choose,  // arms, then otherwise (may be none)
 };
 
 struct Stmt {
@@ -307,17 +311,18 @@ struct Room {
   std::vector<Thing> things;
 };
 
-enum class TriggerKind : u8 { Error, Sentence, Event, Timer, Start, Enter, Leave };
+enum class TriggerKind : u8 { Error, Sentence, Event, Timer, Start, Enter, Leave, AnySentence };
 
 struct Trigger {
   TriggerKind kind = TriggerKind::Error;
   Span span;                  // without the guard
   Name name;                  // the verb, the event or the room
-  std::vector<Name> objects;  // one or two; a `*` is false, but has a span
+  std::vector<Name> objects;  // at most two; a `*` is false, but has a span
   double milliseconds = 0;
   bool repeat = false;
   bool alone = false;
-  ExprId guard;  // may be none
+  ExprId guard;               // may be none
+  std::vector<Name> earlier;  // the events of a chain before its last, which is `name`
 };
 
 struct Script {
@@ -326,6 +331,8 @@ struct Script {
   std::vector<Trigger> triggers;
   StmtId body;  // a Block
   bool damaged = false;
+  std::vector<Variable> parameters;
+  bool broken = false;  // its parameters are unknown
 };
 
 /// An `ending` or a `never`.

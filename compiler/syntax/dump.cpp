@@ -12,12 +12,13 @@ using namespace ast;
 constexpr std::string_view kOps[] = {"",   "or", "and", "=", "<>", "<",   "<=",  ">",   ">=", "is",
                                      "in", "+",  "-",   "*", "/",  "div", "mod", "not", "-"};
 constexpr std::string_view kStatements[] = {
-    "error",  "block",  "declare",  "evaluate", "assign", "if",     "while",    "repeat",     "for",   "for-each",
-    "case",   "break",  "continue", "return",   "goto",   "goback", "wait",     "wait-until", "send",  "destroy",
-    "accept", "reject", "all",      "any",      "race",   "loop",   "cutscene", "once",       "cycle", "choose"};
+    "error", "block",      "declare",  "evaluate", "assign",   "if",       "while",   "repeat",
+    "for",   "for-each",   "case",     "break",    "continue", "return",   "goto",    "goback",
+    "wait",  "wait-until", "send",     "destroy",  "accept",   "reject",   "all",     "any",
+    "race",  "loop",       "cutscene", "once",     "cycle",    "stopping", "shuffle", "choose"};
 constexpr std::string_view kRoutines[] = {"action", "function", "procedure", "operator", "event", "gateway", "message"};
 constexpr std::string_view kThings[] = {"object", "character", "player"};
-constexpr std::string_view kTriggers[] = {"error", "sentence", "event", "timer", "start", "enter", "leave"};
+constexpr std::string_view kTriggers[] = {"error", "sentence", "event", "timer", "start", "enter", "leave", "any"};
 constexpr std::string_view kRules[] = {"rule", "spawn", "remove", "fire"};
 
 template <std::size_t size, class Enum>
@@ -123,7 +124,8 @@ class Dumper {
     for (StmtId child : file_[node.children]) statement(child, depth + 1);
     for (const Arm& arm : file_[node.arms]) {
       line(depth + 1, arm.span,
-           "arm" + expr(arm.text) + exprs(arm.labels) + labelled("if", arm.condition) + flag(arm.once, "once"));
+           "arm" + expr(arm.text) + (arm.list ? " for" + name(arm.element) + labelled("in", arm.list) : "") +
+               exprs(arm.labels) + labelled("if", arm.condition) + flag(arm.once, "once"));
       statement(arm.body, depth + 2);
     }
     statement(node.body, depth + 1);
@@ -202,9 +204,11 @@ class Dumper {
 
   void script(const Script& node) {
     line(1, node.span, "script" + name(node.name));
+    for (const Variable& parameter : node.parameters) variable(parameter, 2, "parameter");
     for (const Trigger& trigger : node.triggers) {
       std::string text = "on " + word(kTriggers, trigger.kind) +
                          (trigger.kind == TriggerKind::Event ? string(trigger.name) : name(trigger.name));
+      for (const Name& event : trigger.earlier) text += " after" + string(event);
       for (const Name& object : trigger.objects) text += object ? name(object) : " *";
       if (trigger.kind == TriggerKind::Timer) text += fmt::format(" {}", trigger.milliseconds);
       line(2, trigger.span,

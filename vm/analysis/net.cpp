@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "vm/bytecode/builtins.hpp"
+#include "vm/bytecode/traits.hpp"
 #include "vm/support/graph.hpp"
 
 namespace fabula {
@@ -48,7 +49,7 @@ Nets::Nets(const Module& module) : module_(module), calledOnOthers_(module.funct
       if (startsWalk(instruction)) walks[id.index] = true;
       if (instruction.op == Op::Fork && function.forks[instruction.a].kind == Fork::Kind::Any) {
         lingers[id.index] = true;
-      } else if (instruction.op == Op::Run) {
+      } else if (runsScript(instruction.op)) {
         runners[instruction.a].push_back(id.index);
       } else if ((instruction.op == Op::CallMethod || instruction.op == Op::Call) &&
                  module.functions[FunctionId(instruction.a)].owner) {

@@ -11,6 +11,7 @@
 #include "vm/analysis/net.hpp"
 #include "vm/analysis/net_outline.hpp"
 #include "vm/bytecode/builtins.hpp"
+#include "vm/bytecode/traits.hpp"
 #include "vm/support/text.hpp"
 
 namespace fabula {
@@ -34,7 +35,11 @@ std::string triggerLabel(const Module& module, const Trigger& trigger) {
       for (const ThingId object : trigger.objects) label += ' ' + (object ? module.things[object].name : "*");
       if (trigger.alone) label += " alone";
       break;
-    case Trigger::Kind::Event: label = trigger.event == "start" ? "start" : "event " + jsonString(trigger.event); break;
+    case Trigger::Kind::AnySentence: label = "*"; break;
+    case Trigger::Kind::Event:
+      for (const std::string& event : trigger.earlier) label += jsonString(event) + ' ';
+      label = label.empty() && trigger.event == "start" ? "start" : "event " + label + jsonString(trigger.event);
+      break;
     case Trigger::Kind::Timer:
       label = "timer " + formatReal(static_cast<double>(trigger.period) / 1000) + (trigger.repeats ? " repeat" : "");
       break;
@@ -108,7 +113,8 @@ class CodeNet {
   struct Reach {
     std::vector<u32> places;  ///< The first is where its test holds.
     std::vector<u32> options;
-    u32 control = kNone;  ///< Its Fork, Break or LeaveScript.
+    bool shuffles = false;
+    u32 control = kNone;  ///< Its Fork, Break, GotoScript or LeaveScript.
     bool waits = false, droppable = false, chooses = false, alwaysOffers = false, testsFlag = false;
   };
 
@@ -235,6 +241,7 @@ class CodeNet {
         }
         case Op::Fork:
         case Op::Break:
+        case Op::GotoScript:
         case Op::LeaveScript: found.control = pc; continue;
         case Op::Jump:
         case Op::Loop:
@@ -260,6 +267,7 @@ class CodeNet {
   void note(const Instruction& instruction, Reach& found) const {
     found.chooses |= instruction.op == Op::Choose;
     found.testsFlag |= instruction.op == Op::Load && function_.places[instruction.b].type == kBool;
+    found.shuffles |= instruction.op == Op::Builtin && static_cast<Builtin>(instruction.a) == Builtin::Shuffle;
     found.waits |= instruction.op == Op::Run ||
                    (instruction.op == Op::Builtin && infoOf(static_cast<Builtin>(instruction.a)).is(kWaits));
     found.droppable |=
@@ -291,10 +299,12 @@ class CodeNet {
     if (found.chooses) return addOptions(self, place, found);
     if (statement.kind != Statement::Kind::Simple) return addOutcomes(self, place, statement.kind, found);
     net_.addTransition(self, found.waits ? Kind::Wait : Kind::Effect, {place}, found.places);
-    if (found.droppable) {
-      net_.addTransition({text + " is interrupted", self.location, "interrupted", self.group, true}, Kind::Interrupt,
-                         {place}, {branches_[strandAt(pc)].lost});
-    }
+    if (found.droppable) addInterruption(self, place, pc);
+  }
+
+  void addInterruption(const Net::Node& self, u32 place, u32 pc) {
+    net_.addTransition({self.label + " is interrupted", self.location, "interrupted", self.group, true},
+                       Kind::Interrupt, {place}, {branches_[strandAt(pc)].lost});
   }
 
   void addOutcomes(const Net::Node& self, u32 place, Statement::Kind kind, const Reach& found) {
@@ -305,9 +315,9 @@ class CodeNet {
         outcome.label += " is false";
         outcome.caption = "else";
       } else if (kind == Statement::Kind::Controller && count > 1) {
-        outcome.label += !found.testsFlag ? fmt::format(": {} of {}", index + 1, count)
-                         : index == 0     ? ": the first time"
-                                          : ": after that";
+        outcome.label += !found.testsFlag || found.shuffles ? fmt::format(": {} of {}", index + 1, count)
+                         : index == 0                       ? ": the first time"
+                                                            : ": after that";
         outcome.caption = outcome.label;
       }
       net_.addTransition(std::move(outcome), Kind::Guard, {place}, {found.places[index]});
@@ -332,7 +342,11 @@ class CodeNet {
 
   void addControl(Net::Node self, u32 place, u32 pc) {
     const Instruction& instruction = function_.code[pc];
-    const u32 index = instruction.op == Op::LeaveScript ? 0 : outline_.scopeOfFork[instruction.a];
+    // A `goto` waits for its script as a `run` does, and then leaves.
+    const bool jumps = instruction.op == Op::GotoScript;
+    const Kind kind = jumps ? Kind::Wait : Kind::Effect;
+    if (jumps && traits_[FunctionId(instruction.a)].walks) addInterruption(self, place, pc);
+    const u32 index = jumps || instruction.op == Op::LeaveScript ? 0 : outline_.scopeOfFork[instruction.a];
     const Scope& scope = outline_.scopes[index];
     const ScopePlaces& places = scopes_[index];
     if (instruction.op == Op::Fork) {
@@ -345,10 +359,10 @@ class CodeNet {
       self.caption.clear();
       net_.addTransition(std::move(self), Kind::Fork, std::move(inputs), std::move(outputs));
     } else if (scope.sweeps) {
-      net_.addTransition(std::move(self), Kind::Effect, {place, places.open},
+      net_.addTransition(std::move(self), kind, {place, places.open},
                          {places.cancelling, places.closed, branches_[strandAt(pc)].idle});
     } else {
-      net_.addTransition(std::move(self), Kind::Effect, {place}, {index == 0 ? branches_[0].end : after(index)});
+      net_.addTransition(std::move(self), kind, {place}, {index == 0 ? branches_[0].end : after(index)});
     }
   }
 

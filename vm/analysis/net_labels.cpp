@@ -58,6 +58,7 @@ std::string deedOf(const Module& module, const Function& function, const Instruc
     case Op::Call:
     case Op::CallMethod: return module.functions[FunctionId(instruction.a)].name;
     case Op::Run: return "run " + module.functions[FunctionId(instruction.a)].name;
+    case Op::GotoScript: return "goto " + module.functions[FunctionId(instruction.a)].name;
     case Op::Send:
     case Op::SendToClass: return "send " + module.messages[MessageId(instruction.a)].name;
     case Op::Fork: return kForks[static_cast<u8>(function.forks[instruction.a].kind)];

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "vm/bytecode/traits.hpp"
+
 namespace fabula {
 
 NetOutline::NetOutline(const Function& function, const Table<FunctionId, Nets::Traits>& traits)
@@ -32,7 +34,8 @@ void NetOutline::read(const Function& function, const Table<FunctionId, Nets::Tr
 
     const Instruction& instruction = function.code[pc];
     if (startsWalk(instruction)) branches[here].droppable = true;
-    if (instruction.op == Op::Run) {
+    if (runsScript(instruction.op)) {
+      scopes[0].left |= instruction.op == Op::GotoScript;
       branches[here].droppable |= traits[FunctionId(instruction.a)].walks;
       branches[here].lingers |= traits[FunctionId(instruction.a)].lingers;
     } else if (instruction.op == Op::Break) {

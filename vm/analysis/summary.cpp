@@ -125,6 +125,9 @@ std::vector<FunctionId> Summary::listeners(std::string_view event, bool& awaited
   awaited = std::ranges::any_of(sitesOf(Builtin::WaitEvent), [&](NodeId wait) {
     return flow_.text(flow_[wait].inputs[0]).value_or(event) == event;
   });
+  // Any event moves a chain on or breaks it.
+  const auto isChain = [](const Trigger& trigger) { return !trigger.earlier.empty(); };
+  for (const Script& script : module_.scripts) awaited = awaited || std::ranges::any_of(script.triggers, isChain);
   std::vector<FunctionId> found;
   for (auto [at, end] = listeners_.equal_range(event); at != end; ++at) found.push_back(at->second);
   const auto named = std::ranges::find(module_.events, event, &Event::name);
@@ -158,7 +161,7 @@ void Summary::countNouns() {
     const FunctionId caller = pending.back();
     pending.pop_back();
     for (const Instruction& in : module_.functions[caller].code) {
-      if (in.op != Op::Run || nouns_[FunctionId(in.a)] <= nouns_[caller]) continue;
+      if (!runsScript(in.op) || nouns_[FunctionId(in.a)] <= nouns_[caller]) continue;
       nouns_[FunctionId(in.a)] = nouns_[caller];
       pending.emplace_back(in.a);
     }

@@ -124,6 +124,7 @@ class StepDescriber {
   void call() {
     step_.callees = flow_.targets(in_);
     if (in_.op == Op::Run) step_.nature = Nature::Pause;
+    if (in_.op == Op::GotoScript) effect();
     if (in_.op == Op::CallMethod && !surelyLives(function_.list(in_.b)[0], inputs_[0])) dependOn(inputs_[0]);
     if (step_.callees.size() > 1) step_.vital.push_back(inputs_[0]);
     for (const FunctionId id : step_.callees) {

@@ -119,7 +119,8 @@ FabulaStatus fabula_settle(FabulaVM* vm) {
 FabulaStatus fabula_sentence(FabulaVM* vm, const char* verb, const char* first, const char* second) {
   return give(vm, [&](Play& play) {
     const VerbId action = wordNamed(play.catalogue->verbs, play.machine.module().verbs, "verb", verb);
-    const ThingId object = thingNamed(play, first);
+    const ThingId object =
+        first == nullptr && second == nullptr && play.machine.standsAlone(action) ? ThingId() : thingNamed(play, first);
     return play.machine.sentence(action, object, second == nullptr ? ThingId() : thingNamed(play, second));
   });
 }

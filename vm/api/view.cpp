@@ -58,7 +58,7 @@ Value viewOf(const Machine& machine) {
                    {"holes", listOf(room.holes, outline)},
                    {"things", listOf(view.things(), figure)},
                    {"inventory", listOf(view.inventory(), [&](ThingId id) { return asName(module.things[id].name); })},
-                   {"verbs", listOf(module.verbs, [](const Verb& verb) { return asName(verb.name); })},
+                   {"verbs", listOf(declaredVerbs(module), [](const Verb& verb) { return asName(verb.name); })},
                    {"options", listOf(machine.options(), [](const Option& option) { return asText(option.text); })},
                    {"busy", Value::ofBool(machine.busy())},
                    {"over", Value::ofBool(view.over())},

@@ -15,6 +15,10 @@ struct Variable {
     Constant,  ///< Not saved: a load gives it the new module's value.
     Once,      ///< The hidden bool of a `Once` or of a `once` option.
     Cycle,     ///< The hidden int of a `Cycle`: which of its statements is next.
+    Stopping,  ///< Likewise, of a `Stopping`.
+    Shuffle,   ///< The hidden bool of one statement of a `Shuffle`: it has run in this round.
+    Visits,    ///< The hidden int that `visits` reads.
+    Local,     ///< Holds a script's local or parameter while that script's code runs, and is zero otherwise.
   };
   std::string name;
   Kind kind = Kind::Plain;
@@ -26,9 +30,11 @@ struct Variable {
   bool native = false;
   ClassId owner;      ///< The class that declares it.
   u32 state = kNone;  ///< The state that it belongs to, among the owner's.
-  FunctionId script;  ///< For Once and Cycle: the function, and the statement in it.
+  FunctionId script;  ///< For the kinds from Once to Visits: the function, and any statement in it that counts.
   u32 statement = kNone;
   FABULA_FIELDS(name, kind, type, slot, location, initial, initializer, native, owner, state, script, statement)
+
+  bool isHidden() const { return kind >= Kind::Once; }
 };
 
 /// Every class's fields start with Name, Position and Speed.

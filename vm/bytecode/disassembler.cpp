@@ -57,6 +57,11 @@ class Speller {
       text += fmt::format("  local {}: {} in r{}, from {} to {}\n", local.name, type(local.type), local.first,
                           local.begin, local.end);
     }
+    for (const ScriptLocal& local : function_.scriptLocals) {
+      const Variable& variable = module_.globals[local.variable];
+      text += fmt::format("  {} {}: {}, from {} to {}\n", local.parameter ? "parameter" : "local", variable.name,
+                          type(variable.type), local.begin, local.end);
+    }
     for (u32 at = 0; at < function_.code.size(); ++at) {
       const Instruction& in = function_.code[at];
       if (in.op == Op::Statement) text += quote(function_.statements[in.a]);
@@ -181,6 +186,7 @@ std::string tables(const Module& module) {
   };
   for (const ModuleFile& file : module.files) text += "file " + file.path + '\n';
   for (const Variable& global : module.globals) {
+    if (global.kind == Variable::Kind::Local) continue;
     text += variableLine(module, global.kind == Variable::Kind::Constant ? "constant" : "global", global);
   }
   for (const Class& declared : module.classes) text += classLines(module, declared);

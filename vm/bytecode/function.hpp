@@ -113,6 +113,14 @@ struct Local {
   FABULA_FIELDS(name, type, first, begin, end)
 };
 
+/// A script's local or parameter. Each run of the body has a value of its own, which all its branches share.
+struct ScriptLocal {
+  GlobalId variable;
+  bool parameter = false;  ///< Whoever starts the body has stored its value.
+  u32 begin = 0, end = 0;  ///< The instructions over which it is in scope.
+  FABULA_FIELDS(variable, parameter, begin, end)
+};
+
 struct Function {
   enum class Kind : u8 {
     Routine,      ///< A function, procedure, operator or method.
@@ -148,8 +156,9 @@ struct Function {
   std::vector<Fork> forks;
   std::vector<Statement> statements;
   std::vector<Local> locals;
+  std::vector<ScriptLocal> scriptLocals;
   FABULA_FIELDS(name, kind, language, location, owner, state, method, latent, native, parameters, result, registers,
-                code, locations, lists, places, forks, statements, locals)
+                code, locations, lists, places, forks, statements, locals, scriptLocals)
 
   std::span<const u32> list(u32 start) const { return {lists.data() + start + 1, lists[start]}; }
 };

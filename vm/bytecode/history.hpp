@@ -5,9 +5,19 @@
 
 namespace fabula {
 
-/// Always held the sources' text, and so no checksums.
+/// Always held the sources' text, and so no checksums. Its scripts had no locals, bare clicks or chains of events.
 struct ModuleVersion1 {
   static void fields(ModuleFile& file, auto visit) { visit(file.path, file.text, file.library); }
+  static void fields(Function& row, auto visit) {
+    visit(row.name, row.kind, row.language, row.location, row.owner, row.state, row.method, row.latent, row.native,
+          row.parameters, row.result, row.registers, row.code, row.locations, row.lists, row.places, row.forks,
+          row.statements, row.locals);
+  }
+  static void fields(Verb& row, auto visit) { visit(row.name, row.location); }
+  static void fields(Trigger& row, auto visit) {
+    visit(row.kind, row.location, row.verb, row.objects, row.alone, row.event, row.period, row.repeats, row.room,
+          row.guard);
+  }
   static void upgrade(Module& module) {
     for (ModuleFile& file : module.files) file.checksum = sourceChecksum(file.text);
   }

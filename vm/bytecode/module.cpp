@@ -31,6 +31,15 @@ std::vector<TypeId> slotTypes(const Module& module, const std::vector<Variable>&
   return slotTypes(module, types);
 }
 
+std::vector<u32> localSlots(const Module& module, const Function& script) {
+  std::vector<u32> slots;
+  for (const ScriptLocal& local : script.scriptLocals) {
+    const Variable& variable = module.globals[local.variable];
+    for (u32 at = 0; at < slotCount(module.types, variable.type); ++at) slots.push_back(variable.slot + at);
+  }
+  return slots;
+}
+
 std::string typeName(const Module& module, TypeId id, Language language) {
   const Type& type = module.types[id];
   const bool pascal = language == Language::Scriptarin;

@@ -72,6 +72,12 @@ struct Module {
   u32 version = 0;  ///< That of the file that it was read from, if any.
 };
 
+/// Those that the game declares.
+inline std::span<const Verb> declaredVerbs(const Module& module) {
+  const bool implied = !module.verbs.empty() && module.verbs.back().implied;
+  return {module.verbs.data(), module.verbs.size() - (implied ? 1 : 0)};
+}
+
 /// Whether `child` is `ancestor` or expands it.
 bool expands(const Module& module, ClassId child, ClassId ancestor);
 
@@ -91,6 +97,9 @@ bool isAssignable(const Types& types, TypeId from, TypeId to, auto expands, auto
 /// The scalar type of each slot of these variables, or of these parameters.
 std::vector<TypeId> slotTypes(const Module& module, const std::vector<Variable>& variables);
 std::vector<TypeId> slotTypes(const Module& module, const std::vector<TypeId>& parameters);
+
+/// The global slots of a script's locals, end to end: the order in which a run keeps their values.
+std::vector<u32> localSlots(const Module& module, const Function& script);
 
 /// As the language spells it: `int` or `integer`, `array of Guard`, `List Ref Player`.
 std::string typeName(const Module& module, TypeId type, Language language = Language::Carl);

@@ -14,7 +14,8 @@ using Polygon = std::vector<Point>;
 struct Verb {
   std::string name;
   Location location;
-  FABULA_FIELDS(name, location)
+  bool implied = false;  ///< The verb of `on click`, which no player picks. It is the last.
+  FABULA_FIELDS(name, location, implied)
 };
 
 struct Room {
@@ -43,18 +44,19 @@ struct Thing {
 
 struct Trigger {
   /// `start` is the event of that name.
-  enum class Kind : u8 { Sentence, Event, Timer, Enter, Leave };
+  enum class Kind : u8 { Sentence, Event, Timer, Enter, Leave, AnySentence };
   Kind kind = Kind::Event;
   Location location;
   VerbId verb;
-  std::vector<ThingId> objects;  ///< One or two. None is `*`.
+  std::vector<ThingId> objects;  ///< At most two. None is `*`.
   bool alone = false;
   std::string event;
   Micros period = 0;
   bool repeats = false;
   RoomId room;
   FunctionId guard;
-  FABULA_FIELDS(kind, location, verb, objects, alone, event, period, repeats, room, guard)
+  std::vector<std::string> earlier;  ///< The events that must come right before `event`, in order.
+  FABULA_FIELDS(kind, location, verb, objects, alone, event, period, repeats, room, guard, earlier)
 };
 
 /// A file's statements outside any script are one with a `start` trigger, and a name that no declared one can have.

@@ -32,6 +32,8 @@ inline constexpr u16 kOpTraits[] = {
 
 constexpr bool hasTrait(Op op, OpTraits trait) { return (kOpTraits[static_cast<u8>(op)] & trait) == trait; }
 
+constexpr bool runsScript(Op op) { return op == Op::Run || op == Op::GotoScript; }
+
 /// Whether the next instruction can follow this one.
 constexpr bool fallsThrough(Op op) { return !hasTrait(op, kTerminates); }
 

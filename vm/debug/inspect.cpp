@@ -7,6 +7,7 @@
 #include "vm/bytecode/builtins.hpp"
 #include "vm/bytecode/traits.hpp"
 #include "vm/events/entities.hpp"
+#include "vm/events/locals.hpp"
 #include "vm/events/values.hpp"
 #include "vm/internals/internals.hpp"
 #include "vm/support/text.hpp"
@@ -25,7 +26,7 @@ void addRunners(const Runtime& runtime, TaskId id, std::vector<Call>& calls) {
   for (id = tasks.rows[id].parent; id; id = tasks.rows[id].parent) {
     const Task& task = tasks.rows[id];
     if (task.pc > 0 && runtime.module.functions[task.function].code[task.pc - 1].op == Op::Run) {
-      calls.push_back(callAt(runtime, task.function, task.pc));
+      calls.emplace_back(callAt(runtime, task.function, task.pc)).task = id;
     }
   }
 }
@@ -60,6 +61,25 @@ Named namedValue(const Runtime& runtime, const std::string& name, TypeId type, c
   } catch (const ScriptError& error) {
     return {name, Value::ofName(fmt::format("({})", error.what())), kVoid};
   }
+}
+
+std::vector<Named> scriptLocalsOf(const Runtime& runtime, const Call& call) {
+  const State& state = runtime.state;
+  // Those of the body that runs lie in their globals.
+  const TaskId keeper = call.task ? keeperOf(runtime, call.task) : TaskId();
+  const std::vector<Activation>& running = state.work.activations;
+  const bool runs = !keeper || (!running.empty() && running[0].kind == Activation::Kind::Script &&
+                                keeperOf(runtime, TaskId(running[0].detail)) == keeper);
+  std::vector<Named> found;
+  u32 offset = 0;
+  for (const ScriptLocal& local : runtime.function(call.function).scriptLocals) {
+    const Variable& variable = runtime.module.globals[local.variable];
+    const Slot* slots = runs ? &state.globals[variable.slot] : &state.tasks.rows[keeper].locals.slots[offset];
+    if (call.pc >= local.begin && call.pc < local.end)
+      found.push_back(namedValue(runtime, variable.name, variable.type, slots));
+    offset += slotCount(runtime.module.types, variable.type);
+  }
+  return found;
 }
 
 }  // namespace
@@ -152,7 +172,7 @@ std::vector<Call> Inspector::waitingCalls(TaskId id) const {
     calls.back().registers = task.slots.data() + frame->base;
   }
   if (!calls.empty()) return calls;
-  calls.push_back(callAt(runtime_, task.function, task.pc));
+  calls.emplace_back(callAt(runtime_, task.function, task.pc)).task = id;
   addRunners(runtime_, id, calls);
   return calls;
 }
@@ -190,6 +210,7 @@ std::vector<Waiter> Inspector::waiters() const {
 
 std::vector<Named> Inspector::localsOf(const Call& call) const {
   std::vector<Named> found;
+  if (call.function && !runtime_.function(call.function).scriptLocals.empty()) return scriptLocalsOf(runtime_, call);
   if (call.registers == nullptr) return found;
   const Function& function = runtime_.function(call.function);
   for (const Local& local : function.locals) {

@@ -12,6 +12,7 @@ struct Call {
   u32 pc = 0;                       ///< The instruction that runs, calls or waits.
   u32 frame = kNone;                ///< In Work::frames, if it is running.
   const Slot* registers = nullptr;  ///< Until the game next runs. None for a script that only waits or calls `run`.
+  TaskId task;                      ///< For such a script.
 };
 
 /// A script or an entity that waits.

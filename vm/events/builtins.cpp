@@ -207,9 +207,7 @@ u64 nextRandom(State& state) {
 }
 
 /// A queued roll, or the host's choice, or the generator's.
-void primitives::Random(const BuiltinCall& call) {
-  const i64 range = call.integer(0);
-  if (range < 1) throw ScriptError(fmt::format("random needs at least 1 outcome, not {}", range));
+static void giveDraw(const BuiltinCall& call, i64 range) {
   std::optional<i64> chosen;
   if (std::deque<i64>& rolls = call.state.rolls; !rolls.empty()) {
     chosen = rolls.front();
@@ -227,5 +225,13 @@ void primitives::Random(const BuiltinCall& call) {
   while (bits < uneven) bits = nextRandom(call.state);
   call.give(bits % outcomes);
 }
+
+void primitives::Random(const BuiltinCall& call) {
+  const i64 range = call.integer(0);
+  if (range < 1) throw ScriptError(fmt::format("random needs at least 1 outcome, not {}", range));
+  giveDraw(call, range);
+}
+
+void primitives::Shuffle(const BuiltinCall& call) { giveDraw(call, std::max<i64>(call.integer(0), 1)); }
 
 }  // namespace fabula

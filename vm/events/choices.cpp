@@ -2,22 +2,29 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
+#include "vm/events/builtins.hpp"
 #include "vm/events/costs.hpp"
 #include "vm/events/waits.hpp"
 
 namespace fabula {
 namespace {
 
+/// Those from lists are as many as the lists are long.
+constexpr std::size_t kMostListedOptions = 10'000;
+
 struct Pick {
-  u32 pc = 0;
+  u32 option = 0;
   std::optional<std::string> refusal;
 };
 
 Pick pickByText(const std::vector<Option>& options, const std::string& text) {
   const auto matching = [&](auto&& matches) {
     std::vector<u32> found;
-    for (const Option& option : options) {
-      if (matches(option.text)) found.push_back(option.pc);
+    for (u32 at = 0; at < options.size(); ++at) {
+      if (matches(options[at].text)) found.push_back(at);
     }
     return found;
   };
@@ -34,9 +41,14 @@ Pick pickByText(const std::vector<Option>& options, const std::string& text) {
 Pick pick(const std::vector<Option>& options, const Value& answer) {
   if (answer.kind == Value::Kind::String) return pickByText(options, answer.text);
   if (answer.kind == Value::Kind::Int && answer.integer >= 1 && answer.integer <= std::ssize(options)) {
-    return {options[answer.integer - 1].pc};
+    return {static_cast<u32>(answer.integer - 1)};
   }
   return {0, fmt::format("{} is no option: those on offer go from 1 to {}", toText(answer), options.size())};
+}
+
+void take(Task& task, u32 option) {
+  task.pc = task.options[option].pc;
+  task.chosen = static_cast<u32>(std::ranges::count(std::span(task.options).first(option), task.pc, &Option::pc));
 }
 
 Task& runningScript(Runtime& runtime) {
@@ -50,8 +62,8 @@ Task& runningScript(Runtime& runtime) {
 void offer(Runtime& runtime, std::string_view text, u32 pc) {
   Task& task = runningScript(runtime);
   std::vector<Option>& options = task.options;
-  // No compiled script passes an Offer twice before its Choose, but a module may say anything.
-  if (options.size() >= runtime.function(task.function).code.size()) throw ScriptError("too many options are on offer");
+  if (options.size() >= kMostListedOptions + runtime.function(task.function).code.size())
+    throw ScriptError("too many options are on offer");
   runtime.spend(text.size() / kPrintedBytes);
   options.push_back({std::string(text), pc});
 }
@@ -71,8 +83,12 @@ void choose(Runtime& runtime) {
   if (picked.refusal) throw ScriptError("the queued answer doesn't fit: " + *picked.refusal);
   answers.pop_front();
   const TaskId id = suspend(runtime, Wait::Choice);
-  task.pc = picked.pc;
+  take(task, picked.option);
   endWait(runtime, id);
+}
+
+void primitives::ChosenElement(const BuiltinCall& call) {
+  call.give(Slot{std::exchange(runningScript(call.runtime).chosen, 0)});
 }
 
 std::optional<std::string> answer(Runtime& runtime, const Value& value) {
@@ -85,7 +101,7 @@ std::optional<std::string> answer(Runtime& runtime, const Value& value) {
   const TaskId id = tasks.choices.back();
   const Pick picked = pick(tasks.rows[id].options, value);
   if (picked.refusal) return picked.refusal;
-  tasks.rows[id].pc = picked.pc;
+  take(tasks.rows[id], picked.option);
   endWait(runtime, id);
   return std::nullopt;
 }

@@ -32,6 +32,10 @@ class HeapAudit {
     for (const Task& task : state.tasks.rows) {
       for (const Frame& frame : task.frames)
         holdAll(task.slots.data() + frame.base, module_.functions[frame.function].registers);
+      for (std::size_t at = 0; at < task.locals.slots.size(); ++at) {
+        const Program& program = runtime_.program;
+        hold(task.locals.slots[at], program.globalSlots[program.functions[task.locals.body].localSlots[at]]);
+      }
     }
     for (const ReaTypeId type : module_.reaTypes.ids()) holdTable(module_.reaTypes[type], state.economy.tables[type]);
     while (!unopened_.empty()) {

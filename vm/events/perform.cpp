@@ -85,6 +85,7 @@ class Performer {
 
       case Op::Fork: return fork(runtime_, function_.forks[a_]);
       case Op::Run: return runSubscript(runtime_, FunctionId(a_));
+      case Op::GotoScript: return gotoScript(runtime_, FunctionId(a_));
       case Op::EndBranch: return endBranch(runtime_);
       case Op::Break: return breakOut(runtime_, &function_.forks[a_]);
       case Op::LeaveScript: return breakOut(runtime_, nullptr);

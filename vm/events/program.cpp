@@ -16,6 +16,13 @@ void indexFunctions(Program& program) {
     for (u32 index = 0; index < function.registers.size(); ++index) {
       if (module.types[function.registers[index]].isCounted()) info.counted.push_back(index);
     }
+    info.localSlots = localSlots(module, function);
+    u32 next = 0;
+    for (const ScriptLocal& local : function.scriptLocals) {
+      for (u32 left = slotCount(module.types, module.globals[local.variable].type); left > 0; --left, ++next) {
+        if (local.parameter) info.arguments.push_back(next);
+      }
+    }
     program.functions.add(std::move(info));
   }
 }
@@ -57,10 +64,15 @@ void indexTrigger(Program& program, TriggerRef ref) {
     case Trigger::Kind::Sentence: {
       Program::VerbInfo& verb = program.verbs[trigger.verb];
       verb.takesTwo |= trigger.objects.size() == 2;
-      (stars(trigger) > 0 ? verb.fallbacks : verb.byFirstObject[trigger.objects[0]]).push_back(ref);
+      const ThingId first = trigger.objects.empty() ? ThingId() : trigger.objects[0];
+      (stars(trigger) > 0 ? verb.fallbacks : verb.byFirstObject[first]).push_back(ref);
       break;
     }
-    case Trigger::Kind::Event: program.events[trigger.event].triggers.push_back(ref); break;
+    case Trigger::Kind::AnySentence: program.anySentence.push_back(ref); break;
+    case Trigger::Kind::Event:
+      program.events[trigger.event].triggers.push_back(ref);
+      if (!trigger.earlier.empty()) program.chains.push_back(ref);
+      break;
     case Trigger::Kind::Enter: program.rooms[trigger.room].enter.push_back(ref); break;
     case Trigger::Kind::Leave: program.rooms[trigger.room].leave.push_back(ref); break;
     case Trigger::Kind::Timer: break;

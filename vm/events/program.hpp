@@ -17,6 +17,8 @@ struct Program {
   struct FunctionInfo {
     u32 parameterSlots = 0;
     std::vector<u32> counted;  ///< The registers that hold counted objects.
+    std::vector<u32> localSlots;
+    std::vector<u32> arguments;  ///< Which of those belong to parameters.
   };
   struct ClassInfo {
     std::vector<TypeId> slots;
@@ -35,9 +37,11 @@ struct Program {
     std::vector<TriggerRef> triggers;
   };
   struct VerbInfo {
-    std::map<ThingId, std::vector<TriggerRef>> byFirstObject;  ///< Without the fallbacks.
+    std::map<ThingId, std::vector<TriggerRef>> byFirstObject;  ///< Without the fallbacks. None is the verb alone.
     std::vector<TriggerRef> fallbacks;                         ///< The fewest stars first.
     bool takesTwo = false;
+
+    bool standsAlone() const { return byFirstObject.contains(ThingId()); }
   };
   struct RoomInfo {
     Floor floor;
@@ -64,6 +68,7 @@ struct Program {
   Table<ClassId, ClassInfo> classes;
   Table<MessageId, MessageInfo> messages;
   Table<VerbId, VerbInfo> verbs;
+  std::vector<TriggerRef> anySentence, chains;
   Table<RoomId, RoomInfo> rooms;
   ByName<EventInfo> events;
   ByName<MessageId> parameterlessMessages;  ///< By their names in lower case, for events that no literal names.

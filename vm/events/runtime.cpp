@@ -40,6 +40,7 @@ std::optional<Location> enclosingLoop(const Runtime& runtime) {
       cause = fmt::format("the loop at {}, which doesn't end or wait", describe(runtime.module, *loop));
     }
     if (op == Op::Loop) cause = "this loop, which doesn't end or wait";
+    if (op == Op::GotoScript) cause = "scripts that keep jumping to one another without a wait";
     if (hasTrait(op, kSwitchesState)) cause = "states that keep switching to one another";
   }
   if (work.frames.empty() && work.deliveries == 0) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "vm/events/frames.hpp"
+#include "vm/events/locals.hpp"
 #include "vm/events/waits.hpp"
 
 namespace fabula {
@@ -72,6 +73,7 @@ void complete(Runtime& runtime, TaskId id) {
   } else {
     task.wait = Wait::Nothing;
     task.pc = next;
+    endLocals(runtime, id);
   }
   makeReady(runtime, id);
 }
@@ -160,6 +162,7 @@ TaskId addChild(Runtime& runtime, TaskId parent, u32 branch, FunctionId function
   task.previous = above.lastChild;
   (above.lastChild ? taskAt(runtime, above.lastChild).next : above.firstChild) = id;
   above.lastChild = id;
+  if (above.locals.body != function && forkOf(runtime.module, above) == nullptr) beginLocals(runtime, parent, function);
   return id;
 }
 
@@ -184,6 +187,7 @@ void resumeScript(Runtime& runtime, TaskId id) {
   activate(runtime, Activation::Kind::Script, task.function);
   runtime.state.work.frames.back().pc = task.pc;
   runtime.state.work.activations.back().detail = id.index;
+  exchangeLocals(runtime, id);
 }
 
 void sortInSourceOrder(const Tasks& tasks, std::vector<TaskId>& ids) {
@@ -227,6 +231,16 @@ void runSubscript(Runtime& runtime, FunctionId body) {
   taskAt(runtime, id).pending = 1;
   taskAt(runtime, id).order = runtime.state.tasks.nextOrder++;
   makeReady(runtime, addChild(runtime, id, 0, body, 0));
+}
+
+void gotoScript(Runtime& runtime, FunctionId body) {
+  runtime.countStep();
+  const TaskId keeper = keeperOf(runtime, suspendScript(runtime, Wait::Nothing));
+  // A script that jumps to itself has stored the arguments in its own parameters.
+  if (taskAt(runtime, keeper).locals.body == body) exchangeArguments(runtime, keeper);
+  cancelChildren(runtime, keeper, kNone);
+  endLocals(runtime, keeper);
+  makeReady(runtime, addChild(runtime, keeper, 0, body, 0));
 }
 
 void endBranch(Runtime& runtime) { endTask(runtime, suspendScript(runtime, Wait::Nothing), true); }

@@ -24,6 +24,7 @@ bool onlyWalksPlayer(const Runtime& runtime, TaskId run);
 /// The instructions, for the running task.
 void fork(Runtime& runtime, const Fork& fork);
 void runSubscript(Runtime& runtime, FunctionId body);
+void gotoScript(Runtime& runtime, FunctionId body);
 void endBranch(Runtime& runtime);
 /// Completes the enclosing fork, or for null the script's body.
 void breakOut(Runtime& runtime, const Fork* fork);

@@ -84,6 +84,13 @@ struct ThingState {
   u8 direction = 0;
 };
 
+/// A chain of events that has begun.
+struct Chain {
+  ScriptId script;
+  u32 trigger = 0;
+  u32 heard = 0;  ///< How many of its earlier events have come.
+};
+
 struct Stage {
   RoomId room;
   Table<ThingId, ThingState> things;
@@ -93,6 +100,7 @@ struct Stage {
   bool taken = false;              ///< A trigger took a start of it.
   Table<ConditionId, u8> reached;  ///< Which endings have been traced.
   bool over = false;               ///< A final one has.
+  std::vector<Chain> chains;       ///< In source order.
 };
 
 /// Holds only what differs from the production's declarations. A sprite's key is its name, or `scene/name` where an
@@ -162,7 +170,7 @@ struct TriggerRef {
 
 /// An input, event or timer on its way through the guards.
 struct Triggering {
-  std::vector<TriggerRef> candidates;  ///< In source order, then the fallbacks.
+  std::vector<TriggerRef> candidates;  ///< Any `on *`, then the others in source order, then the fallbacks.
   u32 next = 0;
   u32 firstFallback = kNone;
   bool testing = false;  ///< The guard of `next` has run.
@@ -171,6 +179,7 @@ struct Triggering {
   Nouns nouns;
   std::vector<ScriptId> takers;  ///< Only a sentence's may be running.
   std::vector<TaskId> woken;
+  VerbId verb;  ///< While the guards are tested, and then until a script with `on *` has asked for it.
 };
 
 /// What is under way within one instant. At rest, all of it is empty or spent, and no save holds it.

@@ -37,11 +37,19 @@ struct Option {
   u32 pc = 0;
 };
 
+/// The locals of one run of a script's body, in the order of `localSlots`. While the body's code runs they change
+/// places with their globals, which is where that code finds them.
+struct BodyLocals {
+  FunctionId body;  ///< None if it has no locals.
+  std::vector<Slot> slots;
+};
+
 /// Code that waits: a token on a place.
 ///
 /// A script's run is a tree of tasks. The root lingers; a task that forks becomes the parent of its branches; when the
 /// fork completes while some of them go on, it stays behind, lingering, and a new sibling runs what follows. A script's
-/// task holds no registers. An entity's task is alone, and holds its frames. A click on the floor has a task too.
+/// task holds no registers: a body's locals are kept by the root or the `run` above it. An entity's task is alone, and
+/// holds its frames. A click on the floor has a task too.
 struct Task {
   // All that an entity's timed wait touches comes first, so that a crowd's tasks take few cache lines.
   Wait wait = Wait::Unused;
@@ -79,6 +87,8 @@ struct Task {
   FunctionId native;             ///< The latent native that was called.
   std::vector<Value> arguments;  ///< Of the line, walk or native call, to ask a host again after a load.
   std::vector<Value> outcome;    ///< The result that the host gave, if it did.
+  BodyLocals locals;
+  u32 chosen = 0;  ///< Which of the options that share its code was chosen, until that code has asked.
 
   /// The walk that a click on the floor began: it has no code, so nothing follows it.
   bool isFloorWalk() const { return entity == 0 && !script; }

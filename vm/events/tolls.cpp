@@ -79,6 +79,7 @@ class Scales {
       case Goto:
       case GoBack: return 4 * classes_[function.owner].stateSlots;
       case Fork: return (1 + kTaskSteps * function.forks[in.a].branches.size()) * kStep;
+      case GotoScript:
       case Run: return kTaskSteps * kStep;
       case Offer: return 3 * kStep;
       case Choose: return kEffectSteps * kStep;

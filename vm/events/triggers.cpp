@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "vm/events/builtins.hpp"
 #include "vm/events/costs.hpp"
 #include "vm/events/frames.hpp"
 #include "vm/events/scripts.hpp"
@@ -17,21 +18,51 @@ Triggering& beginTriggering(Runtime& runtime, std::span<const TriggerRef> candid
   triggering.firstFallback = kNone;
   triggering.testing = triggering.sentence = triggering.background = false;
   triggering.nouns = {};
+  triggering.verb = {};
   runtime.state.work.agenda.push_back({Job::Kind::TestTriggers});
   return triggering;
 }
 
 bool fits(const Trigger& trigger, Nouns nouns, bool finished) {
-  if (trigger.objects.size() != (nouns[1] ? 2U : 1U) || (trigger.alone && !finished)) return false;
+  if (trigger.objects.size() != (nouns[0] ? 1U : 0U) + (nouns[1] ? 1U : 0U) || (trigger.alone && !finished))
+    return false;
   for (std::size_t i = 0; i < trigger.objects.size(); ++i) {
     if (trigger.objects[i] && trigger.objects[i] != nouns[i]) return false;
   }
   return true;
 }
 
-void launch(Runtime& runtime) {
+/// Moves each chain on or breaks it, and gives those of the event's triggers that are complete with it.
+std::vector<TriggerRef> followChains(Runtime& runtime, std::string_view event, std::span<const TriggerRef> triggers) {
+  const std::vector<Chain> begun = std::exchange(runtime.state.stage.chains, {});
+  std::vector<TriggerRef> complete;
+  for (const TriggerRef ref : triggers) {
+    if (runtime.program.trigger(ref).earlier.empty()) complete.push_back(ref);
+  }
+  auto next = begun.begin();
+  for (const TriggerRef ref : runtime.program.chains) {
+    const Trigger& trigger = runtime.program.trigger(ref);
+    const bool hasBegun = next != begun.end() && next->script == ref.script && next->trigger == ref.trigger;
+    const u32 heard = hasBegun ? next++->heard : 0;
+    if (heard == trigger.earlier.size() && trigger.event == event) {
+      complete.push_back(ref);
+    } else if (heard < trigger.earlier.size() && trigger.earlier[heard] == event) {
+      runtime.state.stage.chains.push_back({ref.script, ref.trigger, heard + 1});
+    } else if (trigger.earlier[0] == event) {
+      runtime.state.stage.chains.push_back({ref.script, ref.trigger, 1});
+    }
+  }
+  runtime.spend(runtime.program.chains.size() / 8);
+  std::ranges::stable_sort(complete, {}, &TriggerRef::script);
+  return complete;
+}
+
+/// With `overruled`, the one taker has `on *`.
+void launch(Runtime& runtime, bool overruled) {
   Triggering& triggering = runtime.state.work.triggering;
   Stage& stage = runtime.state.stage;
+  // It holds the others back from a sentence's start, but takes only the whole.
+  if (overruled && stage.verb) triggering.takers.clear();
   if (triggering.sentence && stage.verb) stage.taken = !triggering.takers.empty();
   for (const ScriptId script : triggering.takers) {
     if (const TaskId run = runtime.state.tasks.runs[script]) {
@@ -40,6 +71,7 @@ void launch(Runtime& runtime) {
     }
     triggering.woken.push_back(startRun(runtime, script, triggering.nouns, triggering.background));
   }
+  if (!overruled || triggering.woken.empty()) triggering.verb = {};
   runtime.spend(triggering.candidates.size() / 8 + kTaskSteps * triggering.woken.size());
   sortInSourceOrder(runtime.state.tasks, triggering.woken);
   for (auto task = triggering.woken.rbegin(); task != triggering.woken.rend(); ++task) makeReady(runtime, *task);
@@ -56,6 +88,8 @@ void triggerScripts(Runtime& runtime, std::span<const TriggerRef> triggers, bool
 
 void triggerEvent(Runtime& runtime, std::string_view name, std::span<const TriggerRef> triggers) {
   Tasks& tasks = runtime.state.tasks;
+  std::vector<TriggerRef> complete;
+  if (!runtime.program.chains.empty()) triggers = complete = followChains(runtime, name, triggers);
   const auto waiters = tasks.waiters.empty() ? tasks.waiters.end() : tasks.waiters.find(name);
   if (triggers.empty() && waiters == tasks.waiters.end()) return;
   std::vector<TaskId>& woken = beginTriggering(runtime, triggers).woken;
@@ -76,7 +110,10 @@ void triggerSentence(Runtime& runtime, ThingId object, bool finished) {
   Stage& stage = runtime.state.stage;
   if (!stage.verb) return;
   const Program::VerbInfo& verb = runtime.program.verbs[stage.verb];
-  Triggering& triggering = beginTriggering(runtime, {});
+  const bool click = runtime.module.verbs[stage.verb].implied;
+  Triggering& triggering =
+      beginTriggering(runtime, click ? std::span<const TriggerRef>() : runtime.program.anySentence);
+  triggering.verb = stage.verb;
   triggering.sentence = true;
   triggering.nouns = stage.object ? Nouns{stage.object, object} : Nouns{object, ThingId()};
   const auto consider = [&](const std::vector<TriggerRef>& triggers) {
@@ -119,8 +156,15 @@ void testTriggers(Runtime& runtime) {
       }
     }
     triggering.takers.push_back(ref.script);
+    if (runtime.program.trigger(ref).kind == Trigger::Kind::AnySentence) return launch(runtime, true);
   }
-  launch(runtime);
+  launch(runtime, false);
+}
+
+void primitives::SentenceVerb(const BuiltinCall& call) {
+  Triggering& triggering = call.state.work.triggering;
+  const VerbId verb = triggering.testing ? triggering.verb : std::exchange(triggering.verb, {});
+  call.give(verb ? call.runtime.module.verbs[verb].name : std::string());
 }
 
 void armTimer(Runtime& runtime, TriggerRef trigger) {

@@ -8,7 +8,7 @@ namespace fabula {
 
 void triggerEvent(Runtime& runtime, std::string_view name, std::span<const TriggerRef> triggers);
 void triggerScripts(Runtime& runtime, std::span<const TriggerRef> triggers, bool background);
-/// The sentence's next object. Nothing without a verb.
+/// The sentence's next object, or none for one that ends at its verb. Nothing without a verb.
 void triggerSentence(Runtime& runtime, ThingId object, bool finished);
 
 /// Runs the next guard, or, after the last, puts the scripts on the agenda in source order. A running script

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "vm/events/frames.hpp"
+#include "vm/events/locals.hpp"
 #include "vm/events/natives.hpp"
 #include "vm/events/scripts.hpp"
 #include "vm/events/stage.hpp"
@@ -143,6 +144,8 @@ void freeTask(Runtime& runtime, TaskId id) {
   task.native = {};
   task.outcome.clear();
   task.options.clear();
+  task.chosen = 0;
+  endLocals(runtime, id);
   freeBareTask(runtime, id, task);
 }
 
@@ -155,6 +158,7 @@ TaskId suspend(Runtime& runtime, Wait wait) {
     Task& task = runtime.state.tasks.rows[id];
     task.wait = wait;
     task.pc = work.frames.back().pc;
+    exchangeLocals(runtime, id);
     popFrame(runtime);
     work.activations.pop_back();
     return id;

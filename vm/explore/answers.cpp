@@ -51,6 +51,9 @@ Answers findAnswers(const Slice& slice) {
   };
   summary.spread(summary.sitesOf(Builtin::GetPlayerInput), passes);
 
+  // A list may offer any number of options, each of which could take the answer.
+  if (!answers.more && summary.uses(Builtin::GetPlayerInput) && summary.uses(Builtin::ChosenElement))
+    answers.more = flow.location(summary.sitesOf(Builtin::ChosenElement).front());
   std::set<i64> distinct = landmarks;
   distinct.insert(landmarks.empty() ? 1 : *landmarks.rbegin() + 1);
   if (answers.more) distinct.insert({0, 1, 2});

@@ -116,7 +116,8 @@ Counters::Counters(const Slice& slice, double room, Refinements& refinements)
   for (const CellId id : summary.cells().ids()) {
     const Summary::Cell& cell = summary[id];
     if (room == 0 || !slice.varies(id) || cell.variable == nullptr || cell.referred ||
-        cell.variable->kind != Variable::Kind::Plain || (cell.variable->type != kInt && cell.variable->type != kReal))
+        (cell.variable->kind != Variable::Kind::Plain && cell.variable->kind != Variable::Kind::Visits) ||
+        (cell.variable->type != kInt && cell.variable->type != kReal))
       continue;
     const auto isComputed = [&](NodeId store) { return !summary.flow().range(summary.flow()[store].inputs.back()); };
     if (std::ranges::any_of(cell.stores, isComputed)) consider(id, room);

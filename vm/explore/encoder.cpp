@@ -143,9 +143,11 @@ void Encoder::count(const void* owner, std::size_t from, std::string_view name, 
 
 void Encoder::writeStage() {
   // No script reads an animation. A move is a whole sentence, so only a cut finds one half said.
-  const auto& [room, things, animations, verb, object, taken, reached, over] = runtime_->state.stage;
+  const auto& [room, things, animations, verb, object, taken, reached, over, chains] = runtime_->state.stage;
   out_.write(room, module_.player ? things[module_.player].room : RoomId(), reached, over);
   if (!runtime_->state.work.frames.empty()) out_.write(verb, object, taken);
+  for (const auto& [script, trigger, heard] : chains) out_.write(script, trigger, heard);
+  out_.write(ScriptId());
   if (!timed_ || !(summary_.uses(Builtin::WalkToPos) || summary_.uses(Builtin::WalkToObj) ||
                    summary_.uses(Builtin::ThingPosition)))
     return;
@@ -221,9 +223,10 @@ void Encoder::writeTask(TaskId id, std::vector<u32> clock) {
   const auto& [wait, background, done, timed, timer, entity, frames, slots, generation, function, pc, due, order,
                script, nouns, parent, firstChild, lastChild, previous, next, branch, depth, pending, winner, failed,
                starting, began, event, previousWaiter, nextWaiter, thing, path, walker, options, request, native,
-               arguments, outcome] = state.tasks.rows[id];
+               arguments, outcome, locals, chosen] = state.tasks.rows[id];
   taskNumbers_[id.index] = tasks_++;
-  out_.write(wait, done, function, pc, branch, background);
+  out_.write(wait, done, function, pc, branch, background, chosen);
+  if (locals.body) writeLocals(locals);
   if (timed) addPending({.order = order, .timer = {due, order, id}, .foreground = !background}, std::move(clock));
   if (entity != 0) writeFrames(frames, slots.data(), false);
   for (const Option& option : options) {
@@ -248,6 +251,21 @@ void Encoder::writeTask(TaskId id, std::vector<u32> clock) {
                         {kOfEntity, entityNumbers_[static_cast<u32>(entity)]});
     }
     default: return;
+  }
+}
+
+/// Those of the body that runs are in their globals instead.
+void Encoder::writeLocals(const BodyLocals& locals) {
+  out_.write(locals.body);
+  const Slot* slots = locals.slots.data();
+  for (const ScriptLocal& local : module_.functions[locals.body].scriptLocals) {
+    const Variable& variable = module_.globals[local.variable];
+    const std::vector<TypeId>& types = module_.types[variable.type].slots;
+    if (const std::size_t from = out_.bytes().size(); slice_.varies(summary_.globalAt(variable.slot))) {
+      writeSlots(types, slots);
+      count(&variable, from, variable.name, variable.location);
+    }
+    slots += types.size();
   }
 }
 
@@ -361,8 +379,8 @@ void Encoder::writeWork() {
     if (kindOfEntry(queue[at]) == QueueEntry::Event) out_.write(state.heap.text(queue[++at]));
   }
   if (std::ranges::count(agenda, Job::Kind::TestTriggers, &Job::kind) == 0) return;
-  const auto& [candidates, next, firstFallback, testing, sentence, background, nouns, takers, woken] = triggering;
-  out_.write(next, firstFallback, testing, sentence, background, nouns, takers, u64{candidates.size()});
+  const auto& [candidates, next, firstFallback, testing, sentence, background, nouns, takers, woken, verb] = triggering;
+  out_.write(next, firstFallback, testing, sentence, background, nouns, verb, takers, u64{candidates.size()});
   for (const TriggerRef candidate : candidates) out_.write(candidate.script, candidate.trigger);
   for (const TaskId task : woken) out_.write(taskNumbers_[task.index]);
 }

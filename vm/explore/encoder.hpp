@@ -55,6 +55,7 @@ class Encoder {
   void writeTasks();
   void writeRun(TaskId root);
   void writeTask(TaskId id, std::vector<u32> clock);
+  void writeLocals(const BodyLocals& locals);
   void writeEntities();
   void writeEntity(u32 row);
   void writeFrames(std::span<const Frame> frames, const Slot* slots, bool running);

@@ -61,6 +61,13 @@ void copyWait(Runtime& runtime, TaskId id, const State& from, const Task& origin
   walk.task = id;
 }
 
+void copyLocals(Runtime& runtime, BodyLocals& to, const State& from, const BodyLocals& original) {
+  for (std::size_t at = 0; at < std::min(to.slots.size(), original.slots.size()); ++at) {
+    const TypeId type = runtime.program.globalSlots[runtime.program.functions[to.body].localSlots[at]];
+    to.slots[at] = copyValue(runtime.state.heap, from.heap, runtime.module.types, type, original.slots[at]);
+  }
+}
+
 void copyRun(Runtime& runtime, const State& from, ScriptId script) {
   const Task& root = from.tasks.rows[from.tasks.runs[script]];
   freeTask(runtime, startRun(runtime, script, root.nouns, root.background));
@@ -74,6 +81,7 @@ void copyRun(Runtime& runtime, const State& from, ScriptId script) {
       open.emplace_back(&task, addChild(runtime, parent, task.branch, task.function, task.pc));
       copyWait(runtime, open.back().second, from, task);
     }
+    copyLocals(runtime, runtime.state.tasks.rows[parent].locals, from, original->locals);
   }
 }
 
@@ -200,6 +208,7 @@ std::vector<u32> Lanes::withTrigger(const Test& test) const {
 
 std::vector<u32> Lanes::hearing(const Move& sentence) const {
   return withTrigger([&](const Trigger& trigger) {
+    if (trigger.kind == Trigger::Kind::AnySentence) return true;
     return trigger.kind == Trigger::Kind::Sentence && trigger.verb == sentence.verb &&
            (trigger.objects.empty() || !trigger.objects[0] || trigger.objects[0] == sentence.first);
   });

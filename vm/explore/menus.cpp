@@ -83,7 +83,7 @@ bool Menus::mayBeCancelled(FunctionId function) const {
     const auto isParallel = [](const Fork& fork) { return fork.branches.size() > 1; };
     if (std::ranges::any_of(summary.module().functions[above[next]].forks, isParallel)) return true;
     for (const NodeId caller : summary.callers(above[next])) {
-      if (flow_.instruction(caller)->op == Op::Run && std::ranges::count(above, flow_[caller].function) == 0)
+      if (runsScript(flow_.instruction(caller)->op) && std::ranges::count(above, flow_[caller].function) == 0)
         above.push_back(flow_[caller].function);
     }
   }

@@ -14,6 +14,14 @@ bool giveInput(Machine& machine, const Move& move) {
   }
 }
 
+std::size_t placeOfOption(std::span<const Option> options, i64 number) {
+  i64 earlier = number >> 32;
+  for (std::size_t at = 0; at < options.size(); ++at) {
+    if (options[at].pc == static_cast<u32>(number) && earlier-- == 0) return at;
+  }
+  return options.size();
+}
+
 bool mayAct(const Machine& machine) {
   const State& state = machine.state();
   return !state.stage.over && (state.tasks.foreground == 0 || (state.tasks.cutscenes == 0 && !machine.busy()));
@@ -55,8 +63,10 @@ std::vector<Move> Stepper::inputsIn(u32 id) {
   std::vector<Move> moves;
   if (!state.tasks.choices.empty()) {
     const FunctionId script = state.tasks.rows[state.tasks.choices.back()].function;
+    std::map<u32, i64> namesakes;
     for (const Option& option : machine_.options()) {
-      if (slice_.asideAt(script, option.pc) == nullptr) moves.push_back(optionAt(script, option.pc));
+      if (slice_.asideAt(script, option.pc) == nullptr)
+        moves.emplace_back(optionAt(script, option.pc)).number |= namesakes[option.pc]++ << 32;
     }
     if (const Aside* aside = openAside())
       moves.push_back({.kind = Move::Kind::Aside,
@@ -111,7 +121,8 @@ bool Stepper::isInReach(const Known& known, std::span<const u32> values, ThingId
 
 bool Stepper::isPossible(const Known& known, std::span<const u32> values, const Move& move) {
   if (move.kind == Move::Kind::Sentence)
-    return isInReach(known, values, move.first) && (!move.second || isInReach(known, values, move.second));
+    return (!move.first || isInReach(known, values, move.first)) &&
+           (!move.second || isInReach(known, values, move.second));
   if (move.kind != Move::Kind::Click) return true;
   machine_.restore(*known.state);
   for (const Sprite& sprite : currentScene(runtime_)->sprites) {

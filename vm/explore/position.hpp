@@ -58,7 +58,7 @@ struct Move {
   enum class Kind : u8 {
     Start,
     Sentence,
-    Option,  ///< `number` is where its code starts.
+    Option,  ///< `number` is where its code starts, and from bit 32 up which of a list's it is.
     Click,
     Key,
     Answer,

@@ -145,8 +145,13 @@ class Inquest {
       case CellKind::Whereabouts: return fmt::format("moves `{}` to `{}`", cell.name, variables_.text(now));
       default: break;
     }
-    if (cell.variable->kind == Variable::Kind::Plain)
+    if (cell.variable->kind == Variable::Kind::Plain || cell.variable->kind == Variable::Kind::Visits)
       return fmt::format("sets `{}` to {}", cell.name, variables_.text(now));
+    if (cell.variable->kind == Variable::Kind::Shuffle)
+      return fmt::format("{} the shuffled statement at line {}", set ? "draws" : "puts back",
+                         cell.variable->location.line);
+    if (cell.variable->kind == Variable::Kind::Stopping)
+      return fmt::format("moves the `Stopping` at line {} on", cell.variable->location.line);
     if (cell.variable->kind == Variable::Kind::Cycle)
       return fmt::format("moves the `Cycle` at line {} on", cell.variable->location.line);
     return fmt::format("uses up the only chance at line {}", cell.variable->location.line);

@@ -19,7 +19,7 @@ std::string word(std::string_view name) {
 }
 
 std::string sentenceOf(const Module& module, const Move& move) {
-  return module.verbs[move.verb].name + ' ' + module.things[move.first].name +
+  return module.verbs[move.verb].name + (move.first ? ' ' + module.things[move.first].name : "") +
          (move.second ? ' ' + module.things[move.second].name : "");
 }
 
@@ -31,7 +31,7 @@ std::string waitCommand(Micros duration) {
 
 std::string commandFor(const Module& module, const Move& move) {
   switch (move.kind) {
-    case Move::Kind::Sentence: return "do " + sentenceOf(module, move);
+    case Move::Kind::Sentence: return (module.verbs[move.verb].implied ? "" : "do ") + sentenceOf(module, move);
     case Move::Kind::Click: return "click " + word(move.text);
     case Move::Kind::Key: return "key " + word(move.text);
     default: return fmt::format("answer {}", move.number);
@@ -214,11 +214,13 @@ bool Replay::give(const Action& action, Moment& next) {
     return move.kind != Move::Kind::OtherAnswer && giveInput(machine_, move);
   }
   const std::span<const Option> options = machine_.options();
-  const auto chosen = std::ranges::find_if(options, [&](const Option& option) {
-    const FunctionId script = runtime_.state.tasks.rows[runtime_.state.tasks.choices.back()].function;
-    return move.kind == Move::Kind::Option ? option.pc == move.number
-                                           : stepper_.slice().asideAt(script, option.pc) != nullptr;
-  });
+  const auto chosen = move.kind == Move::Kind::Option
+                          ? options.begin() + static_cast<std::ptrdiff_t>(placeOfOption(options, move.number))
+                          : std::ranges::find_if(options, [&](const Option& option) {
+                              const FunctionId script =
+                                  runtime_.state.tasks.rows[runtime_.state.tasks.choices.back()].function;
+                              return stepper_.slice().asideAt(script, option.pc) != nullptr;
+                            });
   if (chosen == options.end()) return false;
   const i64 number = chosen - options.begin() + 1;
   next.move.kind = Move::Kind::Option;

@@ -230,7 +230,9 @@ bool Slice::isIdle(TriggerRef ref) const {
   const FunctionId guard = script.triggers[ref.trigger].guard;
   if (!pureConditions_ || matters(script.body) || (guard && matters(guard))) return false;
   if (!pauses(summary_.flow().resultOf(script.body))) return true;
-  const auto isSentence = [](const Trigger& trigger) { return trigger.kind == Trigger::Kind::Sentence; };
+  const auto isSentence = [](const Trigger& trigger) {
+    return trigger.kind == Trigger::Kind::Sentence || trigger.kind == Trigger::Kind::AnySentence;
+  };
   return stutters_[script.body.index] && std::ranges::all_of(script.triggers, isSentence);
 }
 
@@ -260,6 +262,12 @@ void Slice::listSentences() {
       for (const ThingId other : second ? matching(*second) : std::vector<ThingId>(1)) addSentence(trigger, one, other);
     }
   };
+  const auto reaches = [&](FunctionId function, Builtin builtin) {
+    const std::vector<FunctionId> code = function ? withCallees(summary_, function) : std::vector<FunctionId>();
+    return std::ranges::any_of(summary_.sitesOf(builtin), [&](NodeId site) {
+      return std::ranges::count(code, summary_.flow()[site].function) > 0;
+    });
+  };
   sentences_.clear();
   for (const Program::VerbInfo& verb : program_.verbs) {
     for (const auto& [first, refs] : verb.byFirstObject) {
@@ -267,6 +275,10 @@ void Slice::listSentences() {
       for (const TriggerRef ref : refs) {
         if (isIdle(ref)) continue;
         const Trigger& trigger = program_.trigger(ref);
+        if (!first) {
+          addSentence(trigger, {}, {});
+          continue;
+        }
         addAll(trigger, first, trigger.objects.size() == 2 ? std::optional(trigger.objects[1]) : std::nullopt);
         if (trigger.objects.size() == 2 || trigger.alone) continue;
         // It also fires on the way to a second object, where other scripts run beside it, or don't.
@@ -282,6 +294,18 @@ void Slice::listSentences() {
       if (isIdle(ref)) continue;
       addAll(trigger, trigger.objects[0],
              trigger.objects.size() == 2 ? std::optional(trigger.objects[1]) : std::nullopt);
+    }
+  }
+  for (const TriggerRef ref : program_.anySentence) {
+    if (isIdle(ref)) continue;
+    Trigger trigger = program_.trigger(ref);
+    // Unless it looks at the second object, it does the same without one.
+    const bool takesTwo =
+        reaches(module.scripts[ref.script].body, Builtin::Noun2) || reaches(trigger.guard, Builtin::Noun2);
+    for (trigger.verb = VerbId(0); trigger.verb.index < declaredVerbs(module).size(); ++trigger.verb.index) {
+      if (program_.verbs[trigger.verb].standsAlone()) addSentence(trigger, {}, {});
+      addAll(trigger, {}, std::nullopt);
+      if (takesTwo) addAll(trigger, {}, ThingId());
     }
   }
   const auto words = [](const Move& move) { return std::tuple(move.verb, move.first, move.second); };

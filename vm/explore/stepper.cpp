@@ -219,7 +219,7 @@ bool Stepper::give(const Move& move, std::vector<Pending>& pending) {
   switch (move.kind) {
     case Move::Kind::Continue: return true;
     case Move::Kind::Strike: return strike(static_cast<ClockId>(move.number), pending);
-    case Move::Kind::Option: return choose(static_cast<u32>(move.number));
+    case Move::Kind::Option: return choose(move.number);
     case Move::Kind::Aside: {
       const u32 loop = openAside()->loop;
       runtime_.state.tasks.rows[runtime_.state.tasks.choices.back()].options.push_back({{}, loop});
@@ -238,10 +238,9 @@ bool Stepper::give(const Move& move, std::vector<Pending>& pending) {
   }
 }
 
-bool Stepper::choose(u32 pc) {
+bool Stepper::choose(i64 option) {
   const TaskId task = runtime_.state.tasks.choices.back();
-  const auto at =
-      static_cast<std::size_t>(std::ranges::find(machine_.options(), pc, &Option::pc) - machine_.options().begin());
+  const std::size_t at = placeOfOption(machine_.options(), option);
   if (machine_.options()[at].text == Menus::kUntested && !tracer_.test(runtime_, task, at)) return false;
   return !machine_.answer(Value::ofInt(static_cast<i64>(at) + 1));
 }

@@ -108,7 +108,7 @@ class Stepper {
   bool load(const Known& known, std::span<const u32> values);
   bool give(const Move& move, std::vector<Pending>& pending);
   bool strike(ClockId clock, std::vector<Pending>& pending);
-  bool choose(u32 pc);
+  bool choose(i64 option);
   const Aside* openAside() const;
   bool runWhileBusy();
   void testWhatMayNeverBeChosen();
@@ -147,6 +147,8 @@ class Stepper {
 
 /// Gives the input that a move stands for, but for a click on the floor. False if it is refused.
 bool giveInput(Machine& machine, const Move& move);
+/// Where the option with a move's number stands among those on offer; their count if it doesn't.
+std::size_t placeOfOption(std::span<const Option> options, i64 number);
 /// Whether at most walks are pending outside the background, and those outside any Cutscene.
 bool mayAct(const Machine& machine);
 /// About as much as a copy takes.

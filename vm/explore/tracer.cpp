@@ -357,7 +357,8 @@ void Tracer::observe(Runtime& runtime, const Frame& frame, const Instruction& in
     touch(parts_.lanes.of(script));
     if (!variables_.spentBy(script).empty()) trail_.scripts.insert(script);
   }
-  mayCycle_ |= instruction.op == Op::Loop || (changesGame(instruction) && stored_.empty());
+  mayCycle_ |=
+      instruction.op == Op::Loop || instruction.op == Op::GotoScript || (changesGame(instruction) && stored_.empty());
   const auto touchEntity = [&](Slot handle) {
     if (const Entity* entity = findEntity(runtime.state, handle)) touch(parts_.lanes.of(entity->type));
   };
@@ -369,6 +370,10 @@ void Tracer::observe(Runtime& runtime, const Frame& frame, const Instruction& in
   if (instruction.op == Op::Loop && trail_.carry.instant && function.kind == Function::Kind::Script &&
       !parts_.invisible.lapTakesTime(frame.function, frame.pc - 1)) {
     unsuited("a loop in the background might take no time");
+  }
+  if (instruction.op == Op::GotoScript && trail_.carry.instant &&
+      std::ranges::count(withCallees(summary_, FunctionId(instruction.a)), frame.function) > 0) {
+    unsuited("a circle of jumps in the background might take no time");
   }
   if (instruction.op != Op::Builtin) return;
   const auto builtin = static_cast<Builtin>(instruction.a);

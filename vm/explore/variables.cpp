@@ -34,7 +34,7 @@ bool isFixedArray(const Summary& summary, const Summary::Cell& cell) {
          std::ranges::all_of(cell.stores, setsElement);
 }
 
-/// Entities and other arrays stay with the control, as does what a `var` argument can reach unseen.
+/// Entities, other arrays and scripts' locals stay with the control, as does what a `var` argument can reach unseen.
 bool isVariable(const Slice& slice, CellId id) {
   const Summary::Cell& cell = slice.summary()[id];
   const Module& module = slice.summary().module();
@@ -44,7 +44,9 @@ bool isVariable(const Slice& slice, CellId id) {
     case CellKind::Whereabouts: return ThingId(cell.index) != module.player;
     case CellKind::Hidden:
     case CellKind::Sprite: return true;
-    case CellKind::Global: return isPlain(module, cell.variable->type) || isFixedArray(slice.summary(), cell);
+    case CellKind::Global:
+      if (cell.variable->kind == Variable::Kind::Local) return false;
+      return isPlain(module, cell.variable->type) || isFixedArray(slice.summary(), cell);
     case CellKind::Field: return cell.variable != nullptr && isPlain(module, cell.variable->type);
     default: return false;
   }

@@ -57,6 +57,13 @@ std::vector<std::string_view> spritesOf(const Scene* scene) {
   return names;
 }
 
+/// Whether a verb or a sprite gets a click on the thing's name.
+bool hasNamesake(const Runtime& runtime, ThingId thing) {
+  const std::string_view name = runtime.module.things[thing].name;
+  return std::ranges::count(declaredVerbs(runtime.module), name, &Verb::name) > 0 ||
+         std::ranges::count(spritesOf(currentScene(runtime)), name) > 0;
+}
+
 /// Slots for values of these types, which it releases again.
 class Arguments {
  public:
@@ -126,6 +133,8 @@ Refusal Machine::whyOutOfReach(ThingId id) const {
   return fmt::format("{} is {}", thing.name, thing.item ? "neither here nor in the inventory" : "not here");
 }
 
+bool Machine::standsAlone(VerbId verb) const { return runtime_.program.verbs[verb].standsAlone(); }
+
 std::span<const Option> Machine::options() const {
   const Tasks& tasks = state().tasks;
   return tasks.choices.empty() ? std::span<const Option>() : tasks.rows[tasks.choices.back()].options;
@@ -133,7 +142,10 @@ std::span<const Option> Machine::options() const {
 
 Refusal Machine::sentence(VerbId verb, ThingId first, ThingId second) {
   if (Refusal refusal = whyNoSentence()) return refusal;
-  if (Refusal refusal = whyOutOfReach(first)) return refusal;
+  const Verb& named = module().verbs[verb];
+  if (!first && !standsAlone(verb)) return fmt::format("{} needs an object", named.name);
+  if (Refusal refusal = first ? whyOutOfReach(first) : std::nullopt) return refusal;
+  if (named.implied && (!first || second || hasNamesake(runtime_, first))) return "no click would mean that";
   if (Refusal refusal = second ? whyOutOfReach(second) : std::nullopt) return refusal;
   beginSentence(runtime_, verb);
   triggerSentence(runtime_, first, !second);
@@ -142,7 +154,8 @@ Refusal Machine::sentence(VerbId verb, ThingId first, ThingId second) {
 }
 
 Refusal Machine::click(std::string_view name, Fold fold) {
-  const std::array groups = {namesOf(module().verbs), namesOf(module().things), spritesOf(currentScene(runtime_))};
+  const std::array groups = {namesOf(declaredVerbs(module())), namesOf(module().things),
+                             spritesOf(currentScene(runtime_))};
   const auto& [verbs, things, sprites] = groups;
   const auto holdsName = [&name](const std::vector<std::string_view>& names) {
     return std::ranges::find(names, name) != names.end();
@@ -168,6 +181,10 @@ Refusal Machine::clickThing(ThingId thing) {
   if (Refusal refusal = whyOutOfReach(thing)) return refusal;
   runtime_.beginInstant();
   const Stage& stage = state().stage;
+  if (const VerbId click(declaredVerbs(module()).size()); !stage.verb && module().verbs.has(click)) {
+    beginSentence(runtime_, click);
+    triggerSentence(runtime_, thing, true);
+  }
   if (stage.verb) triggerSentence(runtime_, thing, stage.object || !runtime_.program.verbs[stage.verb].takesTwo);
   return std::nullopt;
 }

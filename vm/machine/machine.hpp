@@ -47,7 +47,8 @@ class Machine {
 
   /// `moreEntities` are a world file's.
   void start(std::span<const ReaSeed> moreEntities = {});
-  /// A whole sentence, as `do` gives it. `second` may be none.
+  /// A whole sentence, as `do` gives it. `second` may be none, and so may `first` if the verb has a trigger without
+  /// objects.
   Refusal sentence(VerbId verb, ThingId first, ThingId second = {});
   /// What a click means to every host: a verb, or else a thing, a sprite or a hotspot. A sprite or hotspot that has a
   /// thing's name gets the click, unless a verb waits for its object and the thing is in reach.
@@ -113,6 +114,8 @@ class Machine {
   bool busy() const;
   /// Why the player can't say a sentence now.
   Refusal whyNoSentence() const;
+  /// Whether a trigger takes it without an object.
+  bool standsAlone(VerbId verb) const;
   /// Why the player can't name this thing now.
   Refusal whyOutOfReach(ThingId thing) const;
   /// Of the choice that `answer` would answer.

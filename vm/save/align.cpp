@@ -164,11 +164,14 @@ class Judge {
     std::vector<u32> steps;
     u32 next = 0;
     const auto count = static_cast<u32>(std::max<std::size_t>(now.children.size(), 1));
+    const auto within = [&](u32 step) {
+      return old.mark->what == "Stopping" ? std::min(step, count - 1) : step % count;
+    };
     for (const u32 step : old.children) {
       const auto image = std::ranges::lower_bound(now.children, found_.image[step]);
       const bool found = image != now.children.end() && *image == found_.image[step];
       if (found) next = static_cast<u32>(image - now.children.begin());
-      steps.push_back(!found && found_.inDoubt[step] && (old.changes() || now.changes()) ? kNone : next % count);
+      steps.push_back(!found && found_.inDoubt[step] && (old.changes() || now.changes()) ? kNone : within(next));
       if (found || (next < now.children.size() && found_.source[now.children[next]] == kNone)) ++next;
     }
     return steps;

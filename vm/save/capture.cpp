@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "vm/events/entities.hpp"
+#include "vm/events/locals.hpp"
 #include "vm/events/places.hpp"
 #include "vm/save/snapshot.hpp"
 
@@ -14,7 +15,8 @@ namespace {
 class Capturer {
  public:
   explicit Capturer(const Runtime& runtime)
-      : module_(runtime.module),
+      : runtime_(runtime),
+        module_(runtime.module),
         program_(runtime.program),
         state_(runtime.state),
         heap_(state_.heap),
@@ -215,6 +217,11 @@ class Capturer {
       const Slot* values = &slots[global.slot];
       if (global.kind == Variable::Kind::Plain) append(out_.globals, global.type, values);
       if (!global.script || *values == 0) continue;
+      if (global.kind == Variable::Kind::Visits) {
+        out_.visits.resize(module_.scripts.size());
+        if (scriptOf_.contains(global.script)) out_.visits[scriptOf_[global.script].index] = asInt(*values);
+        continue;
+      }
       const u32 index = routine(global.script);
       const Outline& outline = out_.schema.routines[index].outline;
       const auto mark = std::ranges::find(outline, GlobalId(&global - module_.globals.data()), &Mark::counter);
@@ -229,7 +236,7 @@ class Capturer {
     const auto& [wait, background, done, timed, timer, entity, frames, slots, generation, function, pc, due, order,
                  script, nouns, parent, firstChild, lastChild, previous, next, branch, depth, pending, winner, failed,
                  starting, began, event, previousWaiter, nextWaiter, thing, path, walker, options, request, native,
-                 arguments, outcome] = state_.tasks.rows[id];
+                 arguments, outcome, locals, chosen] = state_.tasks.rows[id];
     SavedTask saved{.lingering = wait == Wait::Lingering, .done = done && wait != Wait::Answer, .event = event};
     if (timed) saved.timer = timerRank(order);
     const bool onStage = wait == Wait::Line || wait == Wait::Walk;
@@ -295,6 +302,11 @@ class Capturer {
     }
     SavedTask saved = waitOf(id);
     saved.frames = {placeOf(task.function, task.pc)};
+    SavedFrame& frame = saved.frames[0];
+    for (const Kept& kept : out_.schema.routines[frame.routine].outline[frame.mark].locals) {
+      const BodyLocals& locals = state_.tasks.rows[keeperOf(runtime_, id)].locals;
+      append(frame.slots, kept.type, locals.slots.data() + kept.first);
+    }
     saved.parent = parent;
     saved.failed = task.failed;
     if (task.wait != Wait::Choice) return saved;
@@ -336,7 +348,11 @@ class Capturer {
   }
 
   void save(const Stage& stage) {
-    const auto& [room, things, animations, verb, object, taken, reached, over] = stage;
+    const auto& [room, things, animations, verb, object, taken, reached, over, chains] = stage;
+    for (const auto& [script, trigger, heard] : chains) {
+      const std::vector<std::string>& events = module_.scripts[script].triggers[trigger].earlier;
+      out_.chains.push_back({script.index, {events.begin(), events.begin() + heard}});
+    }
     out_.room = idSlot(room);
     for (const auto& [where, position, walk, hidden, held, direction] : things)
       out_.things.push_back({idSlot(where), position, hidden, held, direction});
@@ -387,6 +403,7 @@ class Capturer {
     }
   }
 
+  const Runtime& runtime_;
   const Module& module_;
   const Program& program_;
   const State& state_;

@@ -239,6 +239,18 @@ class Lister {
 
 }  // namespace
 
+/// For each script, the variable that `visits` reads, if it has one.
+static std::vector<GlobalId> visitCounters(const Module& module) {
+  Table<FunctionId, GlobalId> byBody(module.functions.size());
+  for (const GlobalId id : module.globals.ids()) {
+    const Variable& global = module.globals[id];
+    if (global.kind == Variable::Kind::Visits && global.script) byBody[global.script] = id;
+  }
+  std::vector<GlobalId> counters;
+  for (const Script& script : module.scripts) counters.push_back(byBody[script.body]);
+  return counters;
+}
+
 Counterparts findCounterparts(const Module& before, const Module& after) {
   const Schema schema = fullSchema(before);
   const Mapping mapping(schema, after);
@@ -248,6 +260,11 @@ Counterparts findCounterparts(const Module& before, const Module& after) {
   for (std::size_t at = 0; at < saved.size(); ++at) counterparts.globals[saved[at].index] = mapping.globals[at].index;
   for (const Target& thing : mapping.things) counterparts.things.push_back(thing.index);
   for (const Target& script : mapping.scripts) counterparts.scripts.push_back(script.index);
+  const std::vector<GlobalId> visitsBefore = visitCounters(before), visitsAfter = visitCounters(after);
+  for (std::size_t at = 0; at < visitsBefore.size(); ++at) {
+    if (visitsBefore[at] && mapping.scripts[at])
+      counterparts.globals[visitsBefore[at].index] = visitsAfter[mapping.scripts[at].index].index;
+  }
   return counterparts;
 }
 

@@ -40,6 +40,10 @@ class Checker {
     for (const SavedCounter& counter : saved_.counters) {
       require(markOf(counter.routine, counter.mark).counts && counter.value > 0, "a counter");
     }
+    require(saved_.visits.empty() || saved_.visits.size() == schema_.scripts.size(), "the count of visits");
+    for (const i64 count : saved_.visits) require(count >= 0, "the count of visits");
+    for (const SavedChain& chain : saved_.chains)
+      require(chain.script < schema_.scripts.size() && !chain.heard.empty(), "a chain of events");
     require(saved_.spawned.size() == schema_.classes.size(), "the count of spawned entities");
     for (const SavedEntity& each : saved_.entities) entity(each);
     scripts();

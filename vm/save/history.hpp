@@ -7,7 +7,7 @@
 namespace fabula::save {
 
 /// Its outlines were flat but for forks: they knew neither the arms of a test nor where an option ends, and not how a
-/// value was computed. Nor did it list the maps, or WORLD's unnamed entities.
+/// value was computed. Nor did it list the maps, or WORLD's unnamed entities, or count visits.
 struct SaveVersion1 {
   static void fields(Kept& kept, auto visit) { visit(kept.name, kept.type); }
   static void fields(Mark& mark, auto visit) {
@@ -16,6 +16,11 @@ struct SaveVersion1 {
   static void fields(Schema& schema, auto visit) {
     visit(schema.types, schema.globals, schema.classes, schema.reaTypes, schema.verbs, schema.rooms, schema.things,
           schema.conditions, schema.worldNames, schema.scripts, schema.routines, schema.renames);
+  }
+  static void fields(Snapshot& row, auto visit) {
+    visit(row.schema, row.now, row.random, row.rolls, row.answers, row.objects, row.globals, row.counters, row.entities,
+          row.spawned, row.tasks, row.timers, row.room, row.things, row.verb, row.object, row.taken, row.endings,
+          row.over, row.resources, row.tables, row.created, row.maps);
   }
   static void upgrade(Snapshot& snapshot) {
     for (Routine& routine : snapshot.schema.routines) {

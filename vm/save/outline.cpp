@@ -8,6 +8,7 @@
 
 #include "vm/bytecode/builtins.hpp"
 #include "vm/save/arms.hpp"
+#include "vm/save/script_locals.hpp"
 #include "vm/support/text.hpp"
 
 namespace fabula::save {
@@ -18,6 +19,15 @@ constexpr u32 kDeepestCall = 32;
 
 void addTerms(Terms& terms, const Terms& more) { terms.insert(terms.end(), more.begin(), more.end()); }
 
+std::string_view counterName(Variable::Kind kind) {
+  switch (kind) {
+    case Variable::Kind::Once: return "Once";
+    case Variable::Kind::Stopping: return "Stopping";
+    case Variable::Kind::Shuffle: return "Shuffle";
+    default: return "Cycle";
+  }
+}
+
 /// Walks a function's code in order, noting what each statement names and what encloses it.
 class Builder {
  public:
@@ -27,8 +37,9 @@ class Builder {
         id_(id),
         function_(module.functions[id]),
         tracker_(module, function_),
+        scriptLocals_(module, function_),
         marked_(function_.statements.size()) {
-    for (const GlobalId counter : counters) counters_[module.globals[counter].statement] = counter;
+    for (const GlobalId counter : counters) counters_[module.globals[counter].statement].push_back(counter);
     if (function_.kind != Function::Kind::Script) liveness_.emplace(module, function_);
   }
 
@@ -45,6 +56,7 @@ class Builder {
         note(instruction);
       }
       if (pc_ == arms_.lastJump) openArms();
+      scriptLocals_.pass(pc_, tracker_);
       tracker_.pass(pc_);
     }
     return std::move(marks_);
@@ -95,31 +107,40 @@ class Builder {
     if (!option) add({.what = test ? "test" : ""});
     Mark& mark = marks_.back();
     mark.location = statement.location;
-    if (const auto counter = counters_.find(index); counter != counters_.end()) {
+    const auto counters = counters_.find(index);
+    const bool counts = counters != counters_.end();
+    const Variable::Kind kind = counts ? module_.globals[counters->second[0]].kind : Variable::Kind::Plain;
+    shuffled_ = kind == Variable::Kind::Shuffle ? counters->second : std::span<const GlobalId>();
+    if (counts && shuffled_.empty()) {
       mark.counts = true;
-      mark.counter = counter->second;
+      mark.counter = counters->second[0];
     }
     if (option) return;
-    if (mark.counts) {
+    if (counts) {
       mark.kind = Mark::Kind::Counter;
-      mark.what = module_.globals[mark.counter].kind == Variable::Kind::Once ? "Once" : "Cycle";
+      mark.what = counterName(kind);
     } else {
       open_ = static_cast<u32>(marks_.size() - 1);
     }
-    if (test || mark.counts) arms_ = armsAt(function_, pc_);
+    if (test || counts) arms_ = armsAt(function_, pc_);
   }
 
   void openArms() {
     // A latent call in the condition has taken the statement's place.
     if (marks_.back().suspends()) open_ = add({.location = marks_.back().location});
     Mark& holder = marks_.back();
-    if (!holder.counts) holder.kind = Mark::Kind::Test;
+    if (holder.kind != Mark::Kind::Counter) holder.kind = Mark::Kind::Test;
     Scope scope{static_cast<u32>(marks_.size() - 1), {}, arms_.end};
     const std::vector<Arms::Arm>& arms = arms_.arms;
     for (const Arms::Arm& arm : arms) {
-      if (arm.start == arms_.end && !holder.isCycle()) break;
+      if (arm.start == arms_.end && !holder.isCycle() && shuffled_.empty()) break;
       Mark& part = scope.parts.emplace_back(Mark{.kind = Mark::Kind::Arm, .pc = arm.start});
-      if (holder.counts) continue;
+      if (scope.parts.size() <= shuffled_.size()) {
+        part.what = "Shuffle's statement";
+        part.counts = true;
+        part.counter = shuffled_[scope.parts.size() - 1];
+      }
+      if (holder.kind == Mark::Kind::Counter) continue;
       // What a `case` tried last says nothing about its `else`.
       if (arms.size() > 2 && &arm == &arms.back()) {
         part.terms = {std::string(kFails)};
@@ -174,6 +195,7 @@ class Builder {
 
   void noteOffer(const Instruction& offer) {
     Mark& option = offers_.emplace_back(Mark{.kind = Mark::Kind::Option, .what = "option", .pc = offer.a});
+    if (pc_ > 0 && function_.code[pc_ - 1].op == Op::Append) option.what = "options";
     option.text = tracker_.literalText(offer.b);
     option.terms = std::exchange(guard_, {});
     option.detail = option.text.value_or("");
@@ -197,6 +219,7 @@ class Builder {
       case Op::Store:
       case Op::Append: return notePlace(instruction.a);
       case Op::Call:
+      case Op::GotoScript:
       case Op::CallMethod: return noteName(module_.functions[FunctionId(instruction.a)].name);
       case Op::Builtin: return noteName(std::string(infoOf(static_cast<Builtin>(instruction.a)).name));
       case Op::Send:
@@ -222,7 +245,7 @@ class Builder {
         mark.changes |= registers == &use_.writes && mark.kind != Mark::Kind::Test && mark.what != "test";
       }
     }
-    mark.changes |= outliner_.changes(function_, instruction);
+    mark.changes |= outliner_.changes(function_, instruction) || scriptLocals_.isChangedBy(instruction);
     const bool leaves = op == Op::Jump ? function_.code[pc_ - 1].op == Op::Statement
                                        : !fallsThrough(op) && op != Op::Loop && op != Op::EndBranch;
     const bool computes = info.b >= Role::In && info.b <= Role::InEntity && info.c != Role::None;
@@ -303,6 +326,7 @@ class Builder {
       default: mark.kind = instruction.op == Op::Run ? Mark::Kind::Run : Mark::Kind::Call; nameCall(mark, instruction);
     }
     if (liveness_) listKept(mark);
+    if (!liveness_) mark.locals = scriptLocals_.keptAt(pc_);
     const u32 added = add(std::move(mark));
     open_ = scope.parts.empty() ? added : kNone;
     if (!scope.parts.empty()) scopes_.push_back(std::move(scope));
@@ -340,8 +364,10 @@ class Builder {
   const FunctionId id_;
   const Function& function_;
   Tracker tracker_;
+  ScriptLocals scriptLocals_;
   std::optional<Liveness> liveness_;
-  std::map<u32, GlobalId> counters_;  ///< By statement.
+  std::map<u32, std::vector<GlobalId>> counters_;  ///< By statement.
+  std::span<const GlobalId> shuffled_;             ///< One for each arm of the statement, if it is a `Shuffle`.
   std::vector<bool> marked_;
   std::vector<Scope> scopes_;
   u32 open_ = kNone;  ///< The mark of the statement whose code this is.
@@ -367,7 +393,8 @@ u32 markAt(const Outline& outline, u32 pc, Fits fits) {
 
 Outliner::Outliner(const Module& module) : module_(module), counters_(module.functions.size()) {
   for (const GlobalId id : module.globals.ids()) {
-    if (const FunctionId script = module.globals[id].script) counters_[script.index].push_back(id);
+    const Variable& global = module.globals[id];
+    if (global.script && global.statement != kNone) counters_[global.script.index].push_back(id);
   }
 }
 
@@ -379,7 +406,7 @@ bool Outliner::changes(const Function& function, const Instruction& instruction,
   if (hasTrait(instruction.op, kChangesPlace)) {
     const Place& place = function.places[instruction.a];
     const Variable* variable = variableOf(module_, function, place);
-    return place.root != Place::Root::Register && (variable == nullptr || !variable->script);
+    return place.root != Place::Root::Register && (variable == nullptr || !variable->isHidden());
   }
   if (hasTrait(instruction.op, kCalls)) {
     const Function& callee = module_.functions[FunctionId(instruction.a)];

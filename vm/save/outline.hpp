@@ -17,7 +17,7 @@ struct Kept {
   Terms origin;      ///< How it was computed.
   FABULA_FIELDS(name, type, live, origin)
 
-  u32 first = 0;  ///< Its first register.
+  u32 first = 0;  ///< Its first register, or for a script its place among `localSlots`.
   bool parameter = false;
   Constants start;  ///< What the code before the wait leaves in each of its registers, where that is certain.
 };
@@ -25,7 +25,8 @@ struct Kept {
 /// One step of a routine. Only what is listed in FABULA_FIELDS is saved; the rest tells where it is in today's module.
 struct Mark {
   /// A Statement is only a landmark. A Fork's children are Branches, a Choose's are Options, and those of a Test (an
-  /// `if`, a `case` or a loop) or of a Counter (a `Once` or a `Cycle`) are Arms. Those hold steps again.
+  /// `if`, a `case` or a loop) or of a Counter (a `Once`, `Cycle`, `Stopping` or `Shuffle`) are Arms. Those hold steps
+  /// again.
   enum class Kind : u8 { Statement, Wait, Call, Fork, Branch, Run, Choose, Option, Counter, Test, Arm };
   Kind kind = Kind::Statement;
   std::string what;                ///< A built-in's or a fork's name, or the like. A mark never changes this,
@@ -53,7 +54,7 @@ struct Mark {
   bool suspends() const {
     return kind == Kind::Wait || kind == Kind::Call || kind == Kind::Fork || kind == Kind::Run || kind == Kind::Choose;
   }
-  bool isCycle() const { return kind == Kind::Counter && what == "Cycle"; }
+  bool isCycle() const { return kind == Kind::Counter && (what == "Cycle" || what == "Stopping"); }
 
   /// The locals, then the temporaries.
   u32 keptCount() const { return static_cast<u32>(locals.size() + temporaries.size()); }

@@ -146,10 +146,18 @@ void Restorer::restoreGlobals() {
     const u64 next = count < target.steps.size() ? target.steps[count] : count;
     if (id) state_.globals[module_.globals[id].slot] = module_.globals[id].type == kInt ? next : 1;
   }
+  for (const Variable& global : module_.globals) {
+    if (global.kind == Variable::Kind::Visits) visitSlots_[global.script] = global.slot;
+  }
+  for (std::size_t at = 0; at < saved_.visits.size(); ++at) {
+    const ScriptId script(mapping_.scripts[at].index);
+    const auto slot = script ? visitSlots_.find(module_.scripts[script].body) : visitSlots_.end();
+    if (slot != visitSlots_.end()) state_.globals[slot->second] = intSlot(saved_.visits[at]);
+  }
 }
 
 void Restorer::restoreStage() {
-  auto& [room, things, animations, verb, object, taken, reached, over] = state_.stage;
+  auto& [room, things, animations, verb, object, taken, reached, over, chains] = state_.stage;
   if (const RoomId current = asId<RoomId>(scalar(kRoom, saved_.room))) room = current;
   for (std::size_t at = 0; at < saved_.things.size(); ++at) {
     const SavedThing& saved = saved_.things[at];
@@ -174,6 +182,24 @@ void Restorer::restoreStage() {
     if (const ConditionId id(reach(mapping_.conditions[ending])); id) reached[id] = 1;
   }
   over = saved_.over;
+  for (const TriggerRef ref : runtime_.program.chains) {
+    if (const u32 heard = heardOf(ref); heard > 0) chains.push_back({ref.script, ref.trigger, heard});
+  }
+}
+
+/// A chain goes on from whatever start of it its script had heard.
+u32 Restorer::heardOf(TriggerRef chain) const {
+  const std::vector<std::string>& events = runtime_.program.trigger(chain).earlier;
+  const auto same = [&](const std::string& was, const std::string& is) {
+    return mapping_.renames.latest(was) == is || was == is;
+  };
+  std::size_t most = 0;
+  for (const auto& [script, heard] : saved_.chains) {
+    if (mapping_.scripts[script].index == chain.script.index && heard.size() <= events.size() &&
+        std::equal(heard.begin(), heard.end(), events.begin(), same))
+      most = std::max(most, heard.size());
+  }
+  return static_cast<u32>(most);
 }
 
 void Restorer::restoreResources() {

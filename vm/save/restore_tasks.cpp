@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "vm/bytecode/builtins.hpp"
+#include "vm/events/locals.hpp"
 #include "vm/events/scripts.hpp"
 #include "vm/events/waits.hpp"
 #include "vm/save/restorer.hpp"
@@ -44,6 +45,36 @@ bool Restorer::leadsTo(const SavedFrame& caller, const Placed& call, const Place
   const Routine& routine = saved_.schema.routines[caller.routine];
   meet({otherCallee(saved_.schema, routine, routine.outline[caller.mark], *call.mark)});
   return false;
+}
+
+/// Whether the script that a `run` started has given way to another by a `goto`.
+bool Restorer::hasJumped(const SavedFrame& caller, const SavedFrame& callee) const {
+  const Schema& schema = saved_.schema;
+  const Routine& routine = schema.routines[callee.routine];
+  return schema.routines[caller.routine].outline[caller.mark].names != std::vector{schema.scripts[routine.owner].name};
+}
+
+/// Each task of a body has saved those that are in its scope.
+void Restorer::restoreLocals(const SavedTask& saved, const Placed& at, TaskId id) {
+  if (at.mark->locals.empty()) return;
+  std::vector<TaskId> keepers{keeperOf(runtime_, id)};
+  if (at.call != nullptr) keepers.insert(keepers.begin(), keeperOf(runtime_, keepers[0]));
+  std::vector<std::pair<Slot*, TypeId>> places;
+  for (const TaskId keeper : keepers) {
+    BodyLocals& locals = state_.tasks.rows[keeper].locals;
+    for (std::size_t slot = 0; slot < locals.slots.size(); ++slot) {
+      const Program& program = runtime_.program;
+      places.emplace_back(&locals.slots[slot], program.globalSlots[program.functions[locals.body].localSlots[slot]]);
+    }
+  }
+  std::vector<Slot> values(places.size());
+  restoreRegisters(saved, {at}, 0, values.data());
+  fillArrays();  // Before anything can be released.
+  for (std::size_t slot = 0; slot < values.size(); ++slot) {
+    if (values[slot] == 0) continue;
+    const Slot old = std::exchange(*places[slot].first, values[slot]);
+    if (state_.heap.isCounted(places[slot].second)) state_.heap.release(old);
+  }
 }
 
 bool Restorer::restoreOptions(const SavedTask& saved, const Placed& at, TaskId id) {
@@ -94,8 +125,8 @@ bool Restorer::restoreWait(const SavedTask& saved, const Placed& at, TaskId id) 
   // The callers have given it its frames and its place in a tree, and the functions of waits.hpp index it.
   auto& [wait, background, done, timed, timer, entity, frames, slots, generation, function, pc, due, order, script,
          nouns, parent, firstChild, lastChild, previous, next, branch, depth, pending, winner, failed, starting, began,
-         event, previousWaiter, nextWaiter, thing, path, walker, options, request, native, arguments, outcome] =
-      state_.tasks.rows[id];
+         event, previousWaiter, nextWaiter, thing, path, walker, options, request, native, arguments, outcome, locals,
+         chosen] = state_.tasks.rows[id];
   const Wait kind = waitAt(*at.instruction);
   const bool onStage = kind == Wait::Line || kind == Wait::Walk;
   const bool forScripts = onStage || kind == Wait::Event || kind == Wait::Delay;
@@ -208,6 +239,12 @@ bool Restorer::restoreStateCode(const SavedTask& saved, Slot handle) {
 TaskId Restorer::addTask(TaskId parent, const Mark* branch, const Mark& at, bool lingering) {
   Tasks& tasks = state_.tasks;
   require(tasks.rows[parent].depth <= runtime_.options.maxDepth);
+  // All the children of a task stand in one body.
+  const TaskId sibling = tasks.rows[parent].firstChild;
+  require(!sibling || tasks.rows[sibling].function == at.function);
+  // A body that runs has begun, even if the save didn't count it.
+  if (const auto slot = visitSlots_.find(at.function); slot != visitSlots_.end() && state_.globals[slot->second] == 0)
+    state_.globals[slot->second] = 1;
   const TaskId id = addChild(runtime_, parent, branch != nullptr ? branch->ordinal : 0, at.function, at.pc + 1);
   Task& task = tasks.rows[id];
   if (branch != nullptr) task.background |= forkOf(module_, tasks.rows[parent])->branches[task.branch].background;
@@ -243,11 +280,16 @@ bool Restorer::restoreTask(u32 index, std::vector<TaskId>& made, std::vector<Pla
     require(called || (fork == nullptr ? !inFork : fork == above.mark || fork->what == "Cutscene"));
     at = called ? &outline[at->via] : fork == above.mark ? nullptr : fork;
   }
-  require(above.mark != nullptr ? inFork || above.mark->kind == Mark::Kind::Run : above.function == placed->routine());
-  if (above.mark != nullptr && !inFork && !leadsTo(saved_.tasks[saved.parent].frames[0], above, *placed)) return false;
+  require(module_.functions[placed->routine()].kind == Function::Kind::Script);
+  require(above.mark == nullptr || inFork || above.mark->kind == Mark::Kind::Run);
+  if (above.mark != nullptr && !inFork) {
+    const SavedFrame& caller = saved_.tasks[saved.parent].frames[0];
+    if (!hasJumped(caller, saved.frames[0]) && !leadsTo(caller, above, *placed)) return false;
+  }
   TaskId id = made[saved.parent];
   for (auto link = chain.rbegin(); link != chain.rend(); ++link)
     id = addTask(id, link->second, *link->first, saved.lingering);
+  restoreLocals(saved, *placed, id);
   made[index] = id;
   places[index] = *placed;
   const bool forks = waitAt(*placed->instruction) == Wait::Branches;
@@ -279,7 +321,6 @@ void Restorer::restoreRuns() {
     const Nouns nouns{asId<ThingId>(scalar(kThing, saved.nouns[0])), asId<ThingId>(scalar(kThing, saved.nouns[1]))};
     cancelTree(runtime_, startRun(runtime_, script, nouns, saved.background));  // Only the root is wanted.
     made[index] = runs[script];
-    places[index].function = module_.scripts[script].body;
   }
   for (const TaskId id : made) {
     if (!id || broken.contains(rows[id].script)) continue;

@@ -78,6 +78,9 @@ class Restorer {
   void restoreRuns();
   bool restoreTask(u32 index, std::vector<TaskId>& made, std::vector<Placed>& places);
   TaskId addTask(TaskId parent, const Mark* branch, const Mark& at, bool lingering);
+  u32 heardOf(TriggerRef chain) const;
+  void restoreLocals(const SavedTask& saved, const Placed& at, TaskId id);
+  bool hasJumped(const SavedFrame& caller, const SavedFrame& callee) const;
   bool restoreWait(const SavedTask& saved, const Placed& at, TaskId id);
   bool restoreOptions(const SavedTask& saved, const Placed& at, TaskId id);
   bool restoreStageWait(const SavedTask& saved, Wait wait, TaskId id);
@@ -96,6 +99,7 @@ class Restorer {
   std::vector<Slot> entities_, reaEntities_;  ///< By their saved numbers; none for those dropped.
   std::vector<std::optional<Slot>> objects_;
   std::vector<UnfilledArray> unfilled_;
+  std::map<FunctionId, u32> visitSlots_;
   std::vector<PendingTimer> timers_;
   std::vector<std::pair<u32, TaskId>> choices_;
   std::vector<Job> globalJobs_, fieldJobs_, stateJobs_;  ///< What is new, in the order in which it is to run.

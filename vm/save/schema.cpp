@@ -75,7 +75,7 @@ Schema schemaOf(const Module& module) {
     for (const ReaField& field : type.columns)
       saved.variables.push_back({field.name, "", "", field.type, field.location});
   }
-  schema.verbs = namesOf(module.verbs);
+  schema.verbs = namesOf(declaredVerbs(module));
   schema.rooms = namesOf(module.rooms);
   schema.things = namesOf(module.things);
   schema.conditions = namesOf(module.conditions);

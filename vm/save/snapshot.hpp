@@ -89,6 +89,12 @@ struct SavedCounter {
   FABULA_FIELDS(routine, mark, value)
 };
 
+struct SavedChain {
+  u32 script = 0;
+  std::vector<std::string> heard;
+  FABULA_FIELDS(script, heard)
+};
+
 struct SavedTable {
   Slots serials, names;
   std::vector<Slots> columns;
@@ -131,8 +137,10 @@ struct Snapshot {
   std::vector<SavedTable> tables;
   u64 created = 0;
   std::vector<GridMap> maps;
+  std::vector<i64> visits;  ///< For each script, or for none if they weren't counted.
+  std::vector<SavedChain> chains;
   FABULA_FIELDS(schema, now, random, rolls, answers, objects, globals, counters, entities, spawned, tasks, timers, room,
-                things, verb, object, taken, endings, over, resources, tables, created, maps)
+                things, verb, object, taken, endings, over, resources, tables, created, maps, visits, chains)
 
   u32 version = 0;  ///< That of the file that it was read from.
 };

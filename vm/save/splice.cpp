@@ -14,7 +14,7 @@ bool takesOnlySelf(const Module& module, const Function& caller, const Instructi
   const FunctionId id(call.a);
   const Function& callee = module.functions[id];
   if (callee.native || callee.result != kVoid || callee.parameters.size() != (callee.owner ? 1 : 0)) return false;
-  if (!callee.owner) return true;
+  if (!callee.owner) return std::ranges::none_of(callee.scriptLocals, &ScriptLocal::parameter);
   const auto replaces = [&](ClassId type) {
     return expands(module, type, callee.owner) && module.classes[type].methods[callee.method] != id;
   };
@@ -39,6 +39,8 @@ std::optional<Outline> withNewCallees(const Module& module, FunctionId function,
   }
   const Function& caller = module.functions[function];
   const Outline& own = outlineOf(function);
+  const bool script = caller.kind == Function::Kind::Script;
+  const auto callerSlots = static_cast<u32>(script ? localSlots(module, caller).size() : caller.registers.size());
   Outline whole;
   std::vector<u32> moved;
   for (const Mark& mark : own) {
@@ -56,8 +58,8 @@ std::optional<Outline> withNewCallees(const Module& module, FunctionId function,
       inner.parent = each.parent == kNone ? parent : via + 1 + each.parent;
       inner.via = via;
       if (!inner.suspends()) continue;
-      keepBoth(inner.locals, mark.locals, static_cast<u32>(caller.registers.size()));
-      keepBoth(inner.temporaries, mark.temporaries, static_cast<u32>(caller.registers.size()));
+      keepBoth(inner.locals, mark.locals, callerSlots);
+      keepBoth(inner.temporaries, mark.temporaries, callerSlots);
     }
   }
   return whole.size() > own.size() ? std::optional(std::move(whole)) : std::nullopt;

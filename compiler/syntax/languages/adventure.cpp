@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "compiler/source/names.hpp"
 #include "compiler/syntax/builder.hpp"
 
@@ -9,10 +11,10 @@ namespace {
 using namespace ast;
 
 constexpr std::pair<std::string_view, StmtKind> kControllers[] = {
-    {"Seq", StmtKind::Block},         {"Sequence", StmtKind::Block}, {"All", StmtKind::All},
-    {"Any", StmtKind::Any},           {"Race", StmtKind::Race},      {"Loop", StmtKind::Loop},
-    {"Cutscene", StmtKind::Cutscene}, {"Once", StmtKind::Once},      {"Cycle", StmtKind::Cycle},
-    {"Choose", StmtKind::Choose}};
+    {"Seq", StmtKind::Block},         {"Sequence", StmtKind::Block},  {"All", StmtKind::All},
+    {"Any", StmtKind::Any},           {"Race", StmtKind::Race},       {"Loop", StmtKind::Loop},
+    {"Cutscene", StmtKind::Cutscene}, {"Once", StmtKind::Once},       {"Cycle", StmtKind::Cycle},
+    {"Stopping", StmtKind::Stopping}, {"Shuffle", StmtKind::Shuffle}, {"Choose", StmtKind::Choose}};
 
 class AdventureBuilder final : public Builder {
  public:
@@ -40,7 +42,10 @@ class AdventureBuilder final : public Builder {
       case Phrase::StartRoom:
         if (damaged(node)) return abandon(node);
         return file_.startRooms.push_back(name(*cursor.next()));
-      case Phrase::Variable: return variable(node);
+      case Phrase::Variable:
+      case Phrase::Constant:
+        if (!guessed(node)) file_.globals.push_back(variable(node));
+        return;
       case Phrase::Goal: return goal(node);
       case Phrase::Room: return room(node);
       case Phrase::Script: return script(node);
@@ -55,14 +60,14 @@ class AdventureBuilder final : public Builder {
     return true;
   }
 
-  void variable(const Node& node) {
-    if (guessed(node)) return;
+  Variable variable(const Node& node) {
     Cursor cursor = children(node);
-    Variable result{.name = declaredName(*cursor.next()), .broken = damaged(node)};
+    Variable result{
+        .name = declaredName(*cursor.next()), .constant = node.rule == Phrase::Constant, .broken = damaged(node)};
     const Node& value = *cursor.next();
     result.value = result.broken ? add(Expr{.span = span(value)}) : expression(value);
     if (result.broken) abandon(node);
-    file_.globals.push_back(result);
+    return result;
   }
 
   void goal(const Node& node) {
@@ -146,6 +151,17 @@ class AdventureBuilder final : public Builder {
     const u32 errors = errors_;
     Cursor cursor = children(node);
     Script result{.name = name(*cursor.next()), .span = span(node)};
+    if (const Node* list = cursor.take(Phrase::Parameters)) {
+      result.broken = damaged(*list);
+      for (Cursor each = children(*list); const Node* parameter = each.next();) {
+        Cursor parts = children(*parameter);
+        if (!result.broken) result.parameters.push_back({.name = name(*parts.next()), .type = type(*parts.next())});
+      }
+      // What the list may have declared is in doubt throughout the body.
+      for (u32 at = list->firstToken; result.broken && at < list->endToken; ++at) {
+        if (isWord(input_.tokens[at].kind)) file_.unparsed.push_back({name(input_.tokens[at]).text, span(node)});
+      }
+    }
     std::vector<const Node*> triggers;
     const Node* part = cursor.next();
     for (; part->rule == Phrase::Trigger; part = cursor.next()) triggers.push_back(part);
@@ -167,6 +183,9 @@ class AdventureBuilder final : public Builder {
       result = sentence(*words);
     } else if (cursor.take(Tok::Event)) {
       result = {.kind = TriggerKind::Event, .name = string(cursor.token())};
+      while (cursor.kind() == Tok::String) result.earlier.push_back(std::exchange(result.name, string(cursor.token())));
+    } else if (cursor.take(Tok::Star)) {
+      result.kind = TriggerKind::AnySentence;
     } else if (cursor.take(Tok::Timer)) {
       result = {.kind = TriggerKind::Timer, .milliseconds = number(cursor.node()), .repeat = cursor.take(Tok::Repeat)};
     } else if (cursor.take(Tok::Start)) {
@@ -190,7 +209,7 @@ class AdventureBuilder final : public Builder {
           .suggest(verb == Tok::Event ? "write: event \"Name\"" : "write, for example: timer 500 repeat");
       return {};
     }
-    for (u32 at = node.firstToken; at <= node.firstToken + 1; ++at) {
+    for (u32 at = node.firstToken; at < std::min(node.firstToken + 2, node.endToken); ++at) {
       const Token& word = input_.tokens[at];
       if (word.kind != input_.tokens[at - 1].kind || !isAnyOf(word.kind, {Tok::On, Tok::Enter, Tok::Leave})) continue;
       report(Code::Syntax, input_.span(word), fmt::format("'{}' is written twice", spelling(word.kind)))
@@ -217,19 +236,79 @@ class AdventureBuilder final : public Builder {
     if (node.rule == Phrase::Block) return group(StmtKind::Block, cursor, span(node));
     if (node.rule == Phrase::IfStatement) return ifStatement(node);
     if (node.rule == Phrase::Controller) return controller(node);
+    if (node.rule == Phrase::WhileStatement) return whileLoop(node);
+    if (node.rule == Phrase::ForStatement) return forLoop(node);
+    if (node.rule == Phrase::Variable)
+      return guessed(node) ? errorStatement(node) : declaration(variable(node), span(node));
     if (damaged(node)) return errorStatement(node);
     if (node.rule == Phrase::Jump) {
       return add(Stmt{.kind = cursor.kind() == Tok::Break ? StmtKind::Break : StmtKind::Return, .span = span(node)});
     }
-    // CARL reserves these two words, so neither can name a function.
-    if (std::string_view word = input_.text(firstToken(node)); word == "while" || word == "elseif") {
-      Diagnostic& error =
-          report(Code::Syntax, span(cursor.node()), fmt::format("the adventure language has no '{}'", word));
-      if (word == "elseif") error.didYouMean("else if");
-      if (word == "while") error.suggest("write: Loop { if (not CONDITION) do break ... }");
+    if (node.rule == Phrase::Assignment) return assignment(node);
+    if (node.rule == Phrase::Speech) return speech(node);
+    // CARL reserves this word, so it can't name a function.
+    if (input_.text(firstToken(node)) == "elseif") {
+      report(Code::Syntax, span(cursor.node()), "the adventure language has no 'elseif'").didYouMean("else if");
       return errorStatement(node);
     }
     return add(Stmt{.kind = StmtKind::Evaluate, .span = span(node), .value = expression(node)});
+  }
+
+  StmtId assignment(const Node& node) {
+    Cursor cursor = children(node);
+    Stmt result{.kind = StmtKind::Assign, .span = span(node), .target = expression(cursor.node())};
+    if (const Tok sign = cursor.token().kind; sign != Tok::Equal)
+      result.op = sign == Tok::PlusBecomes ? Op::Add : Op::Subtract;
+    result.value = expression(cursor.node());
+    return add(result);
+  }
+
+  StmtId speech(const Node& node) {
+    Cursor cursor = children(node);
+    const Span colon = span(node.firstToken + 1, node.firstToken + 2);
+    const ExprId callee = add(Expr{.kind = ExprKind::Name, .span = colon, .text = intern("sayLine")});
+    const std::size_t from = pendingExprs_.size();
+    for (const ExprId argument : {nameExpression(*cursor.next()), expression(*cursor.next())})
+      pendingExprs_.push_back(argument);
+    const ExprId line = add(Expr{.kind = ExprKind::Call,
+                                 .span = span(node),
+                                 .left = callee,
+                                 .items = commit(file_.exprPool, pendingExprs_, from)});
+    return add(Stmt{.kind = StmtKind::Evaluate, .span = span(node), .value = line});
+  }
+
+  StmtId whileLoop(const Node& node) {
+    Cursor cursor = children(node);
+    const Node& head = *cursor.next();
+    const Node* repeated = cursor.next();
+    Cursor conditions = children(head);
+    const Node* condition = conditions.next();
+    if (condition == nullptr || conditions.next() != nullptr || repeated == nullptr) {
+      if (!mended(node)) {
+        report(Code::Syntax, span(node.firstToken, head.endToken), "a 'while' takes one condition and a statement")
+            .suggest("write: while (CONDITION) { ... }");
+      }
+      return errorStatement(node);
+    }
+    return add(
+        Stmt{.kind = StmtKind::While, .span = span(node), .value = expression(*condition), .body = body(repeated)});
+  }
+
+  /// The name and the array of `for (NAME in ARRAY)`.
+  std::pair<ExprId, ExprId> each(const Node& node) {
+    Cursor cursor = children(node);
+    declaredName(*children(node).next());
+    const ExprId element = nameExpression(*cursor.next());
+    if (!damaged(node)) return {element, expression(*cursor.next())};
+    abandon(node);
+    return {element, add(Expr{.span = span(node)})};
+  }
+
+  StmtId forLoop(const Node& node) {
+    Cursor cursor = children(node);
+    const auto [element, array] = each(*cursor.next());
+    return add(Stmt{
+        .kind = StmtKind::ForEach, .span = span(node), .target = element, .value = array, .body = body(cursor.next())});
   }
 
   /// Error for an unknown one, which is reported.
@@ -245,7 +324,7 @@ class AdventureBuilder final : public Builder {
     nearest.consider("do");
     report(Code::Syntax, span(word),
            fmt::format("{} isn't a controller, so it can't stand before a block", quoted(written)))
-        .suggest("the controllers are Seq, All, Any, Race, Loop, Choose, Cutscene, Once and Cycle")
+        .suggest("the controllers are Seq, All, Any, Race, Loop, Choose, Cutscene, Once, Cycle, Stopping and Shuffle")
         .didYouMean(nearest.best());
     return StmtKind::Error;
   }
@@ -286,9 +365,19 @@ class AdventureBuilder final : public Builder {
 
   StmtId choose(Cursor& options, Span whole) {
     std::size_t from = pendingArms_.size();
+    StmtId otherwise;
     while (const Node* option = options.next()) {
       Cursor cursor = children(*option);
+      if (option->rule == Phrase::Otherwise) {
+        otherwise = body(cursor.next());
+        break;
+      }
       Arm arm{.text = expression(*cursor.next())};
+      if (const Node* head = cursor.take(Phrase::Each)) {
+        const auto [element, array] = each(*head);
+        arm.element = file_.nameOf(element);
+        arm.list = array;
+      }
       arm.once = cursor.take(Tok::Once);
       if (const Node* guard = cursor.take(Phrase::Guard)) arm.condition = expression(*children(*guard).next());
       arm.once = cursor.take(Tok::Once) || arm.once;
@@ -297,7 +386,10 @@ class AdventureBuilder final : public Builder {
       arm.body = body(cursor.next());
       pendingArms_.push_back(arm);
     }
-    return add(Stmt{.kind = StmtKind::Choose, .span = whole, .arms = commit(file_.armPool, pendingArms_, from)});
+    return add(Stmt{.kind = StmtKind::Choose,
+                    .span = whole,
+                    .otherwise = otherwise,
+                    .arms = commit(file_.armPool, pendingArms_, from)});
   }
 };
 

@@ -35,6 +35,7 @@ class Body {
     for (const Place& each : function_.places) place(each);
     for (const Statement& each : function_.statements) statement(each);
     for (const Local& each : function_.locals) local(each);
+    for (const ScriptLocal& each : function_.scriptLocals) local(each);
     findRegions();
     for (at_ = 0; at_ < function_.code.size(); ++at_) {
       try {
@@ -131,6 +132,14 @@ class Body {
     require(!slots.empty() && u64{row.first} + slots.size() <= function_.registers.size() &&
                 std::equal(slots.begin(), slots.end(), function_.registers.begin() + row.first),
             "a local doesn't match its registers");
+    require(row.begin <= row.end && row.end <= function_.code.size(), "a local's scope is out of range");
+  }
+
+  void local(const ScriptLocal& row) {
+    require(
+        inScript() && module_.globals.has(row.variable) && module_.globals[row.variable].kind == Variable::Kind::Local,
+        "a script's local has no variable");
+    checker_.spend(checker_.valueType(module_.globals[row.variable].type).slots.size());
     require(row.begin <= row.end && row.end <= function_.code.size(), "a local's scope is out of range");
   }
 
@@ -337,6 +346,7 @@ class Body {
       case Op::Builtin: return builtin(in);
       case Op::Return: require(!inScript(), "a script returns"); return passes(in.a, function_.result);
       case Op::Run:
+      case Op::GotoScript:
         return require(module_.functions[FunctionId(in.a)].kind == Function::Kind::Script, "the function is no script");
       case Op::Break:
         return require(forkAt_[in.a] < at_ && at_ < function_.forks[in.a].next, "the fork doesn't enclose its Break");

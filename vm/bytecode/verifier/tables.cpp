@@ -95,7 +95,7 @@ class Tables {
   }
 
   void variable(const Variable& row) {
-    require(row.kind <= Variable::Kind::Cycle, "a variable's kind is unknown");
+    require(row.kind <= Variable::Kind::Local, "a variable's kind is unknown");
     typedValue(row.initial, row.type);
     if (row.owner) checker_.classOf(row.owner);
     require(row.state == kNone || (row.owner && row.state < module_.classes[row.owner].states.size()),
@@ -103,8 +103,9 @@ class Tables {
     if (row.script) checker_.function(row.script);
     require(row.statement == kNone || (row.script && row.statement < module_.functions[row.script].statements.size()),
             "a variable's statement doesn't exist");
-    require(row.kind != Variable::Kind::Once || row.type == kBool, "a Once's variable isn't a bool");
-    require(row.kind != Variable::Kind::Cycle || row.type == kInt, "a Cycle's variable isn't an int");
+    if (!row.isHidden() || row.kind == Variable::Kind::Local) return;
+    const bool flag = row.kind == Variable::Kind::Once || row.kind == Variable::Kind::Shuffle;
+    require(row.type == (flag ? kBool : kInt), "a counter has the wrong type");
   }
 
   void global(const Variable& row) {
@@ -216,11 +217,12 @@ class Tables {
 
   void trigger(const Trigger& row) {
     using Cause = Trigger::Kind;
-    require(row.kind <= Cause::Leave, "a trigger's kind is unknown");
+    require(row.kind <= Cause::AnySentence, "a trigger's kind is unknown");
     const bool sentence = row.kind == Cause::Sentence, crossing = row.kind == Cause::Enter || row.kind == Cause::Leave;
     require(module_.verbs.has(row.verb) || (!sentence && !row.verb), "a trigger's verb doesn't exist");
     require(module_.rooms.has(row.room) || (!crossing && !row.room), "a trigger's room doesn't exist");
-    require(row.objects.size() <= 2 && (!sentence || !row.objects.empty()), "a sentence takes one object or two");
+    require(row.objects.size() <= 2, "a sentence has more than two objects");
+    require(row.earlier.size() <= (row.kind == Cause::Event ? 2U : 0U), "a chain of events is too long");
     for (const ThingId object : row.objects) require(!object || module_.things.has(object), "an object doesn't exist");
     require(row.period >= 0 && (row.kind != Cause::Timer || !row.repeats || row.period > 0),
             "a timer's period is too short");

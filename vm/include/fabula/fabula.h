@@ -193,7 +193,8 @@ FABULA_API FabulaStatus fabula_advance(FabulaVM* vm, int64_t duration);
 FABULA_API FabulaStatus fabula_settle(FabulaVM* vm);
 FABULA_API int64_t fabula_now(const FabulaVM* vm);
 
-/* `Use key door`. `second` may be null. In these three, the case of the letters A to Z is free where one name fits. */
+/* `Use key door`. `second` may be null, and `first` too for `on Jump`.
+   In these three, the case of the letters A to Z is free where one name fits. */
 FABULA_API FabulaStatus fabula_sentence(FabulaVM* vm, const char* verb, const char* first, const char* second);
 /* A verb, a thing, a sprite or a hotspot. A sprite or hotspot with a thing's name gets the click, unless a verb waits
  * for its object. */

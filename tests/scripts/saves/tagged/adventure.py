@@ -165,6 +165,28 @@ class Loop(Wrapper):
 
 
 @dataclass(eq=False)
+class For(Wrapper):
+    """Logs its local at the end of each lap. Games are written so that no `break` leaves it."""
+    local: str
+    words: list
+    body: Block
+
+    def source(self):
+        words = ", ".join(f'"{word}"' for word in self.words)
+        return f"for ({self.local} in [{words}]) " + braces(f"{self.body.source()}\nlog({self.local})")
+
+    def enter(self, machine, path):
+        machine.laps[path[0], self.tag] = 0
+        return machine.descend(path, self.body)
+
+    def after(self, machine, path, child):
+        lap = machine.laps[path[0], self.tag]
+        machine.trace("log", self.words[lap])
+        machine.laps[path[0], self.tag] = lap + 1
+        return machine.descend(path, self.body) if lap + 1 < len(self.words) else machine.complete(path)
+
+
+@dataclass(eq=False)
 class Script(Wrapper):
     name: str
     event: str | None
@@ -184,6 +206,20 @@ class Run(Wrapper, tree.Simple):
 
     def enter(self, machine, path):
         return machine.descend(path, machine.game.script(self.script))
+
+
+class Goto(Run):
+    """Games are written so that it stands last in a triggered script."""
+
+    def jumps_out(self):
+        return True
+
+    def source(self):
+        return f"goto({self.script})"
+
+    def enter(self, machine, path):
+        machine.cancel(path[:1])
+        return super().enter(machine, path)
 
 
 class RunExtracted(tree.Extracted, Wrapper):
@@ -218,15 +254,18 @@ class Cycle(Wrapper):
     items: list
 
     def source(self):
-        return "Cycle " + braces("\n".join(map(statement, self.items)))
+        return f"{type(self).__name__} " + braces("\n".join(map(statement, self.items)))
 
     def tags(self):
         return [item.tag for item in self.items]
 
     def enter(self, machine, path):
         turn = machine.turns.get(self.tag, 0)
-        machine.turns[self.tag] = (turn + 1) % len(self.items)
+        machine.turns[self.tag] = self.following(turn)
         return machine.descend(path, self.items[turn])
+
+    def following(self, turn):
+        return (turn + 1) % len(self.items)
 
     def turns_after(self, old, turn):
         """Where this may go on, if the statement with the index `turn` was next in `old`."""
@@ -234,6 +273,16 @@ class Cycle(Wrapper):
         coming = [tag for tag in before[turn:] + before[:turn] if tag in now]
         turns = {now.index(coming[0]), (now.index(coming[-1]) + 1) % len(now)}
         return sorted(turns | {0} if turn == 0 else turns)
+
+
+class Stopping(Cycle):
+    def following(self, turn):
+        return min(turn + 1, len(self.items) - 1)
+
+    def turns_after(self, old, turn):
+        before, now = old.tags(), self.tags()
+        past, coming = ([now.index(tag) for tag in part if tag in now] for part in (before[:turn], before[turn:]))
+        return sorted({*coming[:1], self.following(past[-1]) if past else 0})
 
 
 @dataclass(eq=False)
@@ -280,9 +329,11 @@ class Option(Wrapper):
 @dataclass(eq=False)
 class Choose(Wrapper):
     options: list
+    otherwise: Block | None = None
 
     def source(self):
-        return "Choose " + braces("\n".join(option.source() for option in self.options))
+        last = [f"otherwise {statement(self.otherwise)}"] if self.otherwise else []
+        return "Choose " + braces("\n".join([option.source() for option in self.options] + last))
 
     def arms(self):
         return [option.body for option in self.options]
@@ -291,7 +342,7 @@ class Choose(Wrapper):
         offered = [option for option in self.options if option.tag not in machine.used
                    and (not option.guard or option.guard.holds(machine.variables))]
         if not offered:
-            return machine.complete(path)
+            return machine.descend(path, self.otherwise) if self.otherwise else machine.complete(path)
         machine.trace("options", *(option.text for option in offered))
         machine.wait(path, offered=[option.tag for option in offered])
 
@@ -356,6 +407,7 @@ class Machine:
         self.used = set()
         self.won = set()
         self.turns = {}
+        self.laps = {}
         self.starting = {}  # For each fork that is starting its branches, whether one has completed.
         self.events = []
 
@@ -456,9 +508,13 @@ class Machine:
 
     def clone(self):
         twin = copy.copy(self)
-        for member in ("variables", "positions", "waiting", "used", "won", "turns", "events"):
+        for member in ("variables", "positions", "waiting", "used", "won", "turns", "laps", "events"):
             setattr(twin, member, copy.copy(getattr(self, member)))
         return twin
+
+    def enters_a_for(self, key, old_path):
+        """Then nothing says which lap it is."""
+        return any(isinstance(self.nodes[tag], For) and tag not in old_path for tag in self.paths[key])
 
     def readings(self, edited):
         """Each way in which the unstarted machine `edited` may rightly go on from this one's state."""
@@ -469,7 +525,7 @@ class Machine:
             calls = (waiting.path[0], *(tag for tag in waiting.path if isinstance(self.nodes[tag], Run)))
             keys = [calls + (tag,) for tag in edited.game.places_for(waiting.path[-1])]
             places.append([Waiting(edited.paths[key], waiting.due, waiting.event, waiting.offered)
-                           for key in keys if key in edited.paths])
+                           for key in keys if key in edited.paths and not edited.enters_a_for(key, waiting.path)])
         cycles = [node for tag, node in edited.nodes.items() if isinstance(node, Cycle) and tag in self.nodes]
         turns = [cycle.turns_after(self.nodes[cycle.tag], self.turns.get(cycle.tag, 0)) for cycle in cycles]
         for waiting, turn in itertools.product(itertools.product(*places), itertools.product(*turns)):

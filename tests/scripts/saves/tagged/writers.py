@@ -117,6 +117,10 @@ class AdventureWriter(Writer):
         cast = list(zip(("talk", "visit"), adv.WALKERS, (("Knock", "Ring"), ("Wave", "Shout"))))
         for depth, (name, self.walker, self.events) in zip((2, 1), cast[:self.rng.choice((1, 1, 2))]):
             body = self.statements(depth, {"choices", "events", "walks", "any"}, 2, 3)
+            if name == "talk" and self.rng.random() < 0.3:
+                body.append(adv.Goto("leave", pinned=True))
+                farewell = self.statements(1, {"choices"}, 1, 2) + [self.effect()]
+                scripts.append(adv.Script("leave", None, self.block(farewell)))
             scripts.append(adv.Script(name, name.title(), self.block(body)))
         variables = {"mood": self.rng.randrange(3), "trust": 1, "gold": 0, "fame": 0}
         return adv.Game(self.ITEMS, scripts, variables=variables)
@@ -129,8 +133,8 @@ class AdventureWriter(Writer):
         def rest(allowed=allowed):
             return self.statements(depth - 1, allowed, 0, 2 if depth == 1 else 1)
 
-        def body():
-            return self.arms(1, lambda: [self.line()] + rest())[0]
+        def body(allowed=allowed):
+            return self.arms(1, lambda: [self.line()] + rest(allowed))[0]
 
         rng = self.rng
         nests = max(depth, 0) ** 2
@@ -145,7 +149,8 @@ class AdventureWriter(Writer):
             lambda: self.dialogue(lambda: rest(allowed - {"any"})): 1.5 * nests * ("choices" in allowed),
             lambda: adv.Once(body()): nests,
             lambda: adv.Cutscene(body()): 0.5 * nests,
-            lambda: adv.Cycle([self.cycle_item() for _ in range(rng.randint(2, 4))]): nests,
+            lambda: adv.For(self.name("word"), rng.sample(FILLERS, 2), body(allowed - {"any"})): 0.7 * nests,
+            lambda: rng.choice((adv.Cycle, adv.Stopping))([self.cycle_item() for _ in range(rng.randint(2, 4))]): nests,
             lambda: self.fork(rest, allowed): 1.5 * nests,
         })()
 
@@ -165,7 +170,8 @@ class AdventureWriter(Writer):
         bodies = self.arms(self.rng.randint(2, 3), rest)
         if self.rng.random() < 0.3:
             bodies = [self.block([self.line()]) for _ in bodies]
-        return adv.Choose([self.option(body) for body in bodies])
+        otherwise = self.block([self.line()]) if self.rng.random() < 0.3 else None
+        return adv.Choose([self.option(body) for body in bodies], otherwise)
 
     def dialogue(self, rest):
         choose = self.choose(rest)
