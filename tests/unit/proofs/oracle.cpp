@@ -17,7 +17,8 @@ namespace {
 /// Only the noise of floating point lies below this.
 Point rounded(Point point) { return {std::round(point.x * 1e6) / 1e6 + 0.0, std::round(point.y * 1e6) / 1e6 + 0.0}; }
 
-/// Takes out what tells only of the past: the clock, the last sentence, and where the walks began.
+/// Takes out what tells only of the past: the clock, the last sentence, where the walks began, and the visits,
+/// which none of these games reads.
 void forgetThePast(save::Snapshot& save) {
   std::vector<std::pair<Micros, u32>> timers;
   for (const save::SavedTimer& timer : save.timers) timers.emplace_back(timer.due, timer.order);
@@ -46,6 +47,7 @@ void forgetThePast(save::Snapshot& save) {
   save.random = save.object = 0;
   save.verb = kNone;
   save.taken = false;
+  save.visits.clear();
 }
 
 struct Move {
