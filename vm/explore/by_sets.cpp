@@ -34,6 +34,9 @@ class BySets final : public Search {
   Guide towardWinning() override {
     return [this](const Position& position) { return alive().hint(position); };
   }
+  Guide provenWays() override {
+    return [this](const Position& position) { return (sure_ ? *sure_ : alive()).hint(position); };
+  }
   bool isSurelyAlive(const Position& position) override {
     return (sure_ ? *sure_ : alive()).hint(position).has_value();
   }
@@ -84,10 +87,10 @@ class BySets final : public Search {
  private:
   const Move& moveOf(const Graph::Arc& arc) const { return model_.moveOf(graph_.wayOf(arc)); }
 
-  std::function<bool(const Graph::Arc&)> patientArcs(bool fromStart) const {
-    return [this, fromStart, part = graph_.patientPart(fromStart)](const Graph::Arc& arc) {
+  std::function<bool(const Graph::Arc&)> patientArcs(bool calm) const {
+    return [this, calm, part = graph_.patientPart(false)](const Graph::Arc& arc) {
       return part[arc.from] && !isHasty(model_, arc.from, moveOf(arc)) &&
-             !(fromStart && isLucky(model_, arc.from, moveOf(arc)));
+             !(calm && isLucky(model_, arc.from, moveOf(arc)));
     };
   }
 

@@ -38,11 +38,17 @@ std::vector<Group> groupsOf(const Slice& slice, const Table<CellId, u32>& ranks)
     if (step.loads.size() == 1 && slice.needs(id)) use(group, step.loads[0], false);
   };
   std::vector<Group> groups(module.functions.size());
-  for (const FunctionId function : module.functions.ids()) {
+  std::vector<Group> whole(module.functions.size());
+  for (const FunctionId function : summary.calleesFirst()) {
     const std::vector<u32> options = optionsIn(module.functions[function]);
     std::map<u32, Group> byOption;
     for (const NodeId id : instructionsOf(summary, function)) {
-      useAll(byOption[options[flow[id].index]], id);
+      Group& group = byOption[options[flow[id].index]];
+      useAll(group, id);
+      for (const FunctionId callee :
+           flow.instruction(id)->op != Op::Builtin ? summary[id].callees : std::vector<FunctionId>()) {
+        for (const auto& [rank, writes] : whole[callee.index]) group[rank] |= writes;
+      }
       // A copy belongs beside its original, however much else the script does.
       if (summary[id].stores.size() != 1 || flow.instruction(id)->op != Op::Store) continue;
       const NodeId source = flow.origin(flow[id].inputs.back());
@@ -50,7 +56,10 @@ std::vector<Group> groupsOf(const Slice& slice, const Table<CellId, u32>& ranks)
       use(groups.emplace_back(), summary[source].loads[0], true);
       useAll(groups.back(), id);
     }
-    for (auto& [option, group] : byOption) (option == 0 ? groups[function.index] : groups.emplace_back()) = group;
+    for (auto& [option, group] : byOption) {
+      (option == 0 ? groups[function.index] : groups.emplace_back()) = group;
+      if (whole[function.index].size() < kLargestGroup) whole[function.index].merge(group);
+    }
   }
   for (const Script& script : module.scripts) {
     Group& group = groups[script.body.index];
@@ -98,8 +107,6 @@ std::vector<Tie> tiesOf(const std::vector<Group>& groups, std::size_t cells) {
   return ties;
 }
 
-}  // namespace
-
 /// Joins rows of cells end to end, along the strongest ties first.
 std::vector<CellId> clustered(const Slice& slice, const std::vector<CellId>& cells) {
   Table<CellId, u32> ranks(slice.summary().cells().size(), kNone);
@@ -120,6 +127,51 @@ std::vector<CellId> clustered(const Slice& slice, const std::vector<CellId>& cel
   for (const std::vector<u32>& row : rows) {
     for (const u32 rank : row) order.push_back(cells[rank]);
   }
+  return order;
+}
+
+/// The cells that lanes, and what they set off, read or write; with all of each thing's.
+std::set<CellId> usedInBackground(const Slice& slice, const std::set<FunctionId>& code) {
+  const Summary& summary = slice.summary();
+  std::set<FunctionId> all;
+  for (const FunctionId root : code) std::ranges::copy(withCallees(summary, root), std::inserter(all, all.end()));
+  std::set<CellId> used;
+  for (const FunctionId function : all) {
+    for (const NodeId id : instructionsOf(summary, function)) {
+      const std::vector<CellId>& cells =
+          slice.needs(id) && summary[id].stores.empty() ? summary[id].loads : summary[id].stores;
+      if (cells.size() != 1) continue;
+      used.insert(cells[0]);
+      const Summary::Cell& cell = summary[cells[0]];
+      if (cell.kind < CellKind::Held || cell.kind > CellKind::Whereabouts) continue;
+      for (const CellKind kind : {CellKind::Held, CellKind::Hidden, CellKind::Whereabouts})
+        used.insert(summary.cell(kind, cell.index));
+    }
+  }
+  return used;
+}
+
+}  // namespace
+
+/// An operation on a diagram goes down to the last variable that it has to do with. The background strikes in every
+/// situation, so what it uses comes first. So does a remembered room, which mostly follows from the control.
+CellOrder orderCells(const Slice& slice, const Lanes& lanes, const std::vector<CellId>& cells) {
+  const Summary& summary = slice.summary();
+  std::set<FunctionId> code;
+  for (u32 lane = 0; lane < lanes.size(); ++lane) code.insert(lanes.codeOf(lane).begin(), lanes.codeOf(lane).end());
+  const std::set<CellId> used = usedInBackground(slice, code);
+  const auto isInLane = [&](NodeId store) { return code.contains(summary.flow()[store].function); };
+  const auto isNamedByStory = [&](NodeId store) { return !isInLane(store) && summary[store].stores.size() == 1; };
+  std::vector<CellId> ambient, near, rest;
+  for (const CellId id : cells) {
+    const Summary::Cell& cell = summary[id];
+    const bool drifts = used.contains(id) && std::ranges::any_of(cell.stores, isInLane) &&
+                        std::ranges::none_of(cell.stores, isNamedByStory);
+    const bool isRoom = cell.variable != nullptr && cell.variable->type == kRoom;
+    (drifts || isRoom ? ambient : used.contains(id) ? near : rest).push_back(id);
+  }
+  CellOrder order{clustered(slice, ambient), clustered(slice, near)};
+  std::ranges::copy(clustered(slice, rest), std::back_inserter(order.story));
   return order;
 }
 

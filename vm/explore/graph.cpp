@@ -124,6 +124,7 @@ Urgency Graph::urgencyOf(const Arc& arc) const {
   if (way.awaited || model_.zone(arc.from).hasSlack()) return Urgency::Slack;
   if (isHasty(model_, arc.from, model_.moveOf(way))) return Urgency::Hasty;
   if (!model_.isPosition(arc.from)) return Urgency::Midway;
+  if (model_.control(arc.from).choosing) return Urgency::Inner;
   const Control& target = model_.stepper().control(model_.tree(way.tree).exits[arc.exit].first);
   if (target.kind == Control::Kind::Cut) return Urgency::Long;
   return exitOf(arc).light && arc.to != kNone && places_[arc.to].endsLight ? Urgency::Light : Urgency::Plain;
@@ -133,6 +134,7 @@ Urgency Graph::urgencyBackwards(u32 id) const {
   const Arc& arc = arcs_[id];
   if (arc.urgency > Urgency::Long) return arc.urgency;
   if (!model_.isPosition(arc.to)) return Urgency::Midway;
+  if (model_.control(arc.to).choosing) return Urgency::Inner;
   if (model_.control(arc.from).kind == Control::Kind::Cut && arc.from != 0) return Urgency::Long;
   return exitOf(arc).light && places_[arc.from].startsLight ? Urgency::Light : Urgency::Plain;
 }
@@ -158,7 +160,8 @@ void Graph::markLightMoves(const Arc& first) {
 }
 
 void Graph::noteGrowth(u32 situation) {
-  const bool slack = model_.zone(situation).hasSlack(), atRest = model_.isPosition(situation);
+  const bool slack = model_.zone(situation).hasSlack(),
+             atRest = model_.isPosition(situation) && !model_.control(situation).choosing;
   work_.add(2 * situation + 1, slack ? Urgency::Slack : atRest ? Urgency::Visit : Urgency::Midway);
   for (const u32 id : places_[situation].out) {
     if (arcs_[id].urgency == Urgency::Light) work_.add(2 * id, Urgency::Light);
@@ -180,18 +183,18 @@ void Graph::follow(u32 id) {
   if (std::exchange(places_[arc.to].reached, all) != all) noteGrowth(arc.to);
 }
 
-std::vector<bool> Graph::patientPart(bool fromStart) const {
+std::vector<bool> Graph::patientPart(bool awaits) const {
   std::vector<bool> part(size());
   std::vector<u32> open;
   for (u32 situation = 0; situation < size(); ++situation) {
-    part[situation] = situation == 0 || (!fromStart && (model_.isPosition(situation) || places_[situation].in.empty()));
+    part[situation] = places_[situation].in.empty();
     if (part[situation]) open.push_back(situation);
   }
   for (std::size_t next = 0; next < open.size(); ++next) {
     for (const u32 id : places_[open[next]].out) {
       const Arc& arc = arcs_[id];
       if (arc.to == kNone || part[arc.to] || isHasty(model_, arc.from, model_.moveOf(wayOf(arc))) ||
-          (fromStart && wayOf(arc).awaited))
+          (!awaits && wayOf(arc).awaited))
         continue;
       part[arc.to] = true;
       open.push_back(arc.to);

@@ -10,6 +10,7 @@ namespace fabula::explore {
 /// In which order arcs are worked on. Each later kind mostly finds its work done, or has it in fewer, larger pieces.
 enum class Urgency : u8 {
   Midway,  ///< It goes on with a move that has begun, so that the next move can build on the whole of this one.
+  Inner,   ///< Within a conversation, which is gone through before the world hears of it.
   Light,   ///< The whole move leaves the story's variables alone, as walking does.
   Visit,   ///< No arc, but a situation that may have more to learn.
   Plain,
@@ -24,7 +25,7 @@ class Agendas {
  public:
   void add(u32 id, Urgency urgency, u32 kind = 0) {
     Level& level = levels_[static_cast<u8>(urgency)];
-    if (urgency != Urgency::Plain) kind = 0;
+    if (urgency != Urgency::Plain && urgency != Urgency::Inner) kind = 0;
     if (kind >= level.byKind.size()) level.byKind.resize(kind + 1);
     if (id >= level.queued.size()) level.queued.resize(id + 1);
     if (level.queued[id]) return;
@@ -38,8 +39,8 @@ class Agendas {
       level_ = std::ranges::find_if(levels_, [](const Level& level) { return !level.kinds.empty(); });
       if (level_ == levels_.end()) return std::nullopt;
       batch_.clear();
-      batch_.swap(level_->byKind[level_->kinds.front()]);
-      level_->kinds.pop_front();
+      batch_.swap(level_->byKind[level_->kinds.back()]);
+      level_->kinds.pop_back();
       next_ = 0;
     }
     level_->queued[batch_[next_]] = false;
@@ -48,11 +49,11 @@ class Agendas {
 
  private:
   struct Level {
-    std::deque<u32> kinds;
+    std::vector<u32> kinds;  ///< The newest is next, so that a chain of puzzles is followed to its end.
     std::vector<std::vector<u32>> byKind;
     std::vector<bool> queued;
   };
-  using Levels = std::array<Level, 7>;
+  using Levels = std::array<Level, 8>;
 
   Levels levels_;
   Levels::iterator level_ = {};
@@ -106,9 +107,8 @@ class Graph {
   const Relations& relations(u32 tree) const { return relations_[tree]; }
   const Model::Way& wayOf(const Arc& arc) const { return model_.knownWays(arc.from)[arc.way]; }
   const Relations::Exit& exitOf(const Arc& arc) const { return relations_[wayOf(arc).tree].exits[arc.exit]; }
-  /// The situations that a player comes to who lets the game settle before acting: from the start and without awaiting
-  /// any clock, or from any position. Most situations are others.
-  std::vector<bool> patientPart(bool fromStart) const;
+  /// The situations that a player comes to who lets the game settle before acting. Most are others.
+  std::vector<bool> patientPart(bool awaits) const;
   /// Whether some position meets the guard of each of these rules.
   std::vector<bool> applicableRules();
   /// Those that some position takes.

@@ -40,6 +40,7 @@ class Judge {
     report_.exact = !model_.isTimed();
     report_.positions = search_.positions();
     const bool complete = finished_ && report_.gaps.empty();
+    if (complete) takeWalkthroughFromProof();
     for (const ConditionId id : module_.conditions.ids()) {
       if (module_.conditions[id].kind != Condition::Kind::Never) judgeEnding(id, complete);
     }
@@ -87,6 +88,25 @@ class Judge {
       if (stepper_.variables().counterOf(variable) != nullptr) return true;
     }
     return false;
+  }
+
+  std::optional<u32> unproven() {
+    if (!std::exchange(proofTried_, true)) unproven_ = search_.unproven();
+    return unproven_;
+  }
+
+  /// Where there is one ending, the proof has a way to it, and a guide of its own would cost nearly as much again.
+  void takeWalkthroughFromProof() {
+    const auto isEnding = [](const Condition& one) { return one.kind != Condition::Kind::Never; };
+    if (!report_.walkthroughs.empty() || std::ranges::count_if(module_.conditions, isEnding) != 1) return;
+    const ConditionId ending(std::ranges::find_if(module_.conditions, isEnding) - module_.conditions.begin());
+    unproven();
+    const Guide guide = search_.provenWays();
+    Replay replay(model_);
+    const Moment* last = guide ? replay.follow(guide) : nullptr;
+    if (last != nullptr) last = replay.settle(*last, guide);
+    if (last != nullptr && !last->state.failure && last->state.stage.reached[ending] != 0)
+      report_.walkthroughs.push_back({ending, playTo(*last)});
   }
 
   void judgeEnding(ConditionId id, bool complete) {
@@ -207,8 +227,8 @@ class Judge {
   }
 
   void judgeDeadEnds() {
-    const std::optional<u32> unproven = search_.unproven();
-    if (!unproven) return;
+    const std::optional<u32> doubted = unproven();
+    if (!doubted) return;
     std::vector<Problem> found, blunt;
     std::vector<u32> fatal = search_.fatalMoves();
     // Whatever interrupts a walk does as a click on the floor does, so that is the one to show.
@@ -224,7 +244,7 @@ class Judge {
     if (fatal.empty()) addLostAtStart(found);
     judgement_.blunt = found.empty() && !blunt.empty();
     if (std::ranges::count(report_.problems, Problem::Kind::DeadEnd, &Problem::kind) != 0) return;
-    doubt("whether the player can get stuck", placeOfTiming(*unproven));
+    doubt("whether the player can get stuck", placeOfTiming(*doubted));
   }
 
   /// A more precise search knows better which move is the fatal one.
@@ -263,7 +283,8 @@ class Judge {
   const Module& module_;
   Report& report_;
   Judgement& judgement_;
-  bool finished_;
+  bool finished_, proofTried_ = false;
+  std::optional<u32> unproven_;
   std::optional<Relaxation> relaxation_;
   std::set<Location> interrupted_;  ///< The walks for which a dead end has been shown.
 };

@@ -171,6 +171,7 @@ class OneByOne final : public Search {
   Guide towardWinning() override {
     return toward([](const Control& control) { return control.won; }, Ways::Any);
   }
+  Guide provenWays() override { return nullptr; }
   bool isSurelyAlive(const Position& position) override { return model_.isDeterminate() && !isDead(position); }
 
   bool isDead(const Position& position) override {

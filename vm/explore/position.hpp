@@ -48,6 +48,7 @@ struct Control {
   u32 forgotten = kNone;  ///< Likewise.
   bool won = false;       ///< As far as dead ends go.
   bool settled = true;
+  bool choosing = false;
   bool mayAct = false;  ///< At most walks are pending outside the background, and those outside any Cutscene.
   std::vector<ClockId> foreground, background;  ///< Without those of lanes.
 

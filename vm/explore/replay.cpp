@@ -274,6 +274,12 @@ const Moment* Replay::act(const Moment& from, const Action& action, const Guide&
   return &moments_.emplace_back(std::move(*best));
 }
 
+const Moment* Replay::settle(const Moment& from, const Guide& guide) {
+  const Moment* at = &from;
+  while (at != nullptr && !at->isSettled()) at = act(*at, {{.kind = Move::Kind::Strike}}, guide);
+  return at;
+}
+
 /// The search knows nothing of a walk that a click on the floor began, but a play lets it end.
 bool Replay::hasArrived(const Moment& moment) const {
   return moment.hint->move == kNone &&
@@ -403,9 +409,8 @@ const Moment* Replay::follow(const Guide& guide, const Moment* from) {
         const Moment* next = act(*at, action, guide);
         // A click on the floor is there to get somewhere.
         if (const Moment* found = next != nullptr ? tryFrom(*next, key.second, key.first) : nullptr) return found;
-        while (next != nullptr && action.move.kind == Move::Kind::Floor && !next->isSettled())
-          next = act(*next, {{.kind = Move::Kind::Strike}}, guide);
-        if (next == nullptr || action.move.kind != Move::Kind::Floor) continue;
+        if (next == nullptr || action.move.kind != Move::Kind::Floor || (next = settle(*next, guide)) == nullptr)
+          continue;
         if (const Moment* found = tryFrom(*next, key.second, key.first)) return found;
       }
       sequel.insert(sequel.begin(), at);

@@ -31,6 +31,8 @@ class Replay {
 
   /// The last moment of a play to the guide's target, good for as long as this lives; or null.
   const Moment* follow(const Guide& guide, const Moment* from = nullptr);
+  /// Lets the game settle from there; null if it leaves the guide's ways.
+  const Moment* settle(const Moment& from, const Guide& guide);
 
  private:
   /// Decides the draws that matter by an odometer, and the others as 0.

@@ -40,7 +40,8 @@ class Search {
 
   /// Whether it was reached, and leads neither to an ending nor to the unknown, whatever the timing.
   virtual bool isDead(const Position& position) = 0;
-  /// Only after `unproven`.
+  /// These two only after `unproven`. The guide is null unless that has left one for free.
+  virtual Guide provenWays() = 0;
   virtual bool isSurelyAlive(const Position& position) = 0;
   /// The moves that can lead from a position that isn't dead to one that settles in a dead one.
   virtual std::vector<u32> fatalMoves() = 0;

@@ -408,6 +408,7 @@ u32 Stepper::number(Shape shape, std::vector<u32> values) {
   }
   control.won = study_.hasFinalEnding ? state.stage.over : !control.endings.empty();
   control.settled = state.quit || control.foreground.empty();
+  control.choosing = !state.tasks.choices.empty();
   control.mayAct = control.kind == Open && mayAct(machine_);
   if (!cut) byShape_.emplace(std::move(shape.bytes), found->second);
   memory_.take(sizeof(Known) + 3 * found->first.size() + bytesOf(state) + values.size() * sizeof(u32));

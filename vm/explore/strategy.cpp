@@ -22,7 +22,7 @@ class Strategist {
 
   /// First for a patient player, which mostly does.
   void run(bool untilStart) {
-    const std::vector<bool> patient = graph_.patientPart(false);
+    const std::vector<bool> patient = graph_.patientPart(true);
     for (const bool all : {false, true}) {
       for (u32 situation = 0; situation < graph_.size(); ++situation) {
         if (won_.all(situation) != Diagrams::kEmpty) wake(situation);
@@ -191,7 +191,8 @@ class Strategist {
   Set narrowed(u32 situation, ClockId clock) {
     const std::span<const Model::Way> ways = model_.knownWays(situation);
     Set good = staying_[situation];
-    for (std::size_t at = 0; at < ways.size() && good != won_.all(situation); ++at) {
+    if (good == won_.all(situation)) return good;
+    for (std::size_t at = 0; at < ways.size() && good != Diagrams::kEmpty; ++at) {
       const Model::Way& way = ways[at];
       const bool last = ends(model_.moveOf(way), clock);
       const bool outdone = last && at + 1 < ways.size() && ways[at + 1].awaited;
@@ -202,11 +203,10 @@ class Strategist {
         return stays ? staying_[to] : won_.all(to);
       };
       const Set reached = graph_.reached(situation);
-      const Set astray =
-          sets_.subtract(sets_.image(reached, graph_.relations(way.tree).domain), forced(way, reached, goalOf));
-      good = sets_.unite(won_.all(situation), sets_.subtract(good, astray));
+      const Set spared = sets_.subtract(reached, sets_.image(reached, graph_.relations(way.tree).domain));
+      good = sets_.intersect(good, sets_.unite(spared, forced(way, reached, goalOf)));
     }
-    return good;
+    return sets_.unite(won_.all(situation), good);
   }
 
   void await(const std::vector<u32>& group, ClockId clock) {

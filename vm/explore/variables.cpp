@@ -84,35 +84,19 @@ Variables::Variables(const Slice& slice, const Lanes& lanes, const Counters& cou
   for (const ClassId type : summary_.module().classes.ids()) {
     if (isPermanent(summary_, type)) permanent_.push_back(type);
   }
-  std::set<CellId> ambient;
-  for (u32 lane = 0; lane < lanes.size(); ++lane) {
-    all_.push_back({.type = kString, .mostValues = std::min(mostValues, kMostCountedValues)});
-    for (const FunctionId function : lanes.codeOf(lane)) {
-      for (const NodeId id : instructionsOf(summary_, function)) {
-        if (summary_[id].stores.size() == 1) ambient.insert(summary_[id].stores[0]);
-      }
-    }
+  all_.resize(lanes.size());
+  for (Entry& lane : all_) {
+    lane.type = kString;
+    lane.mostValues = std::min(mostValues, kMostCountedValues);
   }
-  // What the story changes too stays with its puzzle.
-  std::erase_if(ambient, [&](CellId cell) {
-    return std::ranges::any_of(summary_[cell].stores, [&](NodeId store) {
-      for (u32 lane = 0; lane < lanes.size(); ++lane) {
-        if (std::ranges::count(lanes.codeOf(lane), summary_.flow()[store].function) != 0) return false;
-      }
-      return summary_[store].stores.size() == 1;
-    });
-  });
-  // A room that is remembered mostly follows from the control, and all below it is then the same in each.
+  std::vector<CellId> cells;
   for (const CellId cell : summary_.cells().ids()) {
-    if (summary_[cell].variable != nullptr && summary_[cell].variable->type == kRoom) ambient.insert(cell);
+    if (isVariable(slice, cell)) cells.push_back(cell);
   }
-  std::vector<CellId> first, rest;
-  for (const CellId cell : summary_.cells().ids()) {
-    if (isVariable(slice, cell)) (ambient.contains(cell) ? first : rest).push_back(cell);
-  }
-  for (const CellId cell : clustered(slice, first)) add(cell, started);
+  const CellOrder order = orderCells(slice, lanes, cells);
+  for (const CellId cell : order.ambient) add(cell, started);
   ambient_ = size();
-  for (const CellId cell : clustered(slice, rest)) add(cell, started);
+  for (const CellId cell : order.story) add(cell, started);
   forgotten_.assign(size(), kNone);
   spentBy_.resize(summary_.module().scripts.size());
   const std::vector<std::string> empty(lanes.size());

@@ -101,8 +101,12 @@ class Variables {
   std::unordered_map<const Program::SpriteInfo*, u32> bySprite_;
 };
 
-/// The cells in an order that keeps those that the same code uses close together.
-std::vector<CellId> clustered(const Slice& slice, const std::vector<CellId>& cells);
+struct CellOrder {
+  std::vector<CellId> ambient;  ///< Those that the background alone changes.
+  std::vector<CellId> story;
+};
+/// Keeps the cells that the same code uses close together.
+CellOrder orderCells(const Slice& slice, const Lanes& lanes, const std::vector<CellId>& cells);
 
 /// For a variable or field that outgrows the search.
 Undecided tooManyValues(std::string_view name, Location location, u32 most);

@@ -38,6 +38,7 @@ Report runVerify(const std::string& source, const std::string& flags) {
 
   const nlohmann::json json = nlohmann::json::parse(report.output, nullptr, false);
   if (!json.is_object()) return report;
+  report.complete = !json.contains("reasons");
   report.verdict = json.at("verdict").get<std::string>();
   for (const auto& entry : json.at("walkthroughs").items()) report.walkthroughs[entry.key()] = playOf(entry.value());
   for (const nlohmann::json& problem : json.at("problems")) {
@@ -53,6 +54,7 @@ Report verifyBySets(const std::shared_ptr<const Game>& game, int effort) {
   const explore::Report found = explore::verify(
       game, {explore::VerifyOptions::Method::SetsFirst, {[&](const explore::Progress&) { return --effort > 0; }}});
   Report report{.status = !found.problems.empty() ? 1 : found.gaps.empty() ? 0 : 3};
+  report.complete = found.gaps.empty();
   report.verdict = report.status == 1 ? "failed" : report.status == 0 ? "ok" : "inconclusive";
   for (const auto& [ending, play] : found.walkthroughs)
     report.walkthroughs[game->module().conditions[ending].name] = playOf(play);

@@ -16,7 +16,8 @@ struct Report {
   };
   std::string output;
   int status = 0;
-  std::string verdict;  ///< Empty if the output is no report.
+  bool complete = true;  ///< It gives no reason for doubt.
+  std::string verdict;   ///< Empty if the output is no report.
   std::map<std::string, std::string> walkthroughs;
   std::vector<Problem> problems;
 };
