@@ -80,22 +80,27 @@ bool InvisibleCode::lapTakesTime(FunctionId id, u32 last) const {
 
 bool InvisibleCode::pacesBetweenTwoPoints(FunctionId id, u32 begin, u32 end) const {
   const ValueFlow& flow = summary_.flow();
-  std::map<ThingId, Point> firstStop;
+  std::map<ThingId, Point> firstTarget;
   for (u32 pc = begin; pc < end; ++pc) {
     const NodeId node = flow.at(id, pc);
     if (flow.instruction(node)->op == Op::Fork || summary_.isCallOf(node, Builtin::SetPosition)) return false;
     const ThingId walker = summary_[node].moves;
     if (!summary_.isCallOf(node, Builtin::WalkToPos) || summary_[node].nature != Summary::Nature::Pause ||
-        flow[node].branch != flow[flow.at(id, end)].branch || walker == module_.player ||
+        flow[node].branch != flow[flow.at(id, end)].branch ||
         !summary_[summary_.cell(CellKind::Whereabouts, walker.index)].stores.empty()) {
       continue;
     }
     const ValueFlow::Range x = *flow.range(flow[node].inputs[1]), y = *flow.range(flow[node].inputs[2]);
-    const RoomId room = module_.things[walker].room;
-    if (!x.isExact() || !y.isExact() || !walkBounds_.isConnected(room)) continue;
-    const Point stop = walkBounds_.floor(room).nearest({x.least, y.least});
-    const Point earlier = firstStop.try_emplace(walker, stop).first->second;
-    if (distance(stop, earlier) * 1000 / module_.things[walker].speed > 1) return true;
+    if (!x.isExact() || !y.isExact()) continue;
+    const Point target{x.least, y.least}, earlier = firstTarget.try_emplace(walker, target).first->second;
+    bool apart = true;
+    for (const RoomId room : module_.rooms.ids()) {
+      if (walker != module_.player && room != module_.things[walker].room) continue;
+      const Floor& floor = walkBounds_.floor(room);
+      apart = apart && walkBounds_.isConnected(room) &&
+              distance(floor.nearest(target), floor.nearest(earlier)) * 1000 / module_.things[walker].speed > 1;
+    }
+    if (apart) return true;
   }
   return false;
 }

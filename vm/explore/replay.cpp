@@ -13,6 +13,14 @@ namespace {
 
 constexpr Micros kMillisecond = 1000;
 
+Micros untilForeground(const State& state) {
+  Micros least = kEndOfTime;
+  for (const Task& task : state.tasks.rows) {
+    if (task.timed && !task.background) least = std::min(least, task.due - state.now);
+  }
+  return least;
+}
+
 std::string word(std::string_view name) {
   const bool plain = !name.empty() && name.find_first_of(" \t\n\"#&\\") == std::string_view::npos;
   return plain ? std::string(name) : jsonString(name);
@@ -176,9 +184,7 @@ bool Replay::awaitChange(Moment& next) {
     (timed ? timer : frame) = std::min(timed ? timer : frame, timeLeft(runtime_, pending));
     walks |= !timed && !pending.turn;
   }
-  for (const Task& task : state.tasks.rows) {
-    if (task.timed && !task.background) timer = std::min(timer, task.due - state.now);
-  }
+  timer = std::min(timer, untilForeground(state));
   next.move.location = {};
   for (const Pending& pending : before.pending) {
     if (timeLeft(runtime_, pending) == std::min(timer, frame) ||
@@ -324,12 +330,14 @@ std::vector<Replay::Action> Replay::alternatives(const Moment& at, const std::ve
       if (task.timed && task.order >= at.state.tasks.nextOrder) offsets.insert(task.due - at.state.now);
     }
   }
+  // A step ends where the game settles, since that is where its command does.
+  const Micros unsettledFor = untilForeground(at.state);
   const Shape now = shape();
   for (const Pending& pending : stepper_.isLoose() ? now.pending : std::vector<Pending>()) {
     const Micros left = timeLeft(runtime_, pending);
     for (const Micros offset : offsets) {
       for (const Micros wait : {left - offset - kMillisecond, left - offset, left - offset + kMillisecond, left / 2}) {
-        if (wait > 0 && wait < left && !pending.turn) waits.insert(wait);
+        if (wait > 0 && wait < std::min(left, unsettledFor) && !pending.turn) waits.insert(wait);
       }
     }
   }

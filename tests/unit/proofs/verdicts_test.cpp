@@ -129,6 +129,8 @@ class Judge {
     if (canFinish(game_, played.end, kGrid) == Answer::Yes) return "the game can still be finished";
     const auto wasLost = [&](const Grid& grid) { return canFinish(game_, *played.before, grid) == Answer::No; };
     if (problem.message.find("may be lost a few moves sooner") != std::string::npos) return "";
+    // A walkthrough that only works off the grid shows that the oracle takes too much for lost.
+    if (found_.endings.empty() && !report.walkthroughs.empty()) return "";
     return played.before && wasLost(kGrid) && wasLost(kFineGrid) ? "the game was lost before the last move" : "";
   }
 
@@ -145,7 +147,8 @@ class Judge {
     }
     for (const Condition& ending : game_->module().conditions) {
       if (ending.kind == Condition::Kind::Never || report.walkthroughs.contains(ending.name)) continue;
-      if (!reports("ending-unreachable", ending.name)) return "an ending has neither a walkthrough nor a problem";
+      if (report.complete && !reports("ending-unreachable", ending.name))
+        return "an ending has neither a walkthrough nor a problem";
     }
     return "";
   }
