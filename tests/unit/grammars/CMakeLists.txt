@@ -24,4 +24,6 @@ fabula_unit_tests(grammars fabula_project fabula_grammar)
 target_sources(test_grammars PRIVATE ${generated})
 target_include_directories(test_grammars SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 # Nearly all of it is ANTLR's own code, which takes minutes to instrument.
-target_compile_options(test_grammars PRIVATE $<$<BOOL:${FABULA_SANITIZE}>:-fno-sanitize=all>)
+if(FABULA_SANITIZE)
+  target_compile_options(test_grammars PRIVATE -fno-sanitize=all)
+endif()
