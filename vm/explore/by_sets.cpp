@@ -87,17 +87,16 @@ class BySets final : public Search {
  private:
   const Move& moveOf(const Graph::Arc& arc) const { return model_.moveOf(graph_.wayOf(arc)); }
 
-  std::function<bool(const Graph::Arc&)> patientArcs(bool calm) const {
-    return [this, calm, part = graph_.patientPart(false)](const Graph::Arc& arc) {
-      return part[arc.from] && !isHasty(model_, arc.from, moveOf(arc)) &&
-             !(calm && isLucky(model_, arc.from, moveOf(arc)));
+  std::function<bool(const Graph::Arc&)> calmArcs() const {
+    return [this, part = graph_.patientPart(false)](const Graph::Arc& arc) {
+      return part[arc.from] && !isHasty(model_, arc.from, moveOf(arc)) && !isLucky(model_, arc.from, moveOf(arc));
     };
   }
 
   Guide guideBy(std::shared_ptr<Layers> layers, Ways ways) {
     if (ways == Ways::Sure) layers->addSure(true);
     // Where the real game may take another course, the guide must know more than one way.
-    if (ways != Ways::Sure) layers->addPossible(patientArcs(true), model_.isDeterminate());
+    if (ways != Ways::Sure) layers->addPossible(calmArcs(), model_.isDeterminate());
     if (ways == Ways::Any) layers->addPossible([](const Graph::Arc&) { return true; }, model_.isDeterminate());
     return [layers = std::move(layers)](const Position& position) { return layers->hint(position); };
   }
@@ -108,8 +107,7 @@ class BySets final : public Search {
       layers->aimAt([](const Control& control) { return control.won; });
       // What is sure is possible, and a head start.
       if (sure_) layers->takeOver(*sure_);
-      layers->addPossible(patientArcs(false), false);
-      layers->addPossible([](const Graph::Arc&) { return true; }, false);
+      layers->addAllPossible();
       alive_ = std::move(layers);
     }
     return *alive_;

@@ -88,16 +88,41 @@ class Charter {
           move.kind == Move::Kind::Strike || (move.kind > Move::Kind::Start && move.kind < Move::Kind::OtherAnswer);
       if (counts) byMove[move].push_back(rule);
     }
-    for (const auto& [move, rules] : byMove) addMove(move, rules);
+    // The sentences that one trigger takes to the same end are one step.
+    std::map<std::pair<Move, std::set<u32>>, std::vector<Move>> alike;
+    for (const auto& [move, rules] : byMove) {
+      std::set<u32> written;
+      for (const u32 rule : rules) {
+        for (const Fact& fact : sureWrites(model_.rules()[rule])) written.insert(fact.variable);
+      }
+      const bool merges = move.kind == Move::Kind::Sentence && !written.empty();
+      alike[{merges ? Move{.kind = move.kind, .verb = move.verb, .location = move.location} : move, written}].push_back(
+          move);
+    }
+    for (const auto& [key, moves] : alike) {
+      std::vector<u32> rules;
+      for (const Move& move : moves) std::ranges::copy(byMove[move], std::back_inserter(rules));
+      addMove(moves.front(), moves.size() > 1 ? patternOf(moves) : labelOf(module_, moves.front()), rules);
+    }
   }
 
-  void addMove(const Move& move, const std::vector<u32>& rules) {
+  std::string patternOf(const std::vector<Move>& sentences) const {
+    std::string label = module_.verbs[sentences.front().verb].name;
+    for (const ThingId Move::*object : {&Move::first, &Move::second}) {
+      const ThingId thing = sentences.front().*object;
+      const bool same = std::ranges::all_of(sentences, [&](const Move& move) { return move.*object == thing; });
+      if (thing || !same) label += ' ' + (same ? module_.things[thing].name : "*");
+    }
+    return label;
+  }
+
+  void addMove(const Move& move, const std::string& label, const std::vector<u32>& rules) {
     using Kind = Chart::Step::Kind;
     const bool waits = move.kind == Move::Kind::Strike;
     Deed deed{.step = {.kind = move.kind == Move::Kind::Option ? Kind::Answer
                                : waits                         ? Kind::Wait
                                                                : Kind::Action,
-                       .label = waits ? move.text : labelOf(module_, move),
+                       .label = waits ? move.text : label,
                        .location = move.location}};
     std::vector<u32> advancing, writing, leaving;
     bool ends = false;

@@ -234,6 +234,17 @@ std::optional<u32> Layers::firstLeftOut() const {
   return std::nullopt;
 }
 
+void Layers::addAllPossible() {
+  const std::vector<bool> patient = graph_.patientPart(false);
+  const Model& model = graph_.model();
+  addPossible(
+      [&](const Graph::Arc& arc) {
+        return patient[arc.from] && !isHasty(model, arc.from, model.move(graph_.moveOf(arc)));
+      },
+      false);
+  addPossible([](const Graph::Arc&) { return true; }, false);
+}
+
 void Layers::aimAt(const ControlTest& target) {
   for (u32 situation = 0; situation < graph_.size(); ++situation) {
     if (target(graph_.model().control(situation))) widen(situation, graph_.reached(situation), kNone);

@@ -182,6 +182,8 @@ class Layers {
   /// Adds what may lead to the layers along the arcs that pass, until nothing is left, or until the start is in.
   void addPossible(const std::function<bool(const Graph::Arc&)>& passes, bool untilStart,
                    const Layers* except = nullptr);
+  /// Along all arcs, a patient player's first.
+  void addAllPossible();
   /// Likewise for what the player can force.
   void addSure(bool untilStart);
   /// The first situation in which some position isn't in them.

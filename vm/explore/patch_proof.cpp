@@ -118,7 +118,9 @@ class PatchProver {
     report.newGaps = new_.gaps();
     Layers possible(new_.graph);
     possible.aimAt(hasWon);
-    possible.addPossible([](const Graph::Arc&) { return true; }, false);
+    new_.model.isDeterminate() ? possible.addAllPossible() : possible.addSure(false);
+    if (std::ranges::all_of(seeds_, [&](const Seed& seed) { return possible.isFull(seed.situation); })) return true;
+    possible.addAllPossible();
     std::set<RoomId> rooms;
     for (const Seed& seed : seeds_) {
       const Set lost = new_.graph.sets().subtract(seed.loaded, possible.all(seed.situation));
@@ -126,12 +128,7 @@ class PatchProver {
           rooms.insert(old_.stepper.control(seed.control).room).second)
         findStranded(seed, new_.graph.sets().anyMember(lost), report, limits);
     }
-    if (!report.problems.empty()) return true;
-    Layers sure(new_.graph);
-    sure.aimAt(hasWon);
-    if (!new_.model.isDeterminate()) sure.addSure(false);
-    const Layers& won = new_.model.isDeterminate() ? possible : sure;
-    return std::ranges::all_of(seeds_, [&](const Seed& seed) { return won.isFull(seed.situation); });
+    return !report.problems.empty();
   }
 
  private:
@@ -168,7 +165,7 @@ class PatchProver {
     old_.graph.explore();
     Layers alive(old_.graph);
     alive.aimAt(hasWon);
-    alive.addPossible([](const Graph::Arc&) { return true; }, false);
+    alive.addAllPossible();
     return alive;
   }
 
@@ -279,7 +276,7 @@ PatchReport provePatch(std::shared_ptr<const Game> before, std::shared_ptr<const
   const Study now(std::move(after), limits.maxSteps, budget);
   std::array<Refinements, 2> refinements;
   PatchReport report;
-  for (const auto* precision = kPrecisions.begin(); precision->grain == 0;) {
+  for (const auto* precision = kPrecisions.begin() + (now.hasBackground() ? 1 : 0); precision->grain == 0;) {
     try {
       if (PatchProver(old, now, *precision, refinements, budget).prove(report, limits)) return report;
       ++precision;
