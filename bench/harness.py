@@ -64,8 +64,8 @@ class Bench:
         path.write_text(text, encoding="utf-8")
         return path
 
-    def time(self, command: Command) -> Timing:
-        """Runs a command once, from its start to its end. It must succeed."""
+    def time(self, command: Command, statuses: tuple[int, ...] = (0,)) -> Timing:
+        """Runs a command once, from its start to its end. It must end with one of `statuses`."""
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
             began = time.perf_counter()
             try:
@@ -79,7 +79,7 @@ class Bench:
             output.seek(0)
             errors.seek(0)
             text = output.read().decode(errors="replace")
-            if child.returncode != 0:
+            if child.returncode not in statuses:
                 said = errors.read().decode(errors="replace") or text
                 raise BenchError(f"{' '.join(map(str, command))} ended with status {child.returncode}: {said[-600:]}")
         return Timing(seconds, text, usage.ru_maxrss / 1024)

@@ -1,4 +1,4 @@
-"""Proofs of generated adventures and of the flagship sample, beside SPIN."""
+"""Proofs of generated adventures beside SPIN, of the flagship sample, and of the games in bench/games."""
 import json
 import random
 import re
@@ -93,3 +93,7 @@ def run(bench: Bench) -> None:
         if bench.wants(name):
             timing = bench.race({name: [bench.fabula(), "verify", path, "--format", "json"]})[name]
             bench.figure(f"{name}, {json.loads(timing.output)['states']:,} positions", timing.seconds, "s", 10)
+    for game in sorted((ROOT / "bench" / "games").iterdir()):
+        if bench.wants(game.name):
+            timing = bench.time([bench.fabula(), "verify", game, "--format", "json", "--timeout", "60s"], (0, 3))
+            bench.figure(f"{game.name}, {json.loads(timing.output)['verdict']}", timing.seconds, "s", 10)
