@@ -111,7 +111,8 @@ class Judge {
     for (const Report::Problem& problem : report.problems) {
       if (std::string why = objection(problem, report); !why.empty()) return problem.kind + " is false: " + why;
     }
-    return status == 3 ? "" : omission(report);
+    if (status == 0 && !report.complete) return "ok after a search that was cut short";
+    return status == 3 || !report.complete ? "" : omission(report);
   }
 
  private:
@@ -147,8 +148,7 @@ class Judge {
     }
     for (const Condition& ending : game_->module().conditions) {
       if (ending.kind == Condition::Kind::Never || report.walkthroughs.contains(ending.name)) continue;
-      if (report.complete && !reports("ending-unreachable", ending.name))
-        return "an ending has neither a walkthrough nor a problem";
+      if (!reports("ending-unreachable", ending.name)) return "an ending has neither a walkthrough nor a problem";
     }
     return "";
   }
