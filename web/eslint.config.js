@@ -6,7 +6,7 @@ import typescript from "typescript-eslint";
 export default [
   { ignores: ["**/dist"] },
   ...typescript.config({
-    files: ["**/*.ts"],
+    files: ["**/*.ts", "**/*.tsx"],
     extends: [js.configs.recommended, typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { project: "./tsconfig.json", tsconfigRootDir: fileURLToPath(new URL(".", import.meta.url)) } },
     rules: {
