@@ -15,24 +15,10 @@ using world::Tile;
 
 constexpr i32 kColumns = 61, kRows = 21;
 
-/// An entity, by the fields that the rpg library gives it, and that any class may have.
-struct Figure {
+struct Figure : View::Counter {
   std::string_view name;
-  Value map;
-  std::string glyph;
   Tile tile;
-  bool player = false;
-  bool alive = true;
 };
-
-Figure figureOf(const View& view, const View::Actor& actor) {
-  return {actor.name,
-          view.field(actor, "Map", kString),
-          view.field(actor, "Glyph", kString).text,
-          world::tileAt(actor.position),
-          view.field(actor, "IsPlayer", kBool).integer != 0,
-          view.field(actor, "Alive", kBool) != Value::ofBool(false)};
-}
 
 std::string_view markOf(const Figure& figure) {
   if (!figure.alive) return "%";
@@ -50,10 +36,7 @@ class Canvas {
         corner_{std::clamp(centre.x - width_ / 2, 0, static_cast<i32>(map.width) - width_),
                 std::clamp(centre.y - height_ / 2, 0, static_cast<i32>(map.height) - height_)} {
     for (i32 at = 0; at < width_ * height_; ++at) {
-      const Tile tile{corner_.x + at % width_, corner_.y + at / width_};
-      const Transport* transport = world::transportAt(map, tile);
-      const bool leads = transport != nullptr && !transport->toMap.empty();
-      marks_.emplace_back(world::isSolid(map, tile) ? "#" : leads ? ">" : ".");
+      marks_.push_back(View::tileMark(map, corner_.x + at % width_, corner_.y + at / width_));
     }
   }
 
@@ -84,7 +67,8 @@ std::vector<std::string> drawMap(const Machine& machine) {
   const View view = machine.view();
   if (view.map() == nullptr) return {};
   std::vector<Figure> figures;
-  for (const View::Actor& actor : view.entities()) figures.push_back(figureOf(view, actor));
+  for (const View::Actor& actor : view.entities())
+    figures.push_back({view.counter(actor), actor.name, world::tileAt(actor.position)});
   auto player = std::ranges::find_if(figures, &Figure::player);
   if (player == figures.end()) {
     player =

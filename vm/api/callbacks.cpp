@@ -17,7 +17,7 @@ Options optionsFrom(const FabulaConfig& config) {
   if (config.max_steps != 0) options.maxSteps = config.max_steps;
   if (config.max_memory != 0) options.maxMemory = config.max_memory;
   options.threads = std::clamp(config.threads, 1U, kMostThreads);
-  options.trace = config.effect != nullptr ? Options::Trace::Everything : Options::Trace::Nothing;
+  options.trace = config.effect != nullptr ? Options::Trace::Everything : Options::Trace::Speech;  // For the view.
   options.offerRequests = config.take_over != nullptr;
   return options;
 }

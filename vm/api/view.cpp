@@ -6,6 +6,7 @@ using namespace fabula::api;
 namespace {
 
 Value asName(std::string_view name) { return Value::ofName(std::string(name)); }
+Value asMillis(Micros time) { return Value::ofReal(static_cast<double>(time) / 1000); }
 Value asText(std::string_view text) { return Value::ofString(std::string(text)); }
 
 template <class Items, class Show>
@@ -15,6 +16,23 @@ Value listOf(const Items& items, const Show& show) {
   return list;
 }
 
+template <class Rows>
+Value namesOf(const Rows& rows) {
+  return listOf(rows, [](const auto& row) { return asName(row.name); });
+}
+
+Value viewOfMap(const GridMap& map) {
+  Value rows = Value::ofList(std::vector(map.height, asText("")));
+  for (u32 at = 0; at < map.solid.size(); ++at) {
+    rows.items[at / map.width].text +=
+        View::tileMark(map, static_cast<i32>(at % map.width), static_cast<i32>(at / map.width));
+  }
+  return recordOf({{"name", asText(map.name)},
+                   {"width", Value::ofInt(map.width)},
+                   {"height", Value::ofInt(map.height)},
+                   {"rows", rows}});
+}
+
 Value viewOfSprite(const Sprite& sprite) {
   const auto hotspot = [](const Hotspot& one) {
     return recordOf({{"name", asName(one.name)}, {"rect", listOf(one.rect, Value::ofReal)}});
@@ -22,7 +40,8 @@ Value viewOfSprite(const Sprite& sprite) {
   return recordOf({{"name", asName(sprite.name)},
                    {"image", asText(sprite.image)},
                    {"position", Value::ofPoint(sprite.at)},
-                   {"hotspots", listOf(sprite.hotspots, hotspot)}});
+                   {"hotspots", listOf(sprite.hotspots, hotspot)},
+                   {"action", Value::ofBool(!sprite.action.empty())}});
 }
 
 Value viewOfOverlay(const Overlay& overlay) {
@@ -34,23 +53,58 @@ Value viewOfOverlay(const Overlay& overlay) {
 Value viewOf(const Machine& machine) {
   const Module& module = machine.module();
   const auto outline = [](const Polygon& polygon) { return listOf(polygon, Value::ofPoint); };
+  const View view = machine.view();
+  const auto describe = [&](ThingId id) {
+    const Thing& thing = module.things[id];
+    return asText(thing.description.empty() ? thing.name : thing.description);
+  };
   const auto figure = [&](const View::Figure& one) {
     const Thing& thing = module.things[one.id];
     return recordOf({{"name", asName(thing.name)},
-                     {"description", asText(thing.description.empty() ? thing.name : thing.description)},
+                     {"description", describe(one.id)},
                      {"character", Value::ofBool(thing.character)},
                      {"position", Value::ofPoint(one.position)},
                      {"direction", asName(one.direction)},
-                     {"animation", asText(one.animation)}});
+                     {"animation", asText(one.animation)},
+                     {"walking", Value::ofBool(one.walking)}});
+  };
+  const auto item = [&](ThingId id) {
+    return recordOf({{"name", asName(module.things[id].name)}, {"description", describe(id)}});
+  };
+  const auto usage = [&](const Verb& verb) {
+    const Program::VerbInfo& info = machine.game()->program().verbs[VerbId(&verb - module.verbs.data())];
+    return recordOf({{"name", asName(verb.name)},
+                     {"alone", Value::ofBool(info.standsAlone())},
+                     {"two", Value::ofBool(info.takesTwo)}});
+  };
+  const auto line = [&](const View::Utterance& one) {
+    return recordOf({{"speaker", asName(module.things[one.speaker].name)},
+                     {"text", asText(one.text)},
+                     {"ends", asMillis(one.ends)},
+                     {"background", Value::ofBool(one.background)}});
+  };
+  const auto type = [&](const ReaType& one) {
+    return recordOf({{"name", asName(one.name)},
+                     {"count", Value::ofInt(view.economy().count(ReaTypeId(&one - module.reaTypes.data())))},
+                     {"fields", namesOf(one.columns)}});
   };
   const auto actor = [&](const View::Actor& one) {
+    const View::Counter counter = view.counter(one);
     return recordOf({{"name", {.kind = Value::Kind::Name, .integer = asInt(one.handle), .text = std::string(one.name)}},
                      {"class", asName(module.classes[one.type].name)},
                      {"state", asText(one.stateName)},
-                     {"position", Value::ofPoint(one.position)}});
+                     {"position", Value::ofPoint(one.position)},
+                     {"map", counter.map},
+                     {"glyph", asText(counter.glyph)},
+                     {"player", Value::ofBool(counter.player)},
+                     {"alive", Value::ofBool(counter.alive)}});
   };
-  const View view = machine.view();
+  Value endings = Value::ofList({});
+  for (const ConditionId id : module.conditions.ids()) {
+    if (view.reached(id)) endings.items.push_back(asName(module.conditions[id].name));
+  }
   const std::optional<Scene> scene = view.scene();
+  const std::optional<Micros> due = view.due();
   const Room nowhere;
   const Room& room = view.room() ? module.rooms[view.room()] : nowhere;
   return recordOf({{"room", view.room() ? asName(room.name) : Value()},
@@ -58,7 +112,7 @@ Value viewOf(const Machine& machine) {
                    {"holes", listOf(room.holes, outline)},
                    {"things", listOf(view.things(), figure)},
                    {"inventory", listOf(view.inventory(), [&](ThingId id) { return asName(module.things[id].name); })},
-                   {"verbs", listOf(declaredVerbs(module), [](const Verb& verb) { return asName(verb.name); })},
+                   {"verbs", namesOf(declaredVerbs(module))},
                    {"options", listOf(machine.options(), [](const Option& option) { return asText(option.text); })},
                    {"busy", Value::ofBool(machine.busy())},
                    {"over", Value::ofBool(view.over())},
@@ -66,11 +120,30 @@ Value viewOf(const Machine& machine) {
                    {"sprites", listOf(scene.value_or(Scene()).sprites, viewOfSprite)},
                    {"overlays", listOf(view.overlays(), viewOfOverlay)},
                    {"sounds", listOf(view.loopingSounds(), asText)},
-                   {"entities", listOf(view.entities(), actor)}});
+                   {"entities", listOf(view.entities(), actor)},
+                   {"roomDescription", asText(room.description)},
+                   {"player", module.player ? asName(module.things[module.player].name) : Value()},
+                   {"carried", listOf(view.inventory(), item)},
+                   {"grammar", listOf(declaredVerbs(module), usage)},
+                   {"clicks", Value::ofBool(declaredVerbs(module).size() < module.verbs.size())},
+                   {"lines", listOf(view.lines(), line)},
+                   {"due", due ? asMillis(*due) : Value()},
+                   {"asks", Value::ofBool(view.asks())},
+                   {"cutscene", Value::ofBool(view.cutscene())},
+                   {"endings", endings},
+                   {"keys", namesOf(scene.value_or(Scene()).keys)},
+                   {"types", listOf(module.reaTypes, type)}});
 }
 
 }  // namespace
 
 FabulaStatus fabula_look(FabulaVM* vm, FabulaValue* view) {
   return fetch(vm, view, [&](Play& play) { return vm->lend(viewOf(play.machine)); });
+}
+
+FabulaStatus fabula_get_map(FabulaVM* vm, const char* name, FabulaValue* map) {
+  return fetch(vm, map, [&](Play& play) {
+    const GridMap* found = name == nullptr ? play.machine.view().map() : play.machine.view().map(name);
+    return vm->lend(found == nullptr ? Value() : viewOfMap(*found));
+  });
 }

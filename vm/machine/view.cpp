@@ -1,10 +1,13 @@
 #include "vm/machine/view.hpp"
 
+#include <algorithm>
+
 #include "vm/events/entities.hpp"
 #include "vm/events/production.hpp"
 #include "vm/events/stage.hpp"
 #include "vm/events/values.hpp"
 #include "vm/events/world_builtins.hpp"
+#include "vm/world/tiles.hpp"
 
 namespace fabula {
 namespace {
@@ -30,6 +33,7 @@ std::vector<View::Figure> View::things() const {
   for (const ThingId id : thingsWhere(state_, isHere)) {
     figures.push_back({id, positionOf(state_, id), kDirections[state_.stage.things[id].direction]});
     if (state_.stage.animations.contains(id)) figures.back().animation = state_.stage.animations.at(id);
+    figures.back().walking = static_cast<bool>(state_.stage.things[id].walk);
   }
   return figures;
 }
@@ -39,6 +43,28 @@ std::vector<ThingId> View::inventory() const {
 }
 
 std::vector<ThingId> View::reach() const { return thingsWhere(state_, isInReach); }
+
+std::vector<View::Utterance> View::lines() const {
+  std::vector<const Task*> speaking;
+  for (const Task& task : state_.tasks.rows) {
+    if (task.wait == Wait::Line && !task.done) speaking.push_back(&task);
+  }
+  std::ranges::sort(speaking, {}, [](const Task* task) { return std::pair(task->began, task->order); });
+  std::vector<Utterance> lines;
+  for (const Task* task : speaking) {
+    lines.push_back({task->thing, {}, task->due, task->background});
+    if (task->arguments.size() > 1) lines.back().text = task->arguments[1].text;
+  }
+  return lines;
+}
+
+std::optional<Micros> View::due() const {
+  std::optional<Micros> first;
+  for (const Task& task : state_.tasks.rows) {
+    if (task.timed && !task.background) first = std::min(task.due, first.value_or(task.due));
+  }
+  return first;
+}
 
 std::optional<Scene> View::scene() const {
   const Scene* declared = currentScene(runtime_);
@@ -82,10 +108,22 @@ std::optional<View::Actor> View::entity(Slot handle) const {
 
 Value View::field(const Actor& actor, std::string_view name, TypeId type) const {
   for (const Variable& field : runtime_.module.classes[actor.type].variables) {
-    if (field.type != type || field.state != kNone || asciiLower(field.name) != asciiLower(name)) continue;
+    if (field.type != type || field.state != kNone || field.name.size() != name.size()) continue;
+    if (asciiLower(field.name) != asciiLower(name)) continue;
     return toValue(runtime_, type, state_.heap.arena().data() + findEntity(state_, actor.handle)->fields + field.slot);
   }
   return {};
+}
+
+View::Counter View::counter(const Actor& actor) const {
+  return {field(actor, "Map", kString), field(actor, "Glyph", kString).text,
+          field(actor, "IsPlayer", kBool).integer != 0, field(actor, "Alive", kBool) != Value::ofBool(false)};
+}
+
+std::string_view View::tileMark(const GridMap& map, i32 x, i32 y) {
+  if (world::isSolid(map, {x, y})) return "#";
+  const Transport* transport = world::transportAt(map, {x, y});
+  return transport != nullptr && !transport->toMap.empty() ? ">" : ".";
 }
 
 const GridMap* View::map(std::optional<std::string_view> name) const {

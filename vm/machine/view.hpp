@@ -11,6 +11,13 @@ class View {
     ThingId id;
     Point position;
     std::string_view direction, animation;
+    bool walking = false;
+  };
+  struct Utterance {
+    ThingId speaker;
+    std::string_view text;  ///< Empty if nothing was traced when it began.
+    Micros ends = 0;
+    bool background = false;
   };
   struct Actor {
     Slot handle = 0;
@@ -18,6 +25,13 @@ class View {
     u32 state = kNone;
     std::string_view name, stateName;
     Point position;
+  };
+  /// An entity on a tile map, by the fields that the rpg library gives it, and that any class may have.
+  struct Counter {
+    Value map;  ///< None without such a field.
+    std::string glyph;
+    bool player = false;
+    bool alive = true;
   };
 
   explicit View(const Runtime& runtime) : runtime_(runtime), state_(runtime.state) {}
@@ -31,6 +45,11 @@ class View {
   bool reached(ConditionId ending) const { return state_.stage.reached[ending] != 0; }
   /// A final ending has been reached.
   bool over() const { return state_.stage.over; }
+  /// Those being said, the oldest first.
+  std::vector<Utterance> lines() const;
+  /// When the first line, walk or delay ends that settling waits for. Nothing if the game has settled.
+  std::optional<Micros> due() const;
+  bool cutscene() const { return state_.tasks.cutscenes > 0; }
   /// An entity waits in GetPlayerInput.
   bool asks() const { return !state_.tasks.askers.empty(); }
 
@@ -45,8 +64,11 @@ class View {
   std::optional<Actor> entity(Slot handle) const;
   /// The field of this type and name, in any letter case, or else none.
   Value field(const Actor& actor, std::string_view name, TypeId type) const;
+  Counter counter(const Actor& actor) const;
   /// Without a name, the first. Null if there is none.
   const GridMap* map(std::optional<std::string_view> name = {}) const;
+  /// `#` for a solid tile, `>` for one that leads to another map, and `.` for the rest.
+  static std::string_view tileMark(const GridMap& map, i32 x, i32 y);
   const Economy& economy() const { return runtime_.economy; }
 
  private:

@@ -249,10 +249,13 @@ FABULA_API FabulaStatus fabula_set_cell(FabulaVM* vm, const char* type, const ch
  */
 FABULA_API FabulaStatus fabula_add_row(FabulaVM* vm, const char* type, const char* name, FabulaValue fields);
 
-/* All that there is to draw, also after a load: a record of an adventure's `room`, `floor`, `holes`, `things`,
- * `inventory`, `verbs`, `options`, `busy` and `over`, a production's `scene`, `sprites`, `overlays` and `sounds`, and
- * `entities`. While `busy`, hold the player's sentences back: `fabula verify` counts on it. */
+/* All that there is to draw, also after a load: a record whose members docs/embedding.md lists, such as an adventure's
+ * `room`, `things`, `lines` and `options`, a production's `sprites`, and `entities`. While `busy`, hold the player's
+ * sentences back: `fabula verify` counts on it. */
 FABULA_API FabulaStatus fabula_look(FabulaVM* vm, FabulaValue* view);
+/* A tile map as a record of `name`, `width`, `height` and `rows`, or none. A null `name` means the first. A row is a
+ * string with `#` for a solid tile, `>` for one that leads to another map, and `.` for the rest. */
+FABULA_API FabulaStatus fabula_get_map(FabulaVM* vm, const char* name, FabulaValue* map);
 /* A record's member, or a value of the kind none. Never null. */
 FABULA_API const FabulaValue* fabula_member(const FabulaValue* record, const char* key);
 

@@ -26,6 +26,8 @@ export interface View {
   asks: boolean;
   /** Hold the player's sentences, clicks and walks back meanwhile: `fabula verify` counts on it. */
   busy: boolean;
+  /** When the first line, walk or delay outside the background ends. Null if the game has settled. */
+  due: number | null;
   cutscene: boolean;
   /** Those reached. */
   endings: string[];
