@@ -82,7 +82,7 @@ class EconomyJudge {
   }
 
   static i64 restAbove(i64 bound) {
-    const auto* rest = std::ranges::lower_bound(kRests, bound);
+    const auto rest = std::ranges::lower_bound(kRests, bound);
     return rest != kRests.end() ? *rest : Interval::kMost;
   }
   static i64 restBelow(i64 bound) { return bound < -kRests.back() ? Interval::kLeast : -restAbove(-bound); }
