@@ -60,6 +60,7 @@ void Cue::see(const Machine& machine, const debug::Moment& moment) {
 }
 
 std::string Cue::written(const Module& module) const {
+  if (seed) return fmt::format("seed {}", *seed);
   std::string text = roll ? fmt::format("roll {}", *roll) : "set " + assignment;
   if (place.file == kNone) return roll ? text : text + " @ start";
   const std::string where = shortPlace(module, place);
@@ -110,6 +111,11 @@ std::optional<Cue> cueIn(const PlayLine& line, const Module& module) {
   return cue;
 }
 
+std::optional<u64> seedIn(const PlayLine& line) {
+  if (line.words.size() != 2 || asciiLower(line.words[0].text) != "seed") return std::nullopt;
+  return parseInteger(line.words[1].text);
+}
+
 Head readHead(PlayReader& input, const Module& module) {
   Head head;
   bool started = false;
@@ -119,6 +125,10 @@ Head readHead(PlayReader& input, const Module& module) {
       if (isStart(line)) {
         head.settles = line.settles;
         return started = true;
+      }
+      if (const std::optional<u64> seed = seedIn(line)) {
+        head.cues.push_back({.inStart = true, .seed = seed});
+        return true;
       }
       const std::optional<i64> roll = rollOf(text);
       const std::optional<Cue> cue = roll ? Cue{.roll = roll, .inStart = true} : cueIn(line, module);
@@ -134,6 +144,11 @@ Head readHead(PlayReader& input, const Module& module) {
 }
 
 void Player::keep(const Cue& cue, const debug::Moment* moment) {
+  if (cue.seed) {
+    State seeded = machine_->state();
+    seeded.random = *cue.seed;
+    return machine_->restore(std::move(seeded));
+  }
   if (cue.roll) return machine_->roll(*cue.roll);
   const std::vector<debug::Call> calls = debug::Inspector(*machine_).runningCalls(moment);
   const debug::Call* call = cue.frame < calls.size() ? &calls[cue.frame] : nullptr;

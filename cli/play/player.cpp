@@ -187,6 +187,8 @@ Outcome Player::dispatch(const PlayLine& line) {
     checkStart(line, opening);
     return {};
   }
+  if (seedIn(line))
+    refuse(line.all, "the start is over", "'seed' belongs at the head of a file; for a pipe there is --seed");
   const KeywordInfo* keyword = findKeyword(line.words[0].text);
   if (std::optional<Cue> cue = cueIn(line, machine_->module())) {
     await(std::move(*cue), line);
