@@ -15,7 +15,7 @@ void lint(const Analysis& analysis, Diagnostics& diagnostics) {
   Linter linter(analysis.program, analysis.project, diagnostics);
   for (const auto family :
        {lintUnused, lintFlow, lintCycles, lintExpressions, lintUnset, lintArguments, lintOptions, lintEvents,
-        lintResources, lintStates, lintReach, lintTriggers, lintLingering, lintInterruptions, lintFloors}) {
+        lintResources, lintArt, lintStates, lintReach, lintTriggers, lintLingering, lintInterruptions, lintFloors}) {
     family(linter);
   }
   lintMaps(linter, analysis.mapMentions);

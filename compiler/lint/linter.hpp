@@ -136,6 +136,7 @@ void lintArguments(Linter& linter);
 void lintOptions(Linter& linter);
 void lintEvents(Linter& linter);
 void lintResources(Linter& linter);
+void lintArt(Linter& linter);
 void lintStates(Linter& linter);
 void lintReach(Linter& linter);
 void lintTriggers(Linter& linter);

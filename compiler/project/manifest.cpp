@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "compiler/project/art.hpp"
 #include "compiler/source/json.hpp"
 #include "compiler/source/names.hpp"
 #include "compiler/source/utf8.hpp"
@@ -36,8 +37,8 @@ class Reader {
       : manifest_(manifest), diagnostics_(diagnostics), json_(diagnostics) {}
 
   std::optional<std::vector<Text>> read(const JsonValue& root) {
-    json_.object(
-        root, {"sources", "lint", "production", "maps", "world", "libraries", "tables", "renames", "host", "$schema"});
+    json_.object(root, {"sources", "lint", "production", "maps", "world", "libraries", "tables", "renames", "host",
+                        "title", "id", "art", "$schema"});
     for (const JsonValue& rule : members(root.find("lint"))) lintRule(rule);
     production(root.find("production"));
     for (const JsonValue& map : members(root.find("maps"))) {
@@ -48,6 +49,9 @@ class Reader {
     for (const JsonValue& entry : members(root.find("tables"))) table(entry);
     for (Pair& rename : pairs(root.find("renames"))) manifest_.renames.push_back(std::move(rename));
     for (const JsonValue& function : elements(root.find("host"))) hostFunction(function);
+    if (Text title = name(root.find("title"))) manifest_.title = std::move(title);
+    if (Text id = name(root.find("id"))) manifest_.id = std::move(id);
+    art(root.find("art"));
     return sources(root.find("sources"));
   }
 
@@ -137,6 +141,16 @@ class Reader {
       Scene& scene = result.scenes.emplace_back(Scene{keyOf(entry), pairs(entry.find("keys"))});
       for (const JsonValue& member : members(entry.find("sprites"))) scene.sprites.push_back(sprite(member));
     }
+  }
+
+  void art(const JsonValue* value) {
+    if (!value) return;
+    if (manifest_.art) {
+      diagnostics_.report(Code::DuplicateName, value->keySpan, "a game has only one 'art'")
+          .note(manifest_.art->span, "the first is here");
+      return;
+    }
+    manifest_.art = readArt(*value, json_);
   }
 
   Sprite sprite(const JsonValue& value) {

@@ -97,6 +97,28 @@ struct HostFunction {
   Text returns;             // likewise; may be left out
 };
 
+/// How the page shows the game. The VM never sees it.
+struct Art {
+  struct File {
+    Text written;
+    /// The project's loader fills these in.
+    std::string path;
+    bool found = false;
+    std::string nearest;
+  };
+  /// A name that should be one of the game's.
+  struct Mention {
+    enum class Part : u8 { Verb, Room, Thing, Scene, Overlay, Text, Key, Click, Event, Message };
+    Part part;
+    Text name;
+  };
+
+  Span span;
+  std::string json;
+  std::vector<File> files;
+  std::vector<Mention> mentions;
+};
+
 /// With several manifests in a game, the lists are joined.
 struct Manifest {
   std::vector<SeverityOverride> lint;
@@ -107,6 +129,9 @@ struct Manifest {
   std::vector<DataTable> tables;
   std::vector<Pair> renames;  // old qualified name to new
   std::vector<HostFunction> host;
+  Text title;
+  Text id;  // what a browser keeps the saves under
+  std::optional<Art> art;
   /// It had an error, so it may declare more than this.
   bool damaged = false;
 };

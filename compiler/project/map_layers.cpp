@@ -4,6 +4,7 @@
 #include <zstd_errors.h>
 
 #include "compiler/project/map_formats.hpp"
+#include "compiler/source/base64.hpp"
 #include "compiler/source/names.hpp"
 
 namespace fabula::maps {
@@ -11,26 +12,11 @@ namespace {
 
 using Bytes = std::vector<u8>;
 
-Bytes decodeBase64(std::string_view text, Span span) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  Bytes bytes;
-  u32 bits = 0;
-  int held = 0;
-  text = trimmed(text);
-  for (const char digit : text.substr(0, text.find_last_not_of('=') + 1)) {
-    if (digit == ' ' || digit == '\t' || digit == '\n' || digit == '\r') continue;
-    const std::size_t value = kDigits.find(digit);
-    if (value == std::string_view::npos) {
-      const std::string what = (digit & 0x80) == 0 ? quoted(std::string(1, digit)) : "a character beyond ASCII";
-      throw Unreadable{span, fmt::format("the layer's data isn't base64: it holds {}", what)};
-    }
-    bits = bits << 6 | static_cast<u32>(value);
-    held += 6;
-    if (held < 8) continue;
-    held -= 8;
-    bytes.push_back(static_cast<u8>(bits >> held));
-  }
-  return bytes;
+Bytes decodeLayer(std::string_view text, Span span) {
+  char stray = 0;
+  if (const std::optional<std::string> bytes = decodeBase64(text, stray)) return {bytes->begin(), bytes->end()};
+  const std::string what = (stray & 0x80) == 0 ? quoted(std::string(1, stray)) : "a character beyond ASCII";
+  throw Unreadable{span, fmt::format("the layer's data isn't base64: it holds {}", what)};
 }
 
 /// These two fill `out` and give how much of it they used, so no file unpacks to more than its map can hold.
@@ -104,7 +90,7 @@ void LayerReader::addCsv(std::string_view text) {
 }
 
 void LayerReader::addBase64(std::string_view text, std::string_view compression) {
-  const Bytes bytes = unpack(decodeBase64(text, span_), compression, map_.solid.size(), span_);
+  const Bytes bytes = unpack(decodeLayer(text, span_), compression, map_.solid.size(), span_);
   if (bytes.size() % 4 != 0) {
     throw Unreadable{span_, fmt::format("the layer's data has {} bytes, but each tile takes 4", bytes.size())};
   }

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "compiler/source/files.hpp"
 #include "compiler/source/names.hpp"
@@ -150,6 +151,7 @@ class Loader final : private maps::LinkedFiles {
   Loader(const Store& store, Diagnostics& diagnostics) : store_(store), diagnostics_(diagnostics) {}
 
   void addPath(const std::string& path) {
+    if (!root_) root_ = store_.isFolder(path) ? path : folderOf(path);
     if (store_.isFolder(path)) {
       addFolder(path);
     } else if (!store_.exists(path)) {
@@ -193,11 +195,14 @@ class Loader final : private maps::LinkedFiles {
       refuse(fmt::format("no sources found{}: a script's name ends in {}",
                          paths.size() == 1 ? " in '" + paths[0] + "'" : "", kExtensions));
     }
+    project_.root = root_.value_or("");
     project_.maps = maps::readDrafts(project_.manifest, project_.sources, *this, diagnostics_);
     return std::move(project_);
   }
 
  private:
+  static constexpr std::size_t kMostSearches = 20;
+
   void refuse(std::string why) {
     if (project_.usageError.empty()) project_.usageError = std::move(why);
   }
@@ -217,14 +222,25 @@ class Loader final : private maps::LinkedFiles {
 
   void reportUnreadable(const std::string& folder, const manifest::Text& entry, const std::string& failure) {
     Diagnostic& error = report(entry, failure);
-    constexpr std::size_t kMostSearches = 20;
-    if (diagnostics_.errorCount() > kMostSearches) return;
+    if (diagnostics_.errorCount() <= kMostSearches) error.didYouMean(nearestFile(folder, entry));
+  }
+
+  std::string nearestFile(const std::string& folder, const manifest::Text& entry) const {
     NearestName nearest(entry.text);
     std::string ignored;
     for (const std::string& path : store_.filesUnder(folder, ignored)) {
       nearest.consider(std::string_view(path).substr(std::min(join(folder, "").size(), path.size())));
     }
-    error.didYouMean(nearest.best());
+    return nearest.best();
+  }
+
+  void findArt(const std::string& folder, manifest::Art& art) const {
+    std::size_t missing = 0;
+    for (manifest::Art::File& file : art.files) {
+      file.path = pathOf(folder, file.written);
+      file.found = store_.exists(file.path);
+      if (!file.found && ++missing <= kMostSearches) file.nearest = nearestFile(folder, file.written);
+    }
   }
 
   /// Reads each file once, however many paths lead to it.
@@ -289,6 +305,8 @@ class Loader final : private maps::LinkedFiles {
     std::size_t maps = all.maps.size();
     std::size_t tables = all.tables.size();
     auto listed = manifest::read(project_.sources[id], all, diagnostics_);
+    if (!std::exchange(hasManifest_, true)) root_ = folder;
+    if (all.art && all.art->span.file == id) findArt(folder, *all.art);
     for (; maps < all.maps.size(); ++maps) loadData(folder, all.maps[maps].file);
     for (; tables < all.tables.size(); ++tables) loadData(folder, all.tables[tables].file);
     return listed;
@@ -303,6 +321,8 @@ class Loader final : private maps::LinkedFiles {
   const Store& store_;
   Diagnostics& diagnostics_;
   Project project_;
+  std::optional<std::string> root_;
+  bool hasManifest_ = false;
   std::map<std::string, SourceId> loaded_;
   std::map<SourceId, std::string> folders_;
 };

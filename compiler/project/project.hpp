@@ -18,6 +18,8 @@ struct Project {
   /// In load order, each once.
   std::vector<SourceId> scripts;
   manifest::Manifest manifest;
+  /// The game's folder: that of its first `fabula.json`, or else the first that is named or holds a named script.
+  std::string root;
   /// Maps are read with the project, since only that tells which further files they need.
   std::vector<maps::Draft> maps;
   /// The path of the `.fbc`, if that is what was named. Then there is nothing else.
