@@ -32,7 +32,7 @@ if(NOT FABULA_RUNTIME_ONLY)
   endif()
 
   # The program has these libraries' code in it, so their notices go with it.
-  foreach(library libantlr4-runtime libbsd libcli11 libedit libfmt libmd libncurses libpugixml libutf8proc libzstd zlib1g)
+  foreach(library libantlr4-runtime libbsd libcli11 libedit libevent libfmt libmd libminizip libncurses libpugixml libutf8proc libzstd zlib1g)
     file(REAL_PATH "/usr/share/doc/${library}-dev/copyright" notice)
     install(FILES "${notice}" DESTINATION "${CMAKE_INSTALL_DOCDIR}/notices" RENAME ${library} OPTIONAL)
   endforeach()

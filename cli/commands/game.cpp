@@ -46,6 +46,15 @@ void protectInputs(const Project& project, Console& console) {
   for (const SourceId id : project.sources.ids()) console.files.protect(project.sources[id].path());
 }
 
+void requireArtFiles(const Project& project, Diagnostics& diagnostics) {
+  if (!project.manifest.art) return;
+  for (const manifest::Art::File& file : project.manifest.art->files) {
+    if (!file.found)
+      diagnostics.report(Code::Manifest, file.written.span, "there is no file " + quoted(file.path))
+          .didYouMean(file.nearest);
+  }
+}
+
 Module readModuleFile(const std::string& path, SourcePaths paths) {
   std::string failure;
   const std::optional<std::string> bytes = readFile(path, failure, kMaxModuleBytes);

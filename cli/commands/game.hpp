@@ -23,6 +23,9 @@ Module readModuleFile(const std::string& path, SourcePaths paths = SourcePaths::
 /// No output will replace a file of the project.
 void protectInputs(const Project& project, Console& console);
 
+/// For a command that needs them: each file of the art that is missing is an error.
+void requireArtFiles(const Project& project, Diagnostics& diagnostics);
+
 /// From sources or from one `.fbc`; verified.
 Module loadModule(std::span<const std::string> paths, Console& console);
 Module moduleOf(Project& project, Diagnostics& diagnostics, Console& console);

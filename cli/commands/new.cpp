@@ -97,17 +97,9 @@ jobs:
 
 ExitStatus writeStarter(const Arguments& arguments, Console& console) {
   const std::string name = arguments.text("NAME");
-  const std::filesystem::path folder(name);
-  std::error_code error;
-  if (exists(folder, error) && !(is_directory(folder, error) && is_empty(folder, error))) {
-    wrongCall(fmt::format("'{}' exists already, and isn't an empty folder", name));
-  }
-  for (const StarterFile& file : kStarterFiles) {
-    const std::filesystem::path path = folder / file.path;
-    create_directories(path.parent_path(), error);
-    if (error) wrongCall(fmt::format("can't make the folder '{}': {}", path.parent_path().string(), error.message()));
-    console.files.write(path.string(), FileKind::Starter, file.text);
-  }
+  Destinations::requireNewFolder(name);
+  for (const StarterFile& file : kStarterFiles)
+    console.files.writeNew(std::filesystem::path(name) / file.path, file.text);
   console.out.line(fmt::format("Wrote a game to '{}'. In that folder, 'fabula run .' plays it.", name));
   return ExitStatus::Fine;
 }

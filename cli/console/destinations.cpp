@@ -30,6 +30,7 @@ namespace fs = std::filesystem;
 
 std::string_view madeBy(FileKind kind) {
   if (kind == FileKind::Diagram) return "one that Fabula drew";
+  if (kind == FileKind::Page || kind == FileKind::Archive) return "one that Fabula exported";
   return kind == FileKind::Walkthrough ? "one that verify wrote" : nounOf(kind);
 }
 
@@ -195,6 +196,23 @@ void Destinations::write(const std::string& path, FileKind kind, std::string_vie
     cause = stream ? append(*stream, bytes) : errno;
   }
   if (cause != 0) failToWrite(path, cause);
+}
+
+void Destinations::writeNew(const std::string& path, std::string_view bytes) {
+  makeFolder(fs::path(path).parent_path().string());
+  write(path, FileKind::Starter, bytes);
+}
+
+void Destinations::makeFolder(const std::string& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) throw WriteError(fmt::format("can't make the folder '{}': {}", path, error.message()), false);
+}
+
+void Destinations::requireNewFolder(const std::string& path) {
+  std::error_code error;
+  if (fs::exists(path, error) && !(fs::is_directory(path, error) && fs::is_empty(path, error)))
+    throw WriteError(fmt::format("'{}' exists already, and isn't an empty folder", path), true);
 }
 
 bool Destinations::remove(const std::string& path, FileKind kind) {

@@ -43,6 +43,11 @@ class Destinations {
   void check(const std::string& path, FileKind kind) const;
   void write(const Reserved& reserved, std::string_view bytes) { write(reserved.path, reserved.kind, bytes); }
   void write(const std::string& path, FileKind kind, std::string_view bytes);
+  /// A Starter, with the folders above it.
+  void writeNew(const std::string& path, std::string_view bytes);
+  static void makeFolder(const std::string& path);
+  /// Refuses a path that exists, unless it is an empty folder.
+  static void requireNewFolder(const std::string& path);
   /// Removes a file of this kind. False if there is none.
   bool remove(const std::string& path, FileKind kind);
 

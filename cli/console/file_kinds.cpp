@@ -42,6 +42,8 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {FileKind::Diagram, "%PDF", "", kPictureMark},
     {FileKind::Recording, kRecordingHeading},
     {FileKind::Walkthrough, kWalkthroughHeading},
+    {FileKind::Page, "<!doctype html>", kPageMark},
+    {FileKind::Archive, "PK\3\4", "", kArchiveMark},
 });
 
 /// Also one that is cut short, damaged or from a newer release.
@@ -81,6 +83,8 @@ std::string_view nounOf(FileKind kind) {
     case FileKind::Diagram: return "a diagram";
     case FileKind::Recording: return "a recording";
     case FileKind::Walkthrough: return "a play";
+    case FileKind::Page: return "a page";
+    case FileKind::Archive: return "an archive";
     case FileKind::Starter: break;
   }
   return "a new file";

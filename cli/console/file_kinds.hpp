@@ -14,12 +14,18 @@ enum class FileKind {
   Diagram,      ///< Nets or a chart, in any format.
   Recording,    ///< A play file of the debugger's.
   Walkthrough,  ///< A play file of verify's.
-  Starter,      ///< A file of a new game, which replaces nothing.
+  Page,         ///< An exported game's HTML.
+  Archive,      ///< Or its zip file.
+  Starter,      ///< A file of a new game, or an exported asset, which replaces nothing.
 };
 
 /// The first lines by which these play files are told from an author's.
 inline constexpr std::string_view kRecordingHeading = "# Recorded by fabula debug.\n";
 inline constexpr std::string_view kWalkthroughHeading = "# Written by fabula verify.\n";
+
+/// Those by which an export is told from other pages and zip files.
+inline constexpr std::string_view kPageMark = R"(<meta name="generator" content="fabula export">)";
+inline constexpr std::string_view kArchiveMark = "Written by fabula export.";
 
 /// "a save", "a test report".
 std::string_view nounOf(FileKind kind);

@@ -1,0 +1,1 @@
+fabula_layer(import USES fabula_console fabula_project)

@@ -1,0 +1,9 @@
+find_package(ZLIB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Web REQUIRED IMPORTED_TARGET GLOBAL libevent_core libevent_extra minizip)
+
+fabula_layer(web USES fabula_console fabula_project PRIVATE PkgConfig::Web ZLIB::ZLIB)
+
+include(GNUInstallDirs)
+file(RELATIVE_PATH installed "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/fabula/web")
+target_compile_definitions(fabula_web PRIVATE FABULA_INSTALLED_WEB="${installed}")

@@ -1,0 +1,1 @@
+// Stands in for the page's script.
