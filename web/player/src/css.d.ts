@@ -1,0 +1,5 @@
+/** The bundler loads style sheets as text. */
+declare module "*.css" {
+  const text: string;
+  export default text;
+}
