@@ -26,8 +26,9 @@ test("undo and slots go back, and the report follows them", async (t) => {
   const player = await visit(t, url);
   await player.beginQuickly();
   await player.say("Throw", "sal");
-  await player.say("Pay", "sal");
   await player.press("Menu", "Save: Slot 2", "Close");
+  await player.say("Pay", "sal");
+  await player.press("Menu", "Replace: Slot 2", "Sure?: Slot 2", "Close");
   await player.say("Pay", "sal");
   await player.say("Pay", "sal");
   await player.press("Undo");

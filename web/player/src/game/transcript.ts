@@ -58,6 +58,8 @@ export function narrate(effects: Effect[], before: View | null, after: View, art
   if (before?.player === after.player) {
     for (const item of without(before.carried, after.carried)) aside("You no longer have {}.", item);
     for (const item of without(after.carried, before.carried)) aside("You now have {}.", item);
+  } else if (before && after.player !== null) {
+    told.push({ kind: "aside", text: wording.say("You are now {}.", wording.speaker(after.player)) });
   }
   if (before?.room === after.room) {
     for (const thing of without(after.things, before.things)) {

@@ -1,4 +1,4 @@
-import { useRef } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 
 import { fromBase64 } from "../game/bundle.js";
 import { type Snapshot, snapshotOf } from "../game/play.js";
@@ -10,6 +10,8 @@ export function Saves({ session, load }: { session: Session; load: (snapshot: Sn
   const { game, shelf, wording } = session;
   const { say } = wording;
   const chooser = useRef<HTMLInputElement>(null);
+  /** The save that the next press of its button destroys. */
+  const [doomed, doom] = useState<string | null>(null);
   const exportSave = (snapshot: Snapshot | undefined) => {
     if (snapshot) download(fileName(game, "save"), fromBase64(snapshot.save));
   };
@@ -31,6 +33,11 @@ export function Saves({ session, load }: { session: Session; load: (snapshot: Sn
         {say(text)}
       </button>
     );
+    const destroying = (text: string, run: () => void) =>
+      action(doomed === name ? "Sure?" : text, () => {
+        doom(doomed === name ? null : name);
+        if (doomed === name) run();
+      });
     return (
       <li key={name}>
         <span>
@@ -38,9 +45,9 @@ export function Saves({ session, load }: { session: Session; load: (snapshot: Sn
           <small>{time ?? say("Empty")}</small>
         </span>
         {saved && action("Load", () => load(saved.snapshot))}
-        {writable && action(saved ? "Replace" : "Save", () => session.save(name))}
+        {writable && (saved ? destroying : action)(saved ? "Replace" : "Save", () => session.save(name))}
         {!writable && action("Export", () => exportSave(saved?.snapshot))}
-        {!writable && action("Delete", () => session.discard(name))}
+        {!writable && destroying("Delete", () => session.discard(name))}
       </li>
     );
   };

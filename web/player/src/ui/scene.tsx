@@ -19,7 +19,7 @@ export function layOut(game: Game, sprites: Sprite[], measure: Measure): LaidSpr
   return sprites.map((sprite) => {
     const picture = pictureOf(game, sprite.image);
     const [x, y] = sprite.position;
-    if (picture) return { ...sprite, picture, rect: [x, y, ...(measure(picture) ?? [0, 0])] };
+    if (picture) return { ...sprite, picture, rect: [x, y, ...(measure(picture) ?? [cardSide, cardSide])] };
     // A card stops short of its neighbours, so that each can be clicked.
     const side = sprites.reduce((least, { position: [otherX, otherY] }) => {
       const gap = Math.max(Math.abs(otherX - x), Math.abs(otherY - y));

@@ -1,9 +1,12 @@
-import { artOfRoom, entry } from "../game/art.js";
+import { artOfRoom, entry, type Size } from "../game/art.js";
 import type { Session } from "../game/session.js";
 import type { Hand } from "./hand.js";
 import { Frames, pictureOf, Space, useMeasure, usePlace } from "./picture.js";
 import { Room } from "./room.js";
 import { extentOf, layOut, Scene } from "./scene.js";
+
+/** Of a room whose background hasn't loaded, and may never. */
+const usualSize: Size = [640, 400];
 
 /** The picture: a room, a production's scene over it, and overlays over both. It is as large as fits. */
 export function Stage({ session, hand }: { session: Session; hand: Hand }) {
@@ -13,7 +16,7 @@ export function Stage({ session, hand }: { session: Session; hand: Hand }) {
   const room = pictureOf(game, artOfRoom(art, play.view.room).background);
   const backdrop = pictureOf(game, entry(art.scenes, play.view.scene)?.background);
   const sprites = layOut(game, play.view.sprites, measure);
-  const size = art.size ?? measure(room ?? backdrop) ?? extentOf(sprites);
+  const size = art.size ?? measure(room ?? backdrop) ?? (room ? usualSize : extentOf(sprites));
   const kind = `stage ${art.pixelated ? "pixelated" : ""} ${(room ?? backdrop) ? "" : "unpainted"}`;
   return (
     <div class={kind} style={{ "--width": size[0], "--height": size[1] }}>

@@ -40,6 +40,7 @@ export function Surroundings({ session, hand, entities }: { session: Session; ha
       </span>
     </button>
   );
+  const room = view.room === null ? null : wording.room(view.room, view.roomDescription);
   const here = view.things
     .filter(({ name }) => artOfThing(game.art, name).hotspot !== false || name === view.player)
     .sort((a, b) => Number(a.name === view.player) - Number(b.name === view.player));
@@ -55,7 +56,12 @@ export function Surroundings({ session, hand, entities }: { session: Session; ha
 
   return (
     <section class="surroundings" aria-label={say("Around you")}>
-      {view.room !== null && <h2>{wording.room(view.room, view.roomDescription).heading}</h2>}
+      {room && (
+        <div class="place">
+          <h2>{room.heading}</h2>
+          <p>{room.text}</p>
+        </div>
+      )}
       <Group
         heading={say("You see")}
         kind="here"
