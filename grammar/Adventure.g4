@@ -3,7 +3,7 @@ grammar Adventure;
 options { superClass = ParserBase; }
 import SlashComments, Common;
 
-file : (verbs | variable | constant | item | room | startRoom | script | goal | statement | ';')* EOF ;
+file : (verbs | variable | constant | item | room | startRoom | exitVerb | script | goal | statement | ';')* EOF ;
 lone : expression EOF ;
 
 verbs : 'verbs' name (',' name)* ;
@@ -11,13 +11,15 @@ variable : 'var' name '=' expression ;
 constant : 'const' name '=' expression ;
 item : 'item' name STRING? ;
 startRoom : 'start' name ;
+exitVerb : 'exits' name ;
 goal : 'ending' name 'final'? 'when' expression
      | 'never' name 'when' expression ;
 
 room : 'room' name STRING? '{' (polygon | thing | ';')* '}' ;
-polygon : ('walkable' | 'hole') position+ ;
-thing : ('player' | 'character' | 'object') name property* ;
-property : STRING | 'at' position | 'walkspot' position | 'speed' number | 'hidden' ;
+polygon : ('walkable' | 'hole') position+ | 'walkable' name position+ 'hidden'? ;
+thing : ('player' | 'character' | 'object' | 'exit') name property* ;
+property : STRING | 'at' position | 'walkspot' position | 'speed' number | 'hidden'
+         | 'to' name position? | 'carries' name (',' name)* ;
 position : '(' number ',' number ')' ;
 number : '-'? (INT | REAL) ;
 
@@ -28,7 +30,8 @@ type : name ;
 trigger : ('event' STRING (STRING STRING?)? | 'timer' number 'repeat'? | 'start' | ('enter' | 'leave') name | '*'
           | sentence) guard? ;
 sentence : name (noun ('alone' | noun 'alone'?)?)? ;
-noun : name | '*' ;
+noun : thingName | '*' ;
+thingName : name ('.' name)? ;
 guard : 'if' '(' expression ')' ;
 
 block : '{' (statement | ';')* '}' ;
@@ -48,7 +51,7 @@ choices : '{' (option ';'*)+ (otherwise ';'*)? '}' ;
 option : 'option' expression each? ('once' guard? | guard 'once'?)? ('do' statement | block) ;
 otherwise : 'otherwise' 'do'? statement ;
 callStatement : name arguments ;
-speech : name ':' expression ;
+speech : thingName ':' expression ;
 assignment : designator ('=' | '+=' | '-=') expression ;
 designator : name (member | index)* ;
 
@@ -63,7 +66,7 @@ index : '[' expression ']' ;
 name : NAME | 'verbs' | 'var' | 'item' | 'start' | 'ending' | 'final' | 'never' | 'when' | 'room' | 'walkable' | 'hole'
      | 'player' | 'character' | 'object' | 'at' | 'walkspot' | 'speed' | 'hidden' | 'script' | 'on' | 'event' | 'timer'
      | 'repeat' | 'enter' | 'leave' | 'alone' | 'break' | 'return' | 'option' | 'once' | 'otherwise' | 'const' | 'while'
-     | 'for' | 'in' ;
+     | 'for' | 'in' | 'exit' | 'exits' | 'to' | 'carries' ;
 
 // A spawned entity, such as Ant#2, in a play file or the debugger.
 SPAWNED : NAME '#' INT ;

@@ -35,12 +35,21 @@ std::optional<Point> pointIn(std::string_view text) {
 
 }  // namespace
 
+ThingId Player::thingCalled(std::string_view word) const { return machine_->thingCalled(normalize(word), foldCase); }
+
+bool Player::namesThing(std::string_view word) { return things().has(word) || thingCalled(word); }
+
+ThingId Player::requireThing(Piece word) {
+  const ThingId thing = thingCalled(word.text);
+  return thing ? thing : ThingId(things().require(word));
+}
+
 bool Player::isSentence(const PlayLine& line, const KeywordInfo& keyword) {
   const std::span<const Piece> objects = std::span(line.words).subspan(1);
   if (objects.empty() || !verbs().has(line.words[0].text)) return false;
   if (keyword.operands.empty()) return true;
   if (keyword.keyword == Keyword::Walk) return !parseReal(objects[0].text);
-  const auto isThing = [&](const Piece& word) { return things().has(word.text); };
+  const auto isThing = [&](const Piece& word) { return namesThing(word.text); };
   if (objects.size() > 2 || !std::all_of(objects.begin(), objects.end(), isThing)) return false;
   return line.words[0].text != keyword.name || namesNothing(line, keyword.keyword);
 }
@@ -84,8 +93,8 @@ void Player::sentence(const PlayLine& line, std::size_t verb) {
         fmt::format("a sentence has one or two objects, but {} has {}", quoted(line.from(verb).text), objects.size()),
         "write 'do VERB OBJECT [OBJECT]', with each thing's declared name");
   }
-  const ThingId first(things().require(objects[0]));
-  const ThingId second = objects.size() > 1 ? ThingId(things().require(objects[1])) : ThingId();
+  const ThingId first = requireThing(objects[0]);
+  const ThingId second = objects.size() > 1 ? requireThing(objects[1]) : ThingId();
   const Refusal refusal = machine_->sentence(id, first, second);
   if (!refusal) return;
   const Piece culprit =
@@ -98,7 +107,7 @@ void Player::click(Piece piece) {
   const Refusal refusal = machine_->click(normalize(name), foldCase);
   if (!refusal) return;
   NearestName nearest(name);
-  const bool known = verbs().matches(name).size() == 1 || things().matches(name).size() == 1;
+  const bool known = verbs().matches(name).size() == 1 || thingCalled(name);
   if (!known) nearest.among(clickable(*machine_)).among(verbs().names()).among(things().names());
   check(refusal, piece, fmt::format("click {}", piece.text), nearestOther(name, nearest));
 }

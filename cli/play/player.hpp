@@ -69,6 +69,10 @@ class Player final : private Host {
   const Machine& machine() const { return *machine_; }
   const Vocabulary& verbs();
   const Vocabulary& things();
+  /// Of several that share the name, the one that is here.
+  ThingId thingCalled(std::string_view word) const;
+  bool namesThing(std::string_view word);
+  ThingId requireThing(Piece word);
   SnippetCompiler& snippets();
   /// Knows the running game's REA entities by name.
   SnippetScope snippetScope() const;

@@ -20,7 +20,7 @@ void addList(Lines& lines, std::string_view title, const Lines& items) {
 
 Lines labelsOf(const Machine& machine, const std::vector<ThingId>& things) {
   Lines labels;
-  for (const ThingId thing : things) labels.push_back(labelOf(machine.module().things[thing]));
+  for (const ThingId thing : things) labels.push_back(labelOf(machine, thing));
   return labels;
 }
 
@@ -29,7 +29,7 @@ Lines labelsOf(const Machine& machine, const std::vector<ThingId>& things) {
 std::vector<ThingId> thingsHere(const Machine& machine) {
   std::vector<ThingId> things;
   for (const View::Figure& figure : machine.view().things()) {
-    if (figure.id != machine.module().player) things.push_back(figure.id);
+    if (figure.id != machine.view().player()) things.push_back(figure.id);
   }
   return things;
 }
@@ -52,9 +52,10 @@ std::string listed(const Lines& items) {
   return fmt::format("{} and {} more", joined(std::span(items).first(kMostListed), ", "), items.size() - kMostListed);
 }
 
-std::string labelOf(const Thing& thing) {
-  if (thing.description.empty() || thing.description == thing.name) return thing.name;
-  return fmt::format("{} ({})", thing.name, thing.description);
+std::string labelOf(const Machine& machine, ThingId thing) {
+  const std::string_view name = shortName(machine.module().things[thing].name),
+                         text = machine.view().description(thing);
+  return text.empty() || text == name ? std::string(name) : fmt::format("{} ({})", name, text);
 }
 
 Lines describeScene(const Machine& machine) {
@@ -97,8 +98,9 @@ Lines describeCast(const Machine& machine) {
 Lines describeAll(const Machine& machine) {
   Lines lines;
   if (const RoomId id = machine.view().room()) {
-    const Room& room = machine.module().rooms[id];
-    lines.push_back("Room: " + room.name + (room.description.empty() ? "" : " (" + room.description + ")"));
+    const std::string& name = machine.module().rooms[id].name;
+    const std::string_view text = machine.view().description(id);
+    lines.push_back(text.empty() || text == name ? "Room: " + name : fmt::format("Room: {} ({})", name, text));
   }
   addList(lines, "Here", labelsOf(machine, thingsHere(machine)));
   for (std::string& line : describeScene(machine)) lines.push_back(std::move(line));

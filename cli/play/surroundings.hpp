@@ -24,7 +24,7 @@ std::vector<std::string> boundKeys(const Machine& machine);
 /// "a, b, c", and of a long list only its start.
 std::string listed(const std::vector<std::string>& items);
 /// "key (A rusty key)".
-std::string labelOf(const Thing& thing);
+std::string labelOf(const Machine& machine, ThingId thing);
 
 /// The production's scene and overlays, a line for each kind of thing in them.
 std::vector<std::string> describeScene(const Machine& machine);

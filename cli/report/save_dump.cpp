@@ -98,11 +98,15 @@ class Dumper {
   Json run() {
     Json things = Json::object(), sentence = Json::array();
     for (const SavedThing& thing : saved_.things) {
-      Json one = stored(thing, "direction animation", {{"room", name(schema_.rooms, thing.room)}});
+      Json one = stored(thing, "direction animation holder description", {{"room", name(schema_.rooms, thing.room)}});
       one["direction"] = kDirections[thing.direction];
       if (!thing.animation.empty()) one["animation"] = thing.animation;
+      if (thing.holder != 0) one["holder"] = name(schema_.things, thing.holder);
+      if (thing.description) one["description"] = *thing.description;
       append(things, schema_.things[things.size()].name, std::move(one));
     }
+    Json descriptions = Json::object();
+    for (const auto& [room, text] : saved_.descriptions) append(descriptions, schema_.rooms[room].name, text);
     Json visits = Json::object();
     for (std::size_t script = 0; script < saved_.visits.size(); ++script) {
       if (saved_.visits[script] != 0) append(visits, schema_.scripts[script].name, saved_.visits[script]);
@@ -120,7 +124,9 @@ class Dumper {
                    {"answers", spelled(Value::ofList(saved_.answers))},
                    {"globals", fields(schema_.globals, saved_.globals.data())},
                    {"room", name(schema_.rooms, saved_.room)},
+                   {"player", name(schema_.things, saved_.player)},
                    {"things", std::move(things)},
+                   {"descriptions", std::move(descriptions)},
                    {"sentence", std::move(sentence)},
                    {"endings", listOf(saved_.endings, [&](u32 ending) { return schema_.conditions[ending].name; })},
                    {"over", saved_.over},

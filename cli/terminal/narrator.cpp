@@ -18,9 +18,9 @@ constexpr std::size_t kWidest = 100;
 constexpr std::size_t kLongestHeading = 48;
 
 /// What only a picture would show, and what the narrator tells in its own words.
-constexpr std::array<std::string_view, 10> kStageDirections = {
-    "walkToPos", "walkToObj",   "setPosition",  "setDirection",    "setState",
-    "setRoom",   "setLocation", "inventoryAdd", "inventoryRemove", "quit"};
+constexpr std::array<std::string_view, 12> kStageDirections = {
+    "walkToPos",   "walkToObj",    "setPosition",     "setDirection", "setState",       "setRoom",
+    "setLocation", "inventoryAdd", "inventoryRemove", "setPlayer",    "setDescription", "quit"};
 
 std::string title(std::string_view name) {
   std::string text = spokenName(name);
@@ -89,9 +89,9 @@ void Narrator::describe(Micros, const std::vector<std::string>& lines) {
 }
 
 void Narrator::speak(const Effect& effect) {
-  const std::string name = toText(effect.arguments[0]);
-  const Module& module = machine().module();
-  const bool own = module.player && module.things[module.player].name == name;
+  const std::string speaker = toText(effect.arguments[0]), name(shortName(speaker));
+  const ThingId player = machine().view().player();
+  const bool own = player && machine().module().things[player].name == speaker;
   out_.write(out_.paint(name + ":", own ? Style::Green : Style::Yellow) + " ");
   out_.line(wrapped(toText(effect.arguments[1]), width(), countCodePoints(name) + 2, 2));
   told_ = true;
@@ -114,25 +114,28 @@ void Narrator::headRoom() {
   if (!id || std::exchange(headed_, id) == id) return;
   listed_ = {};
   const Room& room = machine().module().rooms[id];
-  const bool brief = !room.description.empty() && countCodePoints(room.description) <= kLongestHeading;
+  std::string text(machine().view().description(id));
+  if (text == room.name) text.clear();
+  const bool brief = !text.empty() && countCodePoints(text) <= kLongestHeading;
   gap();
-  out_.line(out_.paint(brief ? room.description : title(room.name), Style::Bold));
+  out_.line(out_.paint(brief ? text : title(room.name), Style::Bold));
   told_ = true;
   afterGap_ = false;
-  if (!brief && !room.description.empty()) tell(room.description);
+  if (!brief && !text.empty()) tell(text);
 }
 
 void Narrator::table(std::string_view title, const std::vector<ThingId>& things) {
   if (things.empty()) return;
   aside(title);
+  const auto nameOf = [&](ThingId id) { return shortName(machine().module().things[id].name); };
   std::size_t column = 0;
-  for (const ThingId id : things) column = std::max(column, countCodePoints(machine().module().things[id].name) + 4);
+  for (const ThingId id : things) column = std::max(column, countCodePoints(nameOf(id)) + 4);
   for (const ThingId id : things) {
-    const Thing& thing = machine().module().things[id];
-    out_.write("  " + out_.paint(thing.name, Style::Cyan));
-    if (!thing.description.empty() && thing.description != thing.name) {
-      out_.write(std::string(column - 2 - countCodePoints(thing.name), ' '));
-      out_.write(wrapped(thing.description, width(), column, column));
+    const std::string_view name = nameOf(id), text = machine().view().description(id);
+    out_.write("  " + out_.paint(name, Style::Cyan));
+    if (!text.empty() && text != name) {
+      out_.write(std::string(column - 2 - countCodePoints(name), ' '));
+      out_.write(wrapped(text, width(), column, column));
     }
     out_.line();
   }
@@ -141,15 +144,24 @@ void Narrator::table(std::string_view title, const std::vector<ThingId>& things)
 void Narrator::tellInventoryChanges() {
   const std::vector<ThingId> before = std::exchange(carried_, machine().view().inventory());
   const auto& things = machine().module().things;
+  const ThingId player = machine().view().player();
+  if (const ThingId former = std::exchange(played_, player); former && former != player) {
+    aside(fmt::format("You are now {}.", things[player].name));
+    listed_ = {};
+    return table("You carry:", carried_);
+  }
   for (const ThingId id : without(before, carried_)) aside(fmt::format("You no longer have: {}", things[id].name));
-  for (const ThingId id : without(carried_, before)) aside(fmt::format("You now have: {}", labelOf(things[id])));
+  for (const ThingId id : without(carried_, before)) aside(fmt::format("You now have: {}", labelOf(machine(), id)));
 }
 
 void Narrator::tellPlace() {
   const RoomId room = machine().view().room();
   const std::vector<ThingId> before = std::exchange(here_, thingsHere(machine()));
   if (std::exchange(listed_, room) != room) {
-    table("You see:", here_);
+    std::vector<ThingId> exits = here_;
+    std::erase_if(exits, [&](ThingId id) { return !machine().module().things[id].exit; });
+    table("You see:", without(here_, exits));
+    table("Exits:", exits);
   } else {
     table("You notice:", without(here_, before));
   }
@@ -176,6 +188,7 @@ void Narrator::look() {
   headed_ = listed_ = {};
   scene_.clear();
   carried_ = machine().view().inventory();
+  played_ = machine().view().player();
   afterGap_ = true;
   headRoom();
   tellPlace();

@@ -52,6 +52,7 @@ class Narrator final : public Audience {
   /// What the player last saw.
   RoomId headed_, listed_;
   std::vector<ThingId> here_, carried_;
+  ThingId played_;
   std::vector<std::string> scene_;
 };
 

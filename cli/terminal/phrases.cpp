@@ -51,8 +51,9 @@ class SentenceReader {
       : player_(player), machine_(player.machine()), module_(machine_.module()), reach_(machine_.view().reach()) {}
 
   std::optional<Reading> read(Phrase words) {
+    const Phrase all = words;
     const VerbId verb = takeVerb(words);
-    if (!verb) return std::nullopt;
+    if (!verb) return all.size() == 1 ? through(named(all[0])) : std::nullopt;
     const std::string& name = module_.verbs[verb].name;
     Words nouns;
     for (const std::string& word : words) {
@@ -64,11 +65,22 @@ class SentenceReader {
     const std::vector<ThingId> things = objectsOf(nouns, nouns.size() < words.size() && hasGap(words));
     if (things.empty()) return Reading{.complaint = complaintAbout(nouns)};
     std::string command = "do " + name;
-    for (const ThingId thing : things) command += " " + module_.things[thing].name;
+    for (const ThingId thing : things) command += " " + spelling(thing);
     return Reading{.command = command};
   }
 
  private:
+  /// An exit's name is enough to take it.
+  std::optional<Reading> through(ThingId thing) const {
+    for (const Script& script : module_.scripts) {
+      for (const Trigger& trigger : script.triggers) {
+        if (trigger.exit && trigger.objects[0] == thing)
+          return Reading{.command = fmt::format("do {} {}", module_.verbs[trigger.verb].name, spelling(thing))};
+      }
+    }
+    return std::nullopt;
+  }
+
   VerbId verbNamed(std::string_view word) const {
     const std::vector<u32> rows = player_.verbs().matches(word);
     return rows.empty() ? VerbId() : VerbId(rows.front());
@@ -94,7 +106,13 @@ class SentenceReader {
     return std::find_if_not(std::find_if(first, words.end(), isFiller), words.end(), isFiller) != words.end();
   }
 
+  std::string spelling(ThingId thing) const {
+    const std::string& name = module_.things[thing].name;
+    return machine_.thingCalled(shortName(name)) == thing ? std::string(shortName(name)) : name;
+  }
+
   ThingId named(std::string_view word) const {
+    if (const ThingId meant = player_.thingCalled(word); std::ranges::binary_search(reach_, meant)) return meant;
     for (const u32 row : player_.things().matches(word)) {
       if (std::ranges::binary_search(reach_, ThingId(row))) return ThingId(row);
     }
@@ -104,11 +122,13 @@ class SentenceReader {
   /// The things in reach that have all these words in their names, or failing that in their descriptions.
   std::vector<ThingId> candidates(Phrase phrase) const {
     if (const ThingId thing = named(joined(phrase, ""))) return {thing};
-    if (phrase.size() == 1 && foldCase(phrase[0]) == "me" && module_.player) return {module_.player};
+    if (phrase.size() == 1 && foldCase(phrase[0]) == "me" && machine_.view().player())
+      return {machine_.view().player()};
     std::vector<ThingId> byName, byDescription;
     for (const ThingId id : reach_) {
-      const std::string name = wordsOf(spokenName(module_.things[id].name));
-      const std::string all = name + wordsOf(module_.things[id].name + " " + module_.things[id].description);
+      const std::string_view declared = shortName(module_.things[id].name);
+      const std::string name = wordsOf(spokenName(declared));
+      const std::string all = name + wordsOf(fmt::format("{} {}", declared, machine_.view().description(id)));
       if (!std::ranges::all_of(phrase,
                                [&](const std::string& word) { return all.find(wordsOf(word)) != std::string::npos; }))
         continue;
@@ -132,7 +152,7 @@ class SentenceReader {
   std::string complaintAbout(Phrase nouns) const {
     for (const std::string& word : nouns) {
       if (!candidates({&word, 1}).empty()) continue;
-      const bool exists = player_.things().has(word);
+      const bool exists = player_.namesThing(word);
       return fmt::format("You see no {} here, and carry none.{}", quoted(word),
                          exists ? "" : perhaps(NearestName(word).among(namesInReach(machine_)).best()));
     }
@@ -140,7 +160,7 @@ class SentenceReader {
     for (const std::string& word : nouns) several = several.size() > 1 ? several : candidates({&word, 1});
     if (several.size() < 2) return "A sentence names one thing or two.";
     Words names;
-    for (const ThingId thing : several) names.push_back(module_.things[thing].name);
+    for (const ThingId thing : several) names.push_back(spelling(thing));
     const std::string last = names.back();
     names.pop_back();
     return fmt::format("Which do you mean: {} or {}?", listed(names), last);
@@ -179,7 +199,7 @@ std::optional<Reading> readSentence(Player& player, std::span<const Piece> words
 
 Words namesInReach(const Machine& machine) {
   Words names;
-  for (const ThingId thing : machine.view().reach()) names.push_back(machine.module().things[thing].name);
+  for (const ThingId thing : machine.view().reach()) names.emplace_back(shortName(machine.module().things[thing].name));
   return names;
 }
 

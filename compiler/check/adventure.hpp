@@ -20,6 +20,14 @@ struct ScriptList {
 };
 ScriptList scriptsOf(const ast::File& file);
 
+class Context;
+
+/// One for each thing, or pair of things, that its words can mean. None after an error, which is reported.
+std::vector<Trigger> resolveTrigger(Context& context, const ast::File& file, const ast::Trigger& written);
+
+/// Gives each exit a script, after all the declared ones.
+void addExitScripts(Context& context);
+
 /// In the order of Module::conditions.
 std::vector<GoalDeclaration> goalsOf(const ast::File& file);
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "compiler/check/adventure.hpp"
 #include "compiler/check/expressions.hpp"
@@ -13,9 +12,6 @@
 
 namespace fabula::check {
 namespace {
-
-/// Some 30,000 years, which leaves room in a count of microseconds.
-constexpr double kLongestTimer = 1e15;
 
 constexpr std::pair<std::string_view, TypeId> kParameterTypes[] = {
     {"real", kReal}, {"int", kInt}, {"bool", kBool}, {"string", kString}, {"thing", kThing}, {"room", kRoom}};
@@ -387,16 +383,17 @@ class StoryChecker {
 
   void checkScript(ScriptId id, const ast::File& file, const ast::Script& script) {
     for (const ast::Trigger& written : script.triggers) {
-      std::optional<Trigger> trigger = resolve(file, written);
+      std::vector<Trigger> triggers = resolveTrigger(context_, file, written);
       FunctionId guard;
       if (written.guard) {
         guard = test(file, module_.scripts[id].name + " (guard)", file[written.guard].span, written.guard, &written);
       }
-      context_.program().damaged |= !trigger;
-      if (!trigger) continue;
-      trigger->guard = guard;
-      module_.scripts[id].triggers.push_back(std::move(*trigger));
-      context_.program().triggers[id].push_back(written.span);
+      context_.program().damaged |= triggers.empty();
+      for (Trigger& trigger : triggers) {
+        trigger.guard = guard;
+        module_.scripts[id].triggers.push_back(std::move(trigger));
+        context_.program().triggers[id].push_back(written.span);
+      }
     }
     if (script.body) ScriptChecker(context_, file, id, signatures_, runs_).check(script);
     context_.program().bodies[module_.scripts[id].body].damaged |= script.damaged || !script.body;
@@ -415,74 +412,6 @@ class StoryChecker {
     steps.push_back(checker.add({.kind = ir::StmtKind::Return, .extent = extent, .value = result}));
     checker.finish(checker.add({.kind = ir::StmtKind::Block, .extent = extent, .children = checker.list(steps)}));
     return id;
-  }
-
-  std::optional<Trigger> resolve(const ast::File& file, const ast::Trigger& written) {
-    Trigger trigger{.location = context_.locate(written.span)};
-    switch (written.kind) {
-      case ast::TriggerKind::Error: return std::nullopt;
-      case ast::TriggerKind::Sentence: return sentence(file, written, trigger);
-      case ast::TriggerKind::Timer: return timer(written, trigger);
-      case ast::TriggerKind::Start: trigger.event = "start"; return trigger;
-      case ast::TriggerKind::AnySentence: trigger.kind = Trigger::Kind::AnySentence; return trigger;
-      case ast::TriggerKind::Event:
-        for (const ast::Name& event : written.earlier) trigger.earlier.emplace_back(file[event]);
-        trigger.event = file[written.name];
-        return trigger;
-      case ast::TriggerKind::Enter: trigger.kind = Trigger::Kind::Enter; break;
-      case ast::TriggerKind::Leave: trigger.kind = Trigger::Kind::Leave; break;
-    }
-    trigger.room = RoomId(context_.resolve(Space::Room, file, written.name));
-    return trigger.room ? std::optional(trigger) : std::nullopt;
-  }
-
-  VerbId verbOf(const ast::File& file, const ast::Trigger& written) {
-    const std::string_view word = file[written.name];
-    const bool declared = context_.find(Space::Verb, word) || context_.mayBeInBrokenText(word);
-    const bool startsOther =
-        word == "event" || word == "timer" || word == "enter" || word == "leave" || word == "click";
-    if (!declared && startsOther && written.objects.empty()) {
-      context_.report(Code::Syntax, written.span, "a trigger needs more than this")
-          .suggest(word == "click"
-                       ? "write 'click THING'"
-                       : "write 'Verb object', 'event \"Name\"', 'timer MS', 'enter ROOM', 'leave ROOM' or 'start'");
-      return {};
-    }
-    if (declared || word != "click") return VerbId(context_.resolve(Space::Verb, file, written.name));
-    if (written.objects.size() > 1) {
-      context_.report(Code::WrongArguments, written.span, "a click is on one thing")
-          .suggest("for two things, use a verb, as in 'Use key door'");
-      return {};
-    }
-    if (declaredVerbs(module_).size() == module_.verbs.size())
-      module_.verbs.add({"click", context_.locate(written.name.span), true});
-    return VerbId(module_.verbs.size() - 1);
-  }
-
-  std::optional<Trigger> sentence(const ast::File& file, const ast::Trigger& written, Trigger trigger) {
-    trigger.kind = Trigger::Kind::Sentence;
-    trigger.alone = written.alone;
-    trigger.verb = verbOf(file, written);
-    bool known = static_cast<bool>(trigger.verb);
-    for (const ast::Name& object : written.objects) {
-      trigger.objects.emplace_back(object ? context_.resolve(Space::Thing, file, object) : kNone);
-      known &= !object || trigger.objects.back();
-    }
-    return known ? std::optional(trigger) : std::nullopt;
-  }
-
-  std::optional<Trigger> timer(const ast::Trigger& written, Trigger trigger) {
-    if (written.milliseconds < 0 || written.milliseconds > kLongestTimer) {
-      context_.report(Code::Limit, written.span, "a timer's time must lie between 0 and 1e15 milliseconds");
-      return std::nullopt;
-    }
-    trigger.kind = Trigger::Kind::Timer;
-    trigger.period = std::llround(written.milliseconds * 1000);
-    trigger.repeats = written.repeat;
-    if (trigger.period > 0 || !trigger.repeats) return trigger;
-    context_.report(Code::Limit, written.span,
-                    "a timer that repeats needs a time above zero, or time would stand still");
-    return std::nullopt;
   }
 
   /// Once for each circle of scripts, at its last `run`. One of nothing but jumps is no mistake.
@@ -525,6 +454,7 @@ class StoryChecker {
 void checkAdventure(Context& context) {
   context.program().triggers.resize(context.module().scripts.size());
   StoryChecker(context).check();
+  addExitScripts(context);
 }
 
 }  // namespace fabula::check

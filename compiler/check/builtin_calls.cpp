@@ -81,16 +81,38 @@ void reportOverloads(BodyChecker& checker, Overloads candidates, const CallSite&
 }
 
 /// What is known of a thing that is named outright must suit the effect.
-void checkThing(BodyChecker& checker, const BuiltinInfo& builtin, ExprId argument) {
+void checkThing(BodyChecker& checker, const BuiltinInfo& builtin, std::size_t at, ExprId argument) {
   const ir::Expr& expr = checker.body()[argument];
   if (expr.kind != ExprKind::Constant || expr.type != kThing || expr.bits == 0) return;
   const Thing& thing = checker.module().things[ThingId(expr.bits - 1)];
-  const bool needsItem = ((builtin.reads | builtin.writes) & GamePart::Held) != 0;
-  if (!needsItem || thing.item || checker.context().mayBeInBrokenText(thing.name)) return;
-  checker
-      .report(Code::TypeMismatch, checker.spanOf(argument),
-              fmt::format("{} is no item, so it can never be in the inventory", quoted(thing.name)))
-      .suggest(fmt::format("declare it with 'item {}'", thing.name));
+  if (checker.context().mayBeInBrokenText(thing.name)) return;
+  const auto unfit = [&](std::string_view why) -> Diagnostic& {
+    return checker.report(Code::TypeMismatch, checker.spanOf(argument),
+                          fmt::format("{} is {}", quoted(thing.name), why));
+  };
+  const u32 parts = builtin.reads | builtin.writes;
+  const bool holds = (parts & GamePart::Held) != 0, isLast = at + 1 == builtin.parameters.size();
+  if (holds && isLast && !thing.item) {
+    unfit("no item, so it can never be in the inventory").suggest(fmt::format("declare it with 'item {}'", thing.name));
+  } else if (holds && !isLast && !thing.character) {
+    unfit("no character, so it has no inventory").suggest("name the character first, and then the item");
+  } else if (builtin.id == Builtin::SetPlayer && !thing.character) {
+    unfit("no character, so it can't be the player").suggest("declare it in a room with 'character'");
+  } else if (builtin.id == Builtin::SetPlayer && !checker.module().player) {
+    unfit("to take over, but the game has no player").suggest("declare the character who starts with 'player'");
+  } else if (thing.floorOf && (parts & (GamePart::Whereabouts | GamePart::ThingPositions)) != 0) {
+    unfit("a piece of floor, which has no position and never moves").suggest("switch it with 'show' and 'hide'");
+  }
+}
+
+/// An exit is often named after the room that it leads to. Where either would do, the name is the room's.
+bool meansRoom(BodyChecker& checker, const Overloads& overloads, ast::ExprId written) {
+  const auto takesRoom = [](const BuiltinInfo* builtin) { return builtin->parameters.starts_with('m'); };
+  if (checker.file()[written].kind != ast::ExprKind::Name || std::ranges::none_of(overloads, takesRoom)) return false;
+  const std::string_view name = checker.file()[checker.file().nameOf(written)];
+  const auto thing = checker.context().find(Space::Thing, name, checker.scopes().from);
+  return checker.context().find(Space::Room, name, checker.scopes().from) && !checker.scopes().find(name) &&
+         (!thing || checker.module().things[ThingId(thing->index)].exit);
 }
 
 ExprId lower(BodyChecker& checker, const BuiltinInfo& builtin, std::span<const ExprId> arguments,
@@ -162,7 +184,7 @@ std::vector<ExprId> checkBuiltinArguments(BodyChecker& checker, const Overloads&
                                                  [](const BuiltinInfo* builtin) { return builtin->parameters.size(); });
   std::vector<ExprId> arguments;
   for (std::size_t at = 0; at < site.arguments.size(); ++at) {
-    const char letter = first.parameters[at];
+    const char letter = at == 0 && meansRoom(checker, overloads, site.arguments[0]) ? 'm' : first.parameters[at];
     arguments.push_back(checker.expression(site.arguments[at], letter == '?' ? TypeId() : signatureType(letter)));
   }
   return arguments;
@@ -198,7 +220,7 @@ ExprId callBuiltin(BodyChecker& checker, const Overloads& overloads, const CallS
     const char letter = builtin.parameters[at];
     arguments[at] =
         letter == 'x' ? checker.toText(arguments[at]) : checker.convert(arguments[at], signatureType(letter), {});
-    checkThing(checker, builtin, arguments[at]);
+    checkThing(checker, builtin, at, arguments[at]);
   }
   if (builtin.is(kLowered)) return lower(checker, builtin, arguments, site);
   if ((builtin.id == Builtin::FireEvent || builtin.id == Builtin::WaitEvent) &&

@@ -124,6 +124,7 @@ u32 Context::resolve(Space space, const ast::File& file, ast::Name name) {
   const Viewpoint from = viewpoint(file);
   const std::string_view written = file[name];
   if (const auto match = find(space, written, from)) return bind(match, written, name.span) ? match->index : kNone;
+  if (space == Space::Thing && reportNamesakes(written, name.span)) return kNone;
   Diagnostic& diagnostic = reportUnknown(
       written, name.span, fmt::format("there is no {} called {}", kSpaceNames[static_cast<u8>(space)], quoted(written)),
       [&](NearestName& nearest) { showNames(space, from, nearest); });

@@ -79,6 +79,13 @@ class Context {
   NameTable::Match find(Space space, std::string_view name, Viewpoint from = {}) const;
   /// The row's index, or kNone after reporting "there is no room called 'x'" with the nearest name, or an ambiguity.
   u32 resolve(Space space, const ast::File& file, ast::Name name);
+  /// The things of several rooms that have this name, in any letter case.
+  std::span<const ThingId> namesakes(std::string_view name) const;
+  void addNamesake(ThingId thing);
+  /// Reports that the name could mean any of those, if there are any.
+  bool reportNamesakes(std::string_view written, Span span);
+  /// `room.name`, whether or not other rooms have such a thing. Reports nothing.
+  NameTable::Match findThingIn(RoomId room, std::string_view name, Viewpoint from = {}) const;
   /// Notes that the name refers to the match. False after reporting that it might mean either of two.
   bool bind(NameTable::Match match, std::string_view written, Span span);
   /// The last word on a use holds. A declaration that is nowhere is something built in.
@@ -182,6 +189,7 @@ class Context {
   std::unordered_map<std::string, u32, TextHash, std::equal_to<>> texts_;
   std::unordered_set<std::string, TextHash, std::equal_to<>> events_;
   std::unordered_map<std::string, std::vector<Span>> unparsed_;  ///< The scopes, by folded name.
+  std::unordered_map<std::string, std::vector<ThingId>> namesakes_;
   bool someTextIsUnread_ = false;
   std::vector<u32> moduleFiles_;  ///< For each source.
   std::size_t namesShown_ = 0;

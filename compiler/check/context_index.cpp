@@ -19,6 +19,9 @@ void Context::indexModule() {
   enterRows(Space::Message, module_.messages);
   enterRows(Space::Room, module_.rooms);
   enterRows(Space::Thing, module_.things);
+  for (const ThingId id : module_.things.ids()) {
+    if (shortName(module_.things[id].name) != module_.things[id].name) addNamesake(id);
+  }
   enterRows(Space::Script, module_.scripts);
   enterRows(Space::ReaType, module_.reaTypes);
   enterRows(Space::ReaAction, module_.reaActions);

@@ -16,8 +16,8 @@ struct TypeWord {
 
 constexpr TypeWord kFieldTypes[] = {{"float32", kReal}, {"float", kReal},    {"real", kReal},    {"int", kInt},
                                     {"bool", kBool},    {"string", kString}, {"Vector2", kPoint}};
-constexpr TypeWord kForeignTypes[] = {{"double", kReal}, {"number", kReal},  {"float64", kReal}, {"integer", kInt},
-                                      {"int32", kInt},   {"boolean", kBool}, {"point", kPoint},  {"vec2", kPoint}};
+constexpr TypeWord kForeignFieldTypes[] = {{"double", kReal}, {"number", kReal},  {"float64", kReal}, {"integer", kInt},
+                                           {"int32", kInt},   {"boolean", kBool}, {"point", kPoint},  {"vec2", kPoint}};
 
 class RecordDeclaration {
  public:
@@ -113,7 +113,7 @@ class RecordDeclaration {
           for (const TypeWord& word : kFieldTypes) nearest.consider(word.name);
           context_.showNames(Space::ReaAction, {}, nearest);
         });
-    for (const TypeWord& word : kForeignTypes) {
+    for (const TypeWord& word : kForeignFieldTypes) {
       if (equalIgnoringCase(word.name, name))
         diagnostic.didYouMean(typeName(context_.module(), word.type, Language::Rea));
     }

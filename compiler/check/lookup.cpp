@@ -142,13 +142,23 @@ ExprId direction(BodyChecker& checker, ast::Name name) {
   return {};
 }
 
+/// Whatever the game calls `player` comes first.
+ExprId currentPlayer(BodyChecker& checker, ast::Name name) {
+  const bool known = checker.dialect().namesWorld || checker.context().isSnippet();
+  if (!known || !isWord(checker, name, "player") || !checker.module().player) return {};
+  checker.context().refer(name.span, Span());
+  return checker.builtin(Builtin::CurrentPlayer, {}, name.span);
+}
+
 /// A thing, room or direction where one is wanted, whatever else has the name.
 ExprId wantedScenery(BodyChecker& checker, ast::Name name, TypeId hint) {
   if (hint == kDirection) return direction(checker, name);
   Context& context = checker.context();
   const auto match =
       context.find(hint == kThing ? Space::Thing : Space::Room, checker.file()[name], checker.scopes().from);
-  if (!match) return {};
+  if (!match && hint == kThing && context.reportNamesakes(checker.file()[name], name.span))
+    return checker.error(name.span);
+  if (!match) return hint == kThing ? currentPlayer(checker, name) : ExprId();
   if (!context.bind(match, checker.file()[name], name.span)) return checker.error(name.span);
   return checker.constant(hint, u64{match->index} + 1, name.span);
 }
@@ -347,6 +357,7 @@ ExprId checkName(BodyChecker& checker, ast::Name name, TypeId hint, Seek seek) {
   if (meaning.kind != Kind::Unknown) return valueOf(checker, meaning, name);
 
   if (const ExprId value = spawnedEntity(checker, name)) return value;
+  if (const ExprId value = currentPlayer(checker, name)) return value;
   if (checker.dialect().callsByName && anyTakes(findBuiltins(checker, checker.file()[name]), 0)) {
     return routineAsValue(checker, name);
   }

@@ -20,6 +20,7 @@ class MemberAccess {
 
   ExprId of(ast::ExprId written) {
     if (const ExprId value = ofEnum(written)) return uncalled(value);
+    if (const ExprId value = ofRoom(written)) return uncalled(value);
     owner_ = ownerValue(written);
     switch (checker_.kindOf(owner_)) {
       case TypeKind::Error: return abandon(checker_, site_);
@@ -64,6 +65,36 @@ class MemberAccess {
       return checker_.constant(type, at, site_.whole);
     if (lookUp(checker_, name, Seek::Owner).kind != Meaning::Kind::Unknown) return {};
     if (!context_.brokenTypes.contains(type.index)) missingFrom(type);
+    return checker_.error(site_.whole);
+  }
+
+  /// `fort.north`, unless the first name is also that of something with members of its own.
+  ExprId ofRoom(ast::ExprId written) {
+    if (checker_.file()[written].kind != ast::ExprKind::Name ||
+        (!checker_.dialect().namesWorld && !context_.isSnippet()))
+      return {};
+    const ast::Name name = checker_.file().nameOf(written);
+    const Viewpoint from = checker_.scopes().from;
+    const auto room = context_.find(Space::Room, checker_.file()[name], from);
+    if (!room || (is("position") && context_.find(Space::Thing, checker_.file()[name], from))) return {};
+    const auto thing = context_.findThingIn(RoomId(room->index), name_, from);
+    const Meaning owner = lookUp(checker_, name, Seek::Owner);
+    if (owner.kind == Meaning::Kind::Failed) return checker_.error(site_.whole);
+    const TypeId type = variableType(checker_, owner);
+    const bool isClass = owner.kind == Meaning::Kind::Class;
+    if (isClass ? !thing || context_.findMember(ClassId(owner.index), name_, true) ||
+                      builtinField(name_).kind == Meaning::Kind::Field || is("state")
+                : (type && type > kString) || context_.find(Space::ReaEntity, checker_.file()[name], from))
+      return {};
+    context_.refer(name.span, room.entry->span);
+    if (thing && context_.bind(thing, name_, site_.name.span))
+      return checker_.constant(kThing, u64{thing->index} + 1, site_.whole);
+    if (thing) return checker_.error(site_.whole);
+    missing("the room " + quoted(room.entry->name), [&](NearestName& nearest) {
+      for (const Thing& each : context_.module().things) {
+        if (each.home().index == room->index) nearest.consider(shortName(each.name));
+      }
+    });
     return checker_.error(site_.whole);
   }
 

@@ -117,6 +117,7 @@ void reportUnknownValue(BodyChecker& checker, ast::Name name, TypeId hint, Seek 
   Context& context = checker.context();
   const std::string_view written = checker.file()[name];
   if (context.mayHaveAnyMember(checker.scopes().owner)) return;
+  if (hint != kRoom && hint != kDirection && context.reportNamesakes(written, name.span)) return;
   if (hint == kThing || hint == kRoom) {
     context.resolve(hint == kThing ? Space::Thing : Space::Room, checker.file(), name);
     return;

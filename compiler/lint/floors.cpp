@@ -8,6 +8,7 @@
 #include "compiler/ir/walk.hpp"
 #include "compiler/lint/floor_parts.hpp"
 #include "compiler/lint/linter.hpp"
+#include "compiler/lint/players.hpp"
 #include "vm/stage/floor.hpp"
 
 namespace fabula::linting {
@@ -17,7 +18,7 @@ using ir::StmtKind;
 
 bool movesPlayer(const ir::Expr& expr) {
   return isBuiltin(expr, Builtin::SetRoom) || isBuiltin(expr, Builtin::SetRoomAt) ||
-         isBuiltin(expr, Builtin::SetLocation);
+         isBuiltin(expr, Builtin::SetLocation) || isBuiltin(expr, Builtin::SetPlayer);
 }
 
 std::string pointText(Point point) {
@@ -35,16 +36,21 @@ class Floors {
         placed_(module_.things.size()),
         walkers_(module_.things.size()),
         accesses_(module_.rooms.size()) {
-    for (const Room& room : module_.rooms) floors_.emplace_back(room);
+    for (const Thing& thing : module_.things) {
+      if (thing.floorOf) rooms_[thing.floorOf].walkable.push_back(thing.floor);
+    }
+    for (const Room& room : rooms_) floors_.emplace_back(room);
     linter.forEachBuiltin([&](FunctionId, const ir::Body& body, const ir::Expr& call) {
       if (call.builtin() == Builtin::WalkToObj) noteWalk(body, call);
       if (call.builtin() != Builtin::SetLocation && call.builtin() != Builtin::SetPosition) return;
       const u32 thing = namedRow(body[argument(body, call, 0)]);
       const bool leaves = call.builtin() == Builtin::SetLocation;
-      anyTravels_ |= thing == kNone && leaves;
+      anyTravels_ |= thing == kNone && leaves && !players_.isPlayer(body[argument(body, call, 0)]);
       if (thing != kNone) (leaves ? travels_ : placed_)[thing] = true;
     });
-    if (module_.player) travels_[module_.player.index] = true;
+    for (const ThingId id : module_.things.ids()) {
+      if (players_.mayPlay(id.index)) travels_[id.index] = true;
+    }
   }
 
   void lint() {
@@ -52,7 +58,8 @@ class Floors {
       const Thing& thing = module_.things[id];
       const ir::Placement& placement = linter_.program.placements[id];
       if (placement.walkspot) lintPoint(*thing.walkspot, thing.room, placement.walkspot);
-      if (placement.at && id == module_.player) lintPoint(thing.position, module_.startRoom, placement.at);
+      if (placement.at && players_.mayPlay(id.index))
+        lintPoint(thing.position, id == module_.player ? module_.startRoom : thing.room, placement.at);
       const bool othersOnly = walkers_[id.index] == kOthers;
       if (thing.walkspot && staysPut(id) && !othersOnly)
         targets_.push_back({*thing.walkspot, thing.room, placement.walkspot});
@@ -92,8 +99,8 @@ class Floors {
   enum Walkers : u8 { kPlayer = 1, kOthers = 2 };
 
   void noteWalk(const ir::Body& body, const ir::Expr& call) {
-    const u32 walker = namedRow(body[argument(body, call, 0)]), goal = namedRow(body[argument(body, call, 1)]);
-    if (goal != kNone) walkers_[goal] |= walker == module_.player.index ? kPlayer : kOthers;
+    const u32 goal = namedRow(body[argument(body, call, 1)]);
+    if (goal != kNone) walkers_[goal] |= players_.mayBePlayer(body[argument(body, call, 0)]) ? kPlayer : kOthers;
   }
 
   bool staysPut(ThingId thing) const { return homeOf(thing) && !placed_[thing.index]; }
@@ -110,7 +117,7 @@ class Floors {
     // A room that the player never enters has a warning of its own.
     if (access.anywhere || everywhere_.anywhere || access.arrivals.empty()) return false;
     if (!access.parts) {
-      access.parts.emplace(module_.rooms[room]);
+      access.parts.emplace(rooms_[room]);
       for (const Access* source : {&access, &everywhere_}) {
         for (const Point at : source->arrivals) access.reached.insert(access.parts->partOf(floors_[room].nearest(at)));
       }
@@ -182,7 +189,7 @@ class Floors {
 
   bool placesPlayer(const ir::Stmt& stmt) const {
     if (stmt.kind != StmtKind::Evaluate || !isBuiltin((*body_)[stmt.value], Builtin::SetPosition)) return false;
-    return namedRow((*body_)[argument(*body_, (*body_)[stmt.value], 0)]) == module_.player.index;
+    return players_.isPlayer((*body_)[argument(*body_, (*body_)[stmt.value], 0)]);
   }
 
   RoomId lintCall(const ir::Expr& call, RoomId room) {
@@ -190,7 +197,7 @@ class Floors {
     if (call.kind != ir::ExprKind::Builtin) return room;
     const auto rowAt = [&](u32 index) { return namedRow((*body_)[argument(*body_, call, index)]); };
     const u32 row = call.items.count > 0 ? rowAt(0) : kNone;
-    const bool isPlayer = row != kNone && row == module_.player.index;
+    const bool isPlayer = call.items.count > 0 && players_.isPlayer((*body_)[argument(*body_, call, 0)]);
     switch (call.builtin()) {
       case Builtin::SetRoomAt:
         if (row != kNone) lintArguments(call, RoomId(row));
@@ -207,6 +214,7 @@ class Floors {
         if (!isPlayer && row != kNone) return room;
         arrive(RoomId(rowAt(1)), std::nullopt);
         return {};
+      case Builtin::SetPlayer: arrive({}, std::nullopt); return {};
       case Builtin::WaitEvent:
       case Builtin::Delay: return {};
       case Builtin::WalkToPos:
@@ -254,10 +262,12 @@ class Floors {
 
   Linter& linter_;
   const Module& module_;
-  std::vector<bool> moves_;    ///< By function.
-  std::vector<bool> travels_;  ///< By thing.
-  std::vector<bool> placed_;   ///< Likewise: by setPosition.
-  std::vector<u8> walkers_;    ///< Likewise.
+  Players players_{linter_};
+  Table<RoomId, Room> rooms_ = module_.rooms;  ///< With all their pieces of floor.
+  std::vector<bool> moves_;                    ///< By function.
+  std::vector<bool> travels_;                  ///< By thing.
+  std::vector<bool> placed_;                   ///< Likewise: by setPosition.
+  std::vector<u8> walkers_;                    ///< Likewise.
   Table<RoomId, Access> accesses_;
   Access everywhere_;
   std::vector<Target> targets_;
@@ -272,7 +282,9 @@ class Floors {
 
 void lintFloors(Linter& linter) {
   const auto bounded = [](const Room& room) { return !room.walkable.empty() || !room.holes.empty(); };
-  if (std::ranges::any_of(linter.module.rooms, bounded)) Floors(linter).lint();
+  const auto isPiece = [](const Thing& thing) { return bool(thing.floorOf); };
+  if (std::ranges::any_of(linter.module.rooms, bounded) || std::ranges::any_of(linter.module.things, isPiece))
+    Floors(linter).lint();
 }
 
 }  // namespace fabula::linting

@@ -8,6 +8,7 @@
 #include "compiler/ir/walk.hpp"
 #include "compiler/lint/closings.hpp"
 #include "compiler/lint/linter.hpp"
+#include "compiler/lint/players.hpp"
 
 namespace fabula::linting {
 namespace {
@@ -57,6 +58,7 @@ bool changes(const ir::Body& body, const ir::Stmt& stmt) {
 struct Findings {
   std::vector<bool> changers;
   Table<FunctionId, Setting> scripts;
+  Players players;
 };
 
 /// Reads a script backwards.
@@ -178,13 +180,14 @@ class Lookahead {
 
   Ahead effect(const ir::Expr& call, const Ahead& after, bool locked) {
     if (call.kind == ir::ExprKind::Builtin && infoOf(call.builtin()).wait == Wait::Walk) {
-      const ThingId walker(namedRow(body_[argument(body_, call, 0)]));
-      const bool exposed = !locked && walker && walker == linter_.module.player && after.change != kNone;
+      const bool exposed =
+          !locked && findings_.players.mayBePlayer(body_[argument(body_, call, 0)]) && after.change != kNone;
       return exposed ? Ahead{after.change, after.change, body_.span(call.extent)} : after;
     }
-    const bool removes = isBuiltin(call, Builtin::InventoryRemove);
+    const bool removes = isBuiltin(call, Builtin::InventoryRemove) || isBuiltin(call, Builtin::InventoryRemoveFrom);
     if (after.dropped != kNone && (removes || isBuiltin(call, Builtin::HideThing))) {
-      const std::string_view thing = linter_.project.sources.text(body_.span(body_[argument(body_, call, 0)].extent));
+      const ir::Expr& named = body_[argument(body_, call, call.items.count - 1)];
+      const std::string_view thing = linter_.project.sources.text(body_.span(named.extent));
       report(body_.span(call.extent), fmt::format("{} is {}", quoted(thing), removes ? "taken away" : "hidden"), after);
     }
     const bool changing = changes(call) || (call.kind == ir::ExprKind::Call && findings_.changers[call.index]);
@@ -226,7 +229,8 @@ std::vector<Guard> triggerGuards(const ir::Program& program, const Script& scrip
 void lintInterruptions(Linter& linter) {
   if (!linter.module.player) return;
   const RunOrder order(linter);
-  Findings findings{linter.findHolders(changes, changes), Table<FunctionId, Setting>(linter.module.functions.size())};
+  Findings findings{linter.findHolders(changes, changes), Table<FunctionId, Setting>(linter.module.functions.size()),
+                    Players(linter)};
   for (const Script* script : order.innerFirst) {
     if (linter.callers()[script->body.index].empty()) continue;
     Lookahead lookahead(linter, linter.program.bodies[script->body], findings, false);

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "compiler/lint/linter.hpp"
+#include "compiler/lint/players.hpp"
 
 namespace fabula::linting {
 namespace {
@@ -100,14 +101,16 @@ class Reach {
     };
     switch (call.builtin()) {
       case Builtin::InventoryAdd: return grants(obtained_, anyObtained_, 0);
+      case Builtin::InventoryAddTo: return grants(obtained_, anyObtained_, 1);
+      case Builtin::SetPlayer: return grants(played_, anyPlayed_, 0);
       case Builtin::ShowThing: return grants(shown_, anyShown_, 0);
       case Builtin::Show: return shownByName_.add(module_, body, argument(body, call, 0));
       case Builtin::SetRoom:
       case Builtin::SetRoomAt: return grants(entered_, anyEntered_, 0);
       case Builtin::SetLocation: {
-        grants(met_, anyMet_, 0);
-        const u32 moved = namedRow(body[argument(body, call, 0)]);
-        if (moved == kNone || moved == module_.player.index) grants(entered_, anyEntered_, 1);
+        const ir::Expr& moved = body[argument(body, call, 0)];
+        if (!players_.isPlayer(moved)) grants(met_, anyMet_, 0);
+        if (namedRow(moved) == kNone || players_.mayBePlayer(moved)) grants(entered_, anyEntered_, 1);
         return;
       }
       default: return;
@@ -138,11 +141,16 @@ class Reach {
   void addThing(ThingId id) {
     const Thing& thing = module_.things[id];
     const u32 index = id.index;
-    if (linter_.mayBeInBrokenText(thing.name, linter_.nameSpan(thing.location, thing.name))) {
+    if (linter_.mayBeInBrokenText(shortName(thing.name), linter_.nameSpan(thing.location, shortName(thing.name)))) {
       for (const u32 facts : {obtained_, shown_}) rules_.add(facts + index);
     }
     if (!thing.hidden || shownByName_.mayBe(thing.name)) rules_.add(shown_ + index);
     if (id == module_.player) rules_.add(met_ + index);
+    if (thing.carrier) rules_.add(obtained_ + index);
+    if (thing.character) {
+      rules_.add(played_ + index, {anyPlayed_});
+      rules_.add(entered_ + thing.room.index, {played_ + index});
+    }
     if (thing.room) rules_.add(met_ + index, {entered_ + thing.room.index});
     rules_.add(shown_ + index, {anyShown_});
     rules_.add(met_ + index, {anyMet_});
@@ -171,17 +179,18 @@ class Reach {
 
   void lintThing(ThingId id) {
     const Thing& thing = module_.things[id];
-    const Span span = linter_.nameSpan(thing.location, thing.name);
+    const Span span = linter_.nameSpan(thing.location, shortName(thing.name));
     if (thing.item && !holds_[obtained_ + id.index]) {
       explain(linter_.warn(Code::ItemUnobtainable, span,
                            fmt::format("the item {} can never get into the inventory", quoted(thing.name))),
               obtained_ + id.index, "inventoryAdd(" + thing.name + ')');
     } else if (!thing.item && awaited_.contains(id) && !holds_[shown_ + id.index] &&
                !sites_.contains(shown_ + id.index)) {
-      explain(
-          linter_.warn(Code::NeverShown, span,
-                       fmt::format("a trigger names {}, but it is hidden and nothing shows it", quoted(thing.name))),
-          shown_ + id.index, "show(" + thing.name + ')');
+      explain(linter_.warn(Code::NeverShown, span,
+                           thing.exit ? fmt::format("the exit {} is hidden, and nothing shows it", quoted(thing.name))
+                                      : fmt::format("a trigger names {}, but it is hidden and nothing shows it",
+                                                    quoted(thing.name))),
+              shown_ + id.index, "show(" + thing.name + ')');
     }
   }
 
@@ -196,6 +205,8 @@ class Reach {
   const u32 inReach_ = rules_.addFacts(module_.things.size());
   const u32 anyEntered_ = rules_.addFacts(1), anyObtained_ = rules_.addFacts(1);
   const u32 anyShown_ = rules_.addFacts(1), anyMet_ = rules_.addFacts(1);
+  const u32 played_ = rules_.addFacts(module_.things.size()), anyPlayed_ = rules_.addFacts(1);
+  Players players_{linter_};
   Table<FunctionId, ScriptId> scriptOf_;
   NamePatterns shownByName_;
   std::set<ThingId> awaited_;

@@ -24,7 +24,8 @@ u64 stepsFor(const ir::Body& body) { return 10'000 + 300 * u64{body.stmts.size()
 bool isSentence(const Trigger& trigger) { return trigger.kind == Trigger::Kind::Sentence; }
 
 bool changesInventory(const ir::Expr& expr) {
-  return isBuiltin(expr, Builtin::InventoryAdd) || isBuiltin(expr, Builtin::InventoryRemove);
+  return expr.kind == ExprKind::Builtin &&
+         ((infoOf(expr.builtin()).writes & GamePart::Held) != 0 || expr.builtin() == Builtin::SetPlayer);
 }
 
 bool holdsLoop(const ir::Body& body, ir::StmtId id) {
@@ -78,7 +79,8 @@ Cells::Cells(const Linter& linter)
     });
     for (const ir::Expr& expr : body.exprs) {
       if (!changesInventory(expr)) continue;
-      const u32 thing = namedRow(body[argument(body, expr, 0)]);
+      const u32 thing =
+          isBuiltin(expr, Builtin::SetPlayer) ? kNone : namedRow(body[argument(body, expr, expr.items.count - 1)]);
       if (thing != kNone) add(ofItem(thing));
       anyItem = anyItem || (thing == kNone && unasked[id.index]);
     }
@@ -166,7 +168,10 @@ Rehearsal::Known Rehearsal::read(u32 cell) {
   if (const auto found = written_.find(cell); found != written_.end()) return found->second;
   if (variable != nullptr && variable->isHidden()) return 0;
   if (blind_ || (variable != nullptr && variable->initializer)) return std::nullopt;
-  if (variable == nullptr) return 0;
+  if (variable == nullptr) {
+    const ThingId carrier = linter_.module.things[cells_.itemOf(cell)].carrier;
+    return carrier && carrier == linter_.module.player ? 1 : 0;
+  }
   if (variable->initial.kind != Value::Kind::None) return numberOf(variable->initial);
   if (variable->type == kString) return numberOf(Value::ofString(""));
   return variable->type == kBool || variable->type == kInt || variable->type == kReal ? Known(0) : std::nullopt;
@@ -304,6 +309,9 @@ Rehearsal::Outcome Rehearsal::effect(const ir::Body& body, const ir::Expr& call)
   }
   if (infoOf(call.builtin()).is(kWaits)) ++waits_;
   switch (call.builtin()) {
+    case Builtin::InventoryAddTo:
+    case Builtin::InventoryRemoveFrom:
+    case Builtin::SetPlayer:
     case Builtin::Quit: return Outcome::Stop;
     case Builtin::InventoryAdd:
     case Builtin::InventoryRemove: {

@@ -17,6 +17,7 @@ class Cells {
   explicit Cells(const Linter& linter);
 
   u32 ofItem(u32 thing) const { return firstItem_ + thing; }
+  ThingId itemOf(u32 cell) const { return ThingId(cell - firstItem_); }
   bool isItem(u32 cell) const { return cell >= firstItem_; }
   /// The scripts with a sentence that leads to a change.
   const std::vector<u32>& playedWriters(u32 cell) const { return played_[cell]; }

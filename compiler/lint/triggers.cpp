@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "compiler/lint/linter.hpp"
@@ -39,6 +40,7 @@ std::string wordsOf(const Linter& linter, const Sentence& sentence) {
 
 void lintPrefixes(Linter& linter, const std::vector<Sentence>& sentences) {
   std::map<std::pair<VerbId, ThingId>, const Sentence*> longer;
+  std::set<Span> warned;  // A name that several things share gives a trigger for each.
   for (const Sentence& each : sentences) {
     if (each.trigger->objects.size() == 2 && !each.isFallback())
       longer.try_emplace({each.trigger->verb, each.trigger->objects[0]}, &each);
@@ -46,7 +48,7 @@ void lintPrefixes(Linter& linter, const std::vector<Sentence>& sentences) {
   for (const Sentence& each : sentences) {
     if (each.trigger->objects.size() != 1 || each.trigger->alone) continue;
     const auto found = longer.find({each.trigger->verb, each.trigger->objects[0]});
-    if (found == longer.end()) continue;
+    if (found == longer.end() || !warned.insert(each.span).second) continue;
     linter
         .warn(Code::TriggerPrefix, each.span,
               fmt::format("{} also fires on the way to {}", wordsOf(linter, each), wordsOf(linter, *found->second)))
@@ -62,6 +64,8 @@ void lintFallbacks(Linter& linter, const std::vector<Sentence>& sentences) {
     if (!each.isFallback()) continue;
     const std::pair key{each.trigger->verb, each.trigger->objects};
     if (const auto earlier = unguarded.find(key); earlier != unguarded.end()) {
+      // Of a name that several things share, the others may still come here.
+      if (std::ranges::count(linter.program.triggers[each.script], each.span) > 1) continue;
       linter
           .warn(Code::HiddenFallback, each.span,
                 fmt::format("only one fallback runs, and an earlier {} takes every sentence that this one would",

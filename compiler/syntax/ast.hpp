@@ -286,7 +286,7 @@ struct Polygon {
   std::vector<Point> corners;
 };
 
-enum class ThingKind : u8 { Object, Character, Player };
+enum class ThingKind : u8 { Object, Character, Player, Exit, Floor };
 
 struct Thing {
   ThingKind kind = ThingKind::Object;
@@ -300,6 +300,12 @@ struct Thing {
   Span walkspotSpan;
   Span speedSpan;
   bool hidden = false;
+  Name destination;  // of an exit
+  std::optional<Point> arrival;
+  Span arrivalSpan;
+  std::vector<Name> carries;
+  Polygon floor;  // of a named `walkable`
+  bool broken = false;
 };
 
 struct Room {
@@ -317,7 +323,7 @@ struct Trigger {
   TriggerKind kind = TriggerKind::Error;
   Span span;                  // without the guard
   Name name;                  // the verb, the event or the room
-  std::vector<Name> objects;  // at most two; a `*` is false, but has a span
+  std::vector<Name> objects;  // at most two, each `name` or `room.name`; a `*` is false, but has a span
   double milliseconds = 0;
   bool repeat = false;
   bool alone = false;
@@ -437,6 +443,7 @@ struct File {
   std::vector<Item> items;
   std::vector<Room> rooms;
   std::vector<Name> startRooms;
+  std::vector<Name> exitVerbs;
   std::vector<Script> scripts;
   std::vector<Goal> endings;
   std::vector<Goal> nevers;

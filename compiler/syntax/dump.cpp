@@ -17,7 +17,7 @@ constexpr std::string_view kStatements[] = {
     "wait",  "wait-until", "send",     "destroy",  "accept",   "reject",   "all",     "any",
     "race",  "loop",       "cutscene", "once",     "cycle",    "stopping", "shuffle", "choose"};
 constexpr std::string_view kRoutines[] = {"action", "function", "procedure", "operator", "event", "gateway", "message"};
-constexpr std::string_view kThings[] = {"object", "character", "player"};
+constexpr std::string_view kThings[] = {"object", "character", "player", "exit", "walkable"};
 constexpr std::string_view kTriggers[] = {"error", "sentence", "event", "timer", "start", "enter", "leave", "any"};
 constexpr std::string_view kRules[] = {"rule", "spawn", "remove", "fire"};
 
@@ -174,6 +174,7 @@ class Dumper {
     for (const Item& item : file_.items) line(1, item.name.span, "item" + name(item.name) + string(item.description));
     for (const Room& each : file_.rooms) room(each);
     for (const Name& start : file_.startRooms) line(1, start.span, "start" + name(start));
+    for (const Name& verb : file_.exitVerbs) line(1, verb.span, "exits" + name(verb));
     for (const Script& each : file_.scripts) script(each);
     for (const Goal& goal : file_.endings)
       line(1, goal.span, "ending" + name(goal.name) + flag(goal.final, "final") + expr(goal.condition));
@@ -198,6 +199,10 @@ class Dumper {
       if (thing.at) text += " at" + pointText(*thing.at);
       if (thing.walkspot) text += " walkspot" + pointText(*thing.walkspot);
       if (thing.speed) text += fmt::format(" speed {}", *thing.speed);
+      if (thing.destination) text += " to" + name(thing.destination);
+      if (thing.arrival) text += pointText(*thing.arrival);
+      for (const Name& item : thing.carries) text += " carries" + name(item);
+      for (Point corner : thing.floor.corners) text += pointText(corner);
       line(2, thing.span, text + flag(thing.hidden, "hidden"));
     }
   }

@@ -30,6 +30,7 @@ Summary::Summary(const Module& module) : module_(module), flow_(module) {
   addCells();
   indexCode();
   indexListeners();
+  findPlayers();
   countNouns();
   describeSteps();
   findRecursion();
@@ -49,8 +50,8 @@ void Summary::addCells() {
     for (const ThingId id : module_.things.ids()) cells_.add({kind, id.index, nullptr, module_.things[id].name});
   }
   for (const ThingId id : module_.things.ids()) things_.emplace(module_.things[id].name, id);
-  for (const CellKind kind :
-       {CellKind::UndeclaredSprites, CellKind::SpritePositions, CellKind::Texts, CellKind::ThingPositions}) {
+  for (const CellKind kind : {CellKind::UndeclaredSprites, CellKind::SpritePositions, CellKind::Texts,
+                              CellKind::Descriptions, CellKind::ThingPositions}) {
     firstOfKind_[kind] = cells_.add({kind}).index;
   }
   if (!module_.production) return;
@@ -90,6 +91,26 @@ Summary::CellId Summary::spriteNamed(std::string_view name) const {
 bool Summary::isCallOf(NodeId id, Builtin builtin) const {
   const Instruction* in = flow_.instruction(id);
   return in != nullptr && in->op == Op::Builtin && static_cast<Builtin>(in->a) == builtin;
+}
+
+void Summary::findPlayers() {
+  std::vector<bool> named(module_.things.size());
+  bool any = false;
+  for (const NodeId site : sitesOf(Builtin::SetPlayer)) {
+    const std::optional<u64> thing = flow_.constant(flow_[site].inputs[0]);
+    any |= !thing;
+    if (thing && *thing != 0) named[*thing - 1] = true;
+  }
+  for (const ThingId id : module_.things.ids()) {
+    if (id == module_.player || (module_.things[id].character && (any || named[id.index]))) players_.push_back(id);
+  }
+}
+
+bool Summary::mayPlay(ThingId thing) const { return std::ranges::binary_search(players_, thing); }
+
+bool Summary::readsRoom(NodeId id) const {
+  if (isCallOf(id, Builtin::CurrentRoom) || isCallOf(id, Builtin::RoomOf)) return true;
+  return switchesPlayer() && (isCallOf(id, Builtin::CurrentPlayer) || isCallOf(id, Builtin::Has));
 }
 
 void Summary::indexCode() {

@@ -27,6 +27,7 @@ class Summary {
       UndeclaredSprites,  ///< Likewise, for a game without a production.
       SpritePositions,
       Texts,
+      Descriptions,
       ThingPositions,
     };
     Kind kind = Kind::Global;
@@ -48,6 +49,7 @@ class Summary {
     bool outside = false;        ///< Its result comes from the clock, the host or the economy.
     bool positional = false;     ///< A Pause or an Effect that moves a thing.
     ThingId moves;               ///< Which; none if that varies.
+    bool movesPlayer = false;    ///< It is whoever has control then, for whom the first player stands in `moves`.
     std::vector<NodeId> vital;   ///< The values on which its pause or effect depends.
     std::vector<CellId> senses;  ///< And the cells.
     std::vector<CellId> loads, stores;
@@ -82,6 +84,18 @@ class Summary {
   const std::vector<NodeId>& sitesOf(Builtin builtin) const { return builtinSites_[static_cast<u8>(builtin)]; }
   bool isCallOf(NodeId id, Builtin builtin) const;
 
+  /// Those who can have control.
+  const std::vector<ThingId>& players() const { return players_; }
+  bool mayPlay(ThingId thing) const;
+  bool switchesPlayer() const { return uses(Builtin::SetPlayer); }
+  /// Whether it can matter who has an item that the player hasn't.
+  bool sharesItems() const {
+    return switchesPlayer() || uses(Builtin::Carries) || uses(Builtin::InventoryAddTo) ||
+           uses(Builtin::InventoryRemoveFrom);
+  }
+  /// Whether its result can change with the current room or player.
+  bool readsRoom(NodeId id) const;
+
   /// Marks these values and all that are made from them, through calls and cells too. It goes on from an instruction
   /// that it comes to only if that `passes`.
   std::vector<bool> spread(std::vector<NodeId> from, const std::function<bool(NodeId)>& passes) const;
@@ -93,6 +107,7 @@ class Summary {
   void addFieldCells();
   void indexCode();
   void indexListeners();
+  void findPlayers();
   void describeSteps();
   void countNouns();
   void findRecursion();
@@ -114,6 +129,7 @@ class Summary {
   Table<FunctionId, u8> nouns_;  ///< How many the sentence that started it is sure to have had.
   Table<NodeId, std::vector<NodeId>> users_;
   std::vector<FunctionId> calleesFirst_;
+  std::vector<ThingId> players_;
   std::vector<bool> usedOps_;
   std::vector<std::vector<NodeId>> builtinSites_;
 };

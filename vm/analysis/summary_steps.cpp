@@ -146,7 +146,17 @@ class StepDescriber {
     return (nouns >= 1 && summary_.isCallOf(source, Builtin::Noun1)) ||
            (nouns == 2 && summary_.isCallOf(source, Builtin::Noun2));
   }
-  bool isThing(std::size_t operand) const { return thingIn(operand) || isNoun(operand); }
+  /// Whether it is sure to be the one who has control.
+  bool isPlayer(std::size_t operand) const {
+    return module_.player &&
+           (summary_.switchesPlayer() ? summary_.isCallOf(flow_.origin(inputs_[operand]), Builtin::CurrentPlayer)
+                                      : thingIn(operand) == module_.player);
+  }
+  bool isThing(std::size_t operand) const { return thingIn(operand) || isNoun(operand) || isPlayer(operand); }
+  bool isCharacter(std::size_t operand) const {
+    return isPlayer(operand) || (thingIn(operand) && module_.things[thingIn(operand)].character);
+  }
+  bool isItem(std::size_t operand) const { return thingIn(operand) && module_.things[thingIn(operand)].item; }
   bool isNumber(std::size_t operand) const { return flow_.range(inputs_[operand]).has_value(); }
 
   std::vector<CellId> cellsOf(Kind kind, ThingId thing) const {
@@ -154,6 +164,16 @@ class StepDescriber {
     std::vector<CellId> all;
     for (const ThingId id : module_.things.ids()) all.push_back(summary_.cell(kind, id.index));
     return all;
+  }
+
+  std::vector<CellId> cellsOfPlayers(Kind kind) const {
+    std::vector<CellId> cells;
+    for (const ThingId id : summary_.players()) cells.push_back(summary_.cell(kind, id.index));
+    return cells;
+  }
+
+  std::vector<CellId> cellsAt(Kind kind, std::size_t operand) const {
+    return isPlayer(operand) ? cellsOfPlayers(kind) : cellsOf(kind, thingIn(operand));
   }
 
   /// The operands from `first` on, but for a line's text, decide how long it takes.
@@ -170,37 +190,69 @@ class StepDescriber {
     step_.duration = {std::max(range.least, 0.0) * micros, std::max(range.most, 0.0) * micros};
   }
 
-  void moves(ThingId thing) {
+  void movesPlayer() {
+    step_.positional = step_.movesPlayer = true;
+    step_.moves = module_.player;
+  }
+
+  void movesFirst() {
     step_.positional = true;
-    step_.moves = thing;
+    step_.moves = thingIn(0);
+    if (isPlayer(0)) movesPlayer();
   }
 
   void walk(bool toThing) {
-    const ThingId walker = thingIn(0);
-    const bool able = walker && module_.things[walker].room && module_.things[walker].speed > 0;
+    const auto canWalk = [&](ThingId id) { return id && module_.things[id].room && module_.things[id].speed > 0; };
+    const bool able = isPlayer(0) ? std::ranges::all_of(summary_.players(), canWalk) : canWalk(thingIn(0));
     pause(able && (toThing ? isThing(1) : isNumber(1) && isNumber(2)));
-    moves(walker);
-    step_.senses = cellsOf(Kind::Whereabouts, walker);
+    movesFirst();
+    step_.senses = cellsAt(Kind::Whereabouts, 0);
     // A noun's room is known wherever a sentence matters, since that says whether it is in reach.
     if (!toThing || isNoun(1)) return;
-    for (const CellId cell : cellsOf(Kind::Whereabouts, thingIn(1))) step_.senses.push_back(cell);
+    for (const CellId cell : cellsAt(Kind::Whereabouts, 1)) step_.senses.push_back(cell);
   }
 
   void setLocation() {
     const ThingId thing = thingIn(0);
-    step_.stores = cellsOf(Kind::Whereabouts, thing);
+    step_.stores = cellsAt(Kind::Whereabouts, 0);
     const auto walks = [&](NodeId site) {
-      const std::optional<u64> walker = flow_.constant(flow_[site].inputs[0]);
-      return !walker || ThingId(*walker - 1) == thing;
+      const NodeId operand = flow_[site].inputs[0];
+      const std::optional<u64> walker = flow_.constant(operand);
+      return walker ? ThingId(*walker - 1) == thing : !summary_.isCallOf(flow_.origin(operand), Builtin::CurrentPlayer);
     };
-    if (thing && thing != module_.player && flow_.constant(inputs_[1]).value_or(0) != 0 &&
+    if (thing && !summary_.mayPlay(thing) && flow_.constant(inputs_[1]).value_or(0) != 0 &&
         std::ranges::none_of(summary_.sitesOf(Builtin::WalkToPos), walks) &&
         std::ranges::none_of(summary_.sitesOf(Builtin::WalkToObj), walks)) {
       return;
     }
     effect();
-    moves(thing);
+    movesFirst();
     step_.senses = step_.stores;
+  }
+
+  /// Where one player has control throughout, that one's room is no cell's business.
+  void setRoom() {
+    effect();
+    if (module_.player) movesPlayer();
+    if (summary_.switchesPlayer()) step_.senses = step_.stores = cellsOfPlayers(Kind::Whereabouts);
+  }
+
+  /// To switch a piece of floor starts every walk on it afresh. No noun is one.
+  void showOrHide(const BuiltinInfo& info) {
+    byRow(info);
+    const auto isPiece = [&](CellId id) {
+      return summary_[id].kind == Kind::Hidden && module_.things[ThingId(summary_[id].index)].floorOf;
+    };
+    if (isNoun(0) || std::ranges::none_of(step_.stores, isPiece)) return;
+    effect();
+    step_.positional = true;
+    step_.senses = step_.stores;
+  }
+
+  /// What it leaves depends on who has the item.
+  void takeAway(const BuiltinInfo& info) {
+    byRow(info);
+    if (summary_.sharesItems()) step_.loads = step_.stores;
   }
 
   /// The operand must name one of these, in a game with a production.
@@ -232,13 +284,14 @@ class StepDescriber {
   u32 addCells(u32 parts, std::vector<CellId>& cells) const {
     const auto take = [&](u32 part) { return (std::exchange(parts, parts & ~part) & part) != 0; };
     const auto add = [&](const std::vector<CellId>& more) { cells.insert(cells.end(), more.begin(), more.end()); };
-    if (take(GamePart::Held)) add(cellsOf(Kind::Held, thingIn(0)));
-    if (take(GamePart::Hidden)) add(cellsOf(Kind::Hidden, thingIn(0)));
-    if (take(GamePart::Whereabouts)) add(cellsOf(Kind::Whereabouts, thingIn(0)));
+    if (take(GamePart::Held)) add(cellsAt(Kind::Held, inputs_.size() - 1));
+    if (take(GamePart::Hidden)) add(cellsAt(Kind::Hidden, 0));
+    if (take(GamePart::Whereabouts)) add(cellsAt(Kind::Whereabouts, 0));
     if (take(GamePart::Visibility)) add(visibilityCells());
     if (take(GamePart::ThingPositions)) add({summary_.cell(Kind::ThingPositions)});
     if (take(GamePart::SpritePositions)) add({summary_.cell(Kind::SpritePositions)});
     if (take(GamePart::Texts)) add({summary_.cell(Kind::Texts)});
+    if (take(GamePart::Descriptions)) add({summary_.cell(Kind::Descriptions)});
     if (take(GamePart::EntityNames)) add({summary_.fieldAt({}, kNameSlot)});
     if (take(GamePart::EntityPositions)) add({summary_.fieldAt({}, kPositionSlot)});
     return parts;
@@ -275,14 +328,19 @@ class StepDescriber {
   void builtin(const BuiltinInfo& info) {
     switch (info.id) {
       using enum Builtin;
-      case InventoryAdd: byRow(info); return require(thingIn(0) && module_.things[thingIn(0)].item);
+      case InventoryAdd: byRow(info); return require(isItem(0));
+      case InventoryAddTo: byRow(info); return require(isCharacter(0) && isItem(1));
+      case InventoryRemove:
+      case InventoryRemoveFrom: return takeAway(info);
+      case ShowThing:
+      case HideThing:
+      case Show:
+      case Hide: return showOrHide(info);
       case TurnPlayer: byRow(info); return require(static_cast<bool>(module_.player));
       case SetLocation: return setLocation();
       case SetRoom:
-      case SetRoomAt:
-        if (module_.player) moves(module_.player);
-        return effect();
-      case SetPosition: pause(thingIn(0) && isNumber(1) && isNumber(2)); return moves(thingIn(0));
+      case SetRoomAt: return setRoom();
+      case SetPosition: pause((thingIn(0) || isPlayer(0)) && isNumber(1) && isNumber(2)); return movesFirst();
       case WalkToPos: return walk(false);
       case WalkToObj: return walk(true);
       case WalkTo: return pause(isNumber(0) && isNumber(1) && !summary_.uses(Op::Destroy));

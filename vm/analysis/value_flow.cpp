@@ -34,7 +34,7 @@ std::vector<u32> furthestTargets(const Function& function) {
 
 }  // namespace
 
-ValueFlow::ValueFlow(const Module& module) : module_(module) {
+ValueFlow::ValueFlow(const Module& module) : module_(module), switchesPlayer_(fabula::switchesPlayer(module)) {
   for (const FunctionId id : module.functions.ids()) nodes_.add({.kind = FlowKind::Result, .function = id});
   zero_ = nodes_.add({});
   for (const FunctionId id : module.functions.ids()) {
@@ -178,6 +178,9 @@ ValueFlow::NodeId ValueFlow::origin(NodeId value) const {
 
 std::optional<u64> ValueFlow::constant(NodeId value) const {
   const Instruction* in = instruction(origin(value));
+  if (in != nullptr && !switchesPlayer_ && in->op == Op::Builtin &&
+      static_cast<Builtin>(in->a) == Builtin::CurrentPlayer)
+    return module_.player ? u64{module_.player.index} + 1 : 0;
   if (in == nullptr || (in->op != Op::Constant && in->op != Op::Clear)) return std::nullopt;
   return in->constantBits();
 }

@@ -71,6 +71,7 @@ class ValueFlow {
   void findBranches(FunctionId id);
 
   const Module& module_;
+  bool switchesPlayer_;
   Table<NodeId, Node> nodes_;
   Table<FunctionId, NodeId> first_, firstParameter_;
   Table<FunctionId, Blocks> blocks_;

@@ -29,7 +29,9 @@ Id wordNamed(const Program::ByName<Id>& index, const Table<Id, Row>& rows, const
 }
 
 ThingId thingNamed(Play& play, const char* name) {
-  return wordNamed(play.runtime().program.things, play.machine.module().things, "thing", name);
+  const ThingId thing = play.machine.thingCalled(required(name, "a name"));
+  if (!thing) refuseUnknown("thing", name);
+  return thing;
 }
 
 /// Names are short, and a call of strcmp costs more than comparing them.

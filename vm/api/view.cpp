@@ -54,15 +54,13 @@ Value viewOf(const Machine& machine) {
   const Module& module = machine.module();
   const auto outline = [](const Polygon& polygon) { return listOf(polygon, Value::ofPoint); };
   const View view = machine.view();
-  const auto describe = [&](ThingId id) {
-    const Thing& thing = module.things[id];
-    return asText(thing.description.empty() ? thing.name : thing.description);
-  };
+  const auto describe = [&](ThingId id) { return asText(view.description(id)); };
   const auto figure = [&](const View::Figure& one) {
     const Thing& thing = module.things[one.id];
     return recordOf({{"name", asName(thing.name)},
                      {"description", describe(one.id)},
                      {"character", Value::ofBool(thing.character)},
+                     {"exit", Value::ofBool(thing.exit)},
                      {"position", Value::ofPoint(one.position)},
                      {"direction", asName(one.direction)},
                      {"animation", asText(one.animation)},
@@ -107,32 +105,34 @@ Value viewOf(const Machine& machine) {
   const std::optional<Micros> due = view.due();
   const Room nowhere;
   const Room& room = view.room() ? module.rooms[view.room()] : nowhere;
-  return recordOf({{"room", view.room() ? asName(room.name) : Value()},
-                   {"floor", listOf(room.walkable, outline)},
-                   {"holes", listOf(room.holes, outline)},
-                   {"things", listOf(view.things(), figure)},
-                   {"inventory", listOf(view.inventory(), [&](ThingId id) { return asName(module.things[id].name); })},
-                   {"verbs", namesOf(declaredVerbs(module))},
-                   {"options", listOf(machine.options(), [](const Option& option) { return asText(option.text); })},
-                   {"busy", Value::ofBool(machine.busy())},
-                   {"over", Value::ofBool(view.over())},
-                   {"scene", scene ? asName(scene->name) : Value()},
-                   {"sprites", listOf(scene.value_or(Scene()).sprites, viewOfSprite)},
-                   {"overlays", listOf(view.overlays(), viewOfOverlay)},
-                   {"sounds", listOf(view.loopingSounds(), asText)},
-                   {"entities", listOf(view.entities(), actor)},
-                   {"roomDescription", asText(room.description)},
-                   {"player", module.player ? asName(module.things[module.player].name) : Value()},
-                   {"carried", listOf(view.inventory(), item)},
-                   {"grammar", listOf(declaredVerbs(module), usage)},
-                   {"clicks", Value::ofBool(declaredVerbs(module).size() < module.verbs.size())},
-                   {"lines", listOf(view.lines(), line)},
-                   {"due", due ? asMillis(*due) : Value()},
-                   {"asks", Value::ofBool(view.asks())},
-                   {"cutscene", Value::ofBool(view.cutscene())},
-                   {"endings", endings},
-                   {"keys", namesOf(scene.value_or(Scene()).keys)},
-                   {"types", listOf(module.reaTypes, type)}});
+  return recordOf(
+      {{"room", view.room() ? asName(room.name) : Value()},
+       {"floor", listOf(view.floor(), outline)},
+       {"holes", listOf(room.holes, outline)},
+       {"things", listOf(view.things(), figure)},
+       {"inventory", listOf(view.inventory(), [&](ThingId id) { return asName(module.things[id].name); })},
+       {"verbs", namesOf(declaredVerbs(module))},
+       {"options", listOf(machine.options(), [](const Option& option) { return asText(option.text); })},
+       {"busy", Value::ofBool(machine.busy())},
+       {"over", Value::ofBool(view.over())},
+       {"scene", scene ? asName(scene->name) : Value()},
+       {"sprites", listOf(scene.value_or(Scene()).sprites, viewOfSprite)},
+       {"overlays", listOf(view.overlays(), viewOfOverlay)},
+       {"sounds", listOf(view.loopingSounds(), asText)},
+       {"entities", listOf(view.entities(), actor)},
+       {"roomDescription",
+        asText(view.room() && view.description(view.room()) != room.name ? view.description(view.room()) : "")},
+       {"player", view.player() ? asName(module.things[view.player()].name) : Value()},
+       {"carried", listOf(view.inventory(), item)},
+       {"grammar", listOf(declaredVerbs(module), usage)},
+       {"clicks", Value::ofBool(declaredVerbs(module).size() < module.verbs.size())},
+       {"lines", listOf(view.lines(), line)},
+       {"due", due ? asMillis(*due) : Value()},
+       {"asks", Value::ofBool(view.asks())},
+       {"cutscene", Value::ofBool(view.cutscene())},
+       {"endings", endings},
+       {"keys", namesOf(scene.value_or(Scene()).keys)},
+       {"types", listOf(module.reaTypes, type)}});
 }
 
 }  // namespace

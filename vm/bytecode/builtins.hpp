@@ -36,13 +36,13 @@ enum BuiltinTraits : u16 {
 /// The parts of the running game that built-ins read and write.
 struct GamePart {
   enum Bit : u32 {
-    Held = 1 << 0,  ///< Of the thing that is the first argument, as are the next two.
-    Hidden = 1 << 1,
+    Held = 1 << 0,    ///< Who carries the thing that is the last argument.
+    Hidden = 1 << 1,  ///< Of the thing that is the first argument, as is the next.
     Whereabouts = 1 << 2,
     ThingPositions = 1 << 3,
     Directions = 1 << 4,
     Animations = 1 << 5,
-    Room = 1 << 6,        ///< The current one, which the player is in.
+    Room = 1 << 6,        ///< The current one, and who the player in it is.
     Visibility = 1 << 7,  ///< Of the sprite or thing that the first argument names.
     SpritePositions = 1 << 8,
     Images = 1 << 9,
@@ -59,6 +59,7 @@ struct GamePart {
     Queue = 1 << 20,
     Answers = 1 << 21,
     Context = 1 << 22,  ///< The run itself: its options, and what started the code.
+    Descriptions = 1 << 23,
   };
 };
 

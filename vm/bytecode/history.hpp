@@ -14,6 +14,10 @@ struct ModuleVersion1 {
           row.statements, row.locals);
   }
   static void fields(Verb& row, auto visit) { visit(row.name, row.location); }
+  static void fields(Thing& row, auto visit) {
+    visit(row.name, row.description, row.location, row.item, row.character, row.room, row.position, row.walkspot,
+          row.speed, row.hidden);
+  }
   static void fields(Trigger& row, auto visit) {
     visit(row.kind, row.location, row.verb, row.objects, row.alone, row.event, row.period, row.repeats, row.room,
           row.guard);

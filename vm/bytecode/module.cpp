@@ -2,9 +2,20 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "vm/bytecode/builtins.hpp"
 #include "vm/support/checksum.hpp"
 
 namespace fabula {
+
+bool switchesPlayer(const Module& module) {
+  return std::ranges::any_of(module.functions, [](const Function& function) {
+    return std::ranges::any_of(function.code, [](const Instruction& in) {
+      return in.op == Op::Builtin && static_cast<Builtin>(in.a) == Builtin::SetPlayer;
+    });
+  });
+}
 
 bool expands(const Module& module, ClassId child, ClassId ancestor) {
   while (child && child != ancestor) child = module.classes[child].parent;

@@ -78,6 +78,9 @@ inline std::span<const Verb> declaredVerbs(const Module& module) {
   return {module.verbs.data(), module.verbs.size() - (implied ? 1 : 0)};
 }
 
+/// Whether any of its code can hand control to another character.
+bool switchesPlayer(const Module& module);
+
 /// Whether `child` is `ancestor` or expands it.
 bool expands(const Module& module, ClassId child, ClassId ancestor);
 

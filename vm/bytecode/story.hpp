@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "vm/bytecode/ids.hpp"
@@ -27,19 +28,30 @@ struct Room {
   FABULA_FIELDS(name, description, location, walkable, holes)
 };
 
+/// `north`, of `fort.north`.
+inline std::string_view shortName(std::string_view name) { return name.substr(name.find('.') + 1); }
+
 /// An item and an object of one name are one thing.
 struct Thing {
-  std::string name;
+  std::string name;  ///< `room.name`, where several rooms have one of its name.
   std::string description;
   Location location;
   bool item = false;
   bool character = false;
-  RoomId room;  ///< None for what is only an item.
+  RoomId room;  ///< None for what is only an item, and for a piece of floor.
   Point position;
   std::optional<Point> walkspot;
   double speed = 100;
   bool hidden = false;
-  FABULA_FIELDS(name, description, location, item, character, room, position, walkspot, speed, hidden)
+  bool exit = false;
+  ThingId carrier;  ///< Whose inventory it starts in.
+  RoomId floorOf;   ///< The room to whose floor it adds `floor`, while it is shown.
+  Polygon floor;
+  FABULA_FIELDS(name, description, location, item, character, room, position, walkspot, speed, hidden, exit, carrier,
+                floorOf, floor)
+
+  /// Where it is declared.
+  RoomId home() const { return room ? room : floorOf; }
 };
 
 struct Trigger {
@@ -56,8 +68,12 @@ struct Trigger {
   RoomId room;
   FunctionId guard;
   std::vector<std::string> earlier;  ///< The events that must come right before `event`, in order.
-  FABULA_FIELDS(kind, location, verb, objects, alone, event, period, repeats, room, guard, earlier)
+  bool exit = false;                 ///< It is a fallback, though it has no `*`.
+  FABULA_FIELDS(kind, location, verb, objects, alone, event, period, repeats, room, guard, earlier, exit)
 };
+
+/// An exit's script has this before the thing's name.
+inline constexpr std::string_view kExitScript = "exit:";
 
 /// A file's statements outside any script are one with a `start` trigger, and a name that no declared one can have.
 struct Script {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "vm/events/builtins.hpp"
+#include "vm/events/stage.hpp"
 
 namespace fabula {
 namespace {
@@ -75,14 +76,14 @@ std::pair<std::string_view, const Sprite&> spriteIn(const BuiltinCall& call) {
   return {info->key, *info->sprite};
 }
 
-ThingState* thingNamed(const BuiltinCall& call) {
+ThingId thingNamed(const BuiltinCall& call) {
   const auto found = call.runtime.program.things.find(call.text(0));
-  return found != call.runtime.program.things.end() ? &call.state.stage.things[found->second] : nullptr;
+  return found != call.runtime.program.things.end() ? found->second : ThingId();
 }
 
 void setVisible(const BuiltinCall& call, bool visible) {
-  if (ThingState* thing = thingNamed(call)) {
-    thing->hidden = !visible;
+  if (const ThingId thing = thingNamed(call)) {
+    setHidden(call.runtime, thing, !visible);
     if (findSprite(call.runtime, call.text(0)) == nullptr) return;
   }
   const auto [key, declared] = spriteIn(call);
@@ -146,8 +147,9 @@ void primitives::LoopSound(const BuiltinCall& call) { include(call, call.state.p
 void primitives::StopSound(const BuiltinCall& call) { include(call, call.state.production.loops); }
 
 void primitives::IsVisible(const BuiltinCall& call) {
-  const ThingState* thing = thingNamed(call);
-  if (thing != nullptr && findSprite(call.runtime, call.text(0)) == nullptr) return call.give(!thing->hidden);
+  const ThingId thing = thingNamed(call);
+  if (thing && findSprite(call.runtime, call.text(0)) == nullptr)
+    return call.give(!call.state.stage.things[thing].hidden);
   const auto [key, declared] = spriteIn(call);
   call.give(current(call.state.production.visible, key, declared.visible));
 }

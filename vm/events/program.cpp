@@ -65,7 +65,7 @@ void indexTrigger(Program& program, TriggerRef ref) {
       Program::VerbInfo& verb = program.verbs[trigger.verb];
       verb.takesTwo |= trigger.objects.size() == 2;
       const ThingId first = trigger.objects.empty() ? ThingId() : trigger.objects[0];
-      (stars(trigger) > 0 ? verb.fallbacks : verb.byFirstObject[first]).push_back(ref);
+      (stars(trigger) > 0 || trigger.exit ? verb.fallbacks : verb.byFirstObject[first]).push_back(ref);
       break;
     }
     case Trigger::Kind::AnySentence: program.anySentence.push_back(ref); break;
@@ -85,8 +85,17 @@ void indexStory(Program& program) {
     const Event& event = module.events[index];
     program.events[event.name] = {index, event.action, event.message};
   }
-  for (const ThingId id : module.things.ids()) program.things.emplace(module.things[id].name, id);
   for (const Room& room : module.rooms) program.rooms.add({Floor(room)});
+  for (const ThingId id : module.things.ids()) {
+    const Thing& thing = module.things[id];
+    program.things.emplace(thing.name, id);
+    if (thing.floorOf) {
+      program.rooms[thing.floorOf].pieces.push_back(id);
+    } else if (shortName(thing.name) != thing.name) {
+      program.namesakes[std::string(shortName(thing.name))].push_back(id);
+    }
+  }
+  program.switchesPlayer = switchesPlayer(module);
   program.verbs.resize(module.verbs.size());
   for (const ScriptId script : module.scripts.ids()) {
     for (u32 index = 0; index < module.scripts[script].triggers.size(); ++index) indexTrigger(program, {script, index});

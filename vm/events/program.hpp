@@ -38,14 +38,15 @@ struct Program {
   };
   struct VerbInfo {
     std::map<ThingId, std::vector<TriggerRef>> byFirstObject;  ///< Without the fallbacks. None is the verb alone.
-    std::vector<TriggerRef> fallbacks;                         ///< The fewest stars first.
+    std::vector<TriggerRef> fallbacks;                         ///< The fewest stars first, so the exits lead.
     bool takesTwo = false;
 
     bool standsAlone() const { return byFirstObject.contains(ThingId()); }
   };
   struct RoomInfo {
-    Floor floor;
+    Floor floor;  ///< Without its pieces.
     std::vector<TriggerRef> enter, leave;
+    std::vector<ThingId> pieces;
   };
   struct SpriteInfo {
     const Scene* scene;
@@ -73,6 +74,8 @@ struct Program {
   ByName<EventInfo> events;
   ByName<MessageId> parameterlessMessages;  ///< By their names in lower case, for events that no literal names.
   ByName<ThingId> things;
+  ByName<std::vector<ThingId>> namesakes;  ///< By the short name that they share.
+  bool switchesPlayer = false;
   ByName<std::vector<SpriteInfo>> sprites;
 };
 

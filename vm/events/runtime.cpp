@@ -98,9 +98,11 @@ State initialState(const Program& program, const Options& options) {
   state.entities.classes.resize(module.classes.size());
   state.tasks.runs.resize(module.scripts.size());
   state.stage.room = module.startRoom;
+  state.stage.player = module.player;
   state.stage.reached.resize(module.conditions.size());
   for (const Thing& thing : module.things) {
     state.stage.things.add({.room = thing.room, .position = thing.position, .hidden = thing.hidden});
+    if (thing.carrier) state.stage.things.back().holder = thing.carrier;
   }
   if (module.player && module.startRoom) state.stage.things[module.player].room = module.startRoom;
   state.random = options.seed;

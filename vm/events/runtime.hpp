@@ -46,6 +46,7 @@ struct Runtime {
   State state;
   Economy economy;
   std::unique_ptr<Cache> worldCache;
+  std::map<std::vector<ThingId>, Floor> piecedFloors;       ///< By the pieces that are shown. It can be dropped too.
   std::vector<std::shared_ptr<const FunctionFacts>> facts;  ///< By function, as they come to be needed.
   Observer* observer = nullptr;
   bool stepping = false;

@@ -9,10 +9,10 @@
 #include "vm/events/frames.hpp"
 #include "vm/events/queue.hpp"
 #include "vm/events/scripts.hpp"
-#include "vm/events/stage.hpp"
 #include "vm/events/triggers.hpp"
 #include "vm/events/waits.hpp"
 #include "vm/events/walkers.hpp"
+#include "vm/events/walks.hpp"
 
 namespace fabula {
 namespace {

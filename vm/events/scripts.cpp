@@ -144,7 +144,7 @@ bool onlyWalksPlayer(const Runtime& runtime, TaskId run) {
     if (task.firstChild != task.lastChild) return false;
     if (task.wait == Wait::Branches && isCutscene(runtime.module, task)) return false;
   }
-  return tasks.rows[id].wait == Wait::Walk && tasks.rows[id].thing == runtime.module.player;
+  return tasks.rows[id].wait == Wait::Walk && tasks.rows[id].thing == runtime.state.stage.player;
 }
 
 TaskId addChild(Runtime& runtime, TaskId parent, u32 branch, FunctionId function, u32 pc) {

@@ -2,48 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "vm/bytecode/speech.hpp"
 #include "vm/events/builtins.hpp"
 #include "vm/events/queue.hpp"
-#include "vm/events/scripts.hpp"
 #include "vm/events/waits.hpp"
+#include "vm/events/walks.hpp"
 
 namespace fabula {
 namespace {
-
-ThingId thingIn(Slot slot) {
-  if (slot == 0) throw ScriptError("there is no thing here: the sentence that started this script had no such object");
-  return asId<ThingId>(slot);
-}
-
-RoomId roomIn(Slot slot) {
-  if (slot == 0) throw ScriptError("there is no room here");
-  return asId<RoomId>(slot);
-}
-
-Point placeIn(const Slot* slots) {
-  const Point point = asPoint(slots);
-  if (!std::isfinite(point.x) || !std::isfinite(point.y)) {
-    throw ScriptError(fmt::format("{} is no place to be", toText(Value::ofPoint(point))));
-  }
-  return point;
-}
-
-double lengthOf(const std::vector<Point>& path) {
-  double total = 0;
-  for (std::size_t i = 1; i < path.size(); ++i) total += distance(path[i - 1], path[i]);
-  return total;
-}
-
-void interruptWalk(Runtime& runtime, ThingId thing) {
-  const TaskId walk = runtime.state.stage.things[thing].walk;
-  if (!walk) return;
-  if (runtime.state.tasks.rows[walk].script) {
-    interrupt(runtime, walk);
-  } else {
-    endWait(runtime, walk);  // Only a script has a branch to drop: state code goes on.
-  }
-}
 
 void place(Runtime& runtime, ThingId thing, Point position) {
   interruptWalk(runtime, thing);
@@ -61,69 +29,54 @@ void changeRoom(Runtime& runtime, RoomId room) {
   if (stage.room) queueRoomChange(runtime, QueueEntry::Leave, stage.room);
   queueRoomChange(runtime, QueueEntry::Enter, room);
   stage.room = room;
-  if (runtime.module.player) relocate(runtime, runtime.module.player, room);
-}
-
-/// Suspends the running code, if there is any, for a line or a walk, which is yet to be awaited.
-TaskId beginEffect(const BuiltinCall& call, Micros duration) {
-  Runtime& runtime = call.runtime;
-  const ThingId thing = thingIn(call.arguments[0]);
-  std::vector<Value> values;
-  if (runtime.options.trace != Options::Trace::Nothing || runtime.options.offerRequests) values = call.values();
-  const TaskId id = call.state.work.activations.empty() ? newTask(runtime) : suspend(runtime, call.info.wait);
-  if (!id) return id;
-  Task& task = runtime.state.tasks.rows[id];
-  task.wait = call.info.wait;
-  task.thing = thing;
-  task.began = runtime.state.now;
-  task.due = later(task.began, duration);
-  task.arguments = std::move(values);
-  return id;
+  if (stage.player) relocate(runtime, stage.player, room);
 }
 
 void say(const BuiltinCall& call, Micros duration) {
   if (const TaskId id = beginEffect(call, duration)) awaitEffect(call.runtime, id, call.info.name);
 }
 
-std::vector<Point> findWay(Runtime& runtime, const Floor& floor, Point from, Point to) {
-  constexpr u64 kSidesInStep = 16;
-  u64 spent = 0;
-  const auto spendUpTo = [&](u64 sides) {
-    runtime.spend(sides / kSidesInStep - spent);
-    spent = sides / kSidesInStep;
-  };
-  const auto check = [&](u64 sides) {
-    spendUpTo(sides);
-    runtime.checkSteps();
-    runtime.host->working();
-  };
-  // By reference, so that no walk allocates for it.
-  Effort effort(std::cref(check));
-  std::vector<Point> way = floor.path(from, to, effort);
-  spendUpTo(effort.total());
-  return way;
-}
-
-void walk(const BuiltinCall& call, Point target) {
-  Runtime& runtime = call.runtime;
-  const ThingId walker = thingIn(call.arguments[0]);
-  const Thing& declared = runtime.module.things[walker];
-  ThingState& state = runtime.state.stage.things[walker];
-  if (const std::optional<std::string> why = whyNoWalk(runtime, walker)) throw ScriptError(*why);
-  runtime.checkSteps();
-  interruptWalk(runtime, walker);
-  std::vector<Point> path = findWay(runtime, runtime.program.rooms[state.room].floor, state.position, target);
-  const TaskId id = beginEffect(call, walkDuration(path, declared.speed));
-  if (!id) return;
-  runtime.state.tasks.rows[id].path = std::move(path);
-  state.walk = id;
-  awaitEffect(runtime, id, call.info.name);
-}
-
 ThingState& firstThing(const BuiltinCall& call) { return call.state.stage.things[thingIn(call.arguments[0])]; }
 
-const std::string& descriptionOf(const auto& declared) {
-  return declared.description.empty() ? declared.name : declared.description;
+ThingId characterIn(const BuiltinCall& call, std::string_view deed) {
+  const ThingId id = thingIn(call.arguments[0]);
+  const Thing& declared = call.runtime.module.things[id];
+  if (!declared.character) throw ScriptError(fmt::format("{} can't {}, since it is no character", declared.name, deed));
+  return id;
+}
+
+bool walksToExit(const Runtime& runtime, ThingId thing) {
+  const TaskId walk = runtime.state.stage.things[thing].walk;
+  const ScriptId script = walk ? runtime.state.tasks.rows[walk].script : ScriptId();
+  return script && std::ranges::any_of(runtime.module.scripts[script].triggers, &Trigger::exit);
+}
+
+void give(const BuiltinCall& call, ThingId holder, Slot item) {
+  const Thing& declared = call.runtime.module.things[thingIn(item)];
+  if (!declared.item)
+    throw ScriptError(fmt::format("{} can't be in the inventory, since it is no item", declared.name));
+  call.state.stage.things[thingIn(item)].holder = holder;
+}
+
+void takeAway(const BuiltinCall& call, ThingId holder, Slot item) {
+  ThingState& thing = call.state.stage.things[thingIn(item)];
+  if (thing.holder == holder) thing.holder.reset();
+}
+
+constexpr u64 kDescriptionBytes = 96;
+
+template <class Key>
+void redescribe(const BuiltinCall& call, std::map<Key, std::string>& texts, Key key) {
+  Arena& arena = call.state.heap.arena();
+  arena.charge(kDescriptionBytes + call.text(1).size());
+  if (const auto old = texts.find(key); old != texts.end()) arena.refund(kDescriptionBytes + old->second.size());
+  texts[key] = call.text(1);
+}
+
+template <class Key>
+std::string_view describedAs(const std::map<Key, std::string>& texts, Key key, const auto& declared) {
+  if (const auto set = texts.find(key); set != texts.end()) return set->second;
+  return declared.description.empty() ? shortName(declared.name) : declared.description;
 }
 
 Nouns currentNouns(const State& state) {
@@ -134,37 +87,14 @@ Nouns currentNouns(const State& state) {
 
 }  // namespace
 
-Point positionOf(const State& state, ThingId thing) {
-  const ThingState& walker = state.stage.things[thing];
-  if (!walker.walk) return walker.position;
-  const Task& task = state.tasks.rows[walker.walk];
-  if (state.now >= task.due) return task.path.back();
-  const double share = static_cast<double>(state.now - task.began) / static_cast<double>(task.due - task.began);
-  double left = lengthOf(task.path) * share;
-  for (std::size_t i = 1; i < task.path.size(); ++i) {
-    const Point leg = task.path[i] - task.path[i - 1];
-    const double size = length(leg);
-    if (left < size) return task.path[i - 1] + Point{leg.x * left / size, leg.y * left / size};
-    left -= size;
-  }
-  return task.path.back();
+ThingId thingIn(Slot slot) {
+  if (slot == 0) throw ScriptError("there is no thing here: the sentence that started this script had no such object");
+  return asId<ThingId>(slot);
 }
 
-Micros walkDuration(const std::vector<Point>& path, double speed) {
-  // The allowance keeps a rounding error in the length from costing a whole millisecond.
-  return toDuration(std::ceil(lengthOf(path) * 1000 / speed - 1e-7) * 1000);
-}
-
-std::optional<std::string> whyNoWalk(const Runtime& runtime, ThingId walker) {
-  const Thing& declared = runtime.module.things[walker];
-  const bool placed = static_cast<bool>(runtime.state.stage.things[walker].room);
-  if (placed && declared.speed > 0) return std::nullopt;
-  return fmt::format("{} can't walk, since it {}", declared.name, placed ? "has no speed" : "is in no room");
-}
-
-void walkPlayer(Runtime& runtime, Point target) {
-  const std::array arguments{idSlot(runtime.module.player), realSlot(target.x), realSlot(target.y)};
-  callBuiltin(runtime, Builtin::WalkToPos, arguments.data(), nullptr);
+RoomId roomIn(Slot slot) {
+  if (slot == 0) throw ScriptError("there is no room here");
+  return asId<RoomId>(slot);
 }
 
 bool isHere(const State& state, ThingId thing) {
@@ -172,17 +102,35 @@ bool isHere(const State& state, ThingId thing) {
   return !found.hidden && found.room && found.room == state.stage.room;
 }
 
+void setHidden(Runtime& runtime, ThingId thing, bool hidden) {
+  if (std::exchange(runtime.state.stage.things[thing].hidden, hidden) == hidden) return;
+  if (const RoomId room = runtime.module.things[thing].floorOf) rerouteWalks(runtime, room);
+}
+
+std::string_view descriptionOf(const Runtime& runtime, ThingId thing) {
+  return describedAs(runtime.state.stage.descriptions, thing, runtime.module.things[thing]);
+}
+
+std::string_view descriptionOf(const Runtime& runtime, RoomId room) {
+  return describedAs(runtime.state.stage.roomDescriptions, room, runtime.module.rooms[room]);
+}
+
+u64 bytesOf(const Stage& stage) {
+  u64 bytes = 0;
+  for (const auto& [thing, text] : stage.descriptions) bytes += kDescriptionBytes + text.size();
+  for (const auto& [room, text] : stage.roomDescriptions) bytes += kDescriptionBytes + text.size();
+  return bytes;
+}
+
 void primitives::SetDirection(const BuiltinCall& call) {
   firstThing(call).direction = static_cast<u8>(call.integer(1));
 }
-void primitives::ShowThing(const BuiltinCall& call) { firstThing(call).hidden = false; }
-void primitives::HideThing(const BuiltinCall& call) { firstThing(call).hidden = true; }
-void primitives::InventoryRemove(const BuiltinCall& call) { firstThing(call).held = false; }
+void primitives::ShowThing(const BuiltinCall& call) { setHidden(call.runtime, thingIn(call.arguments[0]), false); }
+void primitives::HideThing(const BuiltinCall& call) { setHidden(call.runtime, thingIn(call.arguments[0]), true); }
 void primitives::SetRoom(const BuiltinCall& call) { changeRoom(call.runtime, roomIn(call.arguments[0])); }
 void primitives::SayLine(const BuiltinCall& call) { say(call, kLineDuration); }
 void primitives::SayLineFor(const BuiltinCall& call) { say(call, toDuration(call.real(2) * 1000)); }
-void primitives::WalkToPos(const BuiltinCall& call) { walk(call, placeIn(call.arguments + 1)); }
-void primitives::Has(const BuiltinCall& call) { call.give(call.arguments[0] != 0 && firstThing(call).held); }
+void primitives::CurrentPlayer(const BuiltinCall& call) { call.give(idSlot(call.state.stage.player)); }
 void primitives::Visible(const BuiltinCall& call) { call.give(call.arguments[0] != 0 && !firstThing(call).hidden); }
 void primitives::RoomOf(const BuiltinCall& call) { call.give(idSlot(firstThing(call).room)); }
 void primitives::CurrentRoom(const BuiltinCall& call) { call.give(idSlot(call.state.stage.room)); }
@@ -198,20 +146,40 @@ void primitives::SetPosition(const BuiltinCall& call) {
 }
 
 void primitives::TurnPlayer(const BuiltinCall& call) {
-  if (!call.runtime.module.player) throw ScriptError("there is no player to turn");
-  call.state.stage.things[call.runtime.module.player].direction = static_cast<u8>(call.integer(0));
+  if (!call.state.stage.player) throw ScriptError("there is no player to turn");
+  call.state.stage.things[call.state.stage.player].direction = static_cast<u8>(call.integer(0));
 }
 
-void primitives::InventoryAdd(const BuiltinCall& call) {
-  const Thing& declared = call.runtime.module.things[thingIn(call.arguments[0])];
-  if (!declared.item)
-    throw ScriptError(fmt::format("{} can't be in the inventory, since it is no item", declared.name));
-  firstThing(call).held = true;
+void primitives::SetPlayer(const BuiltinCall& call) {
+  Stage& stage = call.state.stage;
+  if (!stage.player) throw ScriptError("there is no player to hand control over");
+  const ThingId former = std::exchange(stage.player, characterIn(call, "be the player"));
+  // The exit would go on to move the new player.
+  if (former != stage.player && walksToExit(call.runtime, former)) interruptWalk(call.runtime, former);
+  if (const RoomId room = firstThing(call).room; room && room != stage.room) changeRoom(call.runtime, room);
+}
+
+void primitives::InventoryAdd(const BuiltinCall& call) { give(call, call.state.stage.player, call.arguments[0]); }
+void primitives::InventoryAddTo(const BuiltinCall& call) {
+  give(call, characterIn(call, "carry anything"), call.arguments[1]);
+}
+void primitives::InventoryRemove(const BuiltinCall& call) {
+  takeAway(call, call.state.stage.player, call.arguments[0]);
+}
+void primitives::InventoryRemoveFrom(const BuiltinCall& call) {
+  takeAway(call, thingIn(call.arguments[0]), call.arguments[1]);
+}
+void primitives::Has(const BuiltinCall& call) {
+  call.give(call.arguments[0] != 0 && firstThing(call).holder == call.state.stage.player);
+}
+void primitives::Carries(const BuiltinCall& call) {
+  const ThingId who = asId<ThingId>(call.arguments[0]), item = asId<ThingId>(call.arguments[1]);
+  call.give(who && item && call.state.stage.things[item].holder == who);
 }
 
 void primitives::SetRoomAt(const BuiltinCall& call) {
   SetRoom(call);
-  if (const ThingId player = call.runtime.module.player) place(call.runtime, player, placeIn(call.arguments + 1));
+  if (const ThingId player = call.state.stage.player) place(call.runtime, player, placeIn(call.arguments + 1));
 }
 
 void primitives::SetLocation(const BuiltinCall& call) {
@@ -225,20 +193,17 @@ void primitives::SetAnimation(const BuiltinCall& call) {
   if (!call.text(1).empty()) call.state.stage.animations.emplace(thing, call.text(1));
 }
 
-void primitives::WalkToObj(const BuiltinCall& call) {
-  const ThingId walker = thingIn(call.arguments[0]), other = thingIn(call.arguments[1]);
-  if (call.state.stage.things[other].room != firstThing(call).room) return interruptWalk(call.runtime, walker);
-  const Thing& declared = call.runtime.module.things[other];
-  const Point there = positionOf(call.state, other);
-  // A walkspot goes along with its thing.
-  walk(call, declared.walkspot ? *declared.walkspot + (there - declared.position) : there);
-}
-
 void primitives::Description(const BuiltinCall& call) {
-  call.give(descriptionOf(call.runtime.module.things[thingIn(call.arguments[0])]));
+  call.give(std::string(descriptionOf(call.runtime, thingIn(call.arguments[0]))));
 }
 void primitives::RoomDescription(const BuiltinCall& call) {
-  call.give(descriptionOf(call.runtime.module.rooms[roomIn(call.arguments[0])]));
+  call.give(std::string(descriptionOf(call.runtime, roomIn(call.arguments[0]))));
+}
+void primitives::SetDescription(const BuiltinCall& call) {
+  redescribe(call, call.state.stage.descriptions, thingIn(call.arguments[0]));
+}
+void primitives::SetRoomDescription(const BuiltinCall& call) {
+  redescribe(call, call.state.stage.roomDescriptions, roomIn(call.arguments[0]));
 }
 
 }  // namespace fabula

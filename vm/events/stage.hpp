@@ -2,19 +2,25 @@
 
 #include "vm/events/runtime.hpp"
 
-/// Rooms, things and their walks.
+/// Rooms, things and who carries them.
 namespace fabula {
 
-/// Where it is now, on its way if it walks.
-Point positionOf(const State& state, ThingId thing);
-
-Micros walkDuration(const std::vector<Point>& path, double speed);
-std::optional<std::string> whyNoWalk(const Runtime& runtime, ThingId walker);
-/// A `walkToPos` that no code waits for.
-void walkPlayer(Runtime& runtime, Point target);
+/// Throw ScriptError for none.
+ThingId thingIn(Slot slot);
+RoomId roomIn(Slot slot);
 
 /// Visible in the current room.
 bool isHere(const State& state, ThingId thing);
-inline bool isInReach(const State& state, ThingId id) { return state.stage.things[id].held || isHere(state, id); }
+/// By the player.
+inline bool isHeld(const State& state, ThingId id) { return state.stage.things[id].holder == state.stage.player; }
+inline bool isInReach(const State& state, ThingId id) { return isHeld(state, id) || isHere(state, id); }
+
+void setHidden(Runtime& runtime, ThingId thing, bool hidden);
+
+/// As last set or as declared, or else the name.
+std::string_view descriptionOf(const Runtime& runtime, ThingId thing);
+std::string_view descriptionOf(const Runtime& runtime, RoomId room);
+/// What the descriptions that have been set count against the limit of memory.
+u64 bytesOf(const Stage& stage);
 
 }  // namespace fabula

@@ -80,7 +80,7 @@ struct ThingState {
   Point position;  ///< Out of date while it walks: see positionOf.
   TaskId walk;
   bool hidden = false;
-  bool held = false;
+  std::optional<ThingId> holder;  ///< Whose inventory has it. None stands for the player of a game without one.
   u8 direction = 0;
 };
 
@@ -101,6 +101,9 @@ struct Stage {
   Table<ConditionId, u8> reached;  ///< Which endings have been traced.
   bool over = false;               ///< A final one has.
   std::vector<Chain> chains;       ///< In source order.
+  ThingId player;
+  std::map<ThingId, std::string> descriptions;  ///< Those that scripts have set.
+  std::map<RoomId, std::string> roomDescriptions;
 };
 
 /// Holds only what differs from the production's declarations. A sprite's key is its name, or `scene/name` where an

@@ -81,6 +81,7 @@ struct Task {
   TaskId previousWaiter, nextWaiter;
   ThingId thing;            ///< Who speaks or walks.
   std::vector<Point> path;  ///< From where a thing's walk began.
+  Point aim;                ///< Where that was to go, on the floor or not.
   Slot walker = 0;          ///< The entity that WalkTo moves.
   std::vector<Option> options;
   u64 request = 0;               ///< Set while the host is to end the wait.

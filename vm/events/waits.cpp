@@ -8,7 +8,7 @@
 #include "vm/events/locals.hpp"
 #include "vm/events/natives.hpp"
 #include "vm/events/scripts.hpp"
-#include "vm/events/stage.hpp"
+#include "vm/events/walks.hpp"
 
 namespace fabula {
 namespace {

@@ -81,7 +81,7 @@ bool hasOwnEffect(const Slice& slice, const Move& option) {
              (summary[cell].variable == nullptr || summary[cell].variable->kind == Variable::Kind::Plain);
     };
     return std::ranges::any_of(summary[id].stores, isNamed) || summary.isCallOf(id, Builtin::SetRoom) ||
-           summary.isCallOf(id, Builtin::SetRoomAt);
+           summary.isCallOf(id, Builtin::SetRoomAt) || summary.isCallOf(id, Builtin::SetPlayer);
   };
   for (const FunctionId id : summary.module().functions.ids()) {
     const Function& function = summary.module().functions[id];

@@ -73,9 +73,11 @@ class Charter {
   /// Whether its sentence has an object that belongs to the room, and isn't in the inventory.
   bool namesSomethingHere(const Move& move, const Rule& rule) const {
     return std::ranges::any_of(std::array{move.first, move.second}, [&](ThingId thing) {
-      if (!thing || thing == module_.player || module_.things[thing].room != controlOf(rule.from).room) return false;
-      const Fact held{model_.stepper().variables().ofCell(summary_.cell(CellKind::Held, thing.index)), 1};
-      return std::ranges::count(rule.guard, held) == 0;
+      if (!thing || summary_.mayPlay(thing) || module_.things[thing].room != controlOf(rule.from).room) return false;
+      const Variables& variables = model_.stepper().variables();
+      const u32 held = variables.ofCell(summary_.cell(CellKind::Held, thing.index));
+      return std::ranges::none_of(rule.guard,
+                                  [&](Fact fact) { return fact.variable == held && variables.bits(fact) != 0; });
     });
   }
 

@@ -143,8 +143,17 @@ void Encoder::count(const void* owner, std::size_t from, std::string_view name, 
 
 void Encoder::writeStage() {
   // No script reads an animation. A move is a whole sentence, so only a cut finds one half said.
-  const auto& [room, things, animations, verb, object, taken, reached, over, chains] = runtime_->state.stage;
-  out_.write(room, module_.player ? things[module_.player].room : RoomId(), reached, over);
+  const auto& [room, things, animations, verb, object, taken, reached, over, chains, player, descriptions,
+               roomDescriptions] = runtime_->state.stage;
+  out_.write(room, player, player && !summary_.switchesPlayer() ? things[player].room : RoomId(), reached, over);
+  if (const CellId cell = summary_.cell(CellKind::Descriptions); slice_.varies(cell)) {
+    const std::size_t from = out_.bytes().size();
+    for (const auto& [id, text] : descriptions) out_.write(id, std::string_view(text));
+    out_.write(ThingId());
+    for (const auto& [id, text] : roomDescriptions) out_.write(id, std::string_view(text));
+    out_.write(RoomId());
+    count(&summary_[cell], from, "description", summary_.flow().location(summary_[cell].stores.front()));
+  }
   if (!runtime_->state.work.frames.empty()) out_.write(verb, object, taken);
   for (const auto& [script, trigger, heard] : chains) out_.write(script, trigger, heard);
   out_.write(ScriptId());
@@ -153,7 +162,7 @@ void Encoder::writeStage() {
     return;
   for (const ThingId id : module_.things.ids()) {
     // No script reads a direction, and the rest are variables.
-    const auto& [whereabouts, position, walk, hidden, held, direction] = things[id];
+    const auto& [whereabouts, position, walk, hidden, holder, direction] = things[id];
     if (walk || position == module_.things[id].position) continue;
     const std::size_t from = out_.bytes().size();
     out_.write(id, position);
@@ -222,7 +231,7 @@ void Encoder::writeTask(TaskId id, std::vector<u32> clock) {
   // Its place in a run or an entity is written by those, and its deadline with the timers. The last three are a host's.
   const auto& [wait, background, done, timed, timer, entity, frames, slots, generation, function, pc, due, order,
                script, nouns, parent, firstChild, lastChild, previous, next, branch, depth, pending, winner, failed,
-               starting, began, event, previousWaiter, nextWaiter, thing, path, walker, options, request, native,
+               starting, began, event, previousWaiter, nextWaiter, thing, path, aim, walker, options, request, native,
                arguments, outcome, locals, chosen] = state.tasks.rows[id];
   taskNumbers_[id.index] = tasks_++;
   out_.write(wait, done, function, pc, branch, background, chosen);
@@ -240,7 +249,7 @@ void Encoder::writeTask(TaskId id, std::vector<u32> clock) {
     case Wait::Native: return out_.write(native);
     case Wait::Walk:
       out_.write(thing);
-      if (timed_) out_.write(path, state.now - began);
+      if (timed_) out_.write(path, aim, state.now - began);
       return;
     case Wait::EntityWalk: {
       const auto& [task, from, to, last, since, speed] = state.entities.walks.at(walker);

@@ -52,7 +52,9 @@ bool InvisibleCode::isQuiet(FunctionId id, u32 begin, u32 end, bool nested) cons
   }
   if (moved.empty()) return true;
   // Code that others run, or that runs in several entities, may be in its own way.
-  if (nested || !summary_.callers(id).empty() || movers_.contains(ThingId()) || moved.contains(module_.player))
+  const auto isMoved = [&](ThingId thing) { return moved.contains(thing); };
+  if (nested || !summary_.callers(id).empty() || movers_.contains(ThingId()) ||
+      std::ranges::any_of(summary_.players(), isMoved))
     return false;
   return std::ranges::all_of(moved, [&](const auto& count) { return movers_.at(count.first) == count.second; });
 }
@@ -95,7 +97,7 @@ bool InvisibleCode::pacesBetweenTwoPoints(FunctionId id, u32 begin, u32 end) con
     const Point target{x.least, y.least}, earlier = firstTarget.try_emplace(walker, target).first->second;
     bool apart = true;
     for (const RoomId room : module_.rooms.ids()) {
-      if (walker != module_.player && room != module_.things[walker].room) continue;
+      if (!summary_.mayPlay(walker) && room != module_.things[walker].room) continue;
       const Floor& floor = walkBounds_.floor(room);
       apart = apart && walkBounds_.isConnected(room) &&
               distance(floor.nearest(target), floor.nearest(earlier)) * 1000 / module_.things[walker].speed > 1;

@@ -213,10 +213,11 @@ class Judge {
 
   std::optional<Location> walkCutShortBy(const Moment& step) const {
     const State& before = step.previous->state;
-    const TaskId id = step.move.isInput() && module_.player ? before.stage.things[module_.player].walk : TaskId();
+    const ThingId player = before.stage.player;
+    const TaskId id = step.move.isInput() && player ? before.stage.things[player].walk : TaskId();
     if (!id || before.tasks.rows[id].isFloorWalk()) return std::nullopt;
     const Task& walk = before.tasks.rows[id];
-    const TaskId now = step.state.stage.things[module_.player].walk;
+    const TaskId now = step.state.stage.things[player].walk;
     if (now && step.state.tasks.rows[now].order == walk.order) return std::nullopt;
     return module_.functions[walk.function].locations[walk.pc - 1];
   }

@@ -51,6 +51,7 @@ void copyWait(Runtime& runtime, TaskId id, const State& from, const Task& origin
   task.order = original.order;
   task.thing = original.thing;
   task.path = original.path;
+  task.aim = original.aim;
   task.began = runtime.state.now;
   task.walker = original.walker;
   if (original.timed) setTimer(runtime, id, later(runtime.state.now, original.due - from.now));
@@ -169,12 +170,11 @@ void Lanes::consider(Lane lane, const std::vector<FunctionId>& roots) {
     for (const NodeId node : instructionsOf(summary_, id)) {
       if (summary_.isCallOf(node, Builtin::GetPlayerInput)) return;
       lingers |= summary_.isCallOf(node, Builtin::WaitEvent);
-      if (isWalk(summary_, node) && (lane.type || summary_[node].moves != module.player))
-        walkers.insert(summary_[node].moves);
+      if (isWalk(summary_, node) && (lane.type || !summary_[node].movesPlayer)) walkers.insert(summary_[node].moves);
     }
   }
   // A thing has one walk, so two lanes' values must not both be able to hold it.
-  const auto isShared = [&](ThingId thing) { return !thing || thing == module.player || walking(thing) != kNone; };
+  const auto isShared = [&](ThingId thing) { return !thing || summary_.mayPlay(thing) || walking(thing) != kNone; };
   if (!lingers || std::ranges::any_of(walkers, isShared)) return;
   for (const ThingId thing : walkers) byWalker_[thing] = size();
   (lane.type ? byClass_[lane.type] : byScript_[lane.script]) = size();
@@ -189,7 +189,7 @@ bool Lanes::holds(const State& state, ScriptId script) const {
     open.pop_back();
     const Fork* fork = task.wait == Wait::Branches ? forkOf(program_.module, task) : nullptr;
     if (task.starting || (fork != nullptr && fork->kind == Fork::Kind::Cutscene)) return false;
-    if (task.wait == Wait::Walk && task.thing == program_.module.player) return false;
+    if (task.wait == Wait::Walk && summary_.mayPlay(task.thing)) return false;
     if (task.timed ? !task.background : !task.firstChild && task.wait != Wait::Event) return false;
     for (TaskId child = task.firstChild; child; child = state.tasks.rows[child].next) open.push_back(child);
   }

@@ -56,14 +56,14 @@ std::optional<Menus::Entry> Menus::describe(FunctionId function, u32 begin, u32 
   for (const NodeId id : code) {
     const Summary::Step& step = summary[id];
     const Instruction& in = *flow_.instruction(id);
-    const bool looksFurther =
-        in.op == Op::Builtin
-            ? !infoOf(static_cast<Builtin>(in.a))
-                   .readsOnly(GamePart::Held | GamePart::Hidden | GamePart::Whereabouts | GamePart::Room)
-            : hasTrait(in.op, kUntuned) || in.op == Op::FirstOfClass || in.op == Op::IsOfClass;
+    const bool looksFurther = in.op == Op::Builtin
+                                  ? !infoOf(static_cast<Builtin>(in.a))
+                                         .readsOnly(GamePart::Held | GamePart::Hidden | GamePart::Whereabouts |
+                                                    GamePart::Room | GamePart::Descriptions)
+                                  : hasTrait(in.op, kUntuned) || in.op == Op::FirstOfClass || in.op == Op::IsOfClass;
     if (!step.stores.empty() || changesGame(in) || step.outside || looksFurther) return std::nullopt;
     entry.mayFail |= step.nature == Summary::Nature::Effect;
-    entry.readsRoom |= summary.isCallOf(id, Builtin::CurrentRoom);
+    entry.readsRoom |= summary.readsRoom(id);
     for (const CellId cell : slice_.needs(id) ? step.loads : std::vector<CellId>()) {
       if (slice_.varies(cell) && (variables_.ofCell(cell) == kNone || summary[cell].kind == CellKind::Field))
         return std::nullopt;

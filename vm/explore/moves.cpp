@@ -89,7 +89,7 @@ void Stepper::addSentencesAndClicks(const State& state, std::vector<Move>& moves
     if (!id) return true;
     const auto varies = [&](CellKind kind) { return variables_.ofCell(study_.summary.cell(kind, id.index)) != kNone; };
     const ThingState& thing = state.stage.things[id];
-    return varies(CellKind::Held) || thing.held ||
+    return varies(CellKind::Held) || thing.holder == state.stage.player ||
            ((varies(CellKind::Hidden) || !thing.hidden) &&
             (varies(CellKind::Whereabouts) || thing.room == state.stage.room));
   };
@@ -114,7 +114,7 @@ bool Stepper::isInReach(const Known& known, std::span<const u32> values, ThingId
     return variable == kNone ? constant : variables_.bits({variable, values[variable]});
   };
   const ThingState& thing = stage.things[id];
-  return bits(CellKind::Held, thing.held) != 0 ||
+  return bits(CellKind::Held, variables_.holderBits(thing.holder)) == variables_.holderBits(stage.player) ||
          (stage.room && RoomId(bits(CellKind::Whereabouts, thing.room.index)) == stage.room &&
           bits(CellKind::Hidden, thing.hidden) == 0);
 }

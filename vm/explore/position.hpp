@@ -40,6 +40,7 @@ struct Control {
   };
   Kind kind = Kind::Open;
   RoomId room;
+  ThingId player;
   std::vector<ConditionId> endings;
   ConditionId never;
   std::string message;  ///< Why it is unknown.
@@ -120,6 +121,7 @@ struct ClockChange {
   std::vector<Start> started;    ///< Oldest first.
   std::optional<Stand> strayed;  ///< The player may be anywhere on the way to there.
   std::optional<Stand> placed;   ///< After that, and before any walk.
+  bool handedOver = false;       ///< Before both: a walk under way is no longer the player's.
   Stand target;
   friend auto operator<=>(const ClockChange&, const ClockChange&) = default;
 };

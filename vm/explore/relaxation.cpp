@@ -139,7 +139,9 @@ class Inquest {
     const Fact now{variable, after_.values[variable]};
     const bool set = variables_.bits(now) != 0;
     switch (cell.kind) {
-      case CellKind::Held: return fmt::format("{} `{}`", set ? "picks up" : "uses up", cell.name);
+      case CellKind::Held:
+        if (set && summary_.sharesItems()) return fmt::format("gives `{}` to `{}`", cell.name, variables_.text(now));
+        return fmt::format("{} `{}`", set ? "picks up" : "uses up", cell.name);
       case CellKind::Hidden: return fmt::format("{} `{}`", set ? "hides" : "shows", cell.name);
       case CellKind::Sprite: return fmt::format("{} `{}`", set ? "shows" : "hides", cell.name);
       case CellKind::Whereabouts: return fmt::format("moves `{}` to `{}`", cell.name, variables_.text(now));

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "vm/events/stage.hpp"
 #include "vm/events/waits.hpp"
+#include "vm/events/walks.hpp"
 #include "vm/internals/internals.hpp"
 
 namespace fabula::explore {
@@ -138,7 +138,7 @@ void Replay::place(Moment& moment, const Guide& guide) {
   std::vector<Zone::Reading> readings;
   for (const Pending& pending : now.pending) readings.push_back({pending.clock, timeLeft(runtime_, pending)});
   Stand stand, destination;
-  if (const ThingId player = runtime_.module.player) {
+  if (const ThingId player = state.stage.player) {
     const auto standAt = [&](Point point) {
       return stepper_.study().walkBounds.covers(point) ? Stand::at(point) : Stand();
     };
@@ -344,7 +344,7 @@ std::vector<Replay::Action> Replay::alternatives(const Moment& at, const std::ve
   for (const Micros wait : waits) actions.push_back({{.kind = Move::Kind::Elapse}, wait});
 
   const WalkBounds& bounds = stepper_.study().walkBounds;
-  const ThingId player = runtime_.module.player;
+  const ThingId player = at.state.stage.player;
   if (stepper_.isLoose() && bounds.playerWalks()) {
     std::vector<Point> points{positionOf(at.state, player)};
     for (const Moment* later : sequel) {

@@ -207,10 +207,9 @@ void Slice::findStutters(const WalkBounds& walkBounds) {
     Course& course = courses[function];
     for (const NodeId id : instructionsOf(summary_, function)) {
       const Summary::Step& step = summary_[id];
-      const bool movesPlayer = step.positional && step.moves == module.player;
-      course.disturbs |=
-          movesPlayer ? course.longest > 0 : step.positional && (walkers.contains(step.moves) || walkers.contains({}));
-      course.movesPlayer |= movesPlayer;
+      const bool mayWalk = walkers.contains(step.moves) || walkers.contains({}) || summary_.mayPlay(step.moves);
+      course.disturbs |= step.movesPlayer ? course.longest > 0 : step.positional && mayWalk;
+      course.movesPlayer |= step.movesPlayer;
       if (step.duration) course.longest += std::max(step.duration->most, 1.0);
       if (step.moves && infoOf(static_cast<Builtin>(summary_.flow().instruction(id)->a)).is(kWaits))
         course.longest += static_cast<double>(walkBounds.longestWalk(step.moves));

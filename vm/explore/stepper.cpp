@@ -4,8 +4,8 @@
 #include <set>
 
 #include "vm/events/scheduler.hpp"
-#include "vm/events/stage.hpp"
 #include "vm/events/waits.hpp"
+#include "vm/events/walks.hpp"
 #include "vm/internals/internals.hpp"
 
 namespace fabula::explore {
@@ -35,7 +35,7 @@ const Runtime& started(Machine& machine) {
 }
 
 TaskId walkOfPlayer(const Runtime& runtime) {
-  return runtime.module.player ? runtime.state.stage.things[runtime.module.player].walk : TaskId();
+  return runtime.state.stage.player ? runtime.state.stage.things[runtime.state.stage.player].walk : TaskId();
 }
 
 /// Nothing follows such a walk, and it holds nothing back: all that is left of it is where the player may be.
@@ -214,7 +214,7 @@ std::optional<Outcome> Stepper::step(u32 control, std::span<const u32> values, c
 
 bool Stepper::give(const Move& move, std::vector<Pending>& pending) {
   Tracer::Trail& trail = tracer_.trail();
-  const ThingId player = runtime_.module.player;
+  const ThingId player = runtime_.state.stage.player;
   if (move.isInput()) trail.carry.settling = 0;
   switch (move.kind) {
     case Move::Kind::Continue: return true;
@@ -303,9 +303,9 @@ void Stepper::testWhatMayNeverBeChosen() {
 
 ClockChange Stepper::changeOf(const Move& move, const std::vector<Pending>& before, const Shape& shape) const {
   using Kind = ClockChange::Start::Kind;
-  ClockChange change{.placed = tracer_.trail().placed};
+  ClockChange change{.placed = tracer_.trail().placed, .handedOver = tracer_.trail().handedOver};
   if (move.kind == Move::Kind::Floor)
-    change.strayed = study_.walkBounds.afterClick(runtime_.state.stage.things[runtime_.module.player].room);
+    change.strayed = study_.walkBounds.afterClick(runtime_.state.stage.things[runtime_.state.stage.player].room);
   const auto isIn = [](const std::vector<Pending>& all, const Pending& one) {
     return std::ranges::any_of(
         all, [&](const Pending& other) { return other.clock == one.clock && other.order == one.order; });
@@ -343,7 +343,7 @@ ClockChange::Start Stepper::startOf(const Pending& pending, bool fresh, ClockCha
   if (task == nullptr) return start;
   if (task->wait == Wait::EntityWalk) return {pending.clock, Kind::Background, 0, kEndOfTime};
   if (task->wait == Wait::Walk) {
-    start.walk = task->thing == runtime_.module.player;
+    start.walk = task->thing == runtime_.state.stage.player;
     if (start.walk) {
       change.target = tracer_.trail().aimed && fresh && !loaded  ? Stand::at(task->path.back())
                       : bounds.othersStray() || loaded || !fresh ? bounds.furthestStand()
@@ -352,7 +352,7 @@ ClockChange::Start Stepper::startOf(const Pending& pending, bool fresh, ClockCha
     if (loaded) return start;
     start.least = 0;
     start.most = bounds.longestWalk(task->thing, state.stage.things[task->thing].room);
-    start.unbounded = !start.walk && bounds.othersStray();
+    start.unbounded = !start.walk && bounds.mayStray(task->thing);
     return start;
   }
   const std::optional<ValueFlow::Range>& range =
@@ -381,8 +381,8 @@ void Stepper::noteSkippedMoments(const Known& from, const Move& move, const std:
   if (races || looks || strolls) skippedMoments_ = move.location;
   const CellId positions = summary.cell(CellKind::ThingPositions);
   for (const NodeId load : slice_.tracks(positions) ? summary[positions].loads : std::vector<NodeId>()) {
-    const Slot player = idSlot(runtime_.module.player);
-    if ((amid && !before.empty()) || summary.flow().constant(summary.flow()[load].inputs[0]).value_or(player) == player)
+    const std::optional<u64> thing = summary.flow().constant(summary.flow()[load].inputs[0]);
+    if ((amid && !before.empty()) || !thing || summary.mayPlay(asId<ThingId>(*thing)))
       skippedMoments_ = summary.flow().location(load);
   }
 }
@@ -399,7 +399,12 @@ u32 Stepper::number(Shape shape, std::vector<u32> values) {
   if (!fresh) return found->second;
 
   using enum Control::Kind;
-  Control control{.kind = state.quit ? Quit : cut ? Cut : state.stage.over ? Over : Open, .room = state.stage.room};
+  Control control{.kind = state.quit         ? Quit
+                          : cut              ? Cut
+                          : state.stage.over ? Over
+                                             : Open,
+                  .room = state.stage.room,
+                  .player = state.stage.player};
   for (const ConditionId id : runtime_.module.conditions.ids()) {
     if (state.stage.reached[id] != 0) control.endings.push_back(id);
   }

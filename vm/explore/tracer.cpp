@@ -22,8 +22,8 @@ bool onlyComputes(const Summary& summary, NodeId id) {
   if (summary[id].outside) return false;
   if (in.op == Op::Builtin) {
     const BuiltinInfo& info = infoOf(static_cast<Builtin>(in.a));
-    return info.writes == 0 &&
-           info.readsOnly(GamePart::Held | GamePart::Hidden | GamePart::Whereabouts | GamePart::Room);
+    return info.writes == 0 && info.readsOnly(GamePart::Held | GamePart::Hidden | GamePart::Whereabouts |
+                                              GamePart::Room | GamePart::Descriptions);
   }
   if (in.op == Op::Load) return summary[id].loads.size() == 1 && summary[summary[id].loads[0]].kind == CellKind::Global;
   return hasTrait(in.op, kInRegisters) || hasTrait(in.op, kSteers) || in.op == Op::Call;
@@ -68,7 +68,7 @@ void Tracer::indexConditions() {
     for (const FunctionId function : withCallees(summary_, condition.test)) {
       for (const NodeId id : instructionsOf(summary_, function)) {
         simple &= onlyComputes(summary_, id);
-        watch.readsRoom |= summary_.isCallOf(id, Builtin::CurrentRoom) || summary_.isCallOf(id, Builtin::RoomOf);
+        watch.readsRoom |= summary_.readsRoom(id);
         cells.insert(summary_[id].loads.begin(), summary_[id].loads.end());
       }
     }
@@ -295,14 +295,21 @@ u32 Tracer::ofThing(CellKind kind, Slot thing) const {
 void Tracer::findAccesses(const Runtime& runtime, Builtin builtin, const Slot* arguments) {
   const BuiltinInfo& info = infoOf(builtin);
   const bool positional = summary_[node_].positional;
-  const u32 reads = slice_.needs(node_) || positional ? info.reads : 0;
+  const u32 reads = slice_.needs(node_) || positional || builtin == Builtin::SetPlayer ? info.reads : 0;
+  // To move a thing to where it is interrupts nothing, and to take an item from one who lacks it leaves it be.
+  const u32 rewrites = positional || !summary_[node_].loads.empty() ? info.writes : 0;
   for (const auto& [part, kind] : {std::pair(GamePart::Held, CellKind::Held),
                                    {GamePart::Hidden, CellKind::Hidden},
                                    {GamePart::Whereabouts, CellKind::Whereabouts}}) {
-    // To move a thing to where it is interrupts nothing.
-    if (((reads | (positional ? info.writes : 0)) & part) != 0) loaded_.push_back(ofThing(kind, arguments[0]));
-    if ((info.writes & part) != 0) stored_.push_back(ofThing(kind, arguments[0]));
+    if (((info.reads | info.writes) & part) == 0) continue;
+    const u32 variable = ofThing(kind, arguments[part == GamePart::Held ? info.parameters.size() - 1 : 0]);
+    if (((reads | rewrites) & part) != 0) loaded_.push_back(variable);
+    if ((info.writes & part) != 0) stored_.push_back(variable);
   }
+  if (builtin == Builtin::SetRoom || builtin == Builtin::SetRoomAt)
+    stored_.push_back(loaded_.emplace_back(ofThing(CellKind::Whereabouts, idSlot(runtime.state.stage.player))));
+  if (positional && (info.wait == Wait::Walk || (info.writes & (GamePart::Hidden | GamePart::Visibility)) != 0))
+    findFloors(runtime, info.wait != Wait::Walk);
   if (builtin == Builtin::WalkToObj) loaded_.push_back(ofThing(CellKind::Whereabouts, arguments[1]));
   if (((reads | info.writes) & GamePart::Visibility) == 0) return;
   std::vector<u32>& accessed = info.writes != 0 ? stored_ : loaded_;
@@ -310,6 +317,22 @@ void Tracer::findAccesses(const Runtime& runtime, Builtin builtin, const Slot* a
   if (const auto thing = runtime.program.things.find(name); thing != runtime.program.things.end())
     accessed.push_back(ofThing(CellKind::Hidden, idSlot(thing->second)));
   if (const Program::SpriteInfo* sprite = findSprite(runtime, name)) accessed.push_back(variables_.ofSprite(*sprite));
+}
+
+/// Where time is exact, a way depends on the pieces of floor. To switch one asks in any case who walks on it.
+void Tracer::findFloors(const Runtime& runtime, bool switches) {
+  for (const Program::RoomInfo& room : runtime.program.rooms) {
+    for (const ThingId piece : room.pieces) {
+      if (!slice_.isLoose() ||
+          (switches && std::ranges::count(summary_[node_].stores, summary_.cell(CellKind::Hidden, piece.index)) > 0))
+        loaded_.push_back(ofThing(CellKind::Hidden, idSlot(piece)));
+    }
+  }
+  for (const ThingId id : runtime.module.things.ids()) {
+    if (!switches) return;
+    touch(parts_.lanes.walking(id));
+    if (runtime.state.stage.things[id].walk) loaded_.push_back(ofThing(CellKind::Whereabouts, idSlot(id)));
+  }
 }
 
 /// A counter beyond its limit stands for all such values: they must compare alike, and may step back to anywhere.
@@ -386,11 +409,20 @@ void Tracer::observe(Runtime& runtime, Builtin builtin, const Slot* arguments) {
   const Lanes& lanes = parts_.lanes;
   if (builtin == Builtin::FireEvent && lanes.size() > 0) touch(lanes.hearing(runtime.state.heap.text(arguments[0])));
   const bool toRoom = (infoOf(builtin).writes & GamePart::Room) != 0;
-  if (toRoom) touch(lanes.hearing(runtime.state.stage.room, asId<RoomId>(arguments[0])));
-  const ThingId moved = toRoom ? runtime.module.player : asId<ThingId>(arguments[0]);
+  const Stage& stage = runtime.state.stage;
+  const bool handsOver = builtin == Builtin::SetPlayer && arguments[0] != 0;
+  if (toRoom)
+    touch(lanes.hearing(stage.room,
+                        handsOver ? stage.things[asId<ThingId>(arguments[0])].room : asId<RoomId>(arguments[0])));
+  if (handsOver && asId<ThingId>(arguments[0]) != stage.player) {
+    trail_.handedOver = true;
+    trail_.placed = parts_.walkBounds.furthestStand();
+    trail_.aimed = false;
+  }
+  const ThingId moved = toRoom ? stage.player : asId<ThingId>(arguments[0]);
   if (summary_[node_].positional && moved) touch(lanes.walking(moved));
   for (u32 watch = 0; watch < watches_.size(); ++watch) {
-    const bool relocates = toRoom || (builtin == Builtin::SetLocation && moved == runtime.module.player);
+    const bool relocates = toRoom || (builtin == Builtin::SetLocation && moved == stage.player);
     if (relocates && watches_[watch].readsRoom) trail_.carry.watches.insert(watch);
   }
   if (!slice_.isLoose()) return;
@@ -407,7 +439,7 @@ void Tracer::movement(const Runtime& runtime, Builtin builtin, const Slot* argum
   const Point point = asPoint(arguments + 1);
   if (builtin != Builtin::WalkToObj && std::isfinite(point.x + point.y) && !parts_.walkBounds.covers(point))
     unsuited("a walk may be of any length");
-  const ThingId player = runtime.module.player;
+  const ThingId player = runtime.state.stage.player;
   if (!player || (builtin != Builtin::SetRoomAt && asId<ThingId>(arguments[0]) != player)) return;
   if (builtin == Builtin::WalkToObj) {
     trail_.aimed = arguments[1] != 0 && parts_.walkBounds.isFixed(asId<ThingId>(arguments[1]));

@@ -68,6 +68,7 @@ class Tracer final : public ProbedEngine, public Host {
     std::set<u32> spent;         ///< Variables that have been read for the last time.
     std::set<ScriptId> scripts;  ///< Whose runs have gone on.
     std::optional<Stand> placed;
+    bool handedOver = false;
     bool aimed = false;  ///< The player's newest walk goes to the point that it has in the real game.
     bool cut = false;
   };
@@ -123,6 +124,7 @@ class Tracer final : public ProbedEngine, public Host {
   void movement(const Runtime& runtime, Builtin builtin, const Slot* arguments);
   u32 choose(u32 range);
   bool isFresh(u32 variable) const { return writtenIn_[variable] != run_ && seenIn_[variable] != run_; }
+  void findFloors(const Runtime& runtime, bool switches);
   u32 ofThing(CellKind kind, Slot thing) const;
   [[noreturn]] void doubtOutside(const Instruction& instruction) const;
 

@@ -41,7 +41,7 @@ bool isVariable(const Slice& slice, CellId id) {
   if (!slice.varies(id) || cell.referred) return false;
   switch (cell.kind) {
     case CellKind::Held: return module.things[ThingId(cell.index)].item;
-    case CellKind::Whereabouts: return ThingId(cell.index) != module.player;
+    case CellKind::Whereabouts: return ThingId(cell.index) != module.player || slice.summary().switchesPlayer();
     case CellKind::Hidden:
     case CellKind::Sprite: return true;
     case CellKind::Global:
@@ -167,6 +167,10 @@ void Variables::add(CellId id, const Runtime& started) {
     }
   } else {
     addScalar({.cell = id, .index = cell.index, .type = cell.kind == CellKind::Whereabouts ? kRoom : kBool});
+    if (cell.kind == CellKind::Held && summary_.sharesItems()) {
+      all_.back().type = kThing;
+      all_.back().mostValues = static_cast<u32>(module.things.size() + 2);
+    }
     if (cell.kind == CellKind::Whereabouts) all_.back().mostValues = static_cast<u32>(module.rooms.size() + 1);
   }
 }
@@ -200,12 +204,22 @@ double Variables::numberIn(const Runtime& runtime, u32 variable) const {
   return all_[variable].type == kReal ? asReal(slot) : static_cast<double>(asInt(slot));
 }
 
+Slot Variables::holderBits(std::optional<ThingId> holder) const {
+  if (holder == summary_.module().player) return 1;
+  return holder && summary_.sharesItems() ? Slot{holder->index} + 2 : 0;
+}
+
+std::optional<ThingId> Variables::holderOf(Slot bits) const {
+  if (bits == 0) return std::nullopt;
+  return bits == 1 ? summary_.module().player : ThingId(bits - 2);
+}
+
 Variables::Content Variables::read(const Runtime& runtime, std::span<const std::string> lanes, u32 variable) const {
   if (isLane(variable)) return {0, lanes[variable]};
   const Entry& entry = all_[variable];
   const State& state = runtime.state;
   switch (entry.kind) {
-    case CellKind::Held: return {state.stage.things[ThingId(entry.index)].held};
+    case CellKind::Held: return {holderBits(state.stage.things[ThingId(entry.index)].holder)};
     case CellKind::Hidden: return {state.stage.things[ThingId(entry.index)].hidden};
     case CellKind::Whereabouts: return {state.stage.things[ThingId(entry.index)].room.index};
     case CellKind::Sprite: return {isVisible(state, *entry.sprite)};
@@ -225,7 +239,7 @@ void Variables::store(Runtime& runtime, Fact fact) const {
   State& state = runtime.state;
   if (isLane(fact.variable)) return lanes_.graft(runtime, fact.variable, entry.examples[fact.value].get());
   switch (entry.kind) {
-    case CellKind::Held: state.stage.things[ThingId(entry.index)].held = content.bits != 0; return;
+    case CellKind::Held: state.stage.things[ThingId(entry.index)].holder = holderOf(content.bits); return;
     case CellKind::Hidden: state.stage.things[ThingId(entry.index)].hidden = content.bits != 0; return;
     case CellKind::Whereabouts: state.stage.things[ThingId(entry.index)].room = RoomId(content.bits); return;
     case CellKind::Sprite: return setVisible(state, *entry.sprite, content.bits != 0);
@@ -279,6 +293,10 @@ std::string Variables::text(Fact fact) const {
   const Content& content = all_[fact.variable].values[fact.value];
   if (all_[fact.variable].kind == CellKind::Whereabouts) {
     return RoomId(content.bits) ? module.rooms[RoomId(content.bits)].name : "no room";
+  }
+  if (all_[fact.variable].kind == CellKind::Held && type == kThing) {
+    const ThingId holder = holderOf(content.bits).value_or(ThingId());
+    return holder ? module.things[holder].name : content.bits != 0 ? "the player" : "nobody";
   }
   switch (module.types[type].kind) {
     case TypeKind::Bool: return content.bits != 0 ? "true" : "false";

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "vm/events/stage.hpp"
 #include "vm/events/waits.hpp"
+#include "vm/events/walks.hpp"
 #include "vm/stage/outline.hpp"
 
 namespace fabula::explore {
@@ -22,12 +22,15 @@ double perimeter(const std::vector<Polygon>& polygons) {
 
 WalkBounds::WalkBounds(const Program& program, const Summary& summary, Budget& budget)
     : program_(program),
+      summary_(summary),
       budget_(budget),
       moved_(program.module.things.size()),
       connected_(program.module.rooms.size()) {
   const Module& module = program.module;
   for (const Summary::NodeId id : summary.flow().nodes().ids()) {
-    if (!summary[id].positional || summary.isCallOf(id, Builtin::SetLocation)) continue;
+    if (!summary[id].positional ||
+        (infoOf(static_cast<Builtin>(summary.flow().instruction(id)->a)).writes & GamePart::ThingPositions) == 0)
+      continue;
     if (summary[id].moves) moved_[summary[id].moves.index] = true;
     if (!summary[id].moves) moved_.assign(moved_.size(), true);
   }
@@ -43,13 +46,15 @@ WalkBounds::WalkBounds(const Program& program, const Summary& summary, Budget& b
   for (const ThingId id : module.things.ids()) {
     const Thing& thing = module.things[id];
     include(thing.position);
+    for (const Point corner : thing.floor) include(corner);
     include(thing.walkspot.value_or(thing.position));
     if (!isFixed(id)) margin = std::max(margin, distance(thing.position, thing.walkspot.value_or(thing.position)));
   }
   // A walk steps onto the floor, and is then no longer than a straight line that follows each outline in its way.
   const double across = distance(least_, most_) + 2 * margin;
-  for (const Room& room : module.rooms) {
-    const double outlines = perimeter(room.walkable) + perimeter(room.holes);
+  for (const RoomId id : module.rooms.ids()) {
+    double outlines = perimeter(module.rooms[id].walkable) + perimeter(module.rooms[id].holes);
+    for (const ThingId piece : program.rooms[id].pieces) outlines += perimeter({module.things[piece].floor});
     longestAnywhere_ =
         std::max(longestAnywhere_, longest_.emplace_back(outlines > 0 ? 2 * across + outlines / 2 : across));
   }
@@ -58,28 +63,32 @@ WalkBounds::WalkBounds(const Program& program, const Summary& summary, Budget& b
 void WalkBounds::findWalkers(const Summary& summary) {
   const Module& module = program_.module;
   if (!module.player) return;
-  moved_[module.player.index] = true;
+  for (const ThingId player : summary.players()) moved_[player.index] = true;
   for (const RoomId room : module.rooms.ids()) furthest_ = std::min(furthest_, afterClick(room));
   for (const Builtin builtin : {Builtin::WalkToPos, Builtin::WalkToObj}) {
     for (const Summary::NodeId site : summary.sitesOf(builtin)) {
       const ThingId walker = summary[site].moves;
-      playerWalks_ |= !walker || walker == module.player;
-      if (builtin != Builtin::WalkToObj || walker == module.player) continue;
-      const Slot player = idSlot(module.player);
-      othersStray_ |= furthest_.kind == Stand::Kind::Anywhere &&
-                      summary.flow().constant(summary.flow()[site].inputs[1]).value_or(player) == player;
+      playerWalks_ |= !walker || summary.mayPlay(walker);
+      if (builtin != Builtin::WalkToObj || summary[site].movesPlayer) continue;
+      const std::optional<u64> goal = summary.flow().constant(summary.flow()[site].inputs[1]);
+      othersStray_ |= furthest_.kind == Stand::Kind::Anywhere && (!goal || summary.mayPlay(asId<ThingId>(*goal)));
     }
   }
 }
 
-Stand WalkBounds::afterClick(RoomId room) const {
-  return {room && program_.module.rooms[room].walkable.empty() ? Stand::Kind::Anywhere : Stand::Kind::Near};
+bool WalkBounds::mayStray(ThingId thing) const {
+  return othersStray_ || (summary_.mayPlay(thing) && furthest_.kind == Stand::Kind::Anywhere);
 }
 
-WalkBounds::Walk WalkBounds::ofPlayer(RoomId room, Stand from, Stand to) const {
-  const ThingId player = program_.module.player;
-  const bool aimed = to.kind == Stand::Kind::Exact;
-  const auto [known, fresh] = walks_.try_emplace({room, from, to});
+Stand WalkBounds::afterClick(RoomId room) const {
+  return {room && program_.module.rooms[room].walkable.empty() && program_.rooms[room].pieces.empty()
+              ? Stand::Kind::Anywhere
+              : Stand::Kind::Near};
+}
+
+WalkBounds::Walk WalkBounds::ofPlayer(ThingId player, RoomId room, Stand from, Stand to) const {
+  const bool aimed = to.kind == Stand::Kind::Exact && program_.rooms[room].pieces.empty();
+  const auto [known, fresh] = walks_.try_emplace({player, room, from, to});
   if (!fresh) return known->second;
   if (aimed && from.kind == Stand::Kind::Exact) {
     Effort work = effort();
@@ -110,7 +119,10 @@ void WalkBounds::includeTargets(const Summary& summary, Builtin builtin) {
 }
 
 Micros WalkBounds::longestWalk(ThingId walker, RoomId room) const {
-  const double speed = program_.module.things[walker].speed;
+  double speed = program_.module.things[walker].speed;
+  for (const ThingId player : summary_.players()) {
+    if (summary_.mayPlay(walker)) speed = std::min(speed, program_.module.things[player].speed);
+  }
   const double micros = (room ? longest_[room] : longestAnywhere_) / speed * 1e6 + 1000;
   return speed > 0 && !std::isnan(micros) ? toDuration(micros) : kEndOfTime;
 }
@@ -120,7 +132,7 @@ bool WalkBounds::isConnected(RoomId id) const {
     const Room& room = program_.module.rooms[id];
     // Not to know only makes the bounds looser, and to find out takes a path for each side.
     constexpr std::size_t kMostHoles = 16;
-    if (room.holes.size() > kMostHoles) return false;
+    if (room.holes.size() > kMostHoles || !program_.rooms[id].pieces.empty()) return false;
     Effort work = effort();
     const Outline outline(room.walkable, room.holes, work);
     connected_[id] = std::ranges::all_of(outline.sides(), [&](const Outline::Side& side) {

@@ -25,7 +25,7 @@ class WalkBounds {
   std::array<Point, 4> corners() const { return {least_, most_, {least_.x, most_.y}, {most_.x, least_.y}}; }
   /// From a point that they cover. Without a room, in any.
   Micros longestWalk(ThingId walker, RoomId room = {}) const;
-  Walk ofPlayer(RoomId room, Stand from, Stand to) const;
+  Walk ofPlayer(ThingId player, RoomId room, Stand from, Stand to) const;
 
   /// Whether it can make a difference where the player stands.
   bool playerWalks() const { return playerWalks_; }
@@ -34,6 +34,8 @@ class WalkBounds {
   Stand furthestStand() const { return furthest_; }
   /// Whether another thing may follow the player to anywhere.
   bool othersStray() const { return othersStray_; }
+  /// Likewise, or whether it may have got there while it had control.
+  bool mayStray(ThingId thing) const;
 
   /// Whether a walk to a point ends in the same place wherever it starts.
   bool isConnected(RoomId room) const;
@@ -51,6 +53,7 @@ class WalkBounds {
   }
 
   const Program& program_;
+  const Summary& summary_;
   Budget& budget_;
   Point least_, most_;
   std::vector<bool> moved_;
@@ -59,7 +62,7 @@ class WalkBounds {
   bool playerWalks_ = false, othersStray_ = false;
   Stand furthest_{Stand::Kind::Near};
   mutable Table<RoomId, std::optional<bool>> connected_;
-  mutable std::map<std::tuple<RoomId, Stand, Stand>, Walk> walks_;
+  mutable std::map<std::tuple<ThingId, RoomId, Stand, Stand>, Walk> walks_;
 };
 
 }  // namespace fabula::explore

@@ -173,7 +173,7 @@ bool Zone::elapse(const Setting& setting) {
   return true;
 }
 
-void Zone::start(ClockChange::Start start, Stand target, RoomId room, const Setting& setting) {
+void Zone::start(ClockChange::Start start, Stand target, const Control& control, const Setting& setting) {
   const Precision& precision = setting.precision;
   if (start.kind >= StartKind::Turn && (precision.grain == 0 || find(start.clock) != 0)) return;
   Clock clock{
@@ -181,7 +181,7 @@ void Zone::start(ClockChange::Start start, Stand target, RoomId room, const Sett
   if (clock.isForeground()) clock.counts = clock.longest;
   if (start.unbounded) clock.longest = kUnbounded;
   if (start.walk && start.least != start.most) {
-    const WalkBounds::Walk walk = setting.walks.ofPlayer(room, stand_, target);
+    const WalkBounds::Walk walk = setting.walks.ofPlayer(control.player, control.room, stand_, target);
     start.least = walk.least;
     clock.longest = std::min(walk.most, kUnbounded);
     clock.counts = std::min(clock.counts, walk.most);
@@ -203,11 +203,15 @@ void Zone::apply(const ClockChange& change, const Control& control, bool crowded
   for (const ClockId clock : change.stopped) {
     if (const u32 index = find(clock)) remove(index);
   }
+  if (change.handedOver) {
+    for (Clock& clock : clocks_) clock.walk = false;
+    destination_ = {};
+  }
   if (change.strayed) stand_ = std::min(stand_.blurred(), *change.strayed);
   if (change.placed) stand_ = *change.placed;
   if (setting.precision.tracked == 0) stand_ = setting.walks.furthestStand();
   if (!setting.walks.playerWalks()) stand_ = {};
-  for (const ClockChange::Start& one : change.started) start(one, change.target, control.room, setting);
+  for (const ClockChange::Start& one : change.started) start(one, change.target, control, setting);
   if (control.kind == Control::Kind::Cut) return;
   tracksNew_ = false;
   fresh_ &= control.mayAct;

@@ -77,7 +77,7 @@ class Zone {
   void keepOnly(const std::vector<u32>& rows);
   void remove(u32 index);
   void add(Clock clock, Micros least);
-  void start(ClockChange::Start start, Stand target, RoomId room, const Setting& setting);
+  void start(ClockChange::Start start, Stand target, const Control& control, const Setting& setting);
   void blur(const Setting& setting);
 
   std::vector<Clock> clocks_;

@@ -12,6 +12,7 @@
 #include "vm/events/triggers.hpp"
 #include "vm/events/values.hpp"
 #include "vm/events/waits.hpp"
+#include "vm/events/walks.hpp"
 #include "vm/machine/machine.hpp"
 
 namespace fabula {
@@ -55,6 +56,25 @@ std::vector<std::string_view> spritesOf(const Scene* scene) {
     for (const Hotspot& hotspot : sprite.hotspots) names.push_back(hotspot.name);
   }
   return names;
+}
+
+/// In full, and then as the player may shorten them.
+std::vector<std::string_view> thingNames(const Module& module) {
+  std::vector<std::string_view> names = namesOf(module.things);
+  for (const Thing& thing : module.things) names.push_back(shortName(thing.name));
+  return names;
+}
+
+/// Whether a click on it can only mean that the player is to go there.
+bool leadsAway(const Program& program, VerbId verb, ThingId thing) {
+  const Program::VerbInfo& info = program.verbs[verb];
+  const auto isExit = [&](TriggerRef ref) {
+    return program.trigger(ref).exit && program.trigger(ref).objects[0] == thing;
+  };
+  const auto isLonger = [&](TriggerRef ref) { return program.trigger(ref).objects.size() == 2; };
+  const auto named = info.byFirstObject.find(thing);
+  return std::ranges::any_of(info.fallbacks, isExit) &&
+         (named == info.byFirstObject.end() || std::ranges::none_of(named->second, isLonger));
 }
 
 /// Whether a verb or a sprite gets a click on the thing's name.
@@ -130,7 +150,9 @@ Refusal Machine::whyNoSentence() const {
 Refusal Machine::whyOutOfReach(ThingId id) const {
   if (isInReach(state(), id)) return std::nullopt;
   const Thing& thing = module().things[id];
-  return fmt::format("{} is {}", thing.name, thing.item ? "neither here nor in the inventory" : "not here");
+  // Its room is said only where the short name means another thing.
+  const std::string_view name = thingCalled(shortName(thing.name)) == id ? shortName(thing.name) : thing.name;
+  return fmt::format("{} is {}", name, thing.item ? "neither here nor in the inventory" : "not here");
 }
 
 bool Machine::standsAlone(VerbId verb) const { return runtime_.program.verbs[verb].standsAlone(); }
@@ -153,9 +175,22 @@ Refusal Machine::sentence(VerbId verb, ThingId first, ThingId second) {
   return std::nullopt;
 }
 
+ThingId Machine::thingCalled(std::string_view name, Fold fold) const {
+  const Program& program = runtime_.program;
+  if (!program.things.contains(name) && !program.namesakes.contains(name)) {
+    const std::vector<std::string_view> names = thingNames(module());
+    if (const u32 found = findSpelling(names, name, fold); found != kNone) name = names[found];
+  }
+  if (const auto only = program.things.find(name); only != program.things.end()) return only->second;
+  const auto several = program.namesakes.find(name);
+  if (several == program.namesakes.end()) return {};
+  return std::ranges::max(several->second, {}, [&](ThingId id) {
+    return std::pair(isHere(state(), id), module().things[id].room == state().stage.room);
+  });
+}
+
 Refusal Machine::click(std::string_view name, Fold fold) {
-  const std::array groups = {namesOf(declaredVerbs(module())), namesOf(module().things),
-                             spritesOf(currentScene(runtime_))};
+  const std::array groups = {namesOf(declaredVerbs(module())), thingNames(module()), spritesOf(currentScene(runtime_))};
   const auto& [verbs, things, sprites] = groups;
   const auto holdsName = [&name](const std::vector<std::string_view>& names) {
     return std::ranges::find(names, name) != names.end();
@@ -170,7 +205,7 @@ Refusal Machine::click(std::string_view name, Fold fold) {
     return std::nullopt;
   }
   if (holdsName(things)) {
-    const ThingId thing(findSpelling(things, name));
+    const ThingId thing = thingCalled(name);
     if (!holdsName(sprites) || (state().stage.verb && !whyOutOfReach(thing))) return clickThing(thing);
   }
   return clickSprite(name);
@@ -185,7 +220,10 @@ Refusal Machine::clickThing(ThingId thing) {
     beginSentence(runtime_, click);
     triggerSentence(runtime_, thing, true);
   }
-  if (stage.verb) triggerSentence(runtime_, thing, stage.object || !runtime_.program.verbs[stage.verb].takesTwo);
+  if (!stage.verb) return std::nullopt;
+  const Program& program = runtime_.program;
+  triggerSentence(runtime_, thing,
+                  stage.object || !program.verbs[stage.verb].takesTwo || leadsAway(program, stage.verb, thing));
   return std::nullopt;
 }
 
@@ -221,8 +259,8 @@ Refusal Machine::key(std::string_view name, Fold fold) {
 
 Refusal Machine::walk(Point target) {
   if (Refusal refusal = whyNoSentence()) return refusal;
-  if (!module().player) return "the game has no player";
-  if (Refusal refusal = whyNoWalk(runtime_, module().player)) return refusal;
+  if (!state().stage.player) return "the game has no player";
+  if (Refusal refusal = whyNoWalk(runtime_, state().stage.player)) return refusal;
   if (!std::isfinite(target.x) || !std::isfinite(target.y)) return "that is no place to be";
   beginSentence(runtime_, {});
   runtime_.state.work.destination = target;

@@ -52,6 +52,8 @@ class Machine {
   Refusal sentence(VerbId verb, ThingId first, ThingId second = {});
   /// What a click means to every host: a verb, or else a thing, a sprite or a hotspot. A sprite or hotspot that has a
   /// thing's name gets the click, unless a verb waits for its object and the thing is in reach.
+  /// What the player means by a name, if anything: of several that share it, the one in the current room.
+  ThingId thingCalled(std::string_view name, Fold fold = asciiLower) const;
   Refusal click(std::string_view name, Fold fold = asciiLower);
   Refusal key(std::string_view name, Fold fold = asciiLower);
   /// A click on the floor: a `walkToPos` of the player, which interrupts the walk before it.

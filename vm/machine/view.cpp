@@ -6,6 +6,7 @@
 #include "vm/events/production.hpp"
 #include "vm/events/stage.hpp"
 #include "vm/events/values.hpp"
+#include "vm/events/walks.hpp"
 #include "vm/events/world_builtins.hpp"
 #include "vm/world/tiles.hpp"
 
@@ -28,6 +29,11 @@ std::vector<ThingId> thingsWhere(const State& state, const Test& test) {
 
 }  // namespace
 
+std::string_view View::description(ThingId thing) const { return descriptionOf(runtime_, thing); }
+std::string_view View::description(RoomId room) const { return descriptionOf(runtime_, room); }
+
+std::vector<Polygon> View::floor() const { return room() ? walkableIn(runtime_, room()) : std::vector<Polygon>(); }
+
 std::vector<View::Figure> View::things() const {
   std::vector<Figure> figures;
   for (const ThingId id : thingsWhere(state_, isHere)) {
@@ -38,9 +44,7 @@ std::vector<View::Figure> View::things() const {
   return figures;
 }
 
-std::vector<ThingId> View::inventory() const {
-  return thingsWhere(state_, [](const State& state, ThingId id) { return state.stage.things[id].held; });
-}
+std::vector<ThingId> View::inventory() const { return thingsWhere(state_, isHeld); }
 
 std::vector<ThingId> View::reach() const { return thingsWhere(state_, isInReach); }
 

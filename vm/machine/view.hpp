@@ -37,6 +37,12 @@ class View {
   explicit View(const Runtime& runtime) : runtime_(runtime), state_(runtime.state) {}
 
   RoomId room() const { return state_.stage.room; }
+  ThingId player() const { return state_.stage.player; }
+  /// As `description` gives them.
+  std::string_view description(ThingId thing) const;
+  std::string_view description(RoomId room) const;
+  /// The room's walkable polygons, with the pieces that are shown.
+  std::vector<Polygon> floor() const;
   /// Visible in the room, the player too.
   std::vector<Figure> things() const;
   std::vector<ThingId> inventory() const;

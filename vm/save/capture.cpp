@@ -235,7 +235,7 @@ class Capturer {
     // index.
     const auto& [wait, background, done, timed, timer, entity, frames, slots, generation, function, pc, due, order,
                  script, nouns, parent, firstChild, lastChild, previous, next, branch, depth, pending, winner, failed,
-                 starting, began, event, previousWaiter, nextWaiter, thing, path, walker, options, request, native,
+                 starting, began, event, previousWaiter, nextWaiter, thing, path, aim, walker, options, request, native,
                  arguments, outcome, locals, chosen] = state_.tasks.rows[id];
     SavedTask saved{.lingering = wait == Wait::Lingering, .done = done && wait != Wait::Answer, .event = event};
     if (timed) saved.timer = timerRank(order);
@@ -245,6 +245,7 @@ class Capturer {
       saved.began = began;
       saved.thing = idSlot(thing);
       saved.path = path;
+      if (!path.empty() && aim != path.back()) saved.aim = aim;
     }
     if (wait == Wait::EntityWalk) {
       const auto& [task, from, to, last, since, speed] = state_.entities.walks.at(walker);
@@ -348,14 +349,20 @@ class Capturer {
   }
 
   void save(const Stage& stage) {
-    const auto& [room, things, animations, verb, object, taken, reached, over, chains] = stage;
+    const auto& [room, things, animations, verb, object, taken, reached, over, chains, player, descriptions,
+                 roomDescriptions] = stage;
     for (const auto& [script, trigger, heard] : chains) {
       const std::vector<std::string>& events = module_.scripts[script].triggers[trigger].earlier;
       out_.chains.push_back({script.index, {events.begin(), events.begin() + heard}});
     }
     out_.room = idSlot(room);
-    for (const auto& [where, position, walk, hidden, held, direction] : things)
-      out_.things.push_back({idSlot(where), position, hidden, held, direction});
+    for (const auto& [where, position, walk, hidden, holder, direction] : things) {
+      out_.things.push_back({idSlot(where), position, hidden, holder.has_value(), direction});
+      if (holder && holder != player) out_.things.back().holder = idSlot(*holder);
+    }
+    if (runtime_.program.switchesPlayer) out_.player = idSlot(player);
+    for (const auto& [thing, text] : descriptions) out_.things[thing.index].description = text;
+    for (const auto& [described, text] : roomDescriptions) out_.descriptions.push_back({described.index, text});
     for (const auto& [thing, animation] : animations) out_.things[thing.index].animation = animation;
     out_.verb = verb.index;
     out_.object = idSlot(object);

@@ -162,6 +162,7 @@ class Checker {
     require(isTime(task.began) && task.began <= saved_.now && isTime(task.due), "a wait's time");
     require(fits(kThing, task.thing) && fits(kEntity, task.walker), "who waits");
     require(task.walker != 0 ? task.path.size() == 4 : std::ranges::all_of(task.path, isFinite), "a walk");
+    require(isFinite(task.aim.value_or(Point())), "a walk");
     values(task.arguments);
     values(task.outcome);
     for (const SavedFrame& frame : task.frames) {
@@ -210,7 +211,11 @@ class Checker {
     require(saved_.verb == kNone || saved_.verb < schema_.verbs.size(), "the verb");
     for (const SavedThing& thing : saved_.things) {
       require(fits(kRoom, thing.room) && fits(kDirection, thing.direction) && isFinite(thing.position), "a thing");
+      require(fits(kThing, thing.holder), "who carries a thing");
     }
+    require(fits(kThing, saved_.player) && schema_.homes.size() == schema_.things.size(), "the stage");
+    for (const u32 home : schema_.homes) require(home == kNone || home < schema_.rooms.size(), "a thing's room");
+    for (const SavedDescription& one : saved_.descriptions) require(one.room < schema_.rooms.size(), "a description");
     for (const u32 ending : saved_.endings) require(ending < schema_.conditions.size(), "an ending");
     for (const SavedResource& resource : saved_.resources) {
       require(resource.kind <= SavedResource::Kind::Loop, "a resource");

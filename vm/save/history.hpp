@@ -13,6 +13,14 @@ struct SaveVersion1 {
   static void fields(Mark& mark, auto visit) {
     visit(mark.kind, mark.what, mark.names, mark.detail, mark.parent, mark.counts, mark.locals, mark.temporaries);
   }
+  static void fields(SavedThing& row, auto visit) {
+    visit(row.room, row.position, row.hidden, row.held, row.direction, row.animation);
+  }
+  static void fields(SavedTask& row, auto visit) {
+    visit(row.frames, row.script, row.parent, row.nouns, row.background, row.lingering, row.failed, row.done, row.timer,
+          row.began, row.due, row.event, row.thing, row.path, row.walker, row.options, row.choice, row.arguments,
+          row.outcome);
+  }
   static void fields(Schema& schema, auto visit) {
     visit(schema.types, schema.globals, schema.classes, schema.reaTypes, schema.verbs, schema.rooms, schema.things,
           schema.conditions, schema.worldNames, schema.scripts, schema.routines, schema.renames);
@@ -23,6 +31,8 @@ struct SaveVersion1 {
           row.over, row.resources, row.tables, row.created, row.maps);
   }
   static void upgrade(Snapshot& snapshot) {
+    // Where a thing is now is the best guess at where it was declared.
+    for (const SavedThing& thing : snapshot.things) snapshot.schema.homes.push_back(static_cast<u32>(thing.room - 1));
     for (Routine& routine : snapshot.schema.routines) {
       routine.flat = true;
       recoverStructure(routine.outline);

@@ -47,7 +47,7 @@ Mapping::Mapping(const Schema& before, const Module& after)
       outliner_(after) {
   verbs = matchNames(old.verbs, now.verbs, kNoScope, "verb", "the half-said sentence is forgotten");
   rooms = matchNames(old.rooms, now.rooms, kNoScope, "room", "whatever was in it is back where it starts");
-  things = matchNames(old.things, now.things, kNoScope, "thing", "it is dropped");
+  matchThings();
   conditions = matchNames(old.conditions, now.conditions, kNoScope, "ending", "that it was reached is forgotten");
   for (Target& target : matchNames(old.classes, now.classes, kNoScope, "class", "its entities are dropped")) {
     classes.push_back({std::move(target)});
@@ -65,6 +65,39 @@ Mapping::Mapping(const Schema& before, const Module& after)
   matchChanges();
   matchSeeds();
   matchMaps();
+}
+
+/// A thing's name gains or loses its room's as namesakes come and go, and changes with that room's.
+void Mapping::matchThings() {
+  things = matchNames(old.things, now.things, kNoScope, "thing", "it is dropped");
+  std::vector<bool> taken(now.things.size());
+  for (u32 at = 0; at < things.size(); ++at) {
+    const std::string& name = old.things[at].name;
+    const u32 home = old.homes[at] != kNone ? rooms[old.homes[at]].index : kNone;
+    // A renamed room takes its things along, even if another room gets its name.
+    if (things[at] && shortName(name) != name && now.things[things[at].index].name == name && home != kNone &&
+        home != now.homes[things[at].index]) {
+      things[at] = {
+          .hazards = {{fmt::format("the thing '{}' is gone", name), "it is dropped", old.things[at].location, true}}};
+    }
+    if (things[at]) taken[things[at].index] = true;
+  }
+  std::vector<NameIndex> byHome(now.rooms.size());
+  for (u32 at = 0; at < taken.size(); ++at) {
+    if (!taken[at] && now.homes[at] != kNone)
+      byHome[now.homes[at]].add(std::string(shortName(now.things[at].name)), at);
+  }
+  for (u32 at = 0; at < things.size(); ++at) {
+    const std::string& name = old.things[at].name;
+    if (const u32 home = old.homes[at]; !things[at] && home != kNone && rooms[home]) {
+      const std::vector<std::string> scopes{"", old.rooms[home].name, now.rooms[rooms[home].index].name};
+      const u32 found = byHome[rooms[home].index].take(renames.history(scopes, std::string(shortName(name))));
+      if (found != kNone) things[at] = {found};
+    }
+    if (!things[at]) continue;
+    const std::string& present = now.things[things[at].index].name;
+    if (name != present && (shortName(name) != name || shortName(present) != present)) renames.imply(name, present);
+  }
 }
 
 void Mapping::checkType(Target& target, std::string_view what, TypeId before, TypeId after, Location location) const {
@@ -237,11 +270,23 @@ void Mapping::layOutType(u32 first) {
 }
 
 void Mapping::matchScripts() {
-  Targets matched =
-      matchNames(old.scripts, now.scripts, kNoScope, "script", "its run, timers and counters are dropped");
+  // An exit's script follows its thing.
+  std::map<std::string, std::string> exits;
+  for (u32 at = 0; at < things.size(); ++at) {
+    if (things[at])
+      exits[std::string(kExitScript) + old.things[at].name] =
+          std::string(kExitScript) + now.things[things[at].index].name;
+  }
+  std::vector<SavedScript> before = old.scripts;
+  for (SavedScript& script : before) {
+    if (const auto exit = exits.find(script.name); exit != exits.end()) script.name = exit->second;
+  }
+  Targets matched = matchNames(before, now.scripts, kNoScope, "script", "its run, timers and counters are dropped");
   // A file's loose statements are named after it. If just one such script has gone and one has come, the file was
   // renamed.
-  const auto loose = [](const SavedScript& script) { return script.name.find('.') != std::string::npos; };
+  const auto loose = [](const SavedScript& script) {
+    return script.name.find('.') != std::string::npos && !script.name.starts_with(kExitScript);
+  };
   std::vector<u32> lost, found;
   std::vector<bool> taken(now.scripts.size());
   for (u32 at = 0; at < matched.size(); ++at) {

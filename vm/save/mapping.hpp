@@ -96,7 +96,7 @@ class Mapping {
   std::vector<SeedsTarget> seeds;                           ///< For each old REA type.
   std::vector<u32> newSeeds;                                ///< The entities that WORLD has gained.
   std::map<std::string, TextTarget, std::less<>> mapNames;  ///< Those that are no longer as they were.
-  const Renames renames;
+  Renames renames;
 
   /// What an entity of WORLD is called now.
   std::string seedName(const std::string& name) const;
@@ -115,6 +115,7 @@ class Mapping {
   void matchTypes();
   void matchMembers(u32 type);
   void layOutType(u32 type);
+  void matchThings();
   void matchScripts();
 
   // mapping_code.cpp

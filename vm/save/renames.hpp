@@ -18,6 +18,8 @@ class Renames {
   std::vector<std::string> history(const std::vector<std::string>& scopes, const std::string& name) const;
   /// What a name may have become, in whatever scope.
   std::string latest(const std::string& name) const;
+  /// Adds one that follows from other changes.
+  void imply(const std::string& from, const std::string& to) { bare_[from] = to; }
 
  private:
   std::map<std::string, std::string> qualified_, bare_;

@@ -2,6 +2,7 @@
 
 #include "vm/events/entities.hpp"
 #include "vm/events/production.hpp"
+#include "vm/events/stage.hpp"
 #include "vm/events/world_builtins.hpp"
 #include "vm/save/restorer.hpp"
 
@@ -157,23 +158,33 @@ void Restorer::restoreGlobals() {
 }
 
 void Restorer::restoreStage() {
-  auto& [room, things, animations, verb, object, taken, reached, over, chains] = state_.stage;
+  auto& [room, things, animations, verb, object, taken, reached, over, chains, player, descriptions, roomDescriptions] =
+      state_.stage;
   if (const RoomId current = asId<RoomId>(scalar(kRoom, saved_.room))) room = current;
+  const ThingId played = asId<ThingId>(scalar(kThing, saved_.player));
+  if (played && player && module_.things[played].character) player = played;
   for (std::size_t at = 0; at < saved_.things.size(); ++at) {
     const SavedThing& saved = saved_.things[at];
     const ThingId id(reach(mapping_.things[at]));
     if (!id) continue;
-    auto& [where, position, walk, hidden, held, direction] = things[id];  // Its walk comes with its task.
+    auto& [where, position, walk, hidden, holder, direction] = things[id];  // Its walk comes with its task.
     // What was in no room, or in one that is gone, is where the game now puts it.
     if (const RoomId found = asId<RoomId>(scalar(kRoom, saved.room)); found || !where) {
       where = found;
       position = saved.position;
       hidden = saved.hidden;
     }
-    held = saved.held;
+    const ThingId carrier = asId<ThingId>(scalar(kThing, saved.holder));
+    holder.reset();
+    if (saved.held && (carrier || saved.holder == 0)) holder = carrier ? carrier : player;
+    if (saved.description) descriptions[id] = *saved.description;
     direction = saved.direction;
     if (!saved.animation.empty()) animations[id] = saved.animation;
   }
+  for (const auto& [described, text] : saved_.descriptions) {
+    if (const RoomId id(reach(mapping_.rooms[described])); id) roomDescriptions[id] = text;
+  }
+  state_.heap.arena().charge(bytesOf(state_.stage));
   object = asId<ThingId>(scalar(kThing, saved_.object));
   if (saved_.verb != kNone) verb = VerbId(reach(mapping_.verbs[saved_.verb]));
   if (!verb || (saved_.object != 0 && !object)) verb = {}, object = {};

@@ -109,6 +109,7 @@ bool Restorer::restoreStageWait(const SavedTask& saved, Wait wait, TaskId id) {
   if (wait == Wait::Walk) {
     require(!saved.path.empty() && saved.walker == 0 && !state_.stage.things[thing].walk);
     task.path = saved.path;
+    task.aim = saved.aim.value_or(saved.path.back());
     state_.stage.things[thing].walk = id;
   }
   return true;
@@ -125,8 +126,8 @@ bool Restorer::restoreWait(const SavedTask& saved, const Placed& at, TaskId id) 
   // The callers have given it its frames and its place in a tree, and the functions of waits.hpp index it.
   auto& [wait, background, done, timed, timer, entity, frames, slots, generation, function, pc, due, order, script,
          nouns, parent, firstChild, lastChild, previous, next, branch, depth, pending, winner, failed, starting, began,
-         event, previousWaiter, nextWaiter, thing, path, walker, options, request, native, arguments, outcome, locals,
-         chosen] = state_.tasks.rows[id];
+         event, previousWaiter, nextWaiter, thing, path, aim, walker, options, request, native, arguments, outcome,
+         locals, chosen] = state_.tasks.rows[id];
   const Wait kind = waitAt(*at.instruction);
   const bool onStage = kind == Wait::Line || kind == Wait::Walk;
   const bool forScripts = onStage || kind == Wait::Event || kind == Wait::Delay;

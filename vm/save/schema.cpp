@@ -78,6 +78,7 @@ Schema schemaOf(const Module& module) {
   schema.verbs = namesOf(declaredVerbs(module));
   schema.rooms = namesOf(module.rooms);
   schema.things = namesOf(module.things);
+  for (const Thing& thing : module.things) schema.homes.push_back(thing.home().index);
   schema.conditions = namesOf(module.conditions);
   schema.seeds.emplace();
   for (const ReaSeed& seed : module.reaWorld) {

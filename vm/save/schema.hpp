@@ -81,8 +81,9 @@ struct Schema {
   std::vector<Binding> renames;                 ///< Those that had been declared already, and so don't apply to it.
   std::optional<std::vector<SavedSeed>> seeds;  ///< These two are missing where they aren't known.
   std::optional<std::vector<Named>> maps;
+  std::vector<u32> homes;  ///< For each thing, the room that declares it, or kNone.
   FABULA_FIELDS(types, globals, classes, reaTypes, verbs, rooms, things, conditions, worldNames, scripts, routines,
-                renames, seeds, maps)
+                renames, seeds, maps, homes)
 };
 
 /// Without routines.

@@ -55,8 +55,9 @@ struct SavedTask {
   std::vector<SavedOption> options;
   u32 choice = kNone;  ///< Its place among the open choices.
   std::vector<Value> arguments, outcome;
+  std::optional<Point> aim;  ///< Of a thing's walk, where that isn't the way's end.
   FABULA_FIELDS(frames, script, parent, nouns, background, lingering, failed, done, timer, began, due, event, thing,
-                path, walker, options, choice, arguments, outcome)
+                path, walker, options, choice, arguments, outcome, aim)
 };
 
 struct SavedEntity {
@@ -80,7 +81,15 @@ struct SavedThing {
   bool hidden = false, held = false;
   u8 direction = 0;
   std::string animation;
-  FABULA_FIELDS(room, position, hidden, held, direction, animation)
+  u64 holder = 0;  ///< Who has it, if that isn't the player.
+  std::optional<std::string> description;
+  FABULA_FIELDS(room, position, hidden, held, direction, animation, holder, description)
+};
+
+struct SavedDescription {
+  u32 room = 0;
+  std::string text;
+  FABULA_FIELDS(room, text)
 };
 
 struct SavedCounter {
@@ -139,8 +148,11 @@ struct Snapshot {
   std::vector<GridMap> maps;
   std::vector<i64> visits;  ///< For each script, or for none if they weren't counted.
   std::vector<SavedChain> chains;
+  u64 player = 0;  ///< None unless the game can hand control to another.
+  std::vector<SavedDescription> descriptions;
   FABULA_FIELDS(schema, now, random, rolls, answers, objects, globals, counters, entities, spawned, tasks, timers, room,
-                things, verb, object, taken, endings, over, resources, tables, created, maps, visits, chains)
+                things, verb, object, taken, endings, over, resources, tables, created, maps, visits, chains, player,
+                descriptions)
 
   u32 version = 0;  ///< That of the file that it was read from.
 };

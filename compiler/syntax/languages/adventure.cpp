@@ -42,6 +42,9 @@ class AdventureBuilder final : public Builder {
       case Phrase::StartRoom:
         if (damaged(node)) return abandon(node);
         return file_.startRooms.push_back(name(*cursor.next()));
+      case Phrase::ExitVerb:
+        if (damaged(node)) return abandon(node);
+        return file_.exitVerbs.push_back(name(*cursor.next()));
       case Phrase::Variable:
       case Phrase::Constant:
         if (!guessed(node)) file_.globals.push_back(variable(node));
@@ -92,19 +95,37 @@ class AdventureBuilder final : public Builder {
     while (const Node* part = cursor.next()) {
       if (part->rule == Phrase::Thing) {
         if (!guessed(*part)) result.things.push_back(thing(*part));
+      } else if (children(*part).next()->rule == Phrase::Name) {
+        result.things.push_back(piece(*part));
       } else if (!damaged(*part)) {
-        Polygon polygon{span(*part)};
-        for (Cursor corners = children(*part); const Node* corner = corners.next();)
-          polygon.corners.push_back(position(*corner));
-        (firstToken(*part).kind == Tok::Hole ? result.holes : result.walkable).push_back(std::move(polygon));
+        (firstToken(*part).kind == Tok::Hole ? result.holes : result.walkable).push_back(polygon(*part));
       }
     }
     // With its floor in doubt, a room has none, so that no hole or point can be found to lie outside it.
     if (damaged(node)) {
       result.walkable.clear();
       result.holes.clear();
+      for (Thing& each : result.things) each.broken |= each.kind == ThingKind::Floor;
     }
     file_.rooms.push_back(std::move(result));
+  }
+
+  Polygon polygon(const Node& node) {
+    Polygon result{span(node)};
+    for (Cursor corners = children(node); const Node* corner = corners.next();) {
+      if (corner->rule == Phrase::Position) result.corners.push_back(position(*corner));
+    }
+    return result;
+  }
+
+  Thing piece(const Node& node) {
+    Thing result{.kind = ThingKind::Floor,
+                 .name = declaredName(*children(node).next()),
+                 .span = span(node),
+                 .hidden = input_.tokens[node.endToken - 1].kind == Tok::Hidden,
+                 .broken = damaged(node)};
+    if (!result.broken) result.floor = polygon(node);
+    return result;
   }
 
   Thing thing(const Node& node) {
@@ -112,10 +133,12 @@ class AdventureBuilder final : public Builder {
     Tok word = cursor.token().kind;
     Thing result{.kind = word == Tok::Player      ? ThingKind::Player
                          : word == Tok::Character ? ThingKind::Character
+                         : word == Tok::Exit      ? ThingKind::Exit
                                                   : ThingKind::Object,
                  .name = declaredName(cursor.node()),
-                 .span = span(node)};
-    if (damaged(node)) return result;
+                 .span = span(node),
+                 .broken = damaged(node)};
+    if (result.broken) return result;
     TokenSet given;
     while (const Node* next = cursor.next()) {
       Tok kind = firstToken(*next).kind;
@@ -138,6 +161,14 @@ class AdventureBuilder final : public Builder {
       thing.description = string(word);
     } else if (word.kind == Tok::Hidden) {
       thing.hidden = true;
+    } else if (word.kind == Tok::Carries) {
+      while (const Node* item = cursor.next()) thing.carries.push_back(name(*item));
+    } else if (word.kind == Tok::To) {
+      thing.destination = name(cursor.node());
+      if (const Node* arrival = cursor.next()) {
+        thing.arrival = position(*arrival);
+        thing.arrivalSpan = span(*arrival);
+      }
     } else if (const Node& value = cursor.node(); word.kind == Tok::Speed) {
       thing.speed = number(value);
       thing.speedSpan = span(value);
@@ -199,6 +230,15 @@ class AdventureBuilder final : public Builder {
     return result;
   }
 
+  Name thingName(const Node& node) {
+    Cursor cursor = children(node);
+    const Name first = name(*cursor.next());
+    const Node* second = cursor.next();
+    if (second == nullptr) return first;
+    const Name last = name(*second);
+    return {intern(fmt::format("{}.{}", file_[first], file_[last])), span(node)};
+  }
+
   Trigger sentence(const Node& node) {
     Cursor cursor = children(node);
     Trigger result{.kind = TriggerKind::Sentence, .name = name(cursor.node())};
@@ -220,8 +260,8 @@ class AdventureBuilder final : public Builder {
     while (!cursor.done()) {
       if (cursor.take(Tok::Alone)) {
         result.alone = true;
-      } else if (const Node* noun = cursor.take(Phrase::Name)) {
-        result.objects.push_back(name(*noun));
+      } else if (const Node* noun = cursor.take(Phrase::ThingName)) {
+        result.objects.push_back(thingName(*noun));
       } else {
         result.objects.push_back({.span = input_.span(cursor.token())});
       }
@@ -263,13 +303,21 @@ class AdventureBuilder final : public Builder {
     return add(result);
   }
 
+  ExprId speaker(const Node& node) {
+    Cursor cursor = children(node);
+    const ExprId first = nameExpression(*cursor.next());
+    const Node* second = cursor.next();
+    if (second == nullptr) return first;
+    return add(Expr{.kind = ExprKind::Member, .span = span(node), .left = first, .right = nameExpression(*second)});
+  }
+
   StmtId speech(const Node& node) {
     Cursor cursor = children(node);
-    const Span colon = span(node.firstToken + 1, node.firstToken + 2);
+    const Node& who = *cursor.next();
+    const Span colon = span(who.endToken, who.endToken + 1);
     const ExprId callee = add(Expr{.kind = ExprKind::Name, .span = colon, .text = intern("sayLine")});
     const std::size_t from = pendingExprs_.size();
-    for (const ExprId argument : {nameExpression(*cursor.next()), expression(*cursor.next())})
-      pendingExprs_.push_back(argument);
+    for (const ExprId argument : {speaker(who), expression(*cursor.next())}) pendingExprs_.push_back(argument);
     const ExprId line = add(Expr{.kind = ExprKind::Call,
                                  .span = span(node),
                                  .left = callee,

@@ -70,7 +70,7 @@ constexpr Idiom kIdioms[] = {
     {"A", "^ « on » N", "a trigger belongs to a script with a name", "write: script NAME on TRIGGER { ... }"},
     {"A", "ending|never N « if »", "an ending's condition follows 'when'", "", "when"},
     {"A", "at|walkspot « V , V »", "a position stands in parentheses", "write, for example: at (20, 200)"},
-    {"A", "^ « object|character|player » N", "{} is declared inside a room", "move it between a room's braces"},
+    {"A", "^ « object|character|player|exit » N", "{} is declared inside a room", "move it between a room's braces"},
     {"A", "^ « option » V", "an option stands directly inside a 'Choose'", "write: Choose { option \"Text\" do STATEMENT }"},
     {"A", "^ « N » S", "an effect's arguments stand in parentheses", "write, for example: log(\"Hello\")"},
 

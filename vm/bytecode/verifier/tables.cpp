@@ -208,6 +208,10 @@ class Tables {
     require(!row.room || module_.rooms.has(row.room), "its room doesn't exist");
     require(isFinite(row.position) && isFinite(row.walkspot.value_or(Point{})) && std::isfinite(row.speed),
             "a number isn't finite");
+    require(!row.carrier || module_.things.has(row.carrier), "who carries it doesn't exist");
+    require(!row.floorOf ||
+                (module_.rooms.has(row.floorOf) && row.floor.size() >= 3 && std::ranges::all_of(row.floor, isFinite)),
+            "a piece of floor needs a room and three finite corners");
   }
 
   void script(const Script& row) {
@@ -222,6 +226,7 @@ class Tables {
     require(module_.verbs.has(row.verb) || (!sentence && !row.verb), "a trigger's verb doesn't exist");
     require(module_.rooms.has(row.room) || (!crossing && !row.room), "a trigger's room doesn't exist");
     require(row.objects.size() <= 2, "a sentence has more than two objects");
+    require(!row.exit || (sentence && row.objects.size() == 1), "an exit's sentence needs one object");
     require(row.earlier.size() <= (row.kind == Cause::Event ? 2U : 0U), "a chain of events is too long");
     for (const ThingId object : row.objects) require(!object || module_.things.has(object), "an object doesn't exist");
     require(row.period >= 0 && (row.kind != Cause::Timer || !row.repeats || row.period > 0),
