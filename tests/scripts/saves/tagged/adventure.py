@@ -63,7 +63,7 @@ class Walk(tree.Place):
         return f"walkToObj({self.walker}, {self.spot})"
 
     def enter(self, machine, path):
-        machine.trace("walkToObj", self.walker, self.spot)
+        machine.trace("walkToObj", self.walker, machine.game.name(self.spot))
         distance = abs(SPOTS[self.spot] - machine.positions[self.walker])
         machine.positions[self.walker] = SPOTS[self.spot]
         machine.wait(path, due=machine.time + distance * MS_PER_PIXEL)
@@ -96,6 +96,45 @@ class Gain(tree.Effect):
 
     def enter(self, machine, path):
         machine.trace("inventoryAdd", self.item)
+        machine.holders[self.item] = machine.player
+        return machine.complete(path)
+
+
+@dataclass(eq=False)
+class HandOver(tree.Effect):
+    character: str
+
+    def source(self):
+        return f"setPlayer({self.character})"
+
+    def enter(self, machine, path):
+        machine.player = self.character
+        return machine.complete(path)
+
+
+@dataclass(eq=False)
+class Describe(tree.Effect):
+    text: str
+
+    def source(self):
+        return f'setDescription(inn, "{self.text}")'
+
+    def enter(self, machine, path):
+        machine.description = self.text
+        return machine.complete(path)
+
+
+@dataclass(eq=False)
+class Report(tree.Effect):
+    """Logs what `Gain`, `HandOver` and `Describe` have left."""
+    item: str
+
+    def source(self):
+        return f'log(player + " " + has({self.item}) + " " + has(host, {self.item}) + " " + description(inn))'
+
+    def enter(self, machine, path):
+        held = (str(machine.holders.get(self.item) == who).lower() for who in (machine.player, "host"))
+        machine.trace("log", " ".join([machine.player, *held, machine.description]))
         return machine.complete(path)
 
 
@@ -187,22 +226,61 @@ class For(Wrapper):
 
 
 @dataclass(eq=False)
+class Word(Node):
+    """An option of a `Pick`."""
+    text: str
+    once = False
+
+    def enter(self, machine, path):
+        pick = machine.nodes[path[-2]]
+        machine.laps[path[0], pick.tag] = pick.words.index(self.text)
+        return machine.descend(path[:-1], pick.body)
+
+
+@dataclass(eq=False)
+class Pick(For):
+    """Offers its words, and logs the chosen one at the end."""
+    options: list
+
+    def source(self):
+        return f"Choose {{ option {self.local} " + super().source().replace("]) {", "]) do {", 1) + " }"
+
+    def enter(self, machine, path):
+        machine.trace("options", *self.words)
+        machine.wait(path, offered=[option.tag for option in self.options])
+
+    def after(self, machine, path, child):
+        machine.trace("log", self.words[machine.laps[path[0], self.tag]])
+        return machine.complete(path)
+
+
+@dataclass(eq=False)
 class Script(Wrapper):
+    """If it has a parameter, it logs that at its end."""
     name: str
     event: str | None
     body: Block
+    parameter: str | None = None
 
     def source(self):
+        if self.parameter:
+            return f"script {self.name}({self.parameter}: string) " + braces(f"{self.body.source()}\nlog({self.parameter})")
         trigger = f' on event "{self.event}"' if self.event else ""
         return f"script {self.name}{trigger} {braces(self.body.source())}"
+
+    def after(self, machine, path, child):
+        if self.parameter:
+            machine.trace("log", machine.nodes[path[-2]].argument)
+        return machine.complete(path)
 
 
 @dataclass(eq=False)
 class Run(Wrapper, tree.Simple):
     script: str
+    argument: str | None = None
 
     def source(self):
-        return f"run({self.script})"
+        return f'run({self.script}, "{self.argument}")' if self.argument else f"run({self.script})"
 
     def enter(self, machine, path):
         return machine.descend(path, machine.game.script(self.script))
@@ -351,6 +429,14 @@ class Choose(Wrapper):
 class Game(tree.Game):
     items: tuple
     scripts: list
+    twin: str | None = None  # The spot of whose name another room has a thing too.
+
+    def files(self):
+        files = super().files()
+        if self.twin:
+            declared = files["game.adv"].replace(f"object inn.{self.twin}", f"object {self.twin}")
+            files["game.adv"] = f"room yard {{ object {self.twin} }}\n{declared}"
+        return files
 
     def script(self, name):
         return next(script for script in self.scripts if script.name == name)
@@ -408,6 +494,9 @@ class Machine:
         self.won = set()
         self.turns = {}
         self.laps = {}
+        self.player = SPEAKERS[0]
+        self.holders = {}
+        self.description = "inn"
         self.starting = {}  # For each fork that is starting its branches, whether one has completed.
         self.events = []
 
@@ -492,7 +581,7 @@ class Machine:
         name = self.game.name
         moves = [(1, {"op": "set", "name": name(rng.choice(("mood", "trust"))), "value": rng.randrange(3)})]
         if offered := self.offered():
-            weights = [1 if option.body.lone(Break) else 2 for option in offered]
+            weights = [1 if isinstance(option, Option) and option.body.lone(Break) else 2 for option in offered]
             moves.append((8, {"op": "answer", "value": rng.choices(offered, weights)[0].text}))
         if first := self.timed():
             moves.append((8, {"op": "advance", "ms": first.due - self.time + rng.choice((0, 10, 100))}))
@@ -508,7 +597,7 @@ class Machine:
 
     def clone(self):
         twin = copy.copy(self)
-        for member in ("variables", "positions", "waiting", "used", "won", "turns", "laps", "events"):
+        for member in ("variables", "positions", "waiting", "used", "won", "turns", "laps", "holders", "events"):
             setattr(twin, member, copy.copy(getattr(self, member)))
         return twin
 

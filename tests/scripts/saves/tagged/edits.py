@@ -241,6 +241,14 @@ def rename(editor):
     editor.game.renames[prefix + name] = prefix + editor.game.new_names[name]
 
 
+@edit(DAILY)
+def add_a_namesake(editor):
+    walks = editor.every(adv.Walk)
+    spot = editor.choose(walks, lambda chosen: ["names"]).spot
+    editor.game.twin = spot
+    editor.game.new_names[spot] = f"inn.{spot}"
+
+
 def earliest(block, statement, value):
     """The first index of `block` at which `value`, which `statement` holds, has all its names."""
     before = block.statements[:block.statements.index(statement)]

@@ -112,7 +112,8 @@ class AdventureWriter(Writer):
         if self.rng.random() < 0.5:
             greeting = [adv.Once(self.block([self.line(), adv.Return()]))] * self.rng.randrange(2)
             body = greeting + self.statements(1, {"choices"}, 1, 2) + [self.effect()]
-            scripts.append(adv.Script("greet", None, self.block(body)))
+            self.parameter = self.rng.choice((None, "manner"))
+            scripts.append(adv.Script("greet", None, self.block(body), self.parameter))
             self.helpers.append("greet")
         cast = list(zip(("talk", "visit"), adv.WALKERS, (("Knock", "Ring"), ("Wave", "Shout"))))
         for depth, (name, self.walker, self.events) in zip((2, 1), cast[:self.rng.choice((1, 1, 2))]):
@@ -141,9 +142,13 @@ class AdventureWriter(Writer):
         return self.pick({
             self.line: 5, self.look_alike: 3, self.pause: 1, self.effect: 1,
             lambda: adv.Gain(rng.choice(self.ITEMS)): 0.5,
+            lambda: adv.HandOver(rng.choice(adv.SPEAKERS)): 0.4,
+            lambda: adv.Describe(self.sentence()): 0.3,
+            lambda: adv.Report(rng.choice(self.ITEMS)): 0.8,
+            lambda: self.pick_a_word(body(allowed - {"any"})): 0.5 * nests * ("choices" in allowed),
             lambda: adv.WaitEvent(rng.choice(self.events)): "events" in allowed,
             lambda: adv.Walk(self.walker, rng.choice(list(adv.SPOTS))): 1.5 * ("walks" in allowed),
-            lambda: adv.Run("greet"): 2 * ("events" in allowed and bool(self.helpers)),
+            lambda: adv.Run("greet", self.parameter and rng.choice(FILLERS)): 2 * ("events" in allowed and bool(self.helpers)),
             lambda: self.conditional(rest): 2 * nests,
             lambda: self.choose(rest): 1.5 * nests * ("choices" in allowed),
             lambda: self.dialogue(lambda: rest(allowed - {"any"})): 1.5 * nests * ("choices" in allowed),
@@ -153,6 +158,10 @@ class AdventureWriter(Writer):
             lambda: rng.choice((adv.Cycle, adv.Stopping))([self.cycle_item() for _ in range(rng.randint(2, 4))]): nests,
             lambda: self.fork(rest, allowed): 1.5 * nests,
         })()
+
+    def pick_a_word(self, body):
+        words = self.rng.sample(FILLERS, 3)
+        return adv.Pick(self.name("word"), words, body, [adv.Word(word) for word in words])
 
     def cycle_item(self):
         return self.block([self.line()] if self.rng.random() < 0.6 else [self.look_alike(), self.effect()])
