@@ -91,7 +91,7 @@ Command dapCommand() {
           .summary = "Be an editor's debugger",
           .description =
               "Speaks the Debug Adapter Protocol on standard input and output. 'launch' takes 'program', 'input', "
-              "'seed' and 'stopOnEntry'.",
+              "'seed', 'stopOnEntry' and 'noDebug'.",
           .examples = {{"fabula dap", "What an editor is told to start"}},
           .run = serveDap};
 }

@@ -4,25 +4,22 @@
 
 #include <algorithm>
 #include <chrono>
-#include <filesystem>
-#include <nlohmann/json.hpp>
 
 #include "cli/console/status.hpp"
-#include "cli/dap/channel.hpp"
-#include "cli/dap/variables.hpp"
-#include "compiler/driver/module_sources.hpp"
+#include "cli/dap/wishes.hpp"
+#include "cli/rpc/channel.hpp"
+#include "cli/rpc/json.hpp"
 
 namespace fabula::cli {
 namespace {
 
-using Json = nlohmann::json;
-
 /// The code that runs is always thread 1, and each waiting task is another.
-constexpr i64 kGameThread = 1, kFirstTaskThread = 2;
+constexpr u32 kGameThread = 1, kFirstTaskThread = 2;
 
 constexpr std::chrono::milliseconds kShortRun{100};
 
-Json commandOf(const Json& request) { return request.is_object() ? request.value("command", Json()) : Json(); }
+/// The protocol's word for a request that is to be made again once the game has stopped.
+constexpr std::string_view kNotStopped = "notStopped";
 
 class Adapter final : private Audience {
  public:
@@ -30,29 +27,67 @@ class Adapter final : private Audience {
 
   void serve() {
     while (!done_) {
-      if (waiting_.empty()) {
-        const std::optional<std::string> body = channel_.receive(Channel::kForEver);
-        if (!body) return;
-        waiting_.push_back(Json::parse(*body, nullptr, false));
-      }
-      if (!session_ && commandOf(waiting_.front()) == "setBreakpoints") putLaunchFirst();
-      const Json request = std::move(waiting_.front());
-      waiting_.pop_front();
-      if (request.is_object()) answer(request);
+      if (waiting_.empty() && !receive(Channel::kForEver)) return;
+      if (!session_ && memberOf(waiting_.front(), "command") == "setBreakpoints") putLaunchFirst();
+      answerNext();
     }
   }
 
  private:
-  using Handler = Json (Adapter::*)(const Json&);
+  /// What becomes of a request that comes while the game runs.
+  enum class Meanwhile : u8 { Refused, Answered, EndsRun };
+  struct Handler {
+    Json (Adapter::*answer)(const Json&);
+    Meanwhile meanwhile = Meanwhile::Refused;
+  };
+
+  static const Handler* handlerOf(const Json& request) {
+    static const std::map<std::string, Handler, std::less<>> kHandlers = {
+        {"initialize", {&Adapter::initialize}},
+        {"launch", {&Adapter::launch}},
+        {"configurationDone", {&Adapter::configured}},
+        {"setBreakpoints", {&Adapter::wish<&Wishes::setLines>, Meanwhile::Answered}},
+        {"setFunctionBreakpoints", {&Adapter::wish<&Wishes::setNames>, Meanwhile::Answered}},
+        {"setDataBreakpoints", {&Adapter::wish<&Wishes::setWatches>, Meanwhile::Answered}},
+        {"setExceptionBreakpoints", {&Adapter::nothing, Meanwhile::Answered}},
+        {"dataBreakpointInfo", {&Adapter::dataInfo}},
+        {"threads", {&Adapter::threads, Meanwhile::Answered}},
+        {"stackTrace", {&Adapter::stackTrace}},
+        {"scopes", {&Adapter::scopes}},
+        {"variables", {&Adapter::variables}},
+        {"setVariable", {&Adapter::setVariable}},
+        {"evaluate", {&Adapter::evaluate}},
+        {"exceptionInfo", {&Adapter::exceptionInfo}},
+        {"source", {&Adapter::source, Meanwhile::Answered}},
+        {"continue", {&Adapter::resume}},
+        {"next", {&Adapter::stride<Stride::Kind::Next>}},
+        {"stepIn", {&Adapter::stride<Stride::Kind::Step>}},
+        {"stepOut", {&Adapter::stride<Stride::Kind::Finish>}},
+        {"stepBack", {&Adapter::rewind<&Session::back>}},
+        {"reverseContinue", {&Adapter::rewind<&Session::reverse>}},
+        {"pause", {&Adapter::pause, Meanwhile::Answered}},
+        {"restart", {&Adapter::restart, Meanwhile::EndsRun}},
+        {"terminate", {&Adapter::terminate, Meanwhile::EndsRun}},
+        {"disconnect", {&Adapter::disconnect, Meanwhile::EndsRun}}};
+    const Json& command = memberOf(request, "command");
+    const auto found = command.is_string() ? kHandlers.find(command.get_ref<const std::string&>()) : kHandlers.end();
+    return found != kHandlers.end() ? &found->second : nullptr;
+  }
+
+  // ---- Messages
+
+  bool receive(int milliseconds) {
+    const std::optional<std::string> body = channel_.receive(milliseconds);
+    if (body) waiting_.push_back(parseMessage(*body));
+    return body.has_value();
+  }
 
   /// A client's breakpoints race with its launch, and only a launched game can verify them.
   void putLaunchFirst() {
     constexpr int kGraceMilliseconds = 200;
-    const auto launches = [](const Json& request) { return commandOf(request) == "launch"; };
+    const auto launches = [](const Json& request) { return memberOf(request, "command") == "launch"; };
     while (std::ranges::none_of(waiting_, launches)) {
-      const std::optional<std::string> body = channel_.receive(kGraceMilliseconds);
-      if (!body) return;
-      waiting_.push_back(Json::parse(*body, nullptr, false));
+      if (!receive(kGraceMilliseconds)) return;
     }
     const auto found = std::ranges::find_if(waiting_, launches);
     std::rotate(waiting_.begin(), found, std::next(found));
@@ -60,7 +95,7 @@ class Adapter final : private Audience {
 
   void send(Json message) {
     message["seq"] = ++sent_;
-    channel_.send(message.dump(-1, ' ', false, Json::error_handler_t::replace));
+    channel_.send(textOfMessage(message));
   }
   void event(std::string_view name, Json body = Json::object()) {
     send({{"type", "event"}, {"event", name}, {"body", std::move(body)}});
@@ -74,63 +109,46 @@ class Adapter final : private Audience {
     for (const std::string& line : lines) say(line, "stdout");
   }
 
-  void answer(const Json& request) {
-    static const std::map<std::string, Handler, std::less<>> kHandlers = {
-        {"initialize", &Adapter::initialize},
-        {"launch", &Adapter::launch},
-        {"configurationDone", &Adapter::configured},
-        {"setBreakpoints", &Adapter::setLines},
-        {"setFunctionBreakpoints", &Adapter::setStatesAndEvents},
-        {"setExceptionBreakpoints", &Adapter::nothing},
-        {"dataBreakpointInfo", &Adapter::dataInfo},
-        {"setDataBreakpoints", &Adapter::setWatches},
-        {"threads", &Adapter::threads},
-        {"stackTrace", &Adapter::stackTrace},
-        {"scopes", &Adapter::scopes},
-        {"variables", &Adapter::variables},
-        {"setVariable", &Adapter::setVariable},
-        {"evaluate", &Adapter::evaluate},
-        {"source", &Adapter::source},
-        {"pause", &Adapter::nothing},
-        {"terminate", &Adapter::terminate},
-        {"disconnect", &Adapter::disconnect}};
-    Json response{{"type", "response"},
-                  {"request_seq", request.value("seq", Json(0))},
-                  {"command", request.value("command", Json(""))},
-                  {"success", true}};
+  void answerNext() {
+    const Json request = std::move(waiting_.front());
+    waiting_.pop_front();
+    const Json &command = memberOf(request, "command"), &type = memberOf(request, "type");
+    if (!command.is_string() || type == "response") return;
+    Json response{{"type", "response"}, {"request_seq", request.value("seq", Json(0))}, {"command", command}};
     try {
-      const auto command = response["command"].get<std::string>();
-      const auto handler = kHandlers.find(command);
-      response["body"] = handler != kHandlers.end()
-                             ? (this->*handler->second)(request.value("arguments", Json::object()))
-                             : move(command);
+      const Handler* handler = handlerOf(request);
+      if (handler == nullptr)
+        throw DebugError(fmt::format("the request '{}' isn't supported", command.get<std::string>()));
+      if (running_ && handler->meanwhile == Meanwhile::Refused) throw DebugError(std::string(kNotStopped));
+      response["body"] = (this->*handler->answer)(memberOf(request, "arguments"));
+      response["success"] = true;
     } catch (const std::exception& error) {
       afterwards_ = nullptr;
       response["success"] = false;
       response["message"] = error.what();
-      response["body"] = {{"error",
-                           {{"id", 1},
-                            {"format", "{cause}"},
-                            {"showUser", response["command"] == "launch"},
-                            {"variables", {{"cause", error.what()}}}}}};
+      response["body"] = {
+          {"error",
+           {{"id", 1},
+            {"format", "{cause}"},
+            {"showUser", command == "launch" || command == "restart"},
+            {"variables", {{"cause", error.what() == kNotStopped ? "the game is running" : error.what()}}}}}};
     }
     send(std::move(response));
     if (afterwards_) std::exchange(afterwards_, nullptr)();
   }
 
-  /// While the game runs, requests wait their turn; one that ends or pauses it interrupts it. A short run is left to
-  /// end.
+  // ---- Running
+
+  /// Answers what has come while the game runs. A short run is left to end, for a client that doesn't wait for stops.
   bool interrupted() {
     if (std::chrono::steady_clock::now() < runsUntil_) return false;
-    while (const std::optional<std::string> body = channel_.receive(0))
-      waiting_.push_back(Json::parse(*body, nullptr, false));
-    // An editor asks for the threads before it offers to pause one.
-    for (; !waiting_.empty() && commandOf(waiting_.front()) == "threads"; waiting_.pop_front())
-      answer(waiting_.front());
-    return std::ranges::any_of(waiting_, [](const Json& request) {
-      const Json command = commandOf(request);
-      return command == "pause" || command == "disconnect" || command == "terminate";
-    });
+    while (!pauses_ && !abandons_ && (!waiting_.empty() || receive(0))) {
+      const Handler* handler = handlerOf(waiting_.front());
+      abandons_ = handler != nullptr && handler->meanwhile == Meanwhile::EndsRun;
+      if (!abandons_) answerNext();
+    }
+    abandons_ |= !pauses_ && waiting_.empty() && channel_.isClosed();
+    return pauses_ || abandons_;
   }
 
   Session& session() {
@@ -143,63 +161,114 @@ class Adapter final : private Audience {
     event("stopped", std::move(more));
   }
 
+  void exit(ExitStatus status) {
+    ended_ = true;
+    event("exited", {{"exitCode", static_cast<int>(status)}});
+    event("terminated");
+  }
+
   void report(const Stop& stop) {
+    constexpr std::string_view kAsking = "Waiting for input: type a play command in the debug console";
     if (!stop.note.empty()) say(stop.note, stop.kind == Stop::Kind::Error ? "stderr" : "console");
     switch (stop.kind) {
-      case Stop::Kind::Breakpoint: return stopped("breakpoint", {{"hitBreakpointIds", {stop.breakpoint}}});
+      case Stop::Kind::Breakpoint:
+        return stopped(wishes_.isByName(stop.breakpoint) ? "function breakpoint" : "breakpoint",
+                       {{"hitBreakpointIds", {stop.breakpoint}}});
       case Stop::Kind::Watch: return stopped("data breakpoint", {{"hitBreakpointIds", {stop.breakpoint}}});
       case Stop::Kind::Step: return stopped("step");
       case Stop::Kind::Pause: return stopped("pause");
       case Stop::Kind::Oldest: return stopped("entry");
-      case Stop::Kind::Error: return stopped("exception", {{"text", session_->machine().failure()->message}});
+      case Stop::Kind::Error:
+        if (!debugs_) return exit(ExitStatus::GameProblem);
+        return stopped("exception", {{"text", session_->machine().failure()->message}});
       case Stop::Kind::Input:
-        return stopped("pause", {{"description", "Waiting for input: type a play command in the debug console"}});
-      case Stop::Kind::Quit: event("exited", {{"exitCode", 0}}); return event("terminated");
+        if (debugs_) return stopped("pause", {{"description", kAsking}});
+        return textIn(launch_, "input").empty() ? say(std::string(kAsking)) : exit(ExitStatus::Fine);
+      case Stop::Kind::Quit: return exit(ExitStatus::Fine);
     }
   }
 
+  void run(const std::function<Stop()>& go) {
+    forget();
+    runsUntil_ = std::chrono::steady_clock::now() + kShortRun;
+    pauses_ = abandons_ = false;
+    running_ = true;
+    try {
+      const Stop stop = go();
+      if (!abandons_) report(stop);
+    } catch (const DebugError& error) {
+      say(error.what(), "stderr");
+      if (debugs_) stopped("pause");
+      if (!debugs_ && !textIn(launch_, "input").empty()) exit(ExitStatus::GameProblem);
+    }
+    running_ = false;
+  }
+
   /// The response comes first, then whatever running brings.
-  void thenRun(std::function<std::optional<Stop>()> run) {
-    afterwards_ = [this, run = std::move(run)] {
-      forget();
-      runsUntil_ = std::chrono::steady_clock::now() + kShortRun;
-      try {
-        if (const std::optional<Stop> stop = run()) report(*stop);
-      } catch (const DebugError& error) {
-        say(error.what(), "stderr");
-        stopped("pause");
-      }
-    };
+  Json thenRun(std::function<Stop()> go) {
+    session();
+    if (ended_) throw DebugError("the game has ended");
+    started_ = true;
+    afterwards_ = [this, go = std::move(go)] { run(go); };
+    return Json::object();
+  }
+
+  /// There is no way forwards from a runtime error.
+  Json thenRunOn(std::function<Stop()> go) {
+    thenRun(std::move(go));
+    if (session_->machine().failure()) afterwards_ = [this] { exit(ExitStatus::GameProblem); };
+    return Json::object();
   }
 
   void forget() {
     variables_.clear();
+    firstFrame_ += static_cast<u32>(frames_.size());
     frames_.clear();
-    onDisk_.clear();
+    places_.refresh();
   }
 
-  Json move(const std::string& command) {
-    static const std::map<std::string, Stop (*)(Session&), std::less<>> kMoves = {
-        {"continue", [](Session& game) { return game.resume(); }},
-        {"next", [](Session& game) { return game.stride(Stride::Kind::Next); }},
-        {"stepIn", [](Session& game) { return game.stride(Stride::Kind::Step); }},
-        {"stepOut", [](Session& game) { return game.stride(Stride::Kind::Finish); }},
-        {"stepBack", [](Session& game) { return game.back(); }},
-        {"reverseContinue", [](Session& game) { return game.reverse(); }}};
-    const auto found = kMoves.find(command);
-    if (found == kMoves.end()) throw DebugError(fmt::format("the request '{}' isn't supported", command));
-    thenRun([&game = session(), go = found->second] { return go(game); });
-    return command == "continue" ? Json{{"allThreadsContinued", true}} : Json::object();
+  /// None for the running code.
+  TaskId taskOf(const Json& arguments) {
+    const u32 thread = countIn(arguments, "threadId");
+    if (thread < kFirstTaskThread) return {};
+    for (const debug::Waiter& waiter : session().inspector().waiters()) {
+      if (kFirstTaskThread + waiter.task.index == thread) return waiter.task;
+    }
+    throw DebugError(fmt::format("there is no thread {}", thread));
   }
+
+  Json resume(const Json&) {
+    thenRunOn([this] { return session_->resume(); });
+    return {{"allThreadsContinued", true}};
+  }
+
+  template <Stride::Kind kKind>
+  Json stride(const Json& arguments) {
+    return thenRunOn([this, task = taskOf(arguments)] { return session_->stride(kKind, task); });
+  }
+
+  template <Stop (Session::*kGo)()>
+  Json rewind(const Json&) {
+    return thenRun([this] { return ((*session_).*kGo)(); });
+  }
+
+  Json pause(const Json&) {
+    pauses_ = true;
+    return Json::object();
+  }
+
+  // ---- Starting and ending
 
   Json nothing(const Json&) { return Json::object(); }
 
   Json initialize(const Json& arguments) {
-    lineShift_ = arguments.value("linesStartAt1", true) ? 0 : 1;
-    columnShift_ = arguments.value("columnsStartAt1", true) ? 0 : 1;
+    places_.agree(arguments);
+    invalidates_ = memberOf(arguments, "supportsInvalidatedEvent") == true;
     Json supported;
-    for (const char* name : {"ConfigurationDoneRequest", "ConditionalBreakpoints", "FunctionBreakpoints",
-                             "DataBreakpoints", "StepBack", "SetVariable", "EvaluateForHovers", "TerminateRequest"}) {
+    for (const char* name :
+         {"ConfigurationDoneRequest", "ConditionalBreakpoints", "HitConditionalBreakpoints", "LogPoints",
+          "FunctionBreakpoints", "DataBreakpoints", "StepBack", "SetVariable", "EvaluateForHovers", "ClipboardContext",
+          "DelayedStackTraceLoading", "ExceptionInfoRequest", "RestartRequest", "TerminateRequest"}) {
       supported[std::string("supports") + name] = true;
     }
     // Clients may set breakpoints before they launch, so those wait for the game.
@@ -209,26 +278,50 @@ class Adapter final : private Audience {
 
   Json launch(const Json& arguments) {
     if (session_) throw DebugError("a game has been launched already");
-    if (!arguments.contains("program"))
-      throw DebugError("'launch' needs a 'program': a game's folder, source file or module");
-    const auto program = arguments["program"].get<std::string>();
+    return open(arguments);
+  }
+
+  Json restart(const Json& arguments) {
+    session();
+    const Json& latest = memberOf(arguments, "arguments");
+    try {
+      return open(latest.is_object() ? latest : Json(launch_));
+    } catch (const std::exception&) {
+      if (std::exchange(abandons_, false)) stopped("pause");  // The old game stays, where this request caught it.
+      throw;
+    }
+  }
+
+  Json open(const Json& arguments) {
+    const std::string program = places_.pathOf(textIn(arguments, "program"));
+    if (program.empty()) throw DebugError("'launch' needs a 'program': a game's folder, source file or module");
     Session::Setup setup{.game = load_(program), .interrupted = [this] { return interrupted(); }};
-    setup.options.seed = arguments.value("seed", u64{0});
-    if (const std::string input = arguments.value("input", ""); !input.empty()) {
+    if (const Json& seed = memberOf(arguments, "seed"); !seed.is_null()) {
+      if (!seed.is_number_unsigned()) throw DebugError("'seed' must be a whole number");
+      setup.options.seed = seed.get<u64>();
+    }
+    if (const std::string input = places_.pathOf(textIn(arguments, "input")); !input.empty()) {
       if (input == "-") throw DebugError("'input' must be a file");
       setup.input = std::make_unique<PlayReader>(input);
     }
     setup.patching = {.rebuild = [this, program] { return rebuild(program); },
                       .tell = [this](const std::string& line) { say(line, "stderr"); }};
-    stopsOnEntry_ = arguments.value("stopOnEntry", false);
-    session_.emplace(std::move(setup), static_cast<Audience&>(*this), files_);
+    session_ = std::make_unique<Session>(std::move(setup), static_cast<Audience&>(*this), files_);
+    session_->breakpoints().log = [this](const std::string& line) { say(line); };
+    launch_ = arguments;
+    debugs_ = memberOf(arguments, "noDebug") != true;
+    started_ = ended_ = abandons_ = false;
+    forget();
     afterwards_ = [this] {
-      for (auto& [group, wanted] : groups_) {
-        for (const Json& made : placeGroup(group)) event("breakpoint", {{"reason", "changed"}, {"breakpoint", made}});
-      }
+      placeBreakpoints();
       startIfReady();
     };
     return Json::object();
+  }
+
+  void placeBreakpoints() {
+    const Json all = debugs_ ? wishes_.placeIn(session_.get()) : wishes_.placeIn(nullptr, "debugging is off");
+    for (const Json& each : all) event("breakpoint", {{"reason", "changed"}, {"breakpoint", each}});
   }
 
   std::shared_ptr<const Game> rebuild(const std::string& program) {
@@ -248,118 +341,57 @@ class Adapter final : private Audience {
 
   void startIfReady() {
     if (!session_ || !configured_ || std::exchange(started_, true)) return;
-    thenRun([this]() -> std::optional<Stop> {
-      if (!stopsOnEntry_) return session_->resume();
+    run([this] {
+      if (!debugs_ || memberOf(launch_, "stopOnEntry") != true) return session_->resume();
       Stop first = session_->stride(Stride::Kind::Step);
       if (first.kind == Stop::Kind::Step || first.kind == Stop::Kind::Input) first.kind = Stop::Kind::Oldest;
       return first;
     });
-    std::exchange(afterwards_, nullptr)();
   }
 
-  /// What one request sets, and the next of its kind replaces.
-  struct Wanted {
-    Breakpoint breakpoint;
-    std::optional<debug::Call> call;
-  };
-
-  /// The lines of a file that has been edited since the module was built aren't the module's.
-  void requireSameLines(const std::string& path) {
-    const ModuleFile& file = session().module().files[session().breakpoints().findFile(path)];
-    std::error_code ignored;
-    if (!file.library && !isOnDisk(file) && std::filesystem::path(path).is_absolute() &&
-        std::filesystem::exists(path, ignored)) {
-      throw DebugError(fmt::format("'{}' has changed since the module was built", file.path));
-    }
+  Json terminate(const Json&) {
+    if (!std::exchange(ended_, true)) afterwards_ = [this] { event("terminated"); };
+    return Json::object();
   }
 
-  Json placeGroup(const std::string& group) {
-    Json placed = Json::array();
-    for (Wanted& wanted : groups_[group]) {
-      Json made{{"id", wanted.breakpoint.number}, {"verified", false}};
-      try {
-        if (wanted.breakpoint.kind == Breakpoint::Kind::Line) requireSameLines(group);
-        const Breakpoint added = session().breakpoints().add(wanted.breakpoint, wanted.call ? &*wanted.call : nullptr);
-        made["verified"] = true;
-        if (added.kind == Breakpoint::Kind::Line)
-          made.update({{"line", added.line - lineShift_}, {"source", {{"path", group}}}});
-      } catch (const DebugError& error) {
-        made["message"] = error.what();
-      }
-      placed.push_back(std::move(made));
-    }
-    return placed;
+  Json disconnect(const Json&) {
+    done_ = true;
+    return Json::object();
   }
 
-  Json replaceGroup(const std::string& group, std::vector<Wanted> wanted) {
-    for (const Wanted& old : groups_[group]) {
-      if (session_) session_->breakpoints().remove(old.breakpoint.number);
-    }
-    for (Wanted& each : wanted) each.breakpoint.number = ++lastBreakpoint_;
-    groups_[group] = std::move(wanted);
-    return {{"breakpoints", placeGroup(group)}};
+  // ---- Looking at a stopped game
+
+  template <Json (Wishes::*kSet)(const Json&)>
+  Json wish(const Json& arguments) {
+    return (wishes_.*kSet)(arguments);
   }
 
-  Json setLines(const Json& arguments) {
-    const Json& file = arguments.at("source");
-    const auto path = (file.contains("path") ? file["path"] : file.at("name")).get<std::string>();
-    std::vector<Wanted> wanted;
-    for (const Json& each : arguments.value("breakpoints", Json::array())) {
-      wanted.push_back(
-          {{Breakpoint::Kind::Line, path, each.at("line").get<u32>() + lineShift_, each.value("condition", "")}});
-    }
-    return replaceGroup(path, std::move(wanted));
+  Variables::Frame frameOf(const Json& arguments) const {
+    const u32 id = countIn(arguments, "frameId");
+    if (id == 0) return std::nullopt;
+    if (id - firstFrame_ >= frames_.size()) throw DebugError("this frame is no longer current");
+    return frames_[id - firstFrame_];
   }
 
-  /// A "function breakpoint" is `Class.State`, or an event's name.
-  Json setStatesAndEvents(const Json& arguments) {
-    std::vector<Wanted> wanted;
-    for (const Json& each : arguments.at("breakpoints")) {
-      const auto name = each.at("name").get<std::string>();
-      wanted.push_back(
-          {{name.find('.') != std::string::npos ? Breakpoint::Kind::State : Breakpoint::Kind::Event, name}});
-    }
-    return replaceGroup("\nstates and events", std::move(wanted));
-  }
-
-  std::optional<debug::Call> callOf(const Json& arguments) const {
-    if (!arguments.contains("frameId")) return std::nullopt;
-    const auto index = arguments["frameId"].get<std::size_t>() - 1;
-    if (index >= frames_.size()) throw DebugError("this frame is no longer current");
-    return frames_[index];
-  }
-
-  /// The variable that a request names within a scope, and that scope's frame.
-  std::pair<Variables::Row, std::optional<debug::Call>> rowNamed(const Json& arguments) {
-    const auto number = arguments.at("variablesReference").get<std::size_t>();
-    const auto name = arguments.at("name").get<std::string>();
-    for (Variables::Row& row : variables_.rows(session(), number)) {
-      if (row.name == name) return {std::move(row), variables_.scope(number).call};
-    }
-    throw DebugError(fmt::format("there is no variable '{}' here", name));
+  /// The variable that a request names within a scope.
+  Variables::Row rowOf(const Json& arguments) {
+    Variables::Row row =
+        variables_.rowNamed(session(), countIn(arguments, "variablesReference"), textIn(arguments, "name"));
+    if (row.expression.empty()) throw DebugError(fmt::format("'{}' is no variable of the game", row.name));
+    return row;
   }
 
   Json dataInfo(const Json& arguments) {
-    auto expression = arguments.at("name").get<std::string>();
-    std::optional<debug::Call> call = callOf(arguments);
-    if (arguments.value("variablesReference", 0) != 0) {
-      auto [row, scope] = rowNamed(arguments);
-      expression = row.expression;
-      call = std::move(scope);
+    try {
+      const Variables::Row row =
+          countIn(arguments, "variablesReference") != 0
+              ? rowOf(arguments)
+              : Variables::Row{.expression = textIn(arguments, "name"), .frame = frameOf(arguments)};
+      const std::string id = wishes_.idOfWatch(session(), row.expression, row.frame);
+      return {{"dataId", id}, {"description", id}, {"accessTypes", {"write"}}};
+    } catch (const DebugError& error) {
+      return {{"dataId", nullptr}, {"description", error.what()}};
     }
-    dataFrames_[expression] = call && call->frame != kNone ? std::optional(call->frame) : std::nullopt;
-    return {{"dataId", expression}, {"description", expression}, {"accessTypes", {"write"}}};
-  }
-
-  Json setWatches(const Json& arguments) {
-    std::vector<Wanted> wanted;
-    for (const Json& each : arguments.at("breakpoints")) {
-      Wanted& watch = wanted.emplace_back(Wanted{{Breakpoint::Kind::Watch, each.at("dataId").get<std::string>()}});
-      for (const debug::Call& call : session_ ? session_->calls() : std::vector<debug::Call>()) {
-        if (call.frame == dataFrames_[watch.breakpoint.subject]) watch.call = call;
-      }
-    }
-    return replaceGroup("\nwatches", std::move(wanted));
   }
 
   Json threads(const Json&) {
@@ -371,98 +403,79 @@ class Adapter final : private Audience {
     return {{"threads", std::move(list)}};
   }
 
-  /// Whether the editor would find the text that was compiled at the file's path.
-  bool isOnDisk(const ModuleFile& file) {
-    if (file.library || file.checksum == 0) return !file.library;
-    const auto [known, added] = onDisk_.try_emplace(file.path);
-    if (added) known->second = readUnchanged(file.path, file).has_value();
-    return known->second;
-  }
-
-  /// Any other is served from the module, if that has it.
-  Json sourceOf(u32 index) {
-    const ModuleFile& file = session().module().files[index];
-    const std::filesystem::path path(file.path);
-    std::error_code ignored;
-    if (!isOnDisk(file)) {
-      return {{"name", file.path},
-              {"sourceReference", index + 1},
-              {"presentationHint", file.text.empty() ? "deemphasize" : "normal"}};
-    }
-    return {{"name", path.filename().string()},
-            {"path", std::filesystem::absolute(path, ignored).lexically_normal().string()}};
-  }
-
   Json source(const Json& arguments) {
-    const std::vector<ModuleFile>& files = session().module().files;
-    const auto index = arguments.at("sourceReference").get<std::size_t>() - 1;
-    if (index >= files.size()) throw DebugError("there is no such source");
-    if (files[index].text.empty()) throw DebugError(whyNoSource(files[index]));
-    return {{"content", files[index].text}};
+    const u32 reference = countIn(memberOf(arguments, "source"), "sourceReference");
+    return {{"content",
+             places_.textOf(session().module(), reference != 0 ? reference : countIn(arguments, "sourceReference"))}};
   }
 
   Json stackTrace(const Json& arguments) {
-    const debug::Inspector inspector = session().inspector();
-    const auto thread = arguments.at("threadId").get<i64>();
-    std::vector<debug::Call> calls;
-    if (thread == kGameThread) {
-      calls = session_->calls();
-      const std::optional<Failure>& failure = session_->machine().failure();
-      if (calls.empty())
-        calls.push_back({failure ? "(the error)" : "(waiting for input)", failure ? failure->location : Location()});
-    }
-    for (const debug::Waiter& waiter : thread == kGameThread ? std::vector<debug::Waiter>() : inspector.waiters()) {
-      if (kFirstTaskThread + waiter.task.index == thread) calls = inspector.waitingCalls(waiter.task);
-    }
-    const std::size_t first = std::min(arguments.value("startFrame", std::size_t{0}), calls.size()),
-                      levels = arguments.value("levels", std::size_t{0});
+    const TaskId task = taskOf(arguments);
+    std::vector<debug::Call> calls = task ? session().inspector().waitingCalls(task) : session().calls();
+    const std::optional<Failure>& failure = session_->machine().failure();
+    if (calls.empty())
+      calls.push_back({failure ? "(the error)" : "(waiting for input)", failure ? failure->location : Location()});
+    const std::size_t first = countIn(arguments, "startFrame"), levels = countIn(arguments, "levels");
     Json list = Json::array();
     for (std::size_t at = first; at < calls.size() && (levels == 0 || at - first < levels); ++at) {
-      const debug::Call& call = frames_.emplace_back(calls[at]);
-      Json frame{{"id", frames_.size()}, {"name", call.routine}, {"line", 0}, {"column", 0}};
-      if (call.location.file != kNone) {
-        frame.update({{"source", sourceOf(call.location.file)},
-                      {"line", call.location.line - lineShift_},
-                      {"column", call.location.column - columnShift_}});
-      }
+      Json frame{{"id", firstFrame_ + frames_.size()}, {"name", calls[at].routine}, {"line", 0}, {"column", 0}};
+      if (calls[at].location.file != kNone) frame.update(places_.placeOf(session_->module(), calls[at].location));
+      frames_.push_back(calls[at]);
       list.push_back(std::move(frame));
     }
     return {{"stackFrames", std::move(list)}, {"totalFrames", calls.size()}};
   }
 
+  Json exceptionInfo(const Json&) {
+    const std::optional<Failure>& failure = session().machine().failure();
+    if (!failure) throw DebugError("the game hasn't stopped at an error");
+    return {{"exceptionId", failure->never ? "never" : "runtime error"},
+            {"description", failure->message},
+            {"breakMode", "always"},
+            {"details", {{"message", failure->message}, {"stackTrace", formatFailure(session_->module(), *failure)}}}};
+  }
+
   Json scopes(const Json& arguments) {
-    const debug::Call call = callOf(arguments).value();
-    const auto scope = [&](const char* name, Variables::Scope::Kind kind) {
-      return Json{{"name", name}, {"variablesReference", variables_.add({kind, call})}, {"expensive", false}};
+    const Variables::Frame frame = frameOf(arguments);
+    if (!frame) throw DebugError("'scopes' needs a 'frameId'");
+    const auto scope = [](const char* name, u32 number) {
+      return Json{{"name", name}, {"variablesReference", number}, {"expensive", false}};
     };
-    return {{"scopes", Json::array({scope("Locals", Variables::Scope::Kind::Locals),
-                                    scope("Globals", Variables::Scope::Kind::Globals)})}};
+    Json locals = scope("Locals", variables_.addLocals(*frame));
+    locals["presentationHint"] = "locals";
+    return {{"scopes", Json::array({std::move(locals), scope("Globals", variables_.addGlobals())})}};
+  }
+
+  static Json valueOf(const Variables::Row& row, const char* key) {
+    Json value{{key, row.value}, {"type", row.type}, {"variablesReference", row.children}};
+    if (row.indexed > 0) value["indexedVariables"] = row.indexed;
+    return value;
   }
 
   Json variables(const Json& arguments) {
+    const u32 number = countIn(arguments, "variablesReference");
     Json list = Json::array();
+    if (memberOf(arguments, "filter") == (variables_.isIndexed(session(), number) ? "named" : "indexed"))
+      return {{"variables", std::move(list)}};
     for (const Variables::Row& row :
-         variables_.rows(session(), arguments.at("variablesReference").get<std::size_t>())) {
-      list.push_back({{"name", row.name},
-                      {"value", row.value},
-                      {"type", row.type},
-                      {"evaluateName", row.expression},
-                      {"variablesReference", row.children}});
+         variables_.rows(session(), number, countIn(arguments, "start"), countIn(arguments, "count"))) {
+      Json& shown = list.emplace_back(valueOf(row, "value"));
+      shown["name"] = row.name;
+      if (!row.expression.empty()) shown["evaluateName"] = row.expression;
     }
     return {{"variables", std::move(list)}};
   }
 
-  Json valueOf(const std::string& expression, const std::optional<debug::Call>& call, const char* key) {
-    const debug::Named named = session().inspect(expression, call ? &*call : nullptr);
-    const Variables::Row row = variables_.rowOf(session(), named, expression, call);
-    return {{key, row.value}, {"type", row.type}, {"variablesReference", row.children}};
+  void assign(const std::string& text, const Variables::Frame& frame) {
+    session().assign(text, frame ? &*frame : nullptr);
+    variables_.refresh();
+    if (invalidates_) afterwards_ = [this] { event("invalidated", {{"areas", {"variables"}}}); };
   }
 
   Json setVariable(const Json& arguments) {
-    const auto [row, call] = rowNamed(arguments);
-    session().assign(fmt::format("{} = {}", row.expression, arguments.at("value").get<std::string>()),
-                     call ? &*call : nullptr);
-    return valueOf(row.expression, call, "value");
+    const Variables::Row row = rowOf(arguments);
+    assign(fmt::format("{} = {}", row.expression, textIn(arguments, "value")), row.frame);
+    return valueOf(rowOf(arguments), "value");
   }
 
   bool isPlayCommand(const std::string& text) {
@@ -471,57 +484,59 @@ class Adapter final : private Audience {
   }
 
   Json evaluate(const Json& arguments) {
-    auto text = arguments.at("expression").get<std::string>();
-    const std::optional<debug::Call> call = callOf(arguments);
-    const bool console = arguments.value("context", "repl") == "repl";
+    std::string text = textIn(arguments, "expression");
+    const std::string context = textIn(arguments, "context");
+    const Variables::Frame frame = frameOf(arguments);
+    const bool console = context.empty() || context == "repl";
+    Json silence{{"result", ""}, {"variablesReference", 0}};
     if (console && text.starts_with("print ")) text.erase(0, 6);
     if (console && text.starts_with("set ") && text.find('=') != std::string::npos) {
-      session().assign(text.substr(4), call ? &*call : nullptr);
-      return {{"result", ""}, {"variablesReference", 0}};
+      assign(text.substr(4), frame);
+      return silence;
     }
     try {
-      return valueOf(text, call, "result");
+      return valueOf(variables_.evaluate(session(), text, frame, context == "clipboard"), "result");
     } catch (const DebugError&) {
       if (!console || !isPlayCommand(text)) throw;
     }
-    if (text == "reload") {
-      forget();
-      for (const std::string& line : session().reload()) say(line);
-      afterwards_ = [this] { stopped("pause"); };
-    } else {
-      thenRun([this, text] {
-        event("continued", {{"threadId", kGameThread}, {"allThreadsContinued", true}});
-        return session_->play(text).value_or(Stop{Stop::Kind::Pause});
-      });
-    }
-    return {{"result", ""}, {"variablesReference", 0}};
+    text == "reload" ? reload() : play(text);
+    return silence;
   }
 
-  Json terminate(const Json&) {
-    afterwards_ = [this] { event("terminated"); };
-    return Json::object();
+  void reload() {
+    session().reload();
+    forget();
+    afterwards_ = [this] {
+      placeBreakpoints();
+      if (debugs_) stopped("pause");
+    };
   }
 
-  Json disconnect(const Json&) {
-    done_ = true;
-    return Json::object();
+  void play(const std::string& line) {
+    thenRun([this, line] {
+      if (debugs_) event("continued", {{"threadId", kGameThread}, {"allThreadsContinued", true}});
+      return session_->play(line).value_or(Stop{debugs_ ? Stop::Kind::Pause : Stop::Kind::Input});
+    });
   }
 
   Channel channel_;
   Destinations& files_;
   const GameLoader& load_;
-  std::optional<Session> session_;
   std::deque<Json> waiting_;
   std::function<void()> afterwards_;
-  std::map<std::string, std::vector<Wanted>> groups_;
-  std::map<std::string, std::optional<u32>> dataFrames_;
-  std::vector<debug::Call> frames_;
-  std::map<std::string, bool> onDisk_;
-  Variables variables_;
-  std::chrono::steady_clock::time_point runsUntil_;
   u64 sent_ = 0;
-  u32 lastBreakpoint_ = 0, lineShift_ = 0, columnShift_ = 0;
-  bool stopsOnEntry_ = false, configured_ = false, started_ = false, done_ = false;
+
+  Json launch_;
+  std::unique_ptr<Session> session_;
+  Places places_;
+  Wishes wishes_{places_};
+  Variables variables_;
+  std::vector<debug::Call> frames_;
+  u32 firstFrame_ = 1;  ///< The id of the first of those. None is used twice.
+
+  std::chrono::steady_clock::time_point runsUntil_;
+  bool running_ = false, pauses_ = false, abandons_ = false;
+  bool invalidates_ = false, debugs_ = true, configured_ = false, started_ = false, ended_ = false, done_ = false;
 };
 
 }  // namespace

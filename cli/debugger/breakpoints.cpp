@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
 
 #include "compiler/source/names.hpp"
@@ -38,6 +39,23 @@ u32 indexNamed(const Rows& rows, std::string_view noun, std::string_view name) {
   return found;
 }
 
+bool isRoutineNamed(const Module& module, const Function& function, std::string_view name) {
+  if (function.statements.empty()) return false;
+  const bool caseless = function.language == Language::Scriptarin;
+  const auto is = [&](const std::string& own) { return own == name || (caseless && equalIgnoringCase(own, name)); };
+  return is(function.name) || is(qualifiedName(module, function));
+}
+
+/// Whether the name stands in the text as a word of its own, and not as a member.
+bool mentions(const std::string& text, const std::string& name) {
+  const auto inName = [](char letter) { return letter == '_' || (letter & 0x80) != 0 || std::isalnum(letter) != 0; };
+  const std::string folded = ' ' + foldCase(text) + ' ', word = foldCase(name);
+  for (std::size_t at = folded.find(word, 1); at < folded.size() - 1; at = folded.find(word, at + 1)) {
+    if (!inName(folded[at - 1]) && folded[at - 1] != '.' && !inName(folded[at + word.size()])) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string Breakpoint::describe() const {
@@ -67,6 +85,62 @@ u32 Breakpoints::findFile(std::string_view name) const {
   return found[0];
 }
 
+Breakpoint::Kind Breakpoints::kindOf(std::string_view name) const {
+  const Module& module = player_.machine().module();
+  NearestName nearest(name);
+  for (const Event& event : module.events) {
+    if (event.name == name) return Breakpoint::Kind::Event;
+    nearest.consider(event.name);
+  }
+  for (const Message& message : module.messages) {
+    if (equalIgnoringCase(message.name, name)) return Breakpoint::Kind::Event;
+    nearest.consider(message.name);
+  }
+  for (const Class& type : module.classes) {
+    for (const ClassState& state : type.states) {
+      if (equalIgnoringCase(type.name + '.' + state.name, name)) return Breakpoint::Kind::State;
+      nearest.consider(type.name + '.' + state.name);
+    }
+  }
+  for (const Function& function : module.functions) {
+    if (isRoutineNamed(module, function, name)) return Breakpoint::Kind::Routine;
+    nearest.consider(qualifiedName(module, function));
+  }
+  failUnknown("event, state or routine", name, nearest);
+}
+
+Breakpoints::Site Breakpoints::compileSite(const Breakpoint& breakpoint, const debug::Call* call, u32 statement) const {
+  Site site{statement};
+  if (!breakpoint.condition.empty())
+    site.condition = expressions_.compile(SnippetKind::Condition, breakpoint.condition, call);
+  for (std::string_view rest = breakpoint.message; !rest.empty();) {
+    const std::size_t open = rest.find('{'), close = rest.find('}', open);
+    if (close == std::string_view::npos) {
+      site.message.emplace_back(rest, std::nullopt);
+      break;
+    }
+    site.message.emplace_back(
+        rest.substr(0, open),
+        expressions_.compile(SnippetKind::Expression, rest.substr(open + 1, close - open - 1), call));
+    rest.remove_prefix(close + 1);
+  }
+  return site;
+}
+
+Breakpoints::Site Breakpoints::compileSite(const Breakpoint& breakpoint, FunctionId function, u32 statement) const {
+  const debug::Call call{.function = function,
+                         .pc = debug::startOf(player_.machine().module().functions[function], statement)};
+  return compileSite(breakpoint, &call, statement);
+}
+
+void Breakpoints::resolveRoutine(Entry& entry) const {
+  const Module& module = player_.machine().module();
+  for (const FunctionId id : module.functions.ids()) {
+    if (isRoutineNamed(module, module.functions[id], entry.breakpoint.subject))
+      entry.sites[id] = compileSite(entry.breakpoint, id, 0);
+  }
+}
+
 void Breakpoints::resolveLine(Entry& entry) const {
   const Module& module = player_.machine().module();
   Breakpoint& wanted = entry.breakpoint;
@@ -86,22 +160,15 @@ void Breakpoints::resolveLine(Entry& entry) const {
   wanted.subject = module.files[file].path;
   wanted.line = line;
 
-  const auto site = [&](u32 statement, const debug::Call* call) {
-    return Site{statement, wanted.condition.empty()
-                               ? std::nullopt
-                               : std::optional(expressions_.compile(SnippetKind::Condition, wanted.condition, call))};
-  };
   const auto onLine = [&](Location location) { return location.file == file && location.line == line; };
   for (const FunctionId id : module.functions.ids()) {
     const Function& function = module.functions[id];
     const auto first = std::ranges::find_if(function.statements, onLine, &Statement::location);
     if (first == function.statements.end()) continue;
-    const auto statement = static_cast<u32>(first - function.statements.begin());
-    const debug::Call call{.function = id, .pc = debug::startOf(function, statement), .frame = 0};
-    entry.sites[id] = site(statement, &call);
+    entry.sites[id] = compileSite(wanted, id, static_cast<u32>(first - function.statements.begin()));
   }
   for (const ReaActionId id : module.reaActions.ids()) {
-    if (onLine(module.reaActions[id].location)) entry.actions[id.index] = site(0, nullptr);
+    if (onLine(module.reaActions[id].location)) entry.actions[id.index] = compileSite(wanted, nullptr);
   }
 }
 
@@ -112,47 +179,66 @@ void Breakpoints::resolveState(Entry& entry) const {
   if (dot == std::string_view::npos) throw DebugError("name a state with its class: 'break state Class.State'");
   entry.type = ClassId(indexNamed(module.classes, "class", subject.substr(0, dot)));
   entry.state = indexNamed(module.classes[entry.type].states, "state", subject.substr(dot + 1));
+  // A condition names the entity's fields as the class's own code would, but none of that code's locals.
+  for (const FunctionId id : module.functions.ids()) {
+    const Function& function = module.functions[id];
+    if (function.owner == entry.type && !function.native && !entry.frame.function)
+      entry.frame = {.function = id, .pc = kNone};
+  }
+  entry.own = compileSite(entry.breakpoint, &entry.frame);
 }
 
 void Breakpoints::resolveWatch(Entry& entry, const debug::Call* call) const {
-  const Machine& machine = player_.machine();
-  entry.watched = expressions_.compile(SnippetKind::Expression, entry.breakpoint.subject, call);
+  std::string& subject = entry.breakpoint.subject;
+  entry.watched = expressions_.compile(SnippetKind::Expression, subject, call);
   if (!entry.watched.framed) return;
   // What needs no frame is watched everywhere, and what needs only `self` wherever its class's name can stand for it.
-  const Function& function = machine.module().functions[call->function];
-  const bool namesLocal = std::ranges::any_of(
-      function.locals, [&](const Local& local) { return equalIgnoringCase(local.name, entry.breakpoint.subject); });
+  const bool namesLocal = std::ranges::any_of(inspector().localsOf(*call), [&](const debug::Named& local) {
+    return local.name != "self" && mentions(subject, local.name);
+  });
   entry.frame = *call;
-  entry.self = function.owner ? call->registers[0] : 0;
-  std::vector<std::string> spellings{entry.breakpoint.subject};
-  if (const std::optional<View::Actor> self = machine.view().entity(entry.self))
-    spellings.insert(spellings.begin(), fmt::format("{}.{}", self->name, entry.breakpoint.subject));
+  entry.self = inspector().selfOf(*call);
+  std::vector<std::string> spellings{subject};
+  if (const std::optional<View::Actor> self = player_.machine().view().entity(entry.self)) {
+    const std::string_view prefix = subject.starts_with("self.") ? "self." : "";
+    spellings.insert(spellings.begin(), fmt::format("{}.{}", self->name, subject.substr(prefix.size())));
+  }
   for (const std::string& spelling : namesLocal ? std::vector<std::string>() : spellings) {
     if (!player_.snippets().compile(SnippetKind::Expression, spelling, player_.snippetScope()).snippet) continue;
     entry.watched = expressions_.compile(SnippetKind::Expression, spelling, nullptr);
-    entry.breakpoint.subject = spelling;
+    subject = spelling;
     return;
   }
+  if (!inspector().stillRuns(*call, 0)) throw DebugError("a local can be watched only while its routine runs");
 }
 
 void Breakpoints::resolve(Entry& entry, const debug::Call* call) const {
+  entry.passes = Passes(entry.breakpoint.passes);
   switch (entry.breakpoint.kind) {
     case Breakpoint::Kind::Line: return resolveLine(entry);
     case Breakpoint::Kind::State: return resolveState(entry);
-    case Breakpoint::Kind::Watch: return resolveWatch(entry, call);
-    default: return;
+    case Breakpoint::Kind::Routine: return resolveRoutine(entry);
+    case Breakpoint::Kind::Watch: resolveWatch(entry, call); break;
+    case Breakpoint::Kind::Event: break;
   }
+  entry.own = compileSite(entry.breakpoint, entry.watched.framed ? call : nullptr);
 }
 
 Breakpoint Breakpoints::add(Breakpoint wanted, const debug::Call* call) {
   Entry entry{std::move(wanted)};
   resolve(entry, call);
+  if (entry.breakpoint.kind == Breakpoint::Kind::Watch) entry.last = watchedValue(entry);
   if (entry.breakpoint.number == 0) entry.breakpoint.number = nextNumber_++;
   return entries_.emplace_back(std::move(entry)).breakpoint;
 }
 
 bool Breakpoints::remove(u32 number) {
   return std::erase_if(entries_, [&](const Entry& entry) { return entry.breakpoint.number == number; }) > 0;
+}
+
+bool Breakpoints::isFramed(u32 number) const {
+  return std::ranges::any_of(
+      entries_, [&](const Entry& entry) { return entry.breakpoint.number == number && entry.watched.framed; });
 }
 
 std::vector<Breakpoint> Breakpoints::all() const {
@@ -178,7 +264,7 @@ std::vector<std::string> Breakpoints::resolveAgain() {
 std::optional<Value> Breakpoints::watchedValue(const Entry& entry) {
   if (entry.watched.framed && !inspector().stillRuns(entry.frame, entry.self)) return std::nullopt;
   try {
-    return expressions_.evaluate(entry.watched, entry.frame.frame);
+    return expressions_.evaluate(entry.watched, &entry.frame);
   } catch (const DebugError&) {
     return std::nullopt;  // Such as the field of an entity that doesn't exist yet.
   }
@@ -214,50 +300,74 @@ void Breakpoints::begin(const Moment* moment, u64 tick) {
   }
 }
 
-bool Breakpoints::matches(Entry& entry, const Moment& moment, std::string& note) {
+const Breakpoints::Site* Breakpoints::siteAt(const Entry& entry, const Moment& moment) const {
   const Machine& machine = player_.machine();
   const Breakpoint& breakpoint = entry.breakpoint;
   if (breakpoint.kind == Breakpoint::Kind::Event) {
-    if (moment.kind == Moment::Kind::Event) return moment.event == breakpoint.subject;
     // An event that reaches a handler has stopped the game once already.
-    return moment.kind == Moment::Kind::Message &&
-           equalIgnoringCase(machine.module().messages[MessageId(moment.index)].name, breakpoint.subject) &&
-           inspector().eventBehind(MessageId(moment.index)) != breakpoint.subject;
+    const bool sent = moment.kind == Moment::Kind::Message &&
+                      equalIgnoringCase(machine.module().messages[MessageId(moment.index)].name, breakpoint.subject) &&
+                      inspector().eventBehind(MessageId(moment.index)) != breakpoint.subject;
+    return sent || (moment.kind == Moment::Kind::Event && moment.event == breakpoint.subject) ? &entry.own : nullptr;
   }
   if (moment.kind == Moment::Kind::State) {
-    return entry.type && moment.index == entry.state &&
-           expands(machine.module(), machine.view().entity(moment.entity).value().type, entry.type);
+    const bool entered = entry.type && moment.index == entry.state &&
+                         expands(machine.module(), machine.view().entity(moment.entity).value().type, entry.type);
+    return entered ? &entry.own : nullptr;
   }
-  const Site* site = nullptr;
-  if (moment.kind == Moment::Kind::Action && entry.actions.contains(moment.index)) site = &entry.actions[moment.index];
-  if (const auto found = entry.sites.find(moment.function);
-      found != entry.sites.end() && found->second.statement == moment.index)
-    site = &found->second;
-  if (site == nullptr || !site->condition) return site != nullptr;
-  try {
-    return expressions_.evaluate(*site->condition, inspector().depth() - 1).integer != 0;
-  } catch (const DebugError& error) {
-    note = fmt::format("The condition of breakpoint {} failed: {}", breakpoint.number, error.what());
-    return true;
-  }
+  if (moment.kind == Moment::Kind::Action && entry.actions.contains(moment.index))
+    return &entry.actions.at(moment.index);
+  const auto found = entry.sites.find(moment.function);
+  return found != entry.sites.end() && found->second.statement == moment.index ? &found->second : nullptr;
 }
 
-std::optional<Breakpoints::Hit> Breakpoints::hit(const Moment* moment, u64 tick) {
+std::string Breakpoints::messageOf(const Site& site, const debug::Call& call) {
+  std::string text;
+  for (const auto& [before, expression] : site.message) {
+    text += before;
+    try {
+      if (expression) text += toText(expressions_.evaluate(*expression, &call));
+    } catch (const DebugError& error) {
+      text += fmt::format("({})", error.what());
+    }
+  }
+  return text;
+}
+
+bool Breakpoints::stops(Entry& entry, const Site& site, const debug::Call& call, bool again, std::string& note) {
+  try {
+    if (site.condition && expressions_.evaluate(*site.condition, &call).integer == 0) return false;
+  } catch (const DebugError& error) {
+    note = fmt::format("The condition of breakpoint {} failed: {}", entry.breakpoint.number, error.what());
+    return true;
+  }
+  if (!entry.passes.count(player_.machine().state(), again)) return false;
+  if (site.message.empty()) return true;
+  if (!again) log(messageOf(site, call));
+  return false;
+}
+
+std::optional<Breakpoints::Hit> Breakpoints::hit(const Moment* moment, u64 tick, bool again) {
   std::optional<Hit> found;
   bool watching = false;
   for (Entry& entry : entries_) {
     std::string note;
     if (entry.breakpoint.kind != Breakpoint::Kind::Watch) {
-      if (moment != nullptr && matches(entry, *moment, note))
+      const Site* site = moment != nullptr ? siteAt(entry, *moment) : nullptr;
+      if (site == nullptr) continue;
+      const debug::Call call = entry.type ? debug::Call{.function = entry.frame.function, .self = moment->entity}
+                                          : debug::Call{.frame = inspector().depth() - 1};
+      if (stops(entry, *site, call, again, note))
         found = Hit{tick, entry.breakpoint.number, false, found ? found->note : note};
       continue;
     }
     watching = true;
     const std::optional<Value> old = std::exchange(entry.last, watchedValue(entry));
     if (!old || !entry.last || *old == *entry.last || shown(*old) == shown(*entry.last)) continue;  // Texts, for NaN.
+    if (!stops(entry, entry.own, entry.frame, again, note)) continue;
     const Recent cause = writer(entry);
-    note = fmt::format("Watch {}: {}\n  old value = {}\n  new value = {}", entry.breakpoint.number,
-                       entry.breakpoint.subject, shown(*old), shown(*entry.last));
+    note += fmt::format("{}Watch {}: {}\n  old value = {}\n  new value = {}", note.empty() ? "" : "\n",
+                        entry.breakpoint.number, entry.breakpoint.subject, shown(*old), shown(*entry.last));
     const bool known = cause.moment.function || cause.moment.kind == Moment::Kind::Action;
     const Location place = known ? inspector().locationOf(cause.moment) : Location();
     if (place.file != kNone)

@@ -10,6 +10,9 @@ struct DebugError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Before an expression: its names aren't the frame's.
+inline constexpr std::string_view kOutside = "::";
+
 /// Text that has been compiled for one frame, or for none.
 struct Expression {
   std::shared_ptr<const Snippet> snippet;
@@ -22,10 +25,10 @@ class Expressions {
  public:
   explicit Expressions(Player& player) : player_(player) {}
 
-  /// Where the frame's language can't read it, it is tried as in a play file.
+  /// Where the frame's language can't read it, or it starts with kOutside, it is read as in a play file.
   Expression compile(SnippetKind kind, std::string_view text, const debug::Call* call) const;
   /// Leaves the game as it was, unless it is to `keep` what it does.
-  Value evaluate(const Expression& expression, u32 frame, bool keep = false);
+  Value evaluate(const Expression& expression, const debug::Call* call, bool keep = false);
   bool isEvaluating() const { return evaluating_; }
 
  private:

@@ -34,26 +34,29 @@ Session::Played Session::givenAtRest(const std::string& line) const {
 
 void Session::assign(std::string_view text, const debug::Call* call) {
   const Expression assignment = expressions_.compile(SnippetKind::Assignment, text, call);
-  const std::string operand = asOperand(std::string(text));
-  const std::optional<Played> resting = rests() ? std::optional(givenAtRest("set " + operand)) : std::nullopt;
+  const std::string operand = asOperand(std::string(text.substr(text.starts_with(kOutside) ? kOutside.size() : 0)));
+  std::optional<Played> resting = rests() ? std::optional(givenAtRest("set " + operand)) : std::nullopt;
   const std::vector<debug::Call> running = calls();
-  expressions_.evaluate(assignment, call != nullptr ? call->frame : kNone, true);
+  // No line of play reaches the variables of code that waits.
+  const bool nameable = !assignment.framed || call->frame != kNone;
+  expressions_.evaluate(assignment, call, true);
   player_.machine().noteChange();
   if (resting) {
     player_.machine().drain();
     timeline_->prepare();
+    if (!nameable) resting->edits.push_back({{.assignment = operand}, false, timeline_->commits() + 1, false});
     return commit(*resting);
   }
   Cue cue{.assignment = operand};
-  if (call != nullptr && call->frame != kNone) {
+  if (call != nullptr && call->frame != kNone && !text.starts_with(kOutside)) {
     cue.frame = static_cast<u32>(std::ranges::find(running, call->frame, &debug::Call::frame) - running.begin());
   } else if (!running.empty() && running.front().frame != kNone) {
     cue.frame = kNone;
   }
-  noteEdit(std::move(cue));
+  noteEdit(std::move(cue), nameable);
 }
 
-void Session::noteEdit(Cue cue) {
+void Session::noteEdit(Cue cue, bool nameable) {
   timeline_->prepare();
   dropLaterInputs();
   timeline_->commit(timeline_->inputs());
@@ -67,7 +70,7 @@ void Session::noteEdit(Cue cue) {
     cue.see(machine(), earlier);
   });
   cue.pass = std::max<u64>(cue.passed, 1);
-  const bool placed = whole && (cue.place.file != kNone || (cue.inStart && !ran));
+  const bool placed = nameable && whole && (cue.place.file != kNone || (cue.inStart && !ran));
   // Those of the input file that are still to come stay last.
   std::vector<Edit>& edits = played_.back().edits;
   edits.insert(std::ranges::find_if(edits, [](const Edit& edit) { return !edit.commit; }),

@@ -66,7 +66,7 @@ std::optional<u64> Session::judge(const debug::Moment* moment, u64 tick) {
   const bool cued = moment != nullptr && !rewinding_ && countForCues(*moment);
   stopsForCueAlone_ = false;
   if (!ignoresBreakpoints_) {
-    if (std::optional<Breakpoints::Hit> hit = breakpoints_.hit(moment, tick)) {
+    if (std::optional<Breakpoints::Hit> hit = breakpoints_.hit(moment, tick, rewinding_ || timeline_->isReplaying())) {
       const u64 cause = hit->tick;
       if (!hit_ || cause >= hit_->tick) hit_ = std::move(hit);
       return cause;
@@ -199,7 +199,11 @@ Stop Session::resume() {
   return run();
 }
 
-Stop Session::stride(Stride::Kind kind) {
+Stop Session::stride(Stride::Kind kind, TaskId waiting) {
+  if (waiting) {
+    stride_.emplace(kind, machine(), waiting);
+    return run();
+  }
   if (kind == Stride::Kind::Finish && inspector().depth() == 0) throw DebugError("no routine is running");
   if (!stride_ || timeline_->moment() != nullptr || kind == Stride::Kind::Step) stride_.emplace(kind, machine());
   return run();
@@ -287,8 +291,7 @@ std::vector<std::string> Session::reload() {
 
 debug::Named Session::inspect(std::string_view text, const debug::Call* call) {
   const Expression expression = expressions_.compile(SnippetKind::Expression, text, call);
-  return {std::string(text), expressions_.evaluate(expression, call != nullptr ? call->frame : kNone),
-          expression.snippet->function.result};
+  return {std::string(text), expressions_.evaluate(expression, call), expression.snippet->function.result};
 }
 
 std::vector<debug::Named> Session::locals(const debug::Call& call) {
@@ -300,7 +303,7 @@ std::vector<debug::Named> Session::locals(const debug::Call& call) {
     if (module().types[local.type].kind != TypeKind::Reference) continue;
     local.type = TypeId(module().types[local.type].of);
     try {
-      local.value = call.frame != kNone ? evaluate(local.name, &call) : Value::ofName("(a var parameter)");
+      local.value = evaluate(local.name, &call);
     } catch (const DebugError& error) {
       local.value = Value::ofName(fmt::format("({})", error.what()));
     }

@@ -28,14 +28,15 @@ class Session final : private debug::Judge {
     std::vector<ReaSeed> world;
     std::unique_ptr<PlayReader> input;  ///< May be null.
     Player::Patching patching;
-    std::function<bool()> interrupted;  ///< Asked every now and then while it runs.
+    std::function<bool()> interrupted;  ///< Asked every now and then while it runs. It may change the breakpoints.
   };
 
   /// The audience sees each effect once, however often the game is replayed.
   Session(Setup setup, Audience& audience, Destinations& files);
 
   Stop resume();
-  Stop stride(Stride::Kind kind);
+  /// In the running code, or else in a task that waits.
+  Stop stride(Stride::Kind kind, TaskId waiting = {});
   Stop back();
   Stop reverse();
   /// A line of a play file. Nothing if it only looked at the game, which is where it was.
@@ -102,7 +103,7 @@ class Session final : private debug::Judge {
   /// For a `set`, `roll` or `expect` that is about to be given to a game that rests.
   Played givenAtRest(const std::string& line) const;
   /// Notes a change that has just been made to a game that doesn't rest.
-  void noteEdit(Cue cue);
+  void noteEdit(Cue cue, bool nameable = true);
   bool awaitsCue() const;
   /// Counts the moment for the input file's cues. True if one is due.
   bool countForCues(const debug::Moment& moment);

@@ -65,16 +65,13 @@ Named namedValue(const Runtime& runtime, const std::string& name, TypeId type, c
 
 std::vector<Named> scriptLocalsOf(const Runtime& runtime, const Call& call) {
   const State& state = runtime.state;
-  // Those of the body that runs lie in their globals.
-  const TaskId keeper = call.task ? keeperOf(runtime, call.task) : TaskId();
-  const std::vector<Activation>& running = state.work.activations;
-  const bool runs = !keeper || (!running.empty() && running[0].kind == Activation::Kind::Script &&
-                                keeperOf(runtime, TaskId(running[0].detail)) == keeper);
+  const bool runs = !call.task || hasLocalsInGlobals(runtime, call.task);
   std::vector<Named> found;
   u32 offset = 0;
   for (const ScriptLocal& local : runtime.function(call.function).scriptLocals) {
     const Variable& variable = runtime.module.globals[local.variable];
-    const Slot* slots = runs ? &state.globals[variable.slot] : &state.tasks.rows[keeper].locals.slots[offset];
+    const Slot* slots =
+        runs ? &state.globals[variable.slot] : &state.tasks.rows[keeperOf(runtime, call.task)].locals.slots[offset];
     if (call.pc >= local.begin && call.pc < local.end)
       found.push_back(namedValue(runtime, variable.name, variable.type, slots));
     offset += slotCount(runtime.module.types, variable.type);
@@ -83,6 +80,12 @@ std::vector<Named> scriptLocalsOf(const Runtime& runtime, const Call& call) {
 }
 
 }  // namespace
+
+bool hasLocalsInGlobals(const Runtime& runtime, TaskId task) {
+  const std::vector<Activation>& running = runtime.state.work.activations;
+  return !running.empty() && running[0].kind == Activation::Kind::Script &&
+         keeperOf(runtime, TaskId(running[0].detail)) == keeperOf(runtime, task);
+}
 
 Inspector::Inspector(const Machine& machine) : runtime_(Internals::of(machine)) {}
 
@@ -145,13 +148,34 @@ bool Inspector::stillRuns(const Call& call, Slot self) const {
          (self == 0 || work.stack[work.frames[call.frame].base] == self);
 }
 
+bool Inspector::stillWaits(const Call& call) const {
+  if (!call.task) return findEntity(runtime_.state, call.self) != nullptr;
+  if (!runtime_.state.tasks.rows.has(call.task)) return false;
+  const Task& task = runtime_.state.tasks.rows[call.task];
+  if (task.wait == Wait::Unused) return false;
+  if (call.level == kNone) return task.parent && task.function == call.function && task.pc == call.pc + 1;
+  return call.level < task.frames.size() && task.frames[call.level].function == call.function;
+}
+
+const Slot* Inspector::registersOf(const Call& call) const {
+  const State& state = runtime_.state;
+  if (stillRuns(call, 0)) return state.work.stack.data() + state.work.frames[call.frame].base;
+  if (call.level == kNone || !stillWaits(call)) return nullptr;
+  const Task& task = state.tasks.rows[call.task];
+  return task.slots.data() + task.frames[call.level].base;
+}
+
+Slot Inspector::selfOf(const Call& call) const {
+  const Slot* registers = registersOf(call);
+  return registers != nullptr && runtime_.function(call.function).owner ? registers[0] : 0;
+}
+
 std::vector<Call> Inspector::runningCalls(const Moment* moment) const {
   const Work& work = runtime_.state.work;
   std::vector<Call> calls;
   for (auto index = static_cast<u32>(work.frames.size()); index-- > 0;) {
     calls.push_back(callAt(runtime_, work.frames[index].function, work.frames[index].pc));
     calls.back().frame = index;
-    calls.back().registers = work.stack.data() + work.frames[index].base;
   }
   if (!work.activations.empty() && work.activations[0].kind == Activation::Kind::Script) {
     addRunners(runtime_, TaskId(work.activations[0].detail), calls);
@@ -167,9 +191,9 @@ std::vector<Call> Inspector::runningCalls(const Moment* moment) const {
 std::vector<Call> Inspector::waitingCalls(TaskId id) const {
   const Task& task = runtime_.state.tasks.rows[id];
   std::vector<Call> calls;
-  for (auto frame = task.frames.rbegin(); frame != task.frames.rend(); ++frame) {
-    calls.push_back(callAt(runtime_, frame->function, frame->pc));
-    calls.back().registers = task.slots.data() + frame->base;
+  for (auto level = static_cast<u32>(task.frames.size()); level-- > 0;) {
+    calls.emplace_back(callAt(runtime_, task.frames[level].function, task.frames[level].pc)).task = id;
+    calls.back().level = level;
   }
   if (!calls.empty()) return calls;
   calls.emplace_back(callAt(runtime_, task.function, task.pc)).task = id;
@@ -210,16 +234,18 @@ std::vector<Waiter> Inspector::waiters() const {
 
 std::vector<Named> Inspector::localsOf(const Call& call) const {
   std::vector<Named> found;
+  if (call.task && !stillWaits(call)) return found;
   if (call.function && !runtime_.function(call.function).scriptLocals.empty()) return scriptLocalsOf(runtime_, call);
-  if (call.registers == nullptr) return found;
+  const Slot* registers = registersOf(call);
+  if (registers == nullptr) return found;
   const Function& function = runtime_.function(call.function);
   for (const Local& local : function.locals) {
     if (call.pc >= local.begin && call.pc < local.end)
-      found.push_back(namedValue(runtime_, local.name, local.type, call.registers + local.first));
+      found.push_back(namedValue(runtime_, local.name, local.type, registers + local.first));
   }
   const bool hasSelf = function.owner || (function.kind == Function::Kind::Rule && !function.parameters.empty());
   if (hasSelf && std::ranges::none_of(function.locals, [](const Local& local) { return local.first == 0; })) {
-    found.insert(found.begin(), namedValue(runtime_, "self", function.registers[0], call.registers));
+    found.insert(found.begin(), namedValue(runtime_, "self", function.registers[0], registers));
   }
   return found;
 }

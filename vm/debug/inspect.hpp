@@ -9,10 +9,11 @@ struct Call {
   std::string routine;
   Location location;
   FunctionId function;
-  u32 pc = 0;                       ///< The instruction that runs, calls or waits.
-  u32 frame = kNone;                ///< In Work::frames, if it is running.
-  const Slot* registers = nullptr;  ///< Until the game next runs. None for a script that only waits or calls `run`.
-  TaskId task;                      ///< For such a script.
+  u32 pc = 0;         ///< The instruction that runs, calls or waits.
+  u32 frame = kNone;  ///< In Work::frames, if it is running.
+  TaskId task;        ///< If it waits, or is a script that calls `run`.
+  u32 level = kNone;  ///< In that task's frames, if it is an entity's.
+  Slot self = 0;      ///< With neither frame nor task: the entity for which the routine is imagined to run.
 };
 
 /// A script or an entity that waits.
@@ -43,6 +44,10 @@ class Inspector {
   u32 depth() const { return static_cast<u32>(runtime_.state.work.frames.size()); }
   /// Whether that frame still runs the call's routine, and for this entity if one is given.
   bool stillRuns(const Call& call, Slot self) const;
+  /// For a call that doesn't run: whether its task stands where it stood.
+  bool stillWaits(const Call& call) const;
+  /// The entity whose code the call runs, or none.
+  Slot selfOf(const Call& call) const;
   /// Innermost first, with the scripts whose `run` led there.
   std::vector<Call> runningCalls(const Moment* moment) const;
   std::vector<Call> waitingCalls(TaskId task) const;
@@ -58,11 +63,16 @@ class Inspector {
   std::vector<Named> fieldsOf(TypeId type, Slot handle) const;
 
  private:
+  /// Null for a call that has none. They move whenever the game runs or evaluates.
+  const Slot* registersOf(const Call& call) const;
+
   const Runtime& runtime_;
 };
 
 /// Whether it stands in a `wait until`, whose condition it tests at each turn.
 bool polls(const Module& module, const Task& task);
+/// Whether the locals of the body in which a script's task stands are the running code's.
+bool hasLocalsInGlobals(const Runtime& runtime, TaskId task);
 /// Where the statement's code begins.
 u32 startOf(const Function& function, u32 statement);
 

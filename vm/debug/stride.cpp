@@ -17,7 +17,29 @@ bool loops(const Runtime& runtime, Slot handle) {
 
 }  // namespace
 
-Stride::Stride(Kind kind, const Machine& machine) : runtime_(Internals::of(machine)), kind_(kind), from_(position()) {}
+// What follows a wait is never a routine's first statement, so there a step into is a step over.
+Stride::Stride(Kind kind, const Machine& machine, TaskId waiting)
+    : runtime_(Internals::of(machine)),
+      kind_(waiting && kind == Kind::Step ? Kind::Next : kind),
+      from_(waiting ? positionOf(waiting) : position()) {}
+
+void Stride::placeInScript(Position& position, TaskId task) const {
+  const auto& rows = runtime_.state.tasks.rows;
+  position.task = task;
+  position.script = rows[task].script;
+  position.generation = rows[task].generation;
+  for (TaskId id = rows[task].parent; id; id = rows[id].parent) {
+    const Task& above = rows[id];
+    position.depth += above.pc > 0 && runtime_.module.functions[above.function].code[above.pc - 1].op == Op::Run;
+  }
+}
+
+Stride::Position Stride::positionOf(TaskId waiting) const {
+  const Task& task = runtime_.state.tasks.rows[waiting];
+  Position there{.entity = task.entity, .depth = std::max(static_cast<u32>(task.frames.size()), 1U), .activations = 1};
+  if (task.script) placeInScript(there, waiting);
+  return there;
+}
 
 Stride::Position Stride::position() const {
   const State& state = runtime_.state;
@@ -30,14 +52,7 @@ Stride::Position Stride::position() const {
                    work.frames[top.firstFrame].function.index};
   if (top.kind == Activation::Kind::Init || top.kind == Activation::Kind::Loop || top.kind == Activation::Kind::Exit)
     here.entity = top.entity;
-  if (top.kind != Activation::Kind::Script) return here;
-  here.task = TaskId(top.detail);
-  here.script = state.tasks.rows[here.task].script;
-  here.generation = state.tasks.rows[here.task].generation;
-  for (TaskId id = state.tasks.rows[here.task].parent; id; id = state.tasks.rows[id].parent) {
-    const Task& above = state.tasks.rows[id];
-    here.depth += above.pc > 0 && runtime_.module.functions[above.function].code[above.pc - 1].op == Op::Run;
-  }
+  if (top.kind == Activation::Kind::Script) placeInScript(here, TaskId(top.detail));
   return here;
 }
 

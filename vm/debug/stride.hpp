@@ -10,7 +10,8 @@ class Stride {
  public:
   enum class Kind : u8 { Step, Next, Finish };
 
-  Stride(Kind kind, const Machine& machine);
+  /// Begins in the running code, or else in a task that waits.
+  Stride(Kind kind, const Machine& machine, TaskId waiting = {});
 
   bool endsAt(const Moment& moment) const;
   /// How much time must pass for the code that it follows to go on; nothing if that waits for something else.
@@ -30,6 +31,8 @@ class Stride {
     std::array<u64, 4> occasion{};  ///< Differs between two pieces of code that the scheduler started.
   };
   Position position() const;
+  Position positionOf(TaskId waiting) const;
+  void placeInScript(Position& position, TaskId task) const;
   /// Its own task, while that waits.
   const Task* waitingTask() const;
 

@@ -144,7 +144,7 @@ Status Timeline::runStretch(Judge* judge, u64 until) {
 }
 
 Timeline::Halt Timeline::forward(Judge& judge, bool oneInput, const std::function<bool()>& interrupted) {
-  Judge* const watching = judge.isWatchful() ? &judge : nullptr;
+  Judge* watching = judge.isWatchful() ? &judge : nullptr;
   const std::size_t input = inputs();
   searching_ = false;
   judge.begin(moment(), ticks_);
@@ -182,6 +182,9 @@ Timeline::Halt Timeline::forward(Judge& judge, bool oneInput, const std::functio
       return watching != nullptr && judge.judge(nullptr, 1) ? Halt::Stopped : Halt::Idle;
     }
     if (interrupted()) return Halt::Interrupted;
+    // Whoever was asked may have set or removed breakpoints.
+    if (watching == nullptr && judge.isWatchful()) judge.begin(moment(), ticks_);
+    watching = judge.isWatchful() ? &judge : nullptr;
   }
 }
 

@@ -1,4 +1,4 @@
-#include "cli/dap/channel.hpp"
+#include "cli/rpc/channel.hpp"
 
 #include <fmt/core.h>
 #include <poll.h>
@@ -26,7 +26,7 @@ std::optional<std::string> Channel::takeBody() {
     length = parseInteger(header.substr(first, header.find_first_of(" \r", first) - first));
   }
   if (!length || *length < 0 || *length > kLongestBody)
-    wrongCall("a message of the debug adapter protocol lacks a fit Content-Length");
+    wrongCall("a message from the editor lacks a fit Content-Length");
   const std::size_t start = end + 4;
   if (unread_.size() - start < static_cast<std::size_t>(*length)) return std::nullopt;
   std::string body = unread_.substr(start, *length);

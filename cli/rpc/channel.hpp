@@ -7,7 +7,8 @@
 
 namespace fabula::cli {
 
-/// The Debug Adapter Protocol's framing, on standard input and output: a `Content-Length` header, a blank line, a body.
+/// The framing that both of the editors' protocols have, on standard input and output: a `Content-Length` header, a
+/// blank line, a body.
 class Channel {
  public:
   explicit Channel(Output& out) : out_(out) {}
@@ -18,6 +19,8 @@ class Channel {
   /// after which nothing can be told apart.
   std::optional<std::string> receive(int milliseconds);
   void send(std::string_view body);
+  /// The input has ended, though `receive` may still have bodies to give.
+  bool isClosed() const { return closed_; }
 
  private:
   std::optional<std::string> takeBody();
