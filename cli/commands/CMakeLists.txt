@@ -6,6 +6,8 @@ fabula_layer(commands USES fabula_console fabula_machine PRIVATE
   fabula_dap
   fabula_debugger
   fabula_driver
+  fabula_format
+  fabula_lsp
   fabula_import
   fabula_play
   fabula_report

@@ -85,6 +85,7 @@ std::string_view nounOf(FileKind kind) {
     case FileKind::Walkthrough: return "a play";
     case FileKind::Page: return "a page";
     case FileKind::Archive: return "an archive";
+    case FileKind::Script: return "a script";
     case FileKind::Starter: break;
   }
   return "a new file";
@@ -92,6 +93,7 @@ std::string_view nounOf(FileKind kind) {
 
 bool isOfKind(FileKind kind, std::string_view head, std::string_view tail) {
   if (head.empty()) return false;
+  if (kind == FileKind::Script) return true;
   if (kind == FileKind::Module || kind == FileKind::Save) return isSealed(kind == FileKind::Save ? "FSV" : "FBC", head);
   const std::string start = withLineFeeds(head), end = withLineFeeds(tail);
   return std::ranges::any_of(kSignatures, [&](const Signature& signature) {
@@ -101,7 +103,7 @@ bool isOfKind(FileKind kind, std::string_view head, std::string_view tail) {
 }
 
 bool isNameTaken(FileKind kind, std::string_view name) {
-  if (kind == FileKind::Starter) return false;
+  if (kind == FileKind::Starter || kind == FileKind::Script) return false;
   const std::string lower = asciiLower(name);
   if (lower.ends_with(".play")) return kind != FileKind::Recording && kind != FileKind::Walkthrough;
   return lower == "fabula.json" || std::ranges::any_of(std::array{".adv", ".carl", ".scriptarin", ".rea"},

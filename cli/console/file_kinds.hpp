@@ -16,6 +16,7 @@ enum class FileKind {
   Walkthrough,  ///< A play file of verify's.
   Page,         ///< An exported game's HTML.
   Archive,      ///< Or its zip file.
+  Script,       ///< A script that has been formatted, which replaces itself.
   Starter,      ///< A file of a new game, or an exported asset, which replaces nothing.
 };
 

@@ -123,6 +123,17 @@ const KeywordInfo* findKeyword(std::string_view word) {
   return found != kKeywords.end() ? found : nullptr;
 }
 
+void checkOperands(const KeywordInfo& keyword, const PlayLine& line) {
+  if (keyword.operands.empty() && line.words.size() > 1) {
+    reject(Code::Syntax, line.from(1),
+           fmt::format("nothing may follow '{}', which is no verb of this game", keyword.name));
+  }
+  if (!keyword.operands.empty() && line.words.size() == 1) {
+    reject(Code::Syntax, line.all, fmt::format("something must follow '{}'", keyword.name),
+           fmt::format("write '{} {}'", keyword.name, keyword.operands));
+  }
+}
+
 bool defersEndings(const PlayLine& line) {
   const KeywordInfo* first = line.settles ? nullptr : findKeyword(line.words[0].text);
   return first != nullptr &&

@@ -60,6 +60,9 @@ std::span<const KeywordInfo> keywords();
 /// In any letter case. Null for another word.
 const KeywordInfo* findKeyword(std::string_view word);
 
+/// Throws PlayError if the command lacks its operands, or has some and takes none.
+void checkOperands(const KeywordInfo& keyword, const PlayLine& line);
+
 /// Whether it is a `set`, `roll` or `expect` with `&`, which leaves the test of the endings to the next command.
 bool defersEndings(const PlayLine& line);
 

@@ -14,17 +14,6 @@ namespace {
 
 constexpr Micros kEndOfTime = std::numeric_limits<Micros>::max() / 4;
 
-void checkOperands(const KeywordInfo& keyword, const PlayLine& line) {
-  if (keyword.operands.empty() && line.words.size() > 1) {
-    reject(Code::Syntax, line.from(1),
-           fmt::format("nothing may follow '{}', which is no verb of this game", keyword.name));
-  }
-  if (!keyword.operands.empty() && line.words.size() == 1) {
-    reject(Code::Syntax, line.all, fmt::format("something must follow '{}'", keyword.name),
-           fmt::format("write '{} {}'", keyword.name, keyword.operands));
-  }
-}
-
 i64 rollIn(Piece number) {
   if (const std::optional<i64> roll = parseInteger(number.text)) return *roll;
   reject(Code::Syntax, number, fmt::format("'roll' takes a whole number, not {}", quoted(number.text)));

@@ -72,4 +72,10 @@ const Dialect& dialectOf(Language language) {
   return kRea;
 }
 
+bool isAmong(const BuiltinInfo& builtin, Dialect::Builtins known) {
+  if (builtin.home == BuiltinHome::Hidden) return false;
+  if (builtin.home == BuiltinHome::Carl || known == Dialect::Builtins::All) return true;
+  return known == Dialect::Builtins::Story && (builtin.home == BuiltinHome::Adventure || builtin.is(kPure));
+}
+
 }  // namespace fabula::check

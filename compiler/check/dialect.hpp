@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "vm/bytecode/ids.hpp"
+#include "vm/bytecode/builtins.hpp"
 
 namespace fabula::check {
 
@@ -43,5 +43,6 @@ struct Dialect {
 };
 
 const Dialect& dialectOf(Language language);
+bool isAmong(const BuiltinInfo& builtin, Dialect::Builtins known);
 
 }  // namespace fabula::check

@@ -86,7 +86,7 @@ std::vector<std::string> filesOnDisk(const std::string& folder, std::set<std::st
 
 class DiskStore final : public Store {
  public:
-  explicit DiskStore(std::set<std::string>& sought) : sought_(sought) {}
+  DiskStore(std::set<std::string>& sought, std::span<const MemoryFile> unsaved) : sought_(sought), unsaved_(unsaved) {}
 
   bool isFolder(const std::string& path) const override {
     std::error_code error;
@@ -94,7 +94,7 @@ class DiskStore final : public Store {
   }
   bool exists(const std::string& path) const override {
     std::error_code error;
-    if (fs::exists(fs::symlink_status(path, error))) return true;
+    if (fs::exists(fs::symlink_status(path, error)) || findUnsaved(path) != nullptr) return true;
     sought_.insert(path);
     return false;
   }
@@ -103,16 +103,32 @@ class DiskStore final : public Store {
     std::set<std::string> entered;
     std::vector<std::string> found = filesOnDisk(folder, entered, failure);
     sought_.merge(entered);
+    for (const MemoryFile& file : unsaved_) {
+      const std::string prefix = join(folder, "");
+      const auto place = std::ranges::lower_bound(found, file.path);
+      if (file.path.starts_with(prefix) && file.path.find("/.", prefix.size() - 1) == std::string::npos &&
+          (place == found.end() || *place != file.path)) {
+        found.insert(place, file.path);
+      }
+    }
     return found;
   }
   std::optional<std::string> read(const std::string& path, std::string& failure) const override {
+    if (const MemoryFile* file = findUnsaved(path)) return file->bytes;
     std::optional<std::string> bytes = readFile(path, failure, kMaxSourceBytes);
     if (!bytes) sought_.insert(path);
     return bytes;
   }
 
  private:
+  const MemoryFile* findUnsaved(const std::string& path) const {
+    if (unsaved_.empty()) return nullptr;
+    const auto found = std::ranges::find(unsaved_, identity(path), &MemoryFile::path);
+    return found != unsaved_.end() ? &*found : nullptr;
+  }
+
   std::set<std::string>& sought_;
+  std::span<const MemoryFile> unsaved_;
 };
 
 class MemoryStore final : public Store {
@@ -329,9 +345,9 @@ class Loader final : private maps::LinkedFiles {
 
 }  // namespace
 
-Project loadProject(std::span<const std::string> paths, Diagnostics& diagnostics) {
+Project loadProject(std::span<const std::string> paths, Diagnostics& diagnostics, std::span<const MemoryFile> unsaved) {
   std::set<std::string> sought;
-  DiskStore store(sought);
+  DiskStore store(sought, unsaved);
   Loader loader(store, diagnostics);
   for (const std::string& path : paths) loader.addPath(path);
   Project project = loader.finish(paths);

@@ -30,13 +30,15 @@ struct Project {
   std::string usageError;
 };
 
-/// Each path is a source file, a folder, a `fabula.json` (which stands for its folder) or one `.fbc`.
-Project loadProject(std::span<const std::string> paths, Diagnostics& diagnostics);
-
 struct MemoryFile {
   std::string path;
   std::string bytes;
 };
+
+/// Each path is a source file, a folder, a `fabula.json` (which stands for its folder) or one `.fbc`. An `unsaved`
+/// file, named by its canonical path, takes the place of what is on disk there, if anything is.
+Project loadProject(std::span<const std::string> paths, Diagnostics& diagnostics,
+                    std::span<const MemoryFile> unsaved = {});
 
 /// As if `files` were one folder, but with the scripts in the order given unless its `fabula.json` lists them.
 Project loadProject(std::span<const MemoryFile> files, Diagnostics& diagnostics);

@@ -1,0 +1,1 @@
+fabula_layer(format COLD USES fabula_syntax)
