@@ -3,10 +3,9 @@
 const assert = require("node:assert/strict");
 const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
-const path = require("node:path");
 const { test } = require("node:test");
-const ts = require("typescript");
 const { Editor, fabula, heard } = require("./editor.js");
+const { checkTypes } = require("./scratch.js");
 
 const till = {
   "till.carl": `takings : int
@@ -52,7 +51,10 @@ test("a breakpoint stops the game, which then steps both ways", async (context) 
   await editor.hitBreakpoint({ program: editor.folder }, { path: editor.file("till.carl"), line: 10 });
   await editor.breakAt("till.carl");
   assert.equal(await editor.go("stepIn"), "step till.carl:3");
-  assert.deepEqual((await editor.frames()).map((frame) => frame.name), ["price", "start"]);
+  assert.deepEqual(
+    (await editor.frames()).map((frame) => frame.name),
+    ["price", "start"],
+  );
   assert.equal(await editor.go("stepBack"), "step till.carl:10");
   await editor.go("stepIn");
   assert.equal(await editor.go("stepOut"), "step till.carl:7");
@@ -102,7 +104,7 @@ test("the console plays, tasks are threads, and values unfold", async (context) 
   const [, waiting] = (await editor.threadsRequest()).body.threads;
   assert.equal(waiting.name, 'opening waits for the event "Oiled"');
   assert.equal((await editor.frames(waiting.id))[0].line, 4);
-  assert.match(await editor.go("evaluate", { expression: "fire Oiled", context: "repl" }), /^breakpoint dog/);
+  assert.match(await editor.go("evaluate", { expression: "fire Oiled", context: "repl" }), /^function breakpoint dog/);
   assert.equal(await editor.go("continue"), "breakpoint dog.scriptarin:10");
   const meal = await editor.unfold("Locals", "self", "Meals", "[1]");
   assert.deepEqual(meal.values, { Hour: "0", Food: '"bone"' });
@@ -150,14 +152,9 @@ test("errors are answered or stopped at, and quitting ends the session", async (
   assert.match(editor.output, /^3$/m);
 });
 
-test("every message above has the type that the protocol gives it", () => {
-  assert.ok(heard.length > 100);
-  const name = path.join(__dirname, "heard.ts");
-  const lines = heard.map(([type, message], at) => `const m${at}: P.${type} = ${JSON.stringify(message)};`);
-  const text = ['import { DebugProtocol as P } from "@vscode/debugprotocol";', ...lines].join("\n");
-  const options = { strict: true, skipLibCheck: true, types: [], lib: ["lib.es5.d.ts"] };
-  const host = ts.createCompilerHost(options);
-  host.readFile = (file) => (file === name ? text : ts.sys.readFile(file));
-  const faults = ts.getPreEmitDiagnostics(ts.createProgram([name], options, host));
-  assert.equal(ts.formatDiagnostics(faults, host), "");
-});
+require("./adapter/variables.js");
+require("./adapter/breakpoints.js");
+require("./adapter/running.js");
+
+test("every message above has the type that the protocol gives it", () =>
+  checkTypes('import { DebugProtocol as P } from "@vscode/debugprotocol";', heard));

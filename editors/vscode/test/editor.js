@@ -2,11 +2,9 @@
 
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
-const os = require("node:os");
 const path = require("node:path");
 const { DebugClient } = require("@vscode/debugadapter-testsupport");
-
-const fabula = process.env.FABULA ?? "fabula";
+const { fabula, scratch } = require("./scratch.js");
 
 /**
  * Every message that an adapter has sent, after the name of the protocol's type for it.
@@ -31,8 +29,7 @@ class Editor extends DebugClient {
 
   /** @param {import("node:test").TestContext} context @param {Record<string, string>} files */
   static async open(context, files) {
-    const editor = new Editor(fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "fabula-dap-"))));
-    for (const [name, text] of Object.entries(files)) fs.writeFileSync(editor.file(name), text);
+    const editor = new Editor(scratch(files));
     await editor.start();
     context.after(async () => {
       await editor.stop();
@@ -48,14 +45,14 @@ class Editor extends DebugClient {
 
   /** @param {string} type @param {any} event */
   emit(type, event) {
-    heard.push([`${capitalised(type)}Event`, event]);
+    heard.push([`P.${capitalised(type)}Event`, event]);
     return super.emit(type, event);
   }
 
   /** @param {string} command @param {object} [details] @returns {Promise<any>} */
   async send(command, details) {
     const response = await super.send(command, details);
-    heard.push([`${capitalised(command)}Response`, response]);
+    heard.push([`P.${capitalised(command)}Response`, response]);
     return response;
   }
 
@@ -64,7 +61,7 @@ class Editor extends DebugClient {
     await Promise.all([this.waitForEvent("initialized"), this.launch({ program: this.folder, ...details })]);
   }
 
-  /** @param {string} name @param {{ line: number, condition?: string }[]} breakpoints */
+  /** @param {string} name @param {import("@vscode/debugprotocol").DebugProtocol.SourceBreakpoint[]} breakpoints */
   async breakAt(name, ...breakpoints) {
     return (await this.setBreakpointsRequest({ source: { path: this.file(name) }, breakpoints })).body.breakpoints;
   }
@@ -89,10 +86,28 @@ class Editor extends DebugClient {
     return (await this.evaluateRequest({ expression, frameId, context: "watch" })).body.result;
   }
 
+  /** The id of the thread whose name starts so. @param {string} name */
+  async thread(name) {
+    return (
+      (await this.threadsRequest()).body.threads.find((each) => each.name.startsWith(name))?.id ?? assert.fail(name)
+    );
+  }
+
+  /** @param {number} variablesReference @param {object} [page] */
+  async values(variablesReference, page) {
+    const { variables } = (await this.variablesRequest({ variablesReference, ...page })).body;
+    return Object.fromEntries(variables.map((row) => [row.name, row.value]));
+  }
+
   /** A scope of the innermost frame, or a variable within one. @param {string} scope @param {string[]} names */
   async unfold(scope, ...names) {
-    const { scopes } = (await this.scopesRequest({ frameId: (await this.frames())[0].id })).body;
-    /** @type {{ name: string, variablesReference: number, value?: string }[]} */
+    return this.unfoldIn((await this.frames())[0].id, scope, ...names);
+  }
+
+  /** @param {number} frameId @param {string} scope @param {string[]} names */
+  async unfoldIn(frameId, scope, ...names) {
+    const { scopes } = (await this.scopesRequest({ frameId })).body;
+    /** @type {{ name: string, variablesReference: number, value?: string, evaluateName?: string }[]} */
     let rows = scopes;
     let variablesReference = 0;
     for (const name of [scope, ...names]) {
@@ -101,7 +116,7 @@ class Editor extends DebugClient {
       variablesReference = row.variablesReference;
       rows = (await this.variablesRequest({ variablesReference })).body.variables;
     }
-    return { variablesReference, values: Object.fromEntries(rows.map((row) => [row.name, row.value])) };
+    return { variablesReference, rows, values: Object.fromEntries(rows.map((row) => [row.name, row.value])) };
   }
 }
 

@@ -1,13 +1,13 @@
 "use strict";
 
 const vscode = require("vscode");
+const { programPath } = require("./settings.js");
 
 /** @type {vscode.DebugAdapterDescriptorFactory} */
 const adapters = {
   createDebugAdapterDescriptor(session) {
     const folder = session.workspaceFolder;
-    const program = vscode.workspace.getConfiguration("fabula", folder).get("path", "fabula");
-    return new vscode.DebugAdapterExecutable(program, ["dap"], { cwd: folder?.uri.fsPath });
+    return new vscode.DebugAdapterExecutable(programPath(folder), ["dap"], { cwd: folder?.uri.fsPath });
   },
 };
 
@@ -22,11 +22,11 @@ const configurations = {
 };
 
 /** @param {vscode.ExtensionContext} context */
-function activate(context) {
+function registerDebugger(context) {
   context.subscriptions.push(
     vscode.debug.registerDebugAdapterDescriptorFactory("fabula", adapters),
     vscode.debug.registerDebugConfigurationProvider("fabula", configurations),
   );
 }
 
-module.exports = { activate };
+module.exports = { registerDebugger };
