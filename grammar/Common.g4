@@ -4,7 +4,7 @@
 lexer grammar Common;
 
 NAME : [a-zA-Z_] [a-zA-Z_0-9]* ;
-INT : DIGITS ;
+INT : DIGITS | '0' [xX] [0-9a-fA-F]+ ;
 REAL : DIGITS? '.' DIGITS EXPONENT? | DIGITS EXPONENT ;
 STRING : '"' (~["\\\n] | '\\' ~[\n])* '"' ;
 SPACE : [ \t\n\f\u000B]+ -> skip ;

@@ -30,7 +30,7 @@ coordinate : '-'? (INT | REAL) ;
 setRule : 'RULE' name '.' name ':=' expression ;
 spawnRule : 'SPAWN' instance 'FROM' name ('WHEN' expression)? ;
 removeRule : 'REMOVE' name ('WHEN' expression)? ;
-fireRule : 'FIRE' STRING 'FROM' name ('WHEN' expression)? ;
+fireRule : 'FIRE' STRING arguments? 'FROM' name ('WHEN' expression)? ;
 world : 'WORLD' '{' (entity ';'?)* '}' ;
 entity : (name '=')? instance ;
 instance : name '{' (fieldValue (';' fieldValue)* ';'?)? '}' ;
@@ -38,11 +38,13 @@ fieldValue : name '=' expression ;
 
 expression : conditional | operand (binaryOperator operand)* (binaryOperator conditional)? ;
 conditional : 'if' expression 'then' expression ('else' 'if' expression 'then' expression)* 'else' expression ;
-binaryOperator : 'or' | 'and' | '=' | '==' | '<>' | '!=' | '<' | '<=' | '>' | '>=' | '+' | '-' | '*' | '/' ;
-operand : ('not' | '-')* (INT | REAL | STRING | 'true' | 'false' | 'none' | array | (name arguments? | group) member*) ;
+binaryOperator : 'or' | 'and' | '=' | '==' | '<>' | '!=' | '<' | '<=' | '>' | '>=' | '+' | '-' | '*' | '/' | 'mod' ;
+operand : ('not' | '-')* (INT | REAL | STRING | 'true' | 'false' | 'none' | (name arguments? | group | array) (member | index)*) ;
 group : '(' expression (',' expression)? ')' ;
-array : '[' (expression ((',' | ';') expression)*)? ']' ;
+array : '[' (expression (each | ((',' | ';') expression)*))? ']' ;
+each : 'for' name 'in' expression ('if' expression)? ;
+index : '[' expression ']' ;
 arguments : '(' (expression (',' expression)*)? ')' ;
 member : '.' name ;
 
-name : NAME | 'Var' | 'Rule' | 'List' | 'Ref' | 'Eq' | 'Not' ;
+name : NAME | 'Var' | 'Rule' | 'List' | 'Ref' | 'Eq' | 'Not' | 'for' | 'in' | 'mod' ;

@@ -15,9 +15,11 @@ variable : name (',' name)* (':' type (':=' expression)? | ':=' expression) ;
 constants : 'const' (constant ';')+ ;
 constant : name (':' type)? '=' expression ;
 types : 'type' (typeDeclaration ';')+ ;
-typeDeclaration : name '=' ('(' name (',' name)* ')' | 'record' (field (';' field)* ';'?)? 'end') ;
+typeDeclaration : name '=' ('(' name (',' name)* ')' | 'record' (field (';' field)* ';'?)? 'end' | routineType | type) ;
+routineType : 'procedure' parameters? | 'function' parameters? ':' type ;
 field : name (',' name)* ':' type ;
-type : ('array' 'of')* name ;
+type : ('array' 'of')* (dictionaryType | name) ;
+dictionaryType : 'dictionary' 'of' type 'to' type ;
 
 nativeRoutine : ('native' 'latent'? | 'latent' 'native') signature ;
 message : 'message' name parameters? ';' ;
@@ -59,13 +61,14 @@ designator : (spawn | inherited | name) suffix* ;
 
 expression : operand (binaryOperator operand)* ;
 binaryOperator : 'or' | 'and' | '=' | '<>' | '<' | '<=' | '>' | '>=' | 'in' | 'is' | '+' | '-' | '*' | '/' | 'div' | 'mod' ;
-operand : ('not' | '-')* (INT | REAL | STRING | 'true' | 'false' | 'none' | (spawn | inherited | name | group | array) suffix*) ;
+operand : ('not' | '-')* (INT | REAL | STRING index? | 'true' | 'false' | 'none' | (spawn | inherited | name | group | array | dictionary) suffix*) ;
 suffix : member | index | arguments ;
 spawn : 'spawn' name ;
 inherited : 'inherited' name ;
 group : '(' expression ')' ;
 array : '[' (element (',' element)*)? ']' ;
 element : expression ('..' expression)? ;
+dictionary : '{' (expression ':' expression (',' expression ':' expression)*)? '}' ;
 arguments : '(' (expression (',' expression)*)? ')' ;
 // A message may be called Begin or Return, since its handler's name starts with On.
 member : '.' (name | 'begin' | 'end' | 'repeat' | 'return' | 'goto' | 'do' | 'case' | 'in' | 'none') ;
@@ -73,4 +76,4 @@ index : '[' expression (',' expression)* ']' ;
 
 name : NAME | 'class' | 'expands' | 'abstract' | 'spawned' | 'native' | 'latent' | 'type' | 'record' | 'array' | 'message'
      | 'operator' | 'event' | 'gateway' | 'state' | 'initial' | 'init' | 'loop' | 'exit' | 'to' | 'downto' | 'wait' | 'send'
-     | 'destroy' | 'spawn' | 'is' ;
+     | 'destroy' | 'spawn' | 'is' | 'dictionary' ;

@@ -7,14 +7,17 @@ from pathlib import Path
 TABLE = Path(__file__).resolve().parents[1] / "vm/bytecode/builtins.def"
 ROW = re.compile(r'^FABULA_BUILTIN\(\w+, "(\w+)", (\w+), "(.*?)", "(.*?)", (.*?), "(.*?)"(, \..*)?\)$')
 TYPES = {"i": "int", "r": "real", "b": "bool", "s": "string", "p": "point", "t": "thing", "m": "room",
-         "d": "direction", "e": "entity", "P": "array of point", "E": "array of entity", "x": "any"}
+         "d": "direction", "e": "entity", "P": "array of point", "E": "array of entity", "x": "any",
+         "S": "array of string", "a": "array", "D": "dictionary", "n": "enum"}
 GROUPS = {
     "Carl": ("Every language", ""),
     "Adventure": ("Adventure effects and tests",
                   "For the adventure language and Scriptarin, where those that wait are latent. "
                   "REA rules have the tests."),
     "Scriptarin": ("Scriptarin",
-                   "Adventure and REA expressions have those that only calculate, such as `Sin` and `Round`."),
+                   "The other languages have those that only calculate, such as `Sin` and `Round`."),
+    "Library": ("The library",
+                "For Scriptarin; see [its page](library.md). The other languages have those that only calculate."),
     "Maths": ("Maths", "For every language but CARL."),
     "World": ("Maps", "For Scriptarin; see [the world](world.md)."),
 }
@@ -22,7 +25,7 @@ HEAD = """# Built-ins
 
 <!-- Made from vm/bytecode/builtins.def: tools/builtins_page.py > docs/builtins.md -->
 
-CARL spells these names exactly; the other languages take them in any letter case. Play files and the debugger have all
+CARL spells its own names exactly; all others are taken in any letter case. Play files and the debugger have all
 that don't wait. An `int` may stand for a `real`, and `any` is turned into text. A game's own routine
 [hides](game.md#names) a built-in of its name. What is *traced* reaches the host as an effect."""
 
@@ -30,7 +33,7 @@ that don't wait. An `int` may stand for a `real`, and `any` is turned into text.
 def parameter(letter: str, position: int, home: str) -> str:
     if letter != "?":
         return TYPES[letter]
-    if position > 0:
+    if position > 0 or home == "Library":
         return "value"
     return "variable" if home == "Adventure" else "array"
 
@@ -45,7 +48,7 @@ def main() -> None:
             raise SystemExit(f"can't read this row of {TABLE.name}: {line}")
         name, home, parameters, result, traits, description, more = match.groups("")
         taken = ", ".join(parameter(letter, at, home) for at, letter in enumerate(parameters))
-        given = f": {TYPES[result]}" if result else ""
+        given = f": {TYPES.get(result, 'value')}" if result else ""
         marks = {"waits": ".wait" in more, "traced": "kTraced" in traits or "kSpoken" in traits}
         notes = ", ".join(word for word, holds in marks.items() if holds)
         rows[home].append(f"| `{name}({taken}){given}` | {description} | {notes} |")

@@ -183,9 +183,13 @@ class Dumper {
       case TypeKind::Room: return name(schema_.rooms, *slots);
       case TypeKind::Direction: return kDirections[*slots];
       case TypeKind::Enum: return type.members[*slots].name;
-      case TypeKind::Entity: return *slots == 0 ? Json() : Json(entityName(*slots));
-      case TypeKind::ReaEntity: return *slots == 0 ? Json() : Json(reaNames_[*slots - 1]);
-      case TypeKind::Record: return fields(type.members, slots, depth + 1);
+      case TypeKind::Entity: return *slots - 1 >= saved_.entities.size() ? Json() : Json(entityName(*slots));
+      case TypeKind::Routine: return *slots == 0 ? Json() : Json(text(*slots));
+      case TypeKind::ReaEntity: return *slots - 1 >= reaNames_.size() ? Json() : Json(reaNames_[*slots - 1]);
+      case TypeKind::Record:
+        return type.isEntry() ? fields(std::vector(type.members.begin() + 1, type.members.end()), slots + 1, depth + 1)
+                              : fields(type.members, slots, depth + 1);
+      case TypeKind::Dictionary:
       case TypeKind::Array: {
         Json list = Json::array();
         const std::span<const u64> all = *slots == 0 ? std::span<const u64>() : saved_.objects[*slots - 1].slots;

@@ -109,8 +109,8 @@ ir::ExprId BodyChecker::text(std::string_view text, Span span) {
 
 ir::ExprId BodyChecker::builtin(Builtin id, std::span<const ir::ExprId> arguments, Span span) {
   const std::string_view result = infoOf(id).result;
-  return nodeWithItems(*this, ir::ExprKind::Builtin, result.empty() ? kVoid : signatureType(result.front()), span,
-                       arguments, static_cast<u8>(id));
+  return nodeWithItems(*this, ir::ExprKind::Builtin, result.empty() ? kVoid : signatureType(module(), result.front()),
+                       span, arguments, static_cast<u8>(id));
 }
 
 ir::LocalId BodyChecker::addLocal(std::string_view name, TypeId type, Span span) {

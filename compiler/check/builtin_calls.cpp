@@ -4,6 +4,7 @@
 #include <set>
 
 #include "compiler/check/expressions.hpp"
+#include "compiler/check/library.hpp"
 
 namespace fabula::check {
 namespace {
@@ -11,16 +12,29 @@ namespace {
 using ir::ExprId;
 using ir::ExprKind;
 
+/// For the letters that stand for all types of one kind.
+TypeKind familyOf(char letter) {
+  return letter == 'a'   ? TypeKind::Array
+         : letter == 'D' ? TypeKind::Dictionary
+         : letter == 'n' ? TypeKind::Enum
+                         : TypeKind::Void;
+}
+
 bool fits(BodyChecker& checker, const BuiltinInfo& builtin, std::size_t at, ExprId argument) {
   const char letter = builtin.parameters[at];
   if (letter == 'x') return true;
-  if (letter == '?') return builtin.id != Builtin::ArrayLength || checker.kindOf(argument) == TypeKind::Array;
-  return checker.converts(checker.typeOf(argument), signatureType(letter));
+  const Type& given = checker.module().types[checker.typeOf(argument)];
+  if (letter == '?') return builtin.id != Builtin::ArrayLength || given.isCollection();
+  if (const TypeKind family = familyOf(letter); family != TypeKind::Void)
+    return given.kind == family || given.kind == TypeKind::Error;
+  return checker.converts(checker.typeOf(argument), signatureType(checker.module(), letter));
 }
 
 std::string describeParameter(const BodyChecker& checker, const BuiltinInfo& builtin, std::size_t at) {
   const char letter = builtin.parameters[at];
-  if (letter != '?' && letter != 'x') return checker.describe(signatureType(letter));
+  if (familyOf(letter) != TypeKind::Void)
+    return letter == 'a' ? "an array" : letter == 'D' ? "a dictionary" : "a member of an enum";
+  if (letter != '?' && letter != 'x') return checker.describe(signatureType(checker.module(), letter));
   if (at > 0) return letter == 'x' ? "a text" : "a value";
   if (letter == 'x') return "a value";
   return builtin.home == BuiltinHome::Adventure ? "a variable" : "an array";
@@ -75,7 +89,8 @@ void reportOverloads(BodyChecker& checker, Overloads candidates, const CallSite&
     }
     const Purpose purpose{"the argument of", checker.file()[site.name], arguments.size() == 1 ? 0 : at + 1};
     if (Diagnostic* diagnostic = reportMismatch(checker, arguments[at], joined(wanted, " or "), purpose)) {
-      suggestConversion(checker, *diagnostic, arguments[at], signatureType(candidates.front()->parameters[at]));
+      suggestConversion(checker, *diagnostic, arguments[at],
+                        signatureType(checker.module(), candidates.front()->parameters[at]));
     }
   }
 }
@@ -117,6 +132,8 @@ bool meansRoom(BodyChecker& checker, const Overloads& overloads, ast::ExprId wri
 
 ExprId lower(BodyChecker& checker, const BuiltinInfo& builtin, std::span<const ExprId> arguments,
              const CallSite& site) {
+  if (builtin.home == BuiltinHome::Library || builtin.home == BuiltinHome::Maths)
+    return lowerLibraryCall(checker, builtin, {arguments.begin(), arguments.end()}, site);
   switch (builtin.id) {
     case Builtin::GetX:
     case Builtin::GetY:
@@ -155,6 +172,9 @@ bool isVisible(const BodyChecker& checker, const BuiltinInfo& builtin) {
   if (builtin.home == BuiltinHome::Hidden) return false;
   const Dialect::Builtins known = checker.context().isSnippet() ? Dialect::Builtins::All : checker.dialect().builtins;
   if (builtin.home == BuiltinHome::Carl || known == Dialect::Builtins::All) return true;
+  if (builtin.is(kCalculated) ||
+      (builtin.home == BuiltinHome::Library && (builtin.is(kPure) || !builtin.result.empty())))
+    return true;
   return known == Dialect::Builtins::Story && (builtin.home == BuiltinHome::Adventure || builtin.is(kPure));
 }
 
@@ -163,7 +183,8 @@ Overloads findBuiltins(const BodyChecker& checker, std::string_view name) {
   Overloads found;
   for (const BuiltinInfo& builtin : builtins()) {
     if (builtin.name.size() != name.size() || !isVisible(checker, builtin)) continue;
-    if (ignoreCase ? equalIgnoringCase(builtin.name, name) : builtin.name == name) found.push_back(&builtin);
+    if (ignoreCase || builtin.home != BuiltinHome::Carl ? equalIgnoringCase(builtin.name, name) : builtin.name == name)
+      found.push_back(&builtin);
   }
   return found;
 }
@@ -185,7 +206,11 @@ std::vector<ExprId> checkBuiltinArguments(BodyChecker& checker, const Overloads&
   std::vector<ExprId> arguments;
   for (std::size_t at = 0; at < site.arguments.size(); ++at) {
     const char letter = at == 0 && meansRoom(checker, overloads, site.arguments[0]) ? 'm' : first.parameters[at];
-    arguments.push_back(checker.expression(site.arguments[at], letter == '?' ? TypeId() : signatureType(letter)));
+    TypeId hint =
+        letter == '?' || familyOf(letter) != TypeKind::Void ? TypeId() : signatureType(checker.module(), letter);
+    if (letter == '?' && first.home == BuiltinHome::Library)
+      hint = libraryHint(checker, first.id, at, checker.typeOf(arguments[0]));
+    arguments.push_back(checker.expression(site.arguments[at], hint));
   }
   return arguments;
 }
@@ -218,8 +243,8 @@ ExprId callBuiltin(BodyChecker& checker, const Overloads& overloads, const CallS
     if (checker.typeOf(arguments[at]) == kError && (candidates.size() > 1 || builtin.is(kLowered)))
       return checker.error(site.whole);
     const char letter = builtin.parameters[at];
-    arguments[at] =
-        letter == 'x' ? checker.toText(arguments[at]) : checker.convert(arguments[at], signatureType(letter), {});
+    arguments[at] = letter == 'x' ? checker.toText(arguments[at])
+                                  : checker.convert(arguments[at], signatureType(checker.module(), letter), {});
     checkThing(checker, builtin, at, arguments[at]);
   }
   if (builtin.is(kLowered)) return lower(checker, builtin, arguments, site);
@@ -233,7 +258,9 @@ ExprId callBuiltin(BodyChecker& checker, const Overloads& overloads, const CallS
 std::optional<ir::StmtId> checkBuiltinStatement(BodyChecker& checker, const CallSite& site) {
   if (site.arguments.size() != 2) return {};
   const Overloads overloads = findBuiltins(checker, checker.file()[site.name]);
-  if (overloads.empty() || !overloads.front()->is(kLowered) || !overloads.front()->result.empty()) return {};
+  if (overloads.empty() || !overloads.front()->is(kLowered) || !overloads.front()->result.empty() ||
+      overloads.front()->home == BuiltinHome::Library)
+    return {};
   const Meaning meaning = lookUp(checker, site.name, Seek::Routine);
   if (meaning.isRoutine()) {
     const Function& function = checker.module().functions[FunctionId(meaning.index)];

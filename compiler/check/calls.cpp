@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/check/expressions.hpp"
+#include "compiler/check/library.hpp"
 #include "compiler/check/passes.hpp"
 
 namespace fabula::check {
@@ -23,6 +24,11 @@ std::string typeList(const BodyChecker& checker, std::span<const TypeId> types) 
   return text;
 }
 
+/// A routine that is an element, or a call's result, has no name.
+std::string_view nameOf(const BodyChecker& checker, const CallSite& site) {
+  return site.name ? checker.file()[site.name] : "this routine";
+}
+
 ExprId referTo(BodyChecker& checker, ast::ExprId written, TypeId parameter, const Purpose& purpose) {
   const TypeId wanted = checker.context().innerType(parameter);
   const ExprId place = checker.expression(written, wanted);
@@ -37,7 +43,7 @@ ExprId referTo(BodyChecker& checker, ast::ExprId written, TypeId parameter, cons
   while (checker.body()[root].kind == ExprKind::Member || checker.body()[root].kind == ExprKind::Element) {
     root = checker.body()[root].left;
   }
-  if (checker.body()[root].native || checker.body()[root].kind == ExprKind::ReaField) {
+  if (checker.body()[root].native) {
     checker
         .report(Code::TypeMismatch, span,
                 fmt::format("{} is kept outside the script, so it can't be passed to a 'var' parameter",
@@ -93,17 +99,19 @@ ExprId callInherited(BodyChecker& checker, const CallSite& site) {
   return abandon(checker, site);
 }
 
-/// `Guard(E)` narrows an entity, and `Pair(1, 2)` makes a record.
+/// `Guard(E)` narrows an entity, `Mood(1)` is a member, and `Pair(1, 2)` makes a record.
 ExprId callType(BodyChecker& checker, TypeId type, const CallSite& site) {
   const Module& module = checker.module();
   const bool record = module.types[type].kind == TypeKind::Record;
   if (checker.context().brokenTypes.contains(type.index)) return abandon(checker, site);
   std::vector<TypeId> parameters;
   for (const Member& member : module.types[type].members) parameters.push_back(member.type);
-  if (!record) parameters = {kEntity};
+  const bool member = module.types[type].kind == TypeKind::Enum;
+  if (!record) parameters = {member ? kInt : kEntity};
   std::vector<ExprId> items;
   if (!checkArguments(checker, parameters, site, module.types[type].location, items)) return checker.error(site.whole);
   if (record) return nodeWithItems(checker, ExprKind::Construct, type, site.whole, items);
+  if (member) return converted(checker, items.front(), type, site.whole);
   return checker.node(ExprKind::Narrow, type, site.whole, items.front());
 }
 
@@ -138,6 +146,7 @@ std::optional<ExprId> callEither(BodyChecker& checker, FunctionId id, const Call
 }
 
 std::optional<ExprId> tryNamedCall(BodyChecker& checker, const CallSite& site) {
+  if (const ExprId call = callVariable(checker, site)) return call;
   const std::string_view name = checker.file()[site.name];
   const Meaning meaning = lookUp(checker, site.name, Seek::Routine);
   if (meaning.kind == Meaning::Kind::Failed) return abandon(checker, site);
@@ -148,11 +157,18 @@ std::optional<ExprId> tryNamedCall(BodyChecker& checker, const CallSite& site) {
                        method ? selfValue(checker, site.name) : ExprId(), site);
   }
   const Overloads overloads = findBuiltins(checker, name);
-  if (anyTakes(overloads, site.arguments.size())) return callBuiltin(checker, overloads, site);
+  // A game's type hides one of the library's, as its routines do.
+  const bool yields = !overloads.empty() && overloads.front()->home == BuiltinHome::Library;
+  if (!yields && anyTakes(overloads, site.arguments.size())) return callBuiltin(checker, overloads, site);
   if (checker.dialect().namesWorld) {
     const TypeId type = checker.context().findType(name, checker.scopes().from, checker.scopes().owner, site.name.span);
     if (type == kError) return abandon(checker, site);
-    if (type && type > kError && checker.context().kindOf(type) != TypeKind::Enum) return callType(checker, type, site);
+    const Type& row = checker.module().types[type ? type : kVoid];
+    const bool makes =
+        row.kind == TypeKind::Record || row.kind == TypeKind::Enum || (row.kind == TypeKind::Entity && type != kEntity);
+    const std::size_t taken = row.kind == TypeKind::Record ? row.members.size() : 1;
+    if (makes && (taken == site.arguments.size() || !anyTakes(overloads, site.arguments.size())))
+      return callType(checker, type, site);
   }
   if (!overloads.empty()) return callBuiltin(checker, overloads, site);
   return std::nullopt;
@@ -268,7 +284,7 @@ ExprId abandon(BodyChecker& checker, const CallSite& site) {
 
 void reportCount(BodyChecker& checker, const CallSite& site, std::string_view wanted, std::string usage,
                  Location declared) {
-  const std::string_view name = checker.file()[site.name];
+  const std::string_view name = nameOf(checker, site);
   const std::size_t given = site.arguments.size();
   if (const std::size_t stray = firstStrayArgument(checker, site); stray < given)
     return reportStrayArgument(checker, site, stray);
@@ -293,7 +309,7 @@ bool checkArguments(BodyChecker& checker, std::span<const TypeId> parameters, co
     return false;
   }
   for (u32 at = 0; at < parameters.size(); ++at) {
-    const Purpose purpose{"the argument of", checker.file()[site.name], parameters.size() == 1 ? 0 : at + 1};
+    const Purpose purpose{"the argument of", nameOf(checker, site), parameters.size() == 1 ? 0 : at + 1};
     into.push_back(checker.context().kindOf(parameters[at]) == TypeKind::Reference
                        ? referTo(checker, site.arguments[at], parameters[at], purpose)
                        : checker.expression(site.arguments[at], parameters[at], purpose));
@@ -334,9 +350,13 @@ ExprId checkCall(BodyChecker& checker, const ast::Expr& call) {
     case ast::ExprKind::Name: site.name = file.nameOf(call.left); break;
     case ast::ExprKind::Member: site.name = file.nameOf(callee.right); return checkMember(checker, callee.left, site);
     case ast::ExprKind::Inherited: site.name = file.nameOf(callee.left); return callInherited(checker, site);
-    default:
-      reportMismatch(checker, checker.expression(call.left), "a routine", {"what is called"});
+    case ast::ExprKind::Spawn: site.name = file.nameOf(callee.left); return checkSpawn(checker, callee, &site);
+    default: {
+      const ExprId routine = checker.expression(call.left);
+      if (checker.kindOf(routine) == TypeKind::Routine) return callValue(checker, routine, site);
+      reportMismatch(checker, routine, "a routine", {"what is called"});
       return abandon(checker, site);
+    }
   }
   std::optional<ExprId> value = tryNamedCall(checker, site);
   if (!value) value = countClass(checker, site);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compiler/check/declarations.hpp"
+#include "compiler/check/library.hpp"
 #include "compiler/check/passes.hpp"
 
 namespace fabula::check {
@@ -83,7 +84,9 @@ void listEvents(Context& context) {
       event.action = FunctionId(routine->index);
     }
     for (const bool library : {true, false}) {
-      const auto message = context.table(Space::Message, library).find(name, true);
+      const NameTable& messages = context.table(Space::Message, library);
+      auto message = messages.find(withoutParameters(name), true);
+      if (!message) message = messages.find(name, true);
       if (message && module.messages[MessageId(message->index)].parameters.empty())
         event.message = MessageId(message->index);
     }
@@ -200,6 +203,7 @@ void checkGame(Analysis& analysis, Diagnostics& diagnostics) {
   inheritStates(declarations);
   checkAdventure(context);
   checkEconomy(context);
+  checkRuleWrites(context);
 
   if (project.manifest.production) addProduction(context, *project.manifest.production);
   module.renames = bindingsOf(project.manifest.renames);

@@ -127,6 +127,24 @@ class Context {
   TypeId referenceTo(TypeId type);
   TypeId entityType(ClassId id);
   TypeId reaEntityType(ReaTypeId id);
+  /// Reports a type that no key can have.
+  TypeId dictionaryOf(TypeId key, TypeId value, Span keySpan);
+  /// The first name that a signature gets is the one that messages use.
+  TypeId routineType(const std::vector<TypeId>& parameters, TypeId result, std::string_view name = {});
+  bool hasRoutineTypes() const { return hasRoutineTypes_; }
+  /// Once the records are laid out: does what `dictionaryOf` had to put off.
+  void settleDictionaries();
+
+  /// One is resolved when it is first named. Its Symbol has no index, and its place here as the ordinal.
+  struct Alias {
+    const ast::File* file;
+    const ast::Alias* syntax;
+    ClassId owner;
+    TypeId type;
+    bool open = false;
+  };
+  std::vector<Alias> aliases;
+  TypeId aliasType(u32 index);
   TypeKind kindOf(TypeId type) const { return module_.types[type].kind; }
   /// An array's element, or what a reference refers to.
   TypeId innerType(TypeId type) const { return TypeId(module_.types[type].of); }
@@ -171,6 +189,10 @@ class Context {
   void indexModule();
   void indexClass(ClassId id);
   TypeId intern(TypeKind kind, u32 of);
+  TypeId internComposite(Type row);
+  void indexComposite(TypeId id);
+  bool checkKey(TypeId key, Span span);
+  void layOutEntry(TypeId entry);
 
   const Module& module_;
   ir::Program* program_ = nullptr;
@@ -186,6 +208,10 @@ class Context {
   std::vector<FunctionId> operators_;
   std::map<std::tuple<std::string, std::vector<TypeId>, bool>, FunctionId> operatorsBySignature_;
   std::unordered_map<u64, TypeId> derivedTypes_;
+  std::map<std::pair<TypeKind, std::vector<TypeId>>, TypeId> compositeTypes_;
+  std::vector<std::pair<TypeId, Span>> unsettledEntries_;
+  bool recordsAreLaidOut_ = false, hasRoutineTypes_ = false;
+  u32 aliasDepth_ = 0;
   std::unordered_map<std::string, u32, TextHash, std::equal_to<>> texts_;
   std::unordered_set<std::string, TextHash, std::equal_to<>> events_;
   std::unordered_map<std::string, std::vector<Span>> unparsed_;  ///< The scopes, by folded name.

@@ -6,6 +6,7 @@
 namespace fabula::check {
 
 void Context::indexModule() {
+  recordsAreLaidOut_ = true;
   const auto entry = [&](const auto& row, Symbol symbol) {
     return NameTable::Entry{.name = row.name, .symbol = symbol, .library = isLibrary(row.location)};
   };
@@ -60,6 +61,10 @@ void Context::indexModule() {
     for (const TypeId id : module_.types.ids()) {
       const Type& type = module_.types[id];
       if (static_cast<bool>(type.owner) != owned) continue;
+      if (type.isComposite()) {
+        indexComposite(id);
+        continue;
+      }
       if (type.kind != TypeKind::Enum && type.kind != TypeKind::Record) {
         derivedTypes_.emplace(u64{type.of} << 8 | static_cast<u8>(type.kind), id);
         continue;

@@ -52,7 +52,7 @@ TypeId Context::reaEntityType(ReaTypeId id) { return id ? intern(TypeKind::ReaEn
 TypeId Context::findType(std::string_view name, Viewpoint from, ClassId within, Span use) {
   const auto meaning = [&](NameTable::Match match, TypeId type) {
     refer(use, match.entry->span);
-    return type;
+    return type ? type : aliasType(match->ordinal);
   };
   for (; within; within = module_.classes[within].parent) {
     if (const auto match = classNames_[within].types.find(name, true)) return meaning(match, TypeId(match->index));
@@ -70,12 +70,17 @@ TypeId Context::findType(std::string_view name, Viewpoint from, ClassId within, 
   }
   if (type && rank(type) >= rank(row)) return type.entry->disputed ? kError : meaning(type, TypeId(type->index));
   if (row) return row.entry->disputed ? kError : meaning(row, entityType(ClassId(row->index)));
-  return {};
+  const auto unit = find(Space::ReaType, name, from);
+  return unit ? meaning(unit, reaEntityType(ReaTypeId(unit->index))) : TypeId();
 }
 
 TypeId Context::resolveType(const ast::File& file, ast::TypeId id, ClassId within) {
   const ast::TypeRef& written = file[id];
   if (written.kind == ast::TypeKind::Array) return arrayOf(resolveType(file, written.element, within));
+  if (written.kind == ast::TypeKind::Dictionary) {
+    const TypeId key = resolveType(file, written.key, within);
+    return dictionaryOf(key, resolveType(file, written.element, within), file[written.key].span);
+  }
   if (written.kind != ast::TypeKind::Named) return kError;
   const std::string_view name = file[written.name];
   const bool basicOnly = !dialectOf(file.language).namesWorld;
@@ -93,6 +98,7 @@ TypeId Context::resolveType(const ast::File& file, ast::TypeId id, ClassId withi
         if (basicOnly) return;
         showNames(Space::Type, viewpoint(file), nearest);
         showNames(Space::Class, viewpoint(file), nearest);
+        showNames(Space::ReaType, viewpoint(file), nearest);
       });
   if (const TypeId meant = meantType(name)) diagnostic.didYouMean(typeName(module_, meant, file.language));
   if (basicOnly && diagnostic.suggestion.empty()) diagnostic.suggest("CARL has int, real, bool, string and point");

@@ -13,7 +13,8 @@ using ir::ExprKind;
 constexpr std::size_t kMaxMentionedBytes = 40;
 
 bool canBeNone(TypeKind kind) {
-  return kind == TypeKind::Entity || kind == TypeKind::ReaEntity || kind == TypeKind::Thing || kind == TypeKind::Room;
+  return kind == TypeKind::Entity || kind == TypeKind::ReaEntity || kind == TypeKind::Thing || kind == TypeKind::Room ||
+         kind == TypeKind::Routine;
 }
 
 std::string phrase(const Purpose& purpose) {

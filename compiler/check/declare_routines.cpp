@@ -51,15 +51,25 @@ bool sameTypes(std::span<const TypeId> a, std::span<const TypeId> b) {
   return std::ranges::equal(a, b, [](TypeId x, TypeId y) { return x == y || x == kError || y == kError; });
 }
 
+bool isFiredWithArguments(const Context& context, std::string_view name) {
+  return std::ranges::any_of(context.files(), [&](const ast::File& file) {
+    return std::ranges::any_of(file.rules, [&](const ast::Rule& rule) {
+      return !rule.arguments.empty() && equalIgnoringCase(file[rule.event], name);
+    });
+  });
+}
+
 MessageId declareMessage(Context& context, const ast::File& file, const ast::Routine& routine, std::string_view name,
                          std::span<const TypeId> parameters) {
   const bool library = context.isLibrary(file.source);
   NameTable& names = context.table(Space::Message, library);
+  const std::string key =
+      parameters.empty() && isFiredWithArguments(context, name) ? withoutParameters(name) : std::string(name);
   const auto enter = [&](MessageId id) {
-    names.add({std::string(name), {.index = id.index}, routine.name.span, true, library});
+    names.add({key, {.index = id.index}, routine.name.span, true, library});
     return id;
   };
-  const auto match = context.find(Space::Message, name, {true, library});
+  const auto match = context.find(Space::Message, key, {true, library});
   const bool unsure = routine.broken || std::ranges::find(parameters, kError) != parameters.end();
   if (match) {
     const MessageId id(match->index);

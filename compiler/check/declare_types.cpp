@@ -91,6 +91,8 @@ class TypeDeclarer {
     for (const ast::File& file : context_.files()) {
       if (!dialectOf(file.language).hasClasses) continue;
       for (const ast::Enum& syntax : file.enums) declareEnum(file, syntax, ownerAt(file, firstClass, syntax.name.span));
+      for (const ast::Alias& syntax : file.aliases)
+        declareAlias(file, syntax, ownerAt(file, firstClass, syntax.name.span));
       for (const ast::Record& syntax : file.records) {
         const TypeId id =
             add(file, TypeKind::Record, syntax.name, ownerAt(file, firstClass, syntax.name.span), syntax.broken);
@@ -102,8 +104,10 @@ class TypeDeclarer {
       for (const NameTable::Entry& entry : context_.namesOf(id).types.entries())
         context_.table(Space::Type, entry.library).add(entry);
     }
+    for (u32 index = 0; index < context_.aliases.size(); ++index) context_.aliasType(index);
     for (const auto& [id, record] : records_) resolveMembers(TypeId(id), record);
     for (const auto& [id, record] : records_) layOutRecord(TypeId(id), 0);
+    context_.settleDictionaries();
   }
 
  private:
@@ -135,6 +139,16 @@ class TypeDeclarer {
       context_.declare(Space::Type, file, name, id.index);
     }
     return id;
+  }
+
+  void declareAlias(const ast::File& file, const ast::Alias& syntax, ClassId owner) {
+    const Symbol symbol{.ordinal = static_cast<u32>(context_.aliases.size())};
+    context_.aliases.push_back({&file, &syntax, owner});
+    if (owner && syntax.name) {
+      context_.declare(context_.namesOf(owner).types, entry(file, syntax.name, symbol));
+    } else {
+      context_.declare(Space::Type, file, syntax.name, symbol);
+    }
   }
 
   void declareEnum(const ast::File& file, const ast::Enum& syntax, ClassId owner) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "compiler/check/economy.hpp"
+#include "compiler/check/expressions.hpp"
 
 namespace fabula::check {
 namespace {
@@ -52,6 +53,7 @@ class RuleChecker {
         rule_.kind = ReaRule::Kind::Fire;
         rule_.event = file[written.event];
         name = fmt::format("FIRE {}", rule_.event);
+        arguments(written, name);
         break;
     }
     if (written.condition) rule_.when = function(std::move(name), written.condition, kBool, {"the condition"});
@@ -59,6 +61,7 @@ class RuleChecker {
   }
 
  private:
+  /// Without a `result`, the value has its own type.
   FunctionId function(std::string name, ast::ExprId value, TypeId result, const Purpose& purpose) {
     const TypeId entity = context_.reaEntityType(rule_.source);
     const Span span = (*file_)[value].span;
@@ -66,12 +69,14 @@ class RuleChecker {
                                                 .kind = Function::Kind::Rule,
                                                 .language = Language::Rea,
                                                 .parameters = {entity},
-                                                .result = result},
+                                                .result = result ? result : kError},
                                                span);
     BodyChecker checker(context_, *file_, id);
     checker.ruleSource = rule_.source;
     checker.addLocal("", entity, span.before());
-    checker.finishWithResult(checker.expression(value, result, purpose));
+    ir::ExprId checked = checker.expression(value, result);
+    if (!result) result = context_.edit().functions[id].result = inferredType(checker, checked);
+    checker.finishWithResult(checker.convert(checked, result, purpose));
     return id;
   }
 
@@ -94,6 +99,33 @@ class RuleChecker {
           .suggest("all rules take effect together, so join the two with 'if ... then ... else'");
     }
     write(rule_.source, field, written.value, fmt::format("RULE {}", (*file_)[written.type]));
+  }
+
+  /// Without a handler that has parameters, they are only checked.
+  void arguments(const ast::Rule& written, const std::string& name) {
+    if (written.arguments.empty()) return;
+    const NameTable::Match match = context_.find(Space::Message, normalize(rule_.event), {.ignoreCase = true});
+    std::vector<TypeId> parameters(written.arguments.size(), kError);
+    if (match && !context_.brokenMessages.contains(match->index)) {
+      const Message& message = context_.module().messages[MessageId(match->index)];
+      if (message.parameters.size() == parameters.size()) {
+        parameters = message.parameters;
+        rule_.message = MessageId(match->index);
+      } else {
+        context_
+            .report(
+                Code::WrongArguments, written.event.span,
+                fmt::format("{} takes {} argument{}, but is given {}", quoted("On" + message.name),
+                            message.parameters.size(), message.parameters.size() == 1 ? "" : "s", parameters.size()))
+            .note(match.entry->span, "it is declared here");
+      }
+    }
+    const std::string handler = "On" + rule_.event;
+    for (u32 at = 0; at < parameters.size(); ++at) {
+      const FunctionId id = function(name, written.arguments[at], rule_.message ? parameters[at] : TypeId(),
+                                     {.name = handler, .argument = at + 1});
+      if (rule_.message) rule_.arguments.push_back(id);
+    }
   }
 
   void spawn(const ast::Instance& instance, std::string_view name) {

@@ -1,41 +1,13 @@
 #include "compiler/check/expressions.hpp"
 
 #include <fmt/core.h>
+#include "compiler/check/library.hpp"
 
 namespace fabula::check {
 namespace {
 
 using ir::ExprId;
 using ir::ExprKind;
-
-ExprId checkIndex(BodyChecker& checker, const ast::Expr& expr) {
-  const ExprId array = checker.expression(expr.left);
-  const ExprId index = checker.expression(expr.right, kInt, {"an index"});
-  if (checker.kindOf(array) != TypeKind::Array) {
-    Diagnostic* diagnostic = reportMismatch(checker, array, "an array", {"what stands before '['"});
-    if (diagnostic && checker.typeOf(array) == kString) diagnostic->suggest("take a part of a string with 'substring'");
-    return checker.error(expr.span);
-  }
-  const ExprId element =
-      checker.node(ExprKind::Element, checker.context().innerType(checker.typeOf(array)), expr.span, array);
-  checker.body().exprs[element].right = index;
-  return element;
-}
-
-/// Converts the values to the one type that fits them all, which it gives.
-TypeId unify(BodyChecker& checker, std::span<ExprId* const> values, std::string_view role) {
-  TypeId type = checker.typeOf(*values.front());
-  for (const ExprId* value : values) {
-    if (const TypeId common = commonType(checker, type, checker.typeOf(*value))) type = common;
-  }
-  if (type == kNothing) type = kEntity;
-  bool failed = false;
-  for (ExprId* value : values) {
-    *value = checker.convert(*value, type, {role});
-    failed |= checker.typeOf(*value) == kError;
-  }
-  return failed ? kError : type;
-}
 
 ExprId checkArray(BodyChecker& checker, const ast::Expr& expr, TypeId hint) {
   Context& context = checker.context();
@@ -82,21 +54,21 @@ ExprId checkConditional(BodyChecker& checker, const ast::Expr& expr, TypeId hint
   return nodeWithItems(checker, ExprKind::Conditional, type, expr.span, items);
 }
 
-ExprId checkSpawn(BodyChecker& checker, const ast::Expr& expr) {
-  Context& context = checker.context();
-  const ClassId id(context.resolve(Space::Class, checker.file(), checker.file().nameOf(expr.left)));
-  if (!id) return checker.error(expr.span);
-  if (context.module().classes[id].kind == Class::Kind::Abstract) {
-    checker
-        .report(
-            Code::TypeMismatch, expr.span,
-            fmt::format("{} is abstract, so it has no entities of its own", quoted(context.module().classes[id].name)))
-        .suggest("spawn a class that expands it, or mark it 'spawned;' instead of 'abstract;'");
-  }
-  return checker.node(ExprKind::Spawn, context.entityType(id), expr.span, {}, id.index);
-}
-
 }  // namespace
+
+TypeId unify(BodyChecker& checker, std::span<ExprId* const> values, std::string_view role) {
+  TypeId type = checker.typeOf(*values.front());
+  for (const ExprId* value : values) {
+    if (const TypeId common = commonType(checker, type, checker.typeOf(*value))) type = common;
+  }
+  if (type == kNothing) type = kEntity;
+  bool failed = false;
+  for (ExprId* value : values) {
+    *value = checker.convert(*value, type, {role});
+    failed |= checker.typeOf(*value) == kError;
+  }
+  return failed ? kError : type;
+}
 
 ExprId nodeWithItems(BodyChecker& checker, ExprKind kind, TypeId type, Span span, std::span<const ExprId> items,
                      u32 index) {
@@ -126,6 +98,8 @@ ExprId checkValueOrCall(BodyChecker& checker, ast::ExprId id, TypeId hint) {
       return nodeWithItems(checker, ExprKind::Construct, kPoint, expr.span, items);
     }
     case ast::ExprKind::Array: return checkArray(checker, expr, hint);
+    case ast::ExprKind::Dictionary: return checkDictionary(checker, expr, hint);
+    case ast::ExprKind::Comprehension: return checkComprehension(checker, expr, hint);
     case ast::ExprKind::Conditional: return checkConditional(checker, expr, hint);
     case ast::ExprKind::Spawn: return checkSpawn(checker, expr);
     case ast::ExprKind::Range:
@@ -141,7 +115,9 @@ ExprId BodyChecker::expression(ast::ExprId id, TypeId hint) {
   if (typeOf(value) != kVoid) return value;
   const ir::Expr& call = body_[value];
   const std::string_view name =
-      call.kind == ExprKind::Builtin ? infoOf(call.builtin()).name : module().functions[FunctionId(call.index)].name;
+      call.kind == ExprKind::Builtin || call.kind == ExprKind::Library ? infoOf(call.builtin()).name
+      : call.kind == ExprKind::CallValue ? context_.sources().text(spanOf(body_[call.items][0]))
+                                         : module().functions[FunctionId(call.index)].name;
   report(Code::TypeMismatch, spanOf(value),
          fmt::format("{} gives no result, so it can't be used as a value", quoted(name)))
       .suggest("call it as a statement of its own");
@@ -178,8 +154,7 @@ bool requirePlace(BodyChecker& checker, ExprId id, std::string_view deed) {
       body[root].named || (kind == ExprKind::Local && checker.scopes().constants.contains(body[root].index));
   const bool self = kind == ExprKind::Local && body[root].index == checker.scopes().self.index;
   const bool variable = kind == ExprKind::Local || kind == ExprKind::Global || kind == ExprKind::Field;
-  const bool column =
-      kind == ExprKind::ReaField && checker.context().isSnippet() && checker.kindOf(root) != TypeKind::Array;
+  const bool column = kind == ExprKind::ReaField && (checker.context().isSnippet() || checker.dialect().hasClasses);
   if (!constant && !self && (variable || column)) return true;
 
   std::string what = "no variable";
@@ -189,9 +164,11 @@ bool requirePlace(BodyChecker& checker, ExprId id, std::string_view deed) {
     suggestion = "declare it with 'var' if it is meant to change";
   } else if (kind == ExprKind::ReaField) {
     what = "a field of an REA entity";
-    suggestion = "only rules and actions change those; a rule can read a global that you set here";
+    suggestion = "only rules, actions and Scriptarin change those; a rule can read a global that you set here";
   } else if (kind == ExprKind::Builtin && body[root].builtin() == Builtin::StateName) {
     suggestion = "an entity changes its state with 'goto'";
+  } else if (kind == ExprKind::Builtin && body[root].builtin() == Builtin::Letter) {
+    suggestion = "a text is replaced as a whole: make a new one with 'Substring' or 'Replace'";
   } else if (kind == ExprKind::Builtin && body[root].builtin() == Builtin::CurrentRoom) {
     suggestion = "change the room with 'setRoom'";
   } else if (kind == ExprKind::Constant && (body[root].type == kThing || body[root].type == kRoom)) {

@@ -114,6 +114,8 @@ ir::ExprId checkMember(BodyChecker& checker, ast::ExprId owner, const CallSite& 
 ir::ExprId checkValueOrCall(BodyChecker& checker, ast::ExprId id, TypeId hint = {});
 ir::ExprId nodeWithItems(BodyChecker& checker, ir::ExprKind kind, TypeId type, Span span,
                          std::span<const ir::ExprId> items, u32 index = kNone);
+/// Converts the values to the one type that fits them all, which it gives.
+TypeId unify(BodyChecker& checker, std::span<ir::ExprId* const> values, std::string_view role);
 /// A value or a Range, converted to `type`.
 ir::ExprId checkLabel(BodyChecker& checker, ast::ExprId id, TypeId type, const Purpose& purpose);
 /// Whether it can be assigned to. If not, reports that "it can't be `deed`".

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compiler/check/declarations.hpp"
+#include "compiler/ir/calls.hpp"
 
 namespace fabula::check {
 namespace {
@@ -52,7 +53,7 @@ class Ordering {
     // An initializer's last expression is the variable that it stores to.
     for (const ir::Expr& expr :
          std::span(body.exprs).first(body.exprs.size() - (isVariable(node) && !body.exprs.empty()))) {
-      if (expr.kind == ir::ExprKind::Call || expr.kind == ir::ExprKind::CallMethod) call(expr.index);
+      if (const FunctionId named = ir::namedFunction(context_.module(), expr)) call(named.index);
       const u32 variable = variableNamed(body, expr);
       if (variable != kNone && variables_[variable].initializer) needs.push_back(variable);
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "compiler/check/expressions.hpp"
+#include "compiler/check/library.hpp"
 #include "compiler/check/passes.hpp"
 
 namespace fabula::check {
@@ -330,7 +331,7 @@ ExprId valueOf(BodyChecker& checker, const Meaning& meaning, ast::Name name) {
 }
 
 ExprId checkName(BodyChecker& checker, ast::Name name, TypeId hint, Seek seek) {
-  if (checker.dialect().hasRules && !checker.scopes().from.library) {
+  if (checker.dialect().hasRules && !checker.scopes().from.library && !checker.scopes().find(checker.file()[name])) {
     if (const auto value = ruleName(checker, name)) return *value;
   }
   if (const ExprId value = routineWord(checker, name)) return value;
@@ -354,7 +355,13 @@ ExprId checkName(BodyChecker& checker, ast::Name name, TypeId hint, Seek seek) {
   if (meaning.kind == Kind::Unknown || loose || (unfit && wantsEntity) || (scenery && checker.dialect().hasRules)) {
     if (const auto value = checker.scopes().from.library ? std::nullopt : economyEntity(checker, name)) return *value;
   }
+  if (meaning.isRoutine() && hint && checker.context().kindOf(hint) == TypeKind::Routine) {
+    if (const ExprId value = routineValue(checker, FunctionId(meaning.index), name, hint)) return value;
+  }
   if (meaning.kind != Kind::Unknown) return valueOf(checker, meaning, name);
+  if (const ExprId units = checker.dialect().hasClasses ? allUnits(checker, name) : ExprId())
+    return checker.node(ExprKind::First, checker.context().innerType(checker.typeOf(units)), name.span, units);
+  if (equalIgnoringCase(checker.file()[name], "Pi")) return checkNamedCall(checker, {name, {}, name.span, false});
 
   if (const ExprId value = spawnedEntity(checker, name)) return value;
   if (const ExprId value = currentPlayer(checker, name)) return value;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "compiler/check/expressions.hpp"
+#include "compiler/check/library.hpp"
 #include "compiler/check/passes.hpp"
 
 namespace fabula::check {
@@ -123,6 +124,7 @@ class MemberAccess {
 
   ExprId uncalled(ExprId value) {
     if (!site_.parenthesised) return value;
+    if (checker_.kindOf(value) == TypeKind::Routine) return callValue(checker_, value, site_);
     if (checker_.typeOf(value) != kError) {
       checker_.report(
           Code::TypeMismatch, site_.name.span,
@@ -149,9 +151,12 @@ class MemberAccess {
                                              fmt::format("{} is {}, which has no {}", mention(checker_, owner_),
                                                          checker_.describe(checker_.typeOf(owner_)), quoted(name_)));
     const bool array = checker_.kindOf(owner_) == TypeKind::Array;
-    if ((array || checker_.typeOf(owner_) == kString) && (is("length") || is("count") || is("size"))) {
+    if ((array || checker_.kindOf(owner_) == TypeKind::Dictionary || checker_.typeOf(owner_) == kString) &&
+        (is("length") || is("count") || is("size"))) {
       const std::string call = fmt::format("Length({})", context_.sources().text(checker_.spanOf(owner_)));
       diagnostic.suggest("write " + quoted(call)).replace(site_.whole, call);
+    } else if (checker_.kindOf(owner_) == TypeKind::Dictionary) {
+      diagnostic.suggest("a key stands in '[ ]'");
     } else if (array) {
       diagnostic.suggest(is("add") || is("append") || is("push") ? "write 'Append(Array, Element)'"
                                                                  : "pick one element with '[...]'");

@@ -28,6 +28,9 @@ enum class Space : u8 {
 };
 inline constexpr std::size_t kSpaces = 12;
 
+/// Where a FIRE gives an event arguments, the handlers that take none have a message of their own, by this name.
+inline std::string withoutParameters(std::string_view message) { return std::string(message) + "()"; }
+
 struct Symbol {
   /// Says what `index` is among values and a class's members. In every other space it is a Row of that space's table.
   enum class Kind : u8 { Row, Global, Function, EnumMember, Field, Method };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/check/expressions.hpp"
+#include "compiler/check/library.hpp"
 
 namespace fabula::check {
 namespace {
@@ -102,7 +103,11 @@ Plan planBuiltin(BodyChecker& checker, ast::Op op, TypeId a, TypeId b) {
   if (a == kInt && b == kInt && (op != ast::Op::Divide || checker.dialect().dividesInts)) {
     return {operation, kInt, kInt, kInt};
   }
-  if (op == ast::Op::IntDivide || op == ast::Op::Modulo) return {};
+  if (op == ast::Op::IntDivide || (op == ast::Op::Modulo && !(isNumber(a) && isNumber(b)))) return {};
+  if (op == ast::Op::Add && checker.context().kindOf(a) == TypeKind::Array) {
+    const TypeId both = isAssignable(checker.module(), b, a) ? a : isAssignable(checker.module(), a, b) ? b : TypeId();
+    return both ? Plan{operation, a, b, both} : Plan{};
+  }
   if (isNumber(a) && isNumber(b)) return {operation, kReal, kReal, kReal};
   if (op == ast::Op::Add || op == ast::Op::Subtract)
     return a == kPoint && b == kPoint ? Plan{operation, a, b, kPoint} : Plan{};
@@ -139,7 +144,8 @@ void reportOperands(BodyChecker& checker, ast::Op op, Span at, ExprId first, Typ
   if (op == ast::Op::Subtract) message = fmt::format("can't subtract {} from {}", right, left);
   if (op == ast::Op::Multiply) message = fmt::format("can't multiply {} by {}", left, right);
   if (op == ast::Op::Divide) message = fmt::format("can't divide {} by {}", left, right);
-  const bool whole = op == ast::Op::IntDivide || op == ast::Op::Modulo;
+  if (op == ast::Op::Modulo) message = fmt::format("{} needs two numbers, but has {} and {}", written, left, right);
+  const bool whole = op == ast::Op::IntDivide;
   if (whole) message = fmt::format("{} needs two whole numbers, but has {} and {}", written, left, right);
   if (isOrdering(op) && a == b) message = fmt::format("{} has no order for {} to go by", left, written);
 
@@ -165,6 +171,11 @@ void reportOperands(BodyChecker& checker, ast::Op op, Span at, ExprId first, Typ
   }
 }
 
+/// What a literal on the right is wanted as.
+TypeId hintAfter(const BodyChecker& checker, ast::Op op, TypeId left) {
+  return isEquality(op) || (op == ast::Op::Add && checker.context().kindOf(left) == TypeKind::Array) ? left : TypeId();
+}
+
 ExprId convertOperand(BodyChecker& checker, ExprId operand, Operation operation, TypeId wanted) {
   return operation == Operation::Join ? checker.toText(operand) : checker.convert(operand, wanted, {});
 }
@@ -177,19 +188,23 @@ class ChainChecker {
     const std::span<const ast::Link> links = file_[expr_.links];
     if (links.front().op == ast::Op::And || links.front().op == ast::Op::Or) return logical(links);
     ExprId early;
-    if (isEquality(links.front().op) && needsHint(expr_.left, links.front().operand)) {
+    const bool addsToEmpty = links.front().op == ast::Op::Add && file_[expr_.left].kind == ast::ExprKind::Array &&
+                             file_[expr_.left].items.count == 0;
+    if (addsToEmpty || (isEquality(links.front().op) && needsHint(expr_.left, links.front().operand))) {
       early = checker_.expression(links.front().operand);
     }
     first_ = checker_.expression(expr_.left, early ? checker_.typeOf(early) : TypeId());
     type_ = checker_.typeOf(first_);
     for (const ast::Link& link : links) {
-      if (link.op == ast::Op::In) {
+      if ((link.op == ast::Op::In || link.op == ast::Op::Is) && namesOwnUnitType(link.operand)) {
+        binary({ast::Op::NotEqual, link.operand, link.span}, checker_.node(ExprKind::Zero, kNothing, link.span));
+      } else if (link.op == ast::Op::In) {
         membership(link);
       } else if (link.op == ast::Op::Is) {
         classTest(link, classAfterIs(link));
       } else {
         binary(link, early ? std::exchange(early, {})
-                           : checker_.expression(link.operand, isEquality(link.op) ? type_ : TypeId()));
+                           : checker_.expression(link.operand, hintAfter(checker_, link.op, type_)));
       }
     }
     return links_.empty() ? first_ : build();
@@ -198,10 +213,18 @@ class ChainChecker {
  private:
   /// In `garden = room` and `[] = Items`, only the right side tells what the left is.
   bool needsHint(ast::ExprId left, ast::ExprId right) const {
-    if (file_[left].kind == ast::ExprKind::Array) return true;
+    if (file_[left].kind == ast::ExprKind::Array || file_[left].kind == ast::ExprKind::Dictionary) return true;
     if (file_[left].kind != ast::ExprKind::Name || file_[right].kind != ast::ExprKind::Name) return false;
     const std::string_view name = file_[file_[right].text];
     return name == "room" || name == "noun1" || name == "noun2";
+  }
+
+  /// In `U is Soldier`, which holds while U lives.
+  bool namesOwnUnitType(ast::ExprId right) const {
+    if (checker_.context().kindOf(type_) != TypeKind::ReaEntity || file_[right].kind != ast::ExprKind::Name)
+      return false;
+    const ExprId all = allUnits(checker_, file_.nameOf(right));
+    return all && checker_.context().innerType(checker_.typeOf(all)) == type_;
   }
 
   ExprId logical(std::span<const ast::Link> links) {
@@ -278,8 +301,14 @@ class ChainChecker {
     if (file_[link.operand].kind == ast::ExprKind::Array) return push(Operation::In, kBool, literalSet(link), link);
     if (const ClassId wanted = namedClass(checker_, link.operand)) return classTest(link, wanted);
     const ExprId array = checker_.expression(link.operand);
+    if (checker_.kindOf(array) == TypeKind::Dictionary) {
+      first_ = checker_.convert(links_.empty() ? first_ : build(),
+                                keyOfDictionary(checker_.module().types, checker_.typeOf(array)), {"the key"});
+      links_.clear();
+      return push(Operation::In, kBool, array, link);
+    }
     if (checker_.kindOf(array) != TypeKind::Array) {
-      reportMismatch(checker_, array, "an array, a class or a list in '[ ]'", {"what follows 'in'"});
+      reportMismatch(checker_, array, "an array, a dictionary, a class or a list in '[ ]'", {"what follows 'in'"});
       return push(Operation::In, kError, array, link);
     }
     const TypeId element = checker_.context().innerType(checker_.typeOf(array));
@@ -326,6 +355,14 @@ class ChainChecker {
 
 }  // namespace
 
+FunctionId declaredOrder(BodyChecker& checker, TypeId type) {
+  const Plan less = planDeclared(checker, ast::Op::Less, type, type);
+  const Module& module = checker.module();
+  return less && less.result == kBool && isAssignable(module, type, less.left) && isAssignable(module, type, less.right)
+             ? less.function
+             : FunctionId();
+}
+
 std::string_view operatorName(ast::Op op) { return operatorInfo(op).name; }
 
 bool isOperatorName(std::string_view name) {
@@ -366,7 +403,7 @@ ir::StmtId checkUpdate(BodyChecker& checker, ExprId target, ast::Op op, ast::Exp
                 .operation = Operation::Add,
                 .extent = span,
                 .target = target,
-                .value = checker.expression(value)};
+                .value = checker.expression(value, hintAfter(checker, op, checker.typeOf(target)))};
   const TypeId type = checker.typeOf(target);
   const TypeId amount = checker.typeOf(stmt.value);
   if (type == kError || amount == kError) return checker.add(stmt);

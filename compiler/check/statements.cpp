@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "compiler/check/expressions.hpp"
+#include "compiler/check/library.hpp"
+#include "compiler/ir/calls.hpp"
 
 namespace fabula::check {
 namespace {
@@ -43,8 +45,7 @@ class StatementChecker {
         noteWait(checker_, "wait until", stmt_.span);
         return add(StmtKind::WaitUntil, {.value = checker_.condition(stmt_.value)});
       case ast::StmtKind::Send: return checkSend(checker_, stmt_.value, stmt_.span);
-      case ast::StmtKind::Destroy:
-        return add(StmtKind::Destroy, {.value = checker_.expression(stmt_.value, kEntity, {"what is destroyed"})});
+      case ast::StmtKind::Destroy: return destroy();
       case ast::StmtKind::Accept:
       case ast::StmtKind::Reject: return decide();
       default: return failed();
@@ -102,6 +103,13 @@ class StatementChecker {
     return add(StmtKind::Declare, {.index = local.index, .value = value});
   }
 
+  StmtId destroy() {
+    const ExprId given = checker_.expression(stmt_.value, kEntity);
+    return add(StmtKind::Destroy, {.value = checker_.kindOf(given) == TypeKind::ReaEntity
+                                                ? given
+                                                : checker_.convert(given, kEntity, {"what is destroyed"})});
+  }
+
   StmtId evaluate() {
     const ast::Expr& expr = file_[stmt_.value];
     if (expr.kind == ast::ExprKind::Call && file_[expr.left].kind == ast::ExprKind::Name) {
@@ -112,6 +120,11 @@ class StatementChecker {
     const ExprId value = bare ? checkNamedCall(checker_, {file_.nameOf(stmt_.value), {}, expr.span, false})
                               : checkValueOrCall(checker_, stmt_.value);
     const ir::Expr& checked = checker_.body()[value];
+    if (checked.kind == ExprKind::Library && checked.type == kVoid) return changeStatement(checker_, value, stmt_.span);
+    if (!bare && expr.kind != ast::ExprKind::Call && checker_.kindOf(value) == TypeKind::Routine &&
+        !ir::namedFunction(checker_.module(), checked)) {
+      return add(StmtKind::Evaluate, {.value = callValue(checker_, value, {{}, {}, expr.span, false})});
+    }
     const bool calls = checked.kind == ExprKind::Call || checked.kind == ExprKind::CallMethod;
     if (expr.kind == ast::ExprKind::Member && !calls && checked.type != kError) {
       return misplaced(fmt::format("{} is a value, and does nothing by itself", mention(checker_, value)),
@@ -201,17 +214,8 @@ class StatementChecker {
   }
 
   StmtId forEach() {
-    const ClassId all = namedClass(checker_, stmt_.value);
-    const ExprId array = all ? checker_.node(ExprKind::AllOfClass, context_.arrayOf(context_.entityType(all)),
-                                             file_[stmt_.value].span, {}, all.index)
-                             : checker_.expression(stmt_.value);
-    const bool isArray = checker_.kindOf(array) == TypeKind::Array;
-    if (Diagnostic* diagnostic =
-            isArray ? nullptr : reportMismatch(checker_, array, "an array or a class", {"what a 'for' goes over"})) {
-      if (checker_.typeOf(array) == kInt) diagnostic->suggest("to count, write 'for I := 1 to N do'");
-    }
-    return withVariable(StmtKind::ForEach, {.value = array},
-                        isArray ? context_.innerType(checker_.typeOf(array)) : kError);
+    const ExprId sequence = checkSequence(checker_, stmt_.value);
+    return withVariable(StmtKind::ForEach, {.value = sequence}, elementOfSequence(checker_, sequence));
   }
 
   bool namesEveryMember(TypeId type, std::span<const ir::Arm> arms) const {
@@ -370,7 +374,9 @@ MessageId findMessage(BodyChecker& checker, ast::Name name) {
   Context& context = checker.context();
   const Viewpoint from = checker.scopes().from;
   const std::string_view written = checker.file()[name];
-  if (const auto match = context.find(Space::Message, written, from)) {
+  auto match = context.find(Space::Message, written, from);
+  if (!match) match = context.find(Space::Message, withoutParameters(written), from);
+  if (match) {
     context.refer(name.span, match.entry->span);
     return MessageId(match->index);
   }
@@ -379,7 +385,8 @@ MessageId findMessage(BodyChecker& checker, ast::Name name) {
       context.reportUnknown(written, name.span, fmt::format("there is no message called {}", quoted(written)),
                             [&](NearestName& nearest) { context.showNames(Space::Message, from, nearest); });
   const bool prefixed = written.size() > 2 && equalIgnoringCase(written.substr(0, 2), "on");
-  if (const auto match = prefixed ? context.find(Space::Message, written.substr(2), from) : NameTable::Match()) {
+  if (prefixed) match = context.find(Space::Message, written.substr(2), from);
+  if (match) {
     diagnostic.didYouMean(match.entry->name)
         .suggest(fmt::format("only its handler has the 'On': send {}", quoted(match.entry->name)));
   } else if (diagnostic.suggestion.empty()) {

@@ -1,4 +1,4 @@
-// The manifest's tables: JSON files that become constant arrays.
+// The manifest's tables: JSON files that become constant arrays, or dictionaries where their type is one.
 
 #include <fmt/core.h>
 
@@ -44,6 +44,8 @@ class TableReader {
         }
         return list;
       }
+      case TypeKind::Dictionary: return dictionary(json, id);
+      case TypeKind::Routine: return routine(json, id);
       case TypeKind::Error: return {};
       default: json_.mismatch(json, "null or left out, since no entity exists before the game starts"); return {};
     }
@@ -93,19 +95,67 @@ class TableReader {
 
   Value named(const JsonValue& json, TypeId type) {
     const std::optional<std::string_view> written = json_.string(json);
+    return written ? named(*written, json.span, json.key.empty() ? "this" : quoted(json.key), type) : Value();
+  }
+
+  Value named(std::string_view written, Span span, const std::string& what, TypeId type) {
     const bool optional = type == kThing || type == kRoom;
-    if (!written || (optional && written->empty())) return {};
-    const u32 at = find(type, *written);
+    if (optional && written.empty()) return {};
+    const u32 at = find(type, written);
     if (at == kNone) {
-      reportUnknown(
-          type, *written, json.span,
-          fmt::format("{} must be {}, and there is none called {}", json.key.empty() ? "this" : quoted(json.key),
-                      context_.describe(type, Language::Scriptarin), quoted(*written)));
+      reportUnknown(type, written, span,
+                    fmt::format("{} must be {}, and there is none called {}", what,
+                                context_.describe(type, Language::Scriptarin), quoted(written)));
       return {};
     }
     Value value = Value::ofName(std::string(namesOf(type).all[at]));
     value.integer = at + optional;
     return value;
+  }
+
+  Value routine(const JsonValue& json, TypeId type) {
+    const std::optional<std::string_view> written = json_.string(json);
+    if (!written || written->empty()) return {};
+    const NameTable::Match match = context_.find(Space::Value, *written, {.ignoreCase = true});
+    const FunctionId id(match && match->kind == Symbol::Kind::Function ? match->index : kNone);
+    if (id && canHold(module_, type, module_.functions[id])) {
+      ++context_.program().functions[id].uses;
+      return Value::ofName(module_.functions[id].name);
+    }
+    reportUnknown(type, *written, json.span,
+                  fmt::format("there is no routine called {} that is {}", quoted(*written),
+                              context_.describe(type, Language::Scriptarin)));
+    return {};
+  }
+
+  /// An object, or for keys that no text spells, an array of pairs.
+  Value dictionary(const JsonValue& json, TypeId id) {
+    const TypeId key = keyOfDictionary(module_.types, id), value = valueOfDictionary(module_.types, id);
+    Value whole{.kind = Value::Kind::Dictionary};
+    const bool paired = json.kind == JsonValue::Kind::Array;
+    for (const JsonValue& item : paired ? json_.array(json) : json_.members(json)) {
+      if (paired && (item.kind != JsonValue::Kind::Array || item.items.size() != 2)) {
+        json_.mismatch(item, "an array of a key and its value");
+        continue;
+      }
+      whole.items.push_back(paired ? read(item.items[0], key) : spelt(item, key));
+      whole.items.push_back(read(paired ? item.items[1] : item, value));
+    }
+    return whole;
+  }
+
+  /// The key that a member's name spells.
+  Value spelt(const JsonValue& member, TypeId type) {
+    const TypeKind kind = module_.types[type].kind;
+    if (kind == TypeKind::Enum || type == kThing || type == kRoom || type == kDirection)
+      return named(member.key, member.keySpan, "this key", type);
+    Value key = keySpelt(kind, member.key);
+    if (key.kind != Value::Kind::String || type == kString) return key;
+    context_
+        .report(Code::Manifest, member.keySpan,
+                fmt::format("this key must be {}", context_.describe(type, Language::Scriptarin)))
+        .suggest(kind == TypeKind::Record ? "write the dictionary as an array of [key, value] pairs" : "");
+    return {};
   }
 
   Value record(const JsonValue& json, TypeId id) {
@@ -183,12 +233,16 @@ const JsonValue* findRows(Context& context, const manifest::DataTable& table, co
 void declareTables(Context& context, const manifest::Manifest& manifest) {
   for (const manifest::DataTable& table : manifest.tables) {
     if (!table.name) continue;
+    const TypeId type = rowType(context, table);
+    const bool keyed = context.kindOf(type) == TypeKind::Dictionary;
     Variable row{.name = normalize(table.name.text),
                  .kind = Variable::Kind::Constant,
-                 .type = context.arrayOf(rowType(context, table))};
+                 .type = keyed ? type : context.arrayOf(type)};
     const auto document =
         table.file.source ? parseJson(context.sources()[table.file.source], context.diagnostics()) : std::nullopt;
-    if (const JsonValue* rows = document ? findRows(context, table, document->root) : nullptr) {
+    if (const JsonValue* rows = !document             ? nullptr
+                                : keyed && !table.key ? &document->root
+                                                      : findRows(context, table, document->root)) {
       row.initial = TableReader(context).read(*rows, row.type);
     }
     NameTable::Entry entry{row.name, {Symbol::Kind::Global}, table.name.span, true};

@@ -25,6 +25,8 @@ Table<FunctionId, codegen::Holds> findHolds(const ir::Program& program) {
   spread(runners, eventWaits);
   Table<FunctionId, codegen::Holds> holds;
   for (std::size_t index = 0; index < count; ++index) holds.add({choices[index], eventWaits[index]});
+  const std::vector<bool> disturbers = codegen::findDisturbers(program);
+  for (const FunctionId id : holds.ids()) holds[id].disturbance = disturbers[id.index];
   for (const GlobalId id : program.module.globals.ids()) {
     const Variable& global = program.module.globals[id];
     if (global.kind == Variable::Kind::Visits) holds[global.script].visits = id;

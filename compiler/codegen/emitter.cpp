@@ -102,7 +102,7 @@ void Emitter::release(std::size_t mark) {
   for (; taken_.size() > mark; taken_.pop_back()) {
     const TypeId type = typeOf(taken_.back());
     // A forgotten second owner would make the next write to the array copy all of it.
-    if (open_ && module_.types[type].kind == TypeKind::Array) emit(Op::Clear, taken_.back());
+    if (open_ && module_.types[type].isCollection()) emit(Op::Clear, taken_.back());
     free_[type.index].push_back(taken_.back());
   }
 }

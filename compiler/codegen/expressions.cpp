@@ -1,4 +1,5 @@
 #include "compiler/codegen/generator.hpp"
+#include "compiler/ir/calls.hpp"
 
 namespace fabula::codegen {
 
@@ -20,10 +21,22 @@ Registers Generator::values(std::span<const ir::ExprId> ids) {
   while (kept > 0 && !changesLocals(ids[kept - 1])) --kept;
   Registers all;
   for (std::size_t index = 0; index < ids.size(); ++index) {
-    const Registers one = value(ids[index], index < kept);
+    const ir::Expr& item = body_[ids[index]];
+    const bool lends = item.kind == ExprKind::Refer && ir::rootOf(body_, item.left).kind == ExprKind::ReaField;
+    const Registers one = lends ? Registers{lendField(item)} : value(ids[index], index < kept);
     all.insert(all.end(), one.begin(), one.end());
   }
   return all;
+}
+
+u32 Generator::lendField(const ir::Expr& refer) {
+  Address field = address(refer.left, true);
+  const Address copy{.offset = fresh(field.type), .type = field.type};
+  load(registersOf(copy), field);
+  const u32 reference = temporary(refer.type);
+  emit(Op::Refer, reference, place(copy));
+  lentFields_.emplace_back(std::move(field), registersOf(copy));
+  return reference;
 }
 
 void Generator::evaluate(const Registers& targets, ir::ExprId id) {
@@ -38,7 +51,7 @@ void Generator::evaluate(const Registers& targets, ir::ExprId id) {
     case ExprKind::Visits: return load(targets, globalAddress(GlobalId(expr.index)));
     case ExprKind::Refer: {
       const Address referred = address(expr.left);
-      fetch(referred);
+      fetch(referred, Access::Write);
       if (referred.native != kNone) referredNatives_.push_back(referred.native);
       return emit(Op::Refer, targets[0], place(referred));
     }
@@ -48,6 +61,7 @@ void Generator::evaluate(const Registers& targets, ir::ExprId id) {
     case ExprKind::Narrow:
     case ExprKind::Not:
     case ExprKind::Negate:
+    case ExprKind::Convert:
     case ExprKind::IsOfClass: return unary(targets, expr);
     case ExprKind::Chain: {
       const ir::Operation operation = expr.links.count == 0 ? ir::Operation::None : body_[expr.links][0].operation;
@@ -59,7 +73,13 @@ void Generator::evaluate(const Registers& targets, ir::ExprId id) {
     }
     case ExprKind::Conditional: return conditional(targets, expr);
     case ExprKind::Construct: return move(targets, values(body_[expr.items]));
-    case ExprKind::Array: return arrayLiteral(targets[0], expr);
+    case ExprKind::Array:
+      return module_.types[expr.type].kind == TypeKind::Array ? arrayLiteral(targets[0], expr)
+                                                              : dictionaryLiteral(targets[0], expr);
+    case ExprKind::Library: return libraryFunction(targets, expr);
+    case ExprKind::Gather: return gather(targets[0], expr);
+    case ExprKind::Create:
+    case ExprKind::CallValue:
     case ExprKind::Call:
     case ExprKind::CallMethod:
     case ExprKind::Builtin: return call(targets, expr);
@@ -82,6 +102,7 @@ void Generator::unary(const Registers& targets, const ir::Expr& expr) {
     }
     case ExprKind::Narrow: return narrow(targets[0], operand[0], expr.type);
     case ExprKind::Not: return emit(Op::Not, targets[0], operand[0]);
+    case ExprKind::Convert: return emit(Op::Convert, targets[0], operand[0]);
     case ExprKind::IsOfClass: return emit(Op::IsOfClass, targets[0], operand[0], expr.index);
     default:
       for (std::size_t slot = 0; slot < targets.size(); ++slot) {
@@ -132,20 +153,34 @@ void Generator::arrayLiteral(u32 target, const ir::Expr& expr) {
 }
 
 void Generator::call(const Registers& targets, const ir::Expr& expr) {
-  const std::size_t natives = referredNatives_.size();
-  const u32 arguments = list(values(body_[expr.items]));
-  const Op op = expr.kind == ExprKind::Call ? Op::Call : expr.kind == ExprKind::Builtin ? Op::Builtin : Op::CallMethod;
+  const std::size_t natives = referredNatives_.size(), fields = lentFields_.size();
+  const Registers given = values(body_[expr.items]);
   at(expr.extent.begin);
-  emit(op, expr.index, arguments, list(targets));
-  if (op == Op::Builtin && expr.builtin() == Builtin::WaitEvent) ++eventWaits_;
+  if (expr.kind == ExprKind::Create) {
+    create(targets[0], expr, given);
+  } else if (expr.kind == ExprKind::CallValue) {
+    callRoutine(targets, body_[expr.items][0], given[0], {given.begin() + 1, given.end()});
+  } else {
+    const u32 arguments = list(given);
+    const Op op = expr.kind == ExprKind::Call      ? Op::Call
+                  : expr.kind == ExprKind::Builtin ? Op::Builtin
+                                                   : Op::CallMethod;
+    emit(op, expr.index, arguments, list(targets));
+    if (op == Op::Builtin && expr.builtin() == Builtin::WaitEvent) ++eventWaits_;
+  }
+  for (; lentFields_.size() > fields; lentFields_.pop_back()) {
+    store(lentFields_.back().first, lentFields_.back().second);
+    clear(lentFields_.back().second);
+  }
   for (; referredNatives_.size() > natives; referredNatives_.pop_back()) emit(Op::FlushNative, referredNatives_.back());
 }
 
 void Generator::query(const Registers& targets, const ir::Expr& expr) {
   switch (expr.kind) {
     case ExprKind::Length: {
-      Address array = address(expr.left);
-      if (array.inEconomy) array = {.offset = load(array).front(), .type = array.type};
+      if (body_[expr.left].kind == ExprKind::AllOfClass)
+        return emit(Op::CountOfClass, targets[0], body_[expr.left].index);
+      const Address array = collectionAddress(expr.left);
       fetch(array);
       return emit(Op::Length, targets[0], place(array));
     }
@@ -154,6 +189,8 @@ void Generator::query(const Registers& targets, const ir::Expr& expr) {
     case ExprKind::Spawn: return emit(Op::Spawn, targets[0], expr.index);
     case ExprKind::FirstOfClass: return emit(Op::FirstOfClass, targets[0], expr.index);
     case ExprKind::AllOfClass: return emit(Op::AllOfClass, targets[0], expr.index);
+    case ExprKind::ReaAll: return listFirst(targets[0], expr, countOf(expr));
+    case ExprKind::ReaSpawn: return emit(Op::ReaSpawn, targets[0], expr.index);
     case ExprKind::ReaCount: return emit(Op::ReaCount, targets[0], expr.index);
     case ExprKind::ReaNamed: return emit(Op::ReaNamed, targets[0], expr.index);
     case ExprKind::ReaSum:
@@ -165,10 +202,31 @@ void Generator::query(const Registers& targets, const ir::Expr& expr) {
   }
 }
 
-u32 Generator::lengthOf(u32 array) {
+u32 Generator::lengthOf(u32 sequence) {
   const u32 length = temporary(kInt);
-  emit(Op::Length, length, place({.offset = array, .type = typeOf(array)}));
+  if (typeOf(sequence) == kString) {
+    const u32 text = list({&sequence, 1});
+    emit(Op::Builtin, static_cast<u32>(Builtin::TextLength), text, list({&length, 1}));
+  } else {
+    emit(Op::Length, length, place({.offset = sequence, .type = typeOf(sequence)}));
+  }
   return length;
+}
+
+TypeId Generator::elementTypeOf(u32 sequence) const {
+  const Type& type = module_.types[typeOf(sequence)];
+  return type.kind == TypeKind::Array    ? TypeId(type.of)
+         : type.kind == TypeKind::String ? kString
+                                         : keyOfDictionary(module_.types, typeOf(sequence));
+}
+
+void Generator::elementOf(const Registers& targets, u32 sequence, u32 index) {
+  const TypeKind kind = module_.types[typeOf(sequence)].kind;
+  if (kind == TypeKind::Array) return load(targets, elementAddress(sequence, index, elementTypeOf(sequence)));
+  const u32 given = list(targets);
+  kind == TypeKind::String
+      ? emit(Op::Builtin, static_cast<u32>(Builtin::Letter), list(std::array{sequence, index}), given)
+      : emit(Op::KeyAt, sequence, index, given);
 }
 
 std::pair<u32, u32> Generator::firstElement(u32 array, Label& exit) {
@@ -185,7 +243,9 @@ void Generator::nextElement(std::pair<u32, u32> loop) {
 }
 
 void Generator::first(const Registers& targets, const ir::Expr& expr) {
-  const u32 array = scalar(expr.left);
+  const bool units = body_[expr.left].kind == ExprKind::ReaAll;
+  const u32 array = units ? temporary(body_[expr.left].type) : scalar(expr.left);
+  if (units) listFirst(array, body_[expr.left], constant(kInt, 0));
   Label empty, end;
   const u32 index = firstElement(array, empty).first;
   load(targets, elementAddress(array, index, expr.type));

@@ -15,7 +15,11 @@ struct Holds {
   bool eventWait = false;
   GlobalId visits;
   std::vector<GlobalId> parameters;
+  bool disturbance = false;  ///< Of any function: see `findDisturbers`.
 };
+
+/// For each function, whether entities may be made or removed before a call of it returns.
+std::vector<bool> findDisturbers(const ir::Program& program);
 
 /// Turns one body into code.
 class Generator : Emitter {
@@ -48,8 +52,21 @@ class Generator : Emitter {
     TypeId type;
     u32 native = kNone;  ///< The place of the whole native variable that it lies in.
 
-    bool isRegisters() const { return root == Place::Root::Register && !inEconomy && steps.empty(); }
+    /// A step into a dictionary. Its position is found afresh for each access, since any call may change it.
+    struct Key {
+      std::size_t step;
+      TypeId dictionary;
+      Registers registers;
+    };
+    std::vector<Key> keys;
+    /// If set, the root register stands in for the list in the slot `column` of the REA entity in this register.
+    u32 unit = kNone, column = 0;
+
+    bool isRegisters() const { return root == Place::Root::Register && !inEconomy && steps.empty() && unit == kNone; }
   };
+
+  /// To write adds the keys that are missing.
+  enum class Access : u8 { Read, Write };
 
   struct Loop {
     Label exit, next;
@@ -70,13 +87,19 @@ class Generator : Emitter {
   /// With `keep`, it stays the same place whatever happens to the locals afterwards.
   Address address(ir::ExprId id, bool keep = false);
   Address variableAddress(const ir::Expr& expr, bool keep);
+  /// One that a Place can name, even for an REA entity's list.
+  Address collectionAddress(ir::ExprId id, bool keep = false);
+  Address entryAddress(Address dictionary, Registers key);
+  /// Whether evaluating it runs any of the game's own code.
+  bool runsCode(ir::ExprId id) const;
   Address globalAddress(GlobalId id) const;
   Address scriptLocalAddress(ir::LocalId id) const { return globalAddress(body_[id].global); }
   static Address elementAddress(u32 array, u32 index, TypeId element);
   Registers registersOf(const Address& address) const;
   u32 place(const Address& address, u32 slot, TypeId type);
   u32 place(const Address& address) { return place(address, 0, address.type); }
-  void fetch(const Address& address);
+  /// Before its place is used; and after that is changed.
+  void fetch(const Address& address, Access access = Access::Read);
   void flush(const Address& address);
   void load(const Registers& targets, const Address& address);
   Registers load(const Address& address);
@@ -89,6 +112,8 @@ class Generator : Emitter {
   u32 scalar(ir::ExprId id, bool keep = false) { return value(id, keep).front(); }
   /// The values end to end. Each keeps what it was when its turn came.
   Registers values(std::span<const ir::ExprId> ids);
+  /// A reference to a copy of an REA entity's field, since no reference reaches a column.
+  u32 lendField(const ir::Expr& refer);
   /// A lone target is written last of all, so the expression may read it. Several must be unknown to it.
   void evaluate(const Registers& targets, ir::ExprId id);
   void unary(const Registers& targets, const ir::Expr& expr);
@@ -100,10 +125,47 @@ class Generator : Emitter {
   void sum(const Registers& targets, const ir::Expr& expr);
   void narrow(u32 target, u32 entity, TypeId type);
   Registers converted(Registers value, TypeId from, TypeId to);
-  u32 lengthOf(u32 array);
+  /// Of an array, a dictionary or a text.
+  u32 lengthOf(u32 sequence);
+  TypeId elementTypeOf(u32 sequence) const;
+  void elementOf(const Registers& targets, u32 sequence, u32 index);
   /// Starts a loop over an array, which `nextElement` closes. Gives the index's register and the loop's start.
   std::pair<u32, u32> firstElement(u32 array, Label& exit);
   void nextElement(std::pair<u32, u32> loop);
+
+  // ---- collections.cpp
+
+  void dictionaryLiteral(u32 target, const ir::Expr& expr);
+  void libraryFunction(const Registers& targets, const ir::Expr& expr);
+  void interpolate(const Registers& targets, const Registers& given);
+  /// Jumps if it is `truth` that the key is there. Gives the register of its position.
+  u32 findKey(u32 dictionary, const Registers& key, bool truth, Label& label);
+  void getValue(const Registers& targets, u32 dictionary, const Registers& keyAndDefault);
+  void keysOf(u32 target, u32 dictionary);
+  void indexOf(u32 target, u32 array, const Registers& sought);
+  void extreme(u32 target, u32 array, Builtin choice);
+  void gather(u32 target, const ir::Expr& expr);
+  void joinArrays(u32 target, u32 left, u32 right);
+  void change(const ir::Stmt& stmt);
+  void permute(const Address& array, bool shuffles);
+
+  // ---- sorting.cpp
+
+  /// `routine` holds the value of `order`, if there is one.
+  void sort(const Address& array, ir::ExprId order, const Registers& routine);
+  void jumpIfBefore(const Registers& left, const Registers& right, ir::ExprId order, const Registers& routine,
+                    Label& label);
+  void callRoutine(const Registers& targets, ir::ExprId routine, u32 held, Registers arguments);
+
+  // ---- populations.cpp
+
+  void create(u32 target, const ir::Expr& expr, Registers arguments);
+  /// For an AllOfClass or a ReaAll.
+  u32 countOf(const ir::Expr& all);
+  void listFirst(u32 target, const ir::Expr& all, u32 count);
+  /// Whether a loop over those may end early, and sees the same ones whenever it looks.
+  bool isSearch(const ir::Stmt& loop) const;
+  std::pair<u32, u32> firstFound(u32 array, const ir::Expr& all, Label& exit);
 
   // ---- operators.cpp
 
@@ -139,6 +201,7 @@ class Generator : Emitter {
   void openScriptLocal(ir::LocalId id);
   void closeLocals(std::size_t mark);
   void assign(const ir::Stmt& stmt);
+  void update(const ir::Stmt& stmt, const Address& target, bool inRegister);
   bool appendsInPlace(const ir::Stmt& stmt) const;
   bool mayExtend(const ir::Stmt& stmt) const;
   Registers extended(const ir::Expr& joined, bool keep);
@@ -185,6 +248,7 @@ class Generator : Emitter {
   std::unordered_map<u32, std::vector<u32>> spareLocals_;  ///< By type: the first registers of those out of scope.
   std::vector<Loop> loops_;
   std::vector<u32> referredNatives_;  ///< Places to flush once the call that has their references returns.
+  std::vector<std::pair<Address, Registers>> lentFields_;  ///< Likewise, fields to store from their copies.
   /// For each expression, once it is known. Empty in a body without references.
   Table<ir::ExprId, std::optional<bool>> changesLocals_;
   u32 choices_ = 0, eventWaits_ = 0;  ///< How many have been passed, with those in scripts that are run.

@@ -16,6 +16,7 @@ Op equality(TypeKind kind) {
     case TypeKind::String: return Op::EqualString;
     case TypeKind::Entity:
     case TypeKind::ReaEntity:
+    case TypeKind::Dictionary:
     case TypeKind::Array: return Op::EqualDeep;
     default: return Op::EqualBits;
   }
@@ -66,6 +67,11 @@ void Generator::operate(const Registers& targets, Operation operation, const Reg
     both.insert(both.end(), right.begin(), right.end());
     const u32 arguments = list(both);
     emit(Op::Call, function.index, arguments, list(targets));
+  } else if (operation == Operation::Add && module_.types[typeOf(left[0])].kind == TypeKind::Array) {
+    joinArrays(targets[0], left[0], right[0]);
+  } else if (operation == Operation::Remainder && typeOf(left[0]) == kReal) {
+    const u32 both = list(std::array{left[0], right[0]});
+    emit(Op::Builtin, static_cast<u32>(Builtin::RemainderReal), both, list(targets));
   } else if (!isComparison(operation)) {
     // A real that meets a point meets each of its slots.
     for (std::size_t slot = 0; slot < targets.size(); ++slot) {
@@ -134,6 +140,7 @@ void Generator::jumpIfAmong(const Registers& subject, std::span<const ir::ExprId
 void Generator::jumpIfIn(const Registers& subject, TypeId type, ir::ExprId collection, Label& label) {
   if (body_[collection].kind == ExprKind::Set) return jumpIfAmong(subject, body_[body_[collection].items], label);
   const u32 array = scalar(collection);
+  if (module_.types[typeOf(array)].kind == TypeKind::Dictionary) return void(findKey(array, subject, true, label));
   const TypeId elementType(module_.types[typeOf(array)].of);
   const bool mixed = (type == kInt && elementType == kReal) || (type == kReal && elementType == kInt);
   const Registers sought = mixed ? converted(subject, type, kReal) : subject;
@@ -172,8 +179,7 @@ bool Generator::branchOnChain(const ir::Expr& expr, bool truth, Label& label) {
   }
   // Arrays go the long way, which lets go of them before the jump.
   const TypeId type = isComparison(last.operation) ? body_[last.operand].type : kVoid;
-  if (type == kVoid || slotsOf(type).size() != 1 || module_.types[slotsOf(type)[0]].kind == TypeKind::Array)
-    return false;
+  if (type == kVoid || slotsOf(type).size() != 1 || module_.types[slotsOf(type)[0]].isCollection()) return false;
   const Registers left =
       links.size() == 1 ? value(expr.left, changesLocals(last.operand)) : temporaries(links[links.size() - 2].type);
   if (links.size() > 1) chain(left, expr, links.size() - 1);

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "compiler/codegen/generator.hpp"
+#include "compiler/ir/calls.hpp"
 #include "compiler/ir/walk.hpp"
 
 namespace fabula::codegen {
@@ -38,15 +39,43 @@ Generator::Address Generator::address(ir::ExprId id, bool keep) {
     found = address(expr.left, keep);
     (found.steps.empty() ? found.offset : found.steps.back()) += expr.index;
   } else if (expr.kind == ExprKind::Element) {
-    found = address(expr.left, keep || changesLocals(expr.right));
-    if (found.inEconomy) found = {.offset = load(found).front()};
-    found.steps.insert(found.steps.end(), {scalar(expr.right, keep), 0});
+    found = collectionAddress(expr.left, keep || changesLocals(expr.right));
+    if (module_.types[found.type].kind == TypeKind::Dictionary) {
+      found = entryAddress(std::move(found), value(expr.right, keep));
+    } else {
+      found.steps.insert(found.steps.end(), {scalar(expr.right, keep), 0});
+    }
   } else {
     found = variableAddress(expr, keep);
   }
   found.type = expr.type;
   at(expr.extent.begin);
   return found;
+}
+
+Generator::Address Generator::collectionAddress(ir::ExprId id, bool keep) {
+  Address found = address(id, keep);
+  if (found.inEconomy)
+    found = {.offset = temporary(found.type), .type = found.type, .unit = found.base, .column = found.offset};
+  return found;
+}
+
+Generator::Address Generator::entryAddress(Address dictionary, Registers key) {
+  const auto valueSlot = static_cast<u32>(1 + key.size());
+  dictionary.keys.push_back({dictionary.steps.size(), dictionary.type, std::move(key)});
+  dictionary.steps.insert(dictionary.steps.end(), {temporary(kInt), valueSlot});
+  dictionary.type = valueOfDictionary(module_.types, dictionary.type);
+  return dictionary;
+}
+
+bool Generator::runsCode(ir::ExprId id) const {
+  const ir::Expr& expr = body_[id];
+  bool runs = ir::namedFunction(module_, expr) || expr.kind == ExprKind::CallValue || expr.kind == ExprKind::Spawn ||
+              (expr.kind == ExprKind::Builtin && infoOf(expr.builtin()).is(kWaits));
+  for (const ir::Link& link : expr.kind == ExprKind::Chain ? body_[expr.links] : std::span<const ir::Link>())
+    runs = runs || link.function;
+  forEachOperand(body_, expr, [&](ir::ExprId operand) { runs = runs || runsCode(operand); });
+  return runs;
 }
 
 Generator::Address Generator::variableAddress(const ir::Expr& expr, bool keep) {
@@ -95,12 +124,24 @@ u32 Generator::place(const Address& address, u32 slot, TypeId type) {
   return static_cast<u32>(function_.places.size() - 1);
 }
 
-void Generator::fetch(const Address& address) {
+void Generator::fetch(const Address& address, Access access) {
   if (address.native != kNone) emit(Op::FetchNative, address.native);
+  if (address.unit != kNone) emit(Op::ReaLoad, address.offset, address.unit, address.column);
+  for (const Address::Key& key : address.keys) {
+    const auto step = address.steps.begin() + static_cast<std::ptrdiff_t>(key.step);
+    const u32 dictionary = place({.root = address.root,
+                                  .base = address.base,
+                                  .offset = address.offset,
+                                  .steps = {address.steps.begin(), step},
+                                  .type = key.dictionary});
+    access == Access::Write ? emit(Op::Enter, dictionary, list(key.registers), *step)
+                            : emit(Op::Lookup, *step, dictionary, list(key.registers));
+  }
 }
 
 void Generator::flush(const Address& address) {
   if (address.native != kNone) emit(Op::FlushNative, address.native);
+  if (address.unit != kNone) emit(Op::ReaStore, address.unit, address.offset, address.column);
 }
 
 void Generator::load(const Registers& targets, const Address& address) {
@@ -125,7 +166,9 @@ Registers Generator::load(const Address& address) {
 void Generator::store(const Address& address, const Registers& sources) {
   if (address.isRegisters()) return move(registersOf(address), sources);
   // The host is handed the whole variable, so the rest of it must be current.
-  if (address.native != kNone && function_.places[address.native].type != address.type) fetch(address);
+  if (address.native != kNone ? function_.places[address.native].type != address.type || !address.steps.empty()
+                              : !address.steps.empty())
+    fetch(address, Access::Write);
   for (u32 slot = 0; slot < sources.size(); ++slot) {
     if (address.inEconomy) {
       emit(Op::ReaStore, address.base, sources[slot], address.offset + slot);

@@ -173,6 +173,7 @@ void Generator::simpleStatement(const ir::Stmt& stmt) {
     case StmtKind::Assign: return assign(stmt);
     case StmtKind::Resize:
     case StmtKind::Append: return changeArray(stmt);
+    case StmtKind::Change: return change(stmt);
     case StmtKind::Break:
       return loops_.back().fork == kNone ? emit(Op::Jump, loops_.back().exit) : emit(Op::Break, loops_.back().fork);
     case StmtKind::Continue: return emit(Op::Jump, loops_.back().next);
@@ -186,7 +187,7 @@ void Generator::simpleStatement(const ir::Stmt& stmt) {
     case StmtKind::Destroy: {
       const u32 entity = scalar(stmt.value);
       at(stmt.extent.begin);
-      return emit(Op::Destroy, entity);
+      return emit(module_.types[typeOf(entity)].kind == TypeKind::ReaEntity ? Op::ReaDestroy : Op::Destroy, entity);
     }
     default: return;
   }
@@ -227,6 +228,8 @@ Registers Generator::extended(const ir::Expr& joined, bool keep) {
 }
 
 void Generator::assign(const ir::Stmt& stmt) {
+  if (stmt.operation == Operation::Add && module_.types[body_[stmt.target].type].kind == TypeKind::Array)
+    return changeArray(stmt);
   const bool keep = changesLocals(stmt.value);
   const Address target = address(stmt.target, keep);
   const u32 targetStart = body_[stmt.target].extent.begin;
@@ -239,22 +242,36 @@ void Generator::assign(const ir::Stmt& stmt) {
     at(targetStart);
     return store(target, result);
   }
-  const Registers current = direct && !keep ? registersOf(target) : temporaries(target.type);
-  load(current, target);
+  update(stmt, target, direct && !keep);
+}
+
+void Generator::update(const ir::Stmt& stmt, const Address& target, bool inRegister) {
+  const Registers current = inRegister ? registersOf(target) : temporaries(target.type);
+  Address entered = target;
+  if (!target.keys.empty()) {
+    fetch(target, Access::Write);
+    entered.keys.clear();
+    entered.native = kNone;
+  }
+  load(current, entered);
   const Registers operand = value(stmt.value);
-  at(targetStart);
+  at(body_[stmt.target].extent.begin);
   operate(current, stmt.operation, current, operand, FunctionId(stmt.index));
-  store(target, current);
+  const bool stays =
+      !target.keys.empty() && target.native == kNone && stmt.operation != Operation::Call && !runsCode(stmt.value);
+  store(stays ? entered : target, current);
 }
 
 void Generator::changeArray(const ir::Stmt& stmt) {
-  const Address array = address(stmt.target, changesLocals(stmt.value));
+  const Address array = collectionAddress(stmt.target, changesLocals(stmt.value));
   const Registers operand = value(stmt.value);
   at(stmt.extent.begin);
-  fetch(array);
+  fetch(array, Access::Write);
   const u32 whole = place(array);
   if (stmt.kind == StmtKind::Resize) {
     emit(Op::Resize, whole, operand[0]);
+  } else if (stmt.kind == StmtKind::Assign) {
+    emit(Op::Extend, whole, operand[0]);
   } else {
     emit(Op::Append, whole, list(operand));
   }
@@ -415,18 +432,21 @@ void Generator::step(u32 counter, bool upwards) {
 
 void Generator::forEachLoop(const ir::Stmt& stmt) {
   const u32 marker = mark(Statement::Kind::Condition, head(stmt, stmt.value), stmt.implicit);
-  const u32 array = scalar(stmt.value, true);
-  const TypeId elementType(module_.types[typeOf(array)].of);
+  const bool searches = isSearch(stmt);
+  const u32 array = searches ? temporary(body_[stmt.value].type) : scalar(stmt.value, true);
+  const TypeId elementType = elementTypeOf(array);
   Label exit;
-  const auto elements = firstElement(array, exit);
+  const auto elements = searches ? firstFound(array, body_[stmt.value], exit) : firstElement(array, exit);
   {
     const Temporaries scope(*this);
     const Address target = address(stmt.target);
-    const Address element = elementAddress(array, elements.first, elementType);
+
     if (target.isRegisters() && isAssignable(module_, elementType, target.type)) {
-      load(registersOf(target), element);
+      elementOf(registersOf(target), array, elements.first);
     } else {
-      store(target, converted(load(element), elementType, target.type));
+      const Registers element = temporaries(elementType);
+      elementOf(element, array, elements.first);
+      store(target, converted(element, elementType, target.type));
     }
   }
   Loop loop = loopBody(stmt.body);

@@ -10,16 +10,16 @@ namespace {
 constexpr std::string_view kOperations[] = {"",   "widen", "text", "+", "-",  "*", "/",  "%",  "join", "and",
                                             "or", "=",     "<>",   "<", "<=", ">", ">=", "in", "call"};
 constexpr std::string_view kExpressions[] = {
-    "error", "constant", "text",  "zero",  "local",  "global", "field",   "member", "element",
-    "field", "refer",    "widen", "text",  "narrow", "not",    "negate",  "chain",  "choose",
-    "make",  "array",    "set",   "range", "call",   "method", "builtin", "length", "first",
-    "sum",   "spawn",    "first", "all",   "is",     "count",  "sum",     "named",  "visits"};
+    "error", "constant", "text",    "zero",   "local",  "global", "field",      "member",  "element", "field", "refer",
+    "widen", "text",     "narrow",  "not",    "negate", "chain",  "choose",     "make",    "array",   "set",   "range",
+    "call",  "method",   "builtin", "length", "first",  "sum",    "spawn",      "first",   "all",     "is",    "count",
+    "sum",   "named",    "visits",  "all",    "spawn",  "create", "call value", "convert", "library", "gather"};
 constexpr std::string_view kStatements[] = {
-    "error",   "block",    "local", "do",    "set",      "resize",   "append", "if",     "while",      "repeat",
-    "for",     "for each", "case",  "break", "continue", "return",   "goto",   "goback", "wait until", "send",
-    "destroy", "all",      "any",   "race",  "loop",     "cutscene", "once",   "cycle",  "choose",     "run"};
+    "error", "block",    "local", "do",    "set",      "resize", "append", "change", "if",         "while", "repeat",
+    "for",   "for each", "case",  "break", "continue", "return", "goto",   "goback", "wait until", "send",  "destroy",
+    "all",   "any",      "race",  "loop",  "cutscene", "once",   "cycle",  "choose", "run"};
 static_assert(std::size(kOperations) == static_cast<u8>(Operation::Call) + 1);
-static_assert(std::size(kExpressions) == static_cast<u8>(ExprKind::Visits) + 1);
+static_assert(std::size(kExpressions) == static_cast<u8>(ExprKind::Gather) + 1);
 static_assert(std::size(kStatements) == static_cast<u8>(StmtKind::Run) + 1);
 
 std::string_view nameOf(Operation operation) { return kOperations[static_cast<u8>(operation)]; }
@@ -102,6 +102,8 @@ class FunctionPrinter {
   }
 
   void constant(ExprId id) {
+    if (module_.types[body_[id].type].kind == TypeKind::Routine)
+      return put(functionName(static_cast<u32>(body_[id].bits - 1)));
     const std::string text = toText(evaluate(module_, body_, id).value_or(Value{}));
     put(text, body_[id].type == kReal && text.find_first_of(".en") == std::string::npos ? ".0" : "");
   }
@@ -125,9 +127,15 @@ class FunctionPrinter {
       case ExprKind::Construct: return application(type(expr.type), expr.items);
       case ExprKind::Conditional:
       case ExprKind::Array:
+      case ExprKind::CallValue:
       case ExprKind::Set: return application(word, expr.items);
+      case ExprKind::Gather:
+        operand(fmt::format("for {} in ", localName(expr.index)), expr.left, " ");
+        return application(word, expr.items);
+      case ExprKind::Create:
       case ExprKind::Call:
       case ExprKind::CallMethod: put(word, " "); return application(functionName(expr.index), expr.items);
+      case ExprKind::Library:
       case ExprKind::Builtin: put("builtin "); return application(infoOf(expr.builtin()).name, expr.items);
       case ExprKind::Spawn:
       case ExprKind::FirstOfClass:
@@ -135,7 +143,9 @@ class FunctionPrinter {
       case ExprKind::IsOfClass:
         operand("", expr.left, " ");
         return put(word, " ", module_.classes[ClassId(expr.index)].name);
-      case ExprKind::ReaCount: return put("count ", module_.reaTypes[ReaTypeId(expr.index)].name);
+      case ExprKind::ReaAll:
+      case ExprKind::ReaSpawn:
+      case ExprKind::ReaCount: return put(word, " ", module_.reaTypes[ReaTypeId(expr.index)].name);
       case ExprKind::ReaSum: {
         const ReaType& summed = module_.reaTypes[ReaTypeId(expr.index)];
         return put("sum ", summed.name, ".", nameAtSlot(summed.columns, static_cast<u32>(expr.bits)));
@@ -182,6 +192,11 @@ class FunctionPrinter {
         operand(" ", stmt.target);
         return operand(fmt::format(" {}= ", stmt.operation == Operation::None ? ":" : nameOf(stmt.operation)),
                        stmt.value);
+      case StmtKind::Change:
+        put(" ", infoOf(static_cast<Builtin>(stmt.index)).name);
+        operand(" ", stmt.target);
+        operand(", ", stmt.value);
+        return operand(", ", stmt.limit);
       case StmtKind::Goto:
         return put(" ", stmt.index == kNone ? "none" : module_.classes[function_.owner].states[stmt.index].name);
       case StmtKind::Send:

@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <cmath>
 
 #include "compiler/ir/ir.hpp"
 #include "vm/bytecode/arithmetic.hpp"
+#include "vm/bytecode/calculations.hpp"
 
 namespace fabula::ir {
 namespace {
@@ -22,6 +24,7 @@ double realArithmetic(Operation operation, double a, double b) {
 Point spread(const Value& value) { return value.isNumber() ? Point{value.number(), value.number()} : value.point; }
 
 Result arithmetic(Operation operation, const Value& a, const Value& b) {
+  if (a.kind == Value::Kind::List || (operation == Operation::Remainder && a.kind != Value::Kind::Int)) return {};
   if (i64 whole = 0; a.kind == Value::Kind::Int) {
     return compute(opcodeOf(operation, true), a.integer, b.integer, whole) ? Value::ofInt(whole) : Result();
   }
@@ -33,7 +36,7 @@ Result arithmetic(Operation operation, const Value& a, const Value& b) {
 }
 
 Result comparison(Operation operation, const Value& a, const Value& b) {
-  if (a.kind != b.kind || a.kind == Value::Kind::List || a.kind == Value::Kind::Record) return {};
+  if (a.kind != b.kind || a.kind >= Value::Kind::List) return {};
   std::partial_ordering order = a.integer <=> b.integer;
   if (a.kind == Value::Kind::String) order = a.text <=> b.text;
   if (a.kind == Value::Kind::Real) order = a.number() <=> b.number();
@@ -47,6 +50,12 @@ Result comparison(Operation operation, const Value& a, const Value& b) {
     default: return Value::ofBool(order >= 0);
   }
 }
+
+/// A dictionary's literal may have a key twice, which only the running game sorts out.
+bool holdsDictionary(const Value& value) {
+  return value.kind == Value::Kind::Dictionary || std::ranges::any_of(value.items, holdsDictionary);
+}
+Result textOf(const Value& value) { return holdsDictionary(value) ? Result() : Value::ofString(toText(value)); }
 
 class Evaluator {
  public:
@@ -64,7 +73,8 @@ class Evaluator {
       case ExprKind::Element: return part(expr);
       case ExprKind::Length: {
         const Value* array = stored(expr.left);
-        return array ? Value::ofInt(static_cast<i64>(array->items.size())) : Result();
+        return array && array->kind != Value::Kind::Dictionary ? Value::ofInt(static_cast<i64>(array->items.size()))
+                                                               : Result();
       }
       case ExprKind::Widen:
       case ExprKind::ToText:
@@ -72,6 +82,7 @@ class Evaluator {
       case ExprKind::Negate: return unary(expr);
       case ExprKind::Chain: return chain(expr);
       case ExprKind::Conditional: return conditional(expr);
+      case ExprKind::Builtin: return calculated(expr);
       case ExprKind::Construct:
       case ExprKind::Array: return aggregate(expr);
       default: return {};
@@ -123,7 +134,7 @@ class Evaluator {
     }
     if (expr.kind != ExprKind::Member && expr.kind != ExprKind::Element) return nullptr;
     const Value* whole = stored(expr.left);
-    if (!whole) return nullptr;
+    if (!whole || whole->kind == Value::Kind::Dictionary) return nullptr;
     u64 at = 0;
     if (expr.kind == ExprKind::Element) {
       const Result index = value(expr.right);
@@ -152,14 +163,14 @@ class Evaluator {
     const Result operand = value(expr.left);
     if (!operand) return {};
     if (expr.kind == ExprKind::Widen) return Value::ofReal(operand->number());
-    if (expr.kind == ExprKind::ToText) return Value::ofString(toText(*operand));
+    if (expr.kind == ExprKind::ToText) return textOf(*operand);
     if (expr.kind == ExprKind::Not) return Value::ofBool(operand->integer == 0);
     return arithmetic(Operation::Multiply, *operand, Value::ofInt(-1));
   }
 
   Result step(Value sofar, const Link& link) const {
     if (link.operation == Operation::Widen) return Value::ofReal(sofar.number());
-    if (link.operation == Operation::ToText) return Value::ofString(toText(sofar));
+    if (link.operation == Operation::ToText) return textOf(sofar);
     if (link.operation == Operation::And) return sofar.integer != 0 ? value(link.operand) : sofar;
     if (link.operation == Operation::Or) return sofar.integer != 0 ? sofar : value(link.operand);
     if (link.operation == Operation::In || link.operation == Operation::Call) return {};
@@ -183,6 +194,22 @@ class Evaluator {
     return sofar;
   }
 
+  Result calculated(const Expr& call) const {
+    if (!infoOf(call.builtin()).is(kCalculated)) return {};
+    std::vector<u64> operands;
+    for (const ExprId item : body_[call.items]) {
+      const Result operand = value(item);
+      if (!operand) return {};
+      operands.push_back(body_[item].type == kInt ? static_cast<u64>(operand->integer)
+                                                  : std::bit_cast<u64>(operand->number()));
+    }
+    u64 bits = 0;
+    if (!calculate(call.builtin(), operands.front(), operands.back(), bits) ||
+        (call.type == kReal && !std::isfinite(std::bit_cast<double>(bits))))
+      return {};
+    return scalar(call.type, bits);
+  }
+
   Result conditional(const Expr& expr) const {
     const std::span<const ExprId> items = body_[expr.items];
     for (std::size_t at = 0; at + 1 < items.size(); at += 2) {
@@ -201,6 +228,7 @@ class Evaluator {
       whole.items.push_back(std::move(*item));
     }
     if (expr.type == kPoint) return Value::ofPoint({whole.items[0].number(), whole.items[1].number()});
+    if (module_.types[expr.type].kind == TypeKind::Dictionary) whole.kind = Value::Kind::Dictionary;
     if (expr.kind == ExprKind::Construct) {
       whole.kind = Value::Kind::Record;
       for (const Member& member : module_.types[expr.type].members) whole.keys.push_back(member.name);

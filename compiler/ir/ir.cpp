@@ -83,8 +83,7 @@ Exits exitsOf(const Body& body, StmtId id) {
       return {.completes = turn.breaks || ((turn.completes || turn.continues) && !isLiteral(body, stmt.value, false))};
     }
     case StmtKind::Loop: return {.completes = exitsOfSequence(body, stmt.children).breaks};
-    case StmtKind::Evaluate:
-      return {.completes = body[stmt.value].kind != ExprKind::Builtin || body[stmt.value].builtin() != Builtin::Quit};
+    case StmtKind::Evaluate: return {.completes = !stopsAll(body[stmt.value])};
     default: return {.completes = true};
   }
 }

@@ -42,11 +42,11 @@ enum class Operation : u8 {
   None,
   Widen,      ///< No operand: the int becomes a real.
   ToText,     ///< No operand: the value becomes its text.
-  Add,        ///< Two ints, two reals or two points.
-  Subtract,   ///< Likewise.
+  Add,        ///< Two ints, two reals, two points or two arrays.
+  Subtract,   ///< Likewise, but no arrays.
   Multiply,   ///< Two ints, two reals, or a point and a real in either order.
   Divide,     ///< Two ints, towards zero; two reals; or a point by a real.
-  Remainder,  ///< Two ints.
+  Remainder,  ///< Two ints or two reals.
   Join,       ///< Two strings.
   And,        ///< Short-circuits. A chain that has one holds nothing else.
   Or,         ///< Likewise.
@@ -56,7 +56,7 @@ enum class Operation : u8 {
   AtMost,
   Greater,
   AtLeast,
-  In,    ///< b is a Set, or else an array; a equals one of its elements, or lies in one of its Ranges.
+  In,    ///< b is a Set, an array or a dictionary; a equals one of its elements or keys, or lies in a Range.
   Call,  ///< A declared operator: function(a, b).
 };
 
@@ -69,7 +69,7 @@ struct Link {
 };
 
 /// Local, Global and Field are places, and so is a Member or an Element of a place; any of these may be assigned to.
-/// So may a ReaField, or a Member of one, in a snippet.
+/// So may a ReaField, or a part of one.
 enum class ExprKind : u8 {
   Error,
   Constant,  ///< bits, as the instruction Constant takes them.
@@ -80,7 +80,7 @@ enum class ExprKind : u8 {
   Global,    ///< The GlobalId `index`; see `native`.
   Field,     ///< What starts at the slot `index` of the entity `left`; see `native`.
   Member,    ///< What starts at the slot `index` of the record or point `left`, which need not be a place.
-  Element,   ///< left[right]; `left` need not be a place.
+  Element,   ///< left[right], by an index or a key; `left` need not be a place.
   ReaField,  ///< What starts at the slot `index` of the REA entity `left`.
   Refer,     ///< A reference to the place `left`: the argument for a `var` parameter.
 
@@ -93,14 +93,14 @@ enum class ExprKind : u8 {
   Chain,        ///< left, then each of `links`.
   Conditional,  ///< items: a condition and its value, any number of times, then the value otherwise.
   Construct,    ///< A point or a record from `items`, one for each member.
-  Array,        ///< An array of `items`.
+  Array,        ///< An array of `items`, or a dictionary of each key and its value.
   Set,          ///< items, each a value or a Range: the right side of In. Its type is that of the values.
   Range,        ///< From left to right, both included: in a Set, or a label of a Case.
 
   Call,        ///< The FunctionId `index` with `items`, one for each parameter, `self` included.
   CallMethod,  ///< Likewise, but whatever replaces it in the class of the first.
   Builtin,     ///< The Builtin `index`, never a lowered one, with `items` of exactly its signature's types.
-  Length,      ///< Of the array `left`.
+  Length,      ///< Of the array or dictionary `left`.
   First,       ///< The first element of the array `left`, or zero if it has none.
   Sum,  ///< Of the array `left`: of its ints, reals or points, or if `index` is set, of that slot of its REA entities.
 
@@ -112,6 +112,14 @@ enum class ExprKind : u8 {
   ReaSum,        ///< The ReaTypeId `index`, over the int, real or point that starts at the slot `bits`.
   ReaNamed,      ///< The REA entity of this type whose name is Module::texts[index].
   Visits,        ///< The hidden int, the GlobalId `index`, that counts how often a script's body has begun.
+  ReaAll,        ///< The array of the entities of the ReaTypeId `index`.
+  ReaSpawn,      ///< The ReaTypeId `index`.
+  Create,  ///< A new entity of this type's class, whose method `index` is called with `items` before its first `init`.
+
+  CallValue,  ///< The routine that the first of `items` holds, with the rest.
+  Convert,    ///< The member `left` as an int, or the int as a member of this type.
+  Library,    ///< The lowered Builtin `index`, with `items`.
+  Gather,     ///< With the LocalId `index` as each element of `left`: an array of items[0], where any items[1] holds.
 };
 
 /// A value of a subclass, or an array of such, stands as it is where the wider type is wanted.
@@ -160,15 +168,16 @@ enum class StmtKind : u8 {
              ///< target := target OPERATION value, where the place is worked out once.
   Resize,    ///< The array at the place `target` gets the length `value`.
   Append,    ///< It gains the element `value`.
+  Change,    ///< The lowered Builtin `index` changes the place `target`; `value` and `limit` are its other arguments.
   If,        ///< arms, then `otherwise`, which may be none.
   While,     ///< while value do body
   Repeat,    ///< repeat body until value. `body` is a Block, whose locals `value` sees.
   For,       ///< The int or enum place `target` goes from `value` to `limit`, both evaluated once, first; upwards for
              ///< Add and downwards for Subtract. It never steps past the limit. A Block around it may declare it.
-  ForEach,   ///< The place `target` takes each element that the array `value` has at the start, widened or narrowed to
-             ///< its type if need be.
-  Case,      ///< The first of `arms` with a label that `value` matches, or else `otherwise`, which may be none.
-  Break,     ///< Leaves the innermost While, Repeat, For, ForEach or Loop.
+  ForEach,  ///< The place `target` takes each element, key or letter that `value` has at the start, widened or narrowed
+            ///< to its type if need be.
+  Case,     ///< The first of `arms` with a label that `value` matches, or else `otherwise`, which may be none.
+  Break,    ///< Leaves the innermost While, Repeat, For, ForEach or Loop.
   Continue,
   Return,  ///< With `value` if the function has a result; `accept` returns true. In a script it completes the body.
 
@@ -294,6 +303,11 @@ Op opcodeOf(Operation operation, bool whole);
 
 /// The expression's value, if it follows from constants alone and working it out doesn't fail.
 std::optional<Value> evaluate(const Module& module, const Body& body, ExprId id);
+
+/// Whether it is a call of `quit` or `Fail`.
+inline bool stopsAll(const Expr& expr) {
+  return expr.kind == ExprKind::Builtin && (expr.builtin() == Builtin::Quit || expr.builtin() == Builtin::Fail);
+}
 
 /// Whether some path through the statement reaches its end. Only a literal `true` or `false` keeps a loop going.
 bool canComplete(const Body& body, StmtId id);

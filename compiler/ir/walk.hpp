@@ -21,6 +21,10 @@ void forEachOperand(const Body& body, const Expr& expr, const Visit& visit) {
     case ExprKind::Array:
     case ExprKind::Set:
     case ExprKind::Call:
+    case ExprKind::Create:
+    case ExprKind::CallValue:
+    case ExprKind::Library:
+    case ExprKind::Gather:
     case ExprKind::CallMethod:
     case ExprKind::Builtin:
       for (const ExprId item : body[expr.items]) visit(item);

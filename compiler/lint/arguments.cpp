@@ -23,7 +23,8 @@ class ConstantArguments {
   void lint() {
     for (const ir::Expr& expr : body_.exprs) {
       if (expr.kind == ExprKind::Builtin && expr.type != kError) lintCall(expr);
-      if (expr.kind == ExprKind::Element && expr.type != kError) lintIndex(expr);
+      if (expr.kind == ExprKind::Element && linter_.module.types[body_[expr.left].type].kind == TypeKind::Array)
+        lintIndex(expr);
     }
     for (const ir::Stmt& stmt : body_.stmts) {
       if (stmt.kind != ir::StmtKind::Resize) continue;

@@ -18,7 +18,8 @@ bool runsStraight(const ir::Body& body) {
   };
   const auto plainExpression = [](const ir::Expr& expr) {
     return expr.kind != ir::ExprKind::Call && expr.kind != ir::ExprKind::CallMethod &&
-           expr.kind != ir::ExprKind::Spawn &&
+           expr.kind != ir::ExprKind::Spawn && expr.kind != ir::ExprKind::Create &&
+           expr.kind != ir::ExprKind::CallValue &&
            (expr.kind != ir::ExprKind::Builtin || !infoOf(expr.builtin()).is(kWaits));
   };
   return body.root && !body.damaged && std::ranges::all_of(body.stmts, plainStatement) &&

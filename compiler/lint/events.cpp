@@ -100,7 +100,8 @@ class Events {
     for (const ReaRule& rule : module_.reaRules) {
       if (rule.kind != ReaRule::Kind::Fire) continue;
       fired_.add(rule.event);
-      fires_.push_back({rule.event, linter_.nameSpan(rule.location, "FIRE")});
+      if (!rule.message || handled_[rule.message].empty())
+        fires_.push_back({rule.event, linter_.nameSpan(rule.location, "FIRE")});
     }
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "compiler/ir/calls.hpp"
 #include "compiler/ir/walk.hpp"
 #include "compiler/lint/linter.hpp"
 
@@ -21,7 +22,10 @@ bool waits(const ir::Body&, const ir::Stmt& stmt) {
 }
 
 /// Whether it can end the code that it is called from.
-bool ends(const ir::Expr& expr) { return expr.kind == ExprKind::Error || isBuiltin(expr, Builtin::Quit); }
+bool ends(const ir::Expr& expr) {
+  return expr.kind == ExprKind::Error || expr.kind == ExprKind::CallValue || ir::stopsAll(expr) ||
+         isBuiltin(expr, Builtin::Assert) || isBuiltin(expr, Builtin::AssertThat);
+}
 
 bool ends(const ir::Body&, const ir::Stmt& stmt) {
   return stmt.kind == StmtKind::Error || stmt.kind == StmtKind::Goto || stmt.kind == StmtKind::GoBack ||
@@ -75,9 +79,7 @@ class Flow {
     Span where;
   };
 
-  bool isQuit(const ir::Stmt& stmt) const {
-    return stmt.kind == StmtKind::Evaluate && isBuiltin(body_[stmt.value], Builtin::Quit);
-  }
+  bool isQuit(const ir::Stmt& stmt) const { return stmt.kind == StmtKind::Evaluate && ir::stopsAll(body_[stmt.value]); }
 
   bool simple(const ir::Stmt& stmt) {
     scanOwn(stmt);
@@ -184,6 +186,7 @@ class Flow {
         if (expr.native || shared_ > time) return true;
         break;
       case ExprKind::Call:
+      case ExprKind::CallValue:
       case ExprKind::CallMethod: return true;
       default:
         if ((expr.kind >= ExprKind::Spawn || expr.type == kEntity) && shared_ > time) return true;
@@ -222,9 +225,10 @@ class Flow {
     const ir::Expr& expr = body_[id];
     if (waits(expr)) waited_ = ++clock_;
     if (ends(expr)) ended_ = ++clock_;
-    if (expr.kind == ExprKind::Call || expr.kind == ExprKind::CallMethod) noteCall(expr.index);
+    if (const FunctionId named = ir::namedFunction(linter_.module, expr)) noteCall(named.index);
     if (expr.kind == ExprKind::Refer) noteWrite(expr.left);
-    if (expr.kind == ExprKind::Spawn || (expr.kind == ExprKind::Builtin && infoOf(expr.builtin()).is(kWrites))) {
+    if (expr.kind == ExprKind::Spawn || expr.kind == ExprKind::ReaSpawn || expr.kind == ExprKind::CallValue ||
+        (expr.kind == ExprKind::Builtin && infoOf(expr.builtin()).is(kWrites))) {
       shared_ = ++clock_;
     }
     if (expr.kind == ExprKind::Chain) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compiler/ir/calls.hpp"
 #include "compiler/ir/walk.hpp"
 #include "compiler/lint/linter.hpp"
 #include "vm/support/text.hpp"
@@ -111,8 +112,7 @@ void Linter::findCallers() {
   for (const FunctionId id : program.bodies.ids()) {
     const ir::Body& body = program.bodies[id];
     for (const ir::Expr& expr : body.exprs) {
-      if (expr.kind == ir::ExprKind::Call || expr.kind == ir::ExprKind::CallMethod)
-        callers_[expr.index].push_back(id.index);
+      if (const FunctionId named = ir::namedFunction(module, expr)) callers_[named.index].push_back(id.index);
     }
     for (const ir::Link& link : body.linkPool) {
       if (link.function) callers_[link.function.index].push_back(id.index);

@@ -75,23 +75,25 @@ struct Link {
 
 enum class ExprKind : u8 {
   Error,
-  Int,          // integer; a minus sign before a number is part of it
-  Real,         // real
-  Bool,         // boolean
-  String,       // text
-  None,         // `none` in Scriptarin and REA
-  Name,         // text; also `self`, `sender`, `result`, `room`, `time`, `noun1`, `dt`, `this` and directions
-  Unary,        // op left
-  Chain,        // left, then each of links, grouped to the left; all its operators have the same precedence
-  Call,         // left(items); left is a Name, a Member or an Inherited
-  Member,       // left.right; right is a Name
-  Index,        // left[right]
-  Point,        // CARL's <left, right>; (left, right) in REA and the adventure language
-  Array,        // [items]; the right side of `in` may hold Ranges
-  Range,        // left..right, in a case label or after `in`
-  Conditional,  // if items[0] then items[1] else if items[2] then items[3] ... else items[last]
-  Spawn,        // spawn left; left is a Name
-  Inherited,    // inherited left; left is a Name. Always the `left` of a Call
+  Int,            // integer; a minus sign before a number is part of it
+  Real,           // real
+  Bool,           // boolean
+  String,         // text
+  None,           // `none` in Scriptarin and REA
+  Name,           // text; also `self`, `sender`, `result`, `room`, `time`, `noun1`, `dt`, `this` and directions
+  Unary,          // op left
+  Chain,          // left, then each of links, grouped to the left; all its operators have the same precedence
+  Call,           // left(items); left is a Name, a Member or an Inherited
+  Member,         // left.right; right is a Name
+  Index,          // left[right]
+  Point,          // CARL's <left, right>; (left, right) in REA and the adventure language
+  Array,          // [items]; the right side of `in` may hold Ranges
+  Range,          // left..right, in a case label or after `in`
+  Conditional,    // if items[0] then items[1] else if items[2] then items[3] ... else items[last]
+  Dictionary,     // {items[0]: items[1], ...}
+  Comprehension,  // [items[0] for right in left if items[1]]; right is a Name, and items[1] may be missing
+  Spawn,          // spawn left; left is a Name. With arguments it is the `left` of a Call
+  Inherited,      // inherited left; left is a Name. Always the `left` of a Call
 };
 
 /// Parentheses leave no node, and are not part of the span of what they hold.
@@ -115,9 +117,10 @@ struct Expr {
 
 enum class TypeKind : u8 {
   Error,
-  Named,  // name, built-in types included
-  Array,  // `array of element`; REA's `List element`
-  Ref,    // REA's `Ref name`
+  Named,       // name, built-in types included
+  Array,       // `array of element`; REA's `List element`
+  Ref,         // REA's `Ref name`
+  Dictionary,  // `dictionary of key to element`
 };
 
 /// REA's `Var` and `Rule` leave no trace.
@@ -126,6 +129,7 @@ struct TypeRef {
   Span span;
   Name name;
   TypeId element;
+  TypeId key;
 };
 
 /// A global, constant, field, parameter or local. `var A, B: T := V` gives two, which share their type and value.
@@ -263,6 +267,15 @@ struct Class {
 struct Enum {
   Name name;
   std::vector<Name> values;
+  bool broken = false;
+};
+
+/// Another name for a type, or a routine type.
+struct Alias {
+  Name name;
+  TypeId type;  // a routine's result, which may be none
+  bool routine = false;
+  std::vector<Variable> parameters;
   bool broken = false;
 };
 
@@ -405,7 +418,7 @@ enum class RuleKind : u8 {
   Set,     // RULE type.field := value
   Spawn,   // SPAWN instance FROM type [WHEN condition]
   Remove,  // REMOVE type [WHEN condition]
-  Fire,    // FIRE event FROM type [WHEN condition]
+  Fire,    // FIRE event [(arguments)] FROM type [WHEN condition]
 };
 
 /// One with a syntax error is left out.
@@ -418,6 +431,7 @@ struct Rule {
   ExprId value;
   ExprId condition;  // may be none
   Instance instance;
+  std::vector<ExprId> arguments;
 };
 
 // ---- A file
@@ -438,6 +452,7 @@ struct File {
   std::vector<Class> classes;
   std::vector<Enum> enums;      // those declared within a class too
   std::vector<Record> records;  // likewise
+  std::vector<Alias> aliases;   // likewise
 
   std::vector<Name> verbs;
   std::vector<Item> items;

@@ -97,7 +97,7 @@ ast::TypeId Builder::type(const Node& node) {
   Cursor cursor = children(node);
   std::vector<u32> arrays;
   u32 reference = kNone;
-  while (cursor.rule() != Phrase::Name) {
+  while (cursor.rule() == Phrase::None) {
     u32 position = cursor.position();
     Tok word = cursor.token().kind;
     if (word == Tok::Array || word == Tok::TitleList) arrays.push_back(position);
@@ -113,13 +113,22 @@ ast::TypeId Builder::type(const Node& node) {
     return errorType(span(node));
   }
   const Node& named = cursor.node();
-  ast::TypeId result = reference == kNone
+  ast::TypeId result = named.rule == Phrase::DictionaryType ? dictionaryType(named)
+                       : reference == kNone
                            ? file_.types.add({TypeKind::Named, span(named), name(named)})
                            : file_.types.add({TypeKind::Ref, span(reference, node.endToken), name(named)});
   for (auto first = arrays.rbegin(); first != arrays.rend(); ++first) {
     result = file_.types.add({TypeKind::Array, span(*first, node.endToken), {}, result});
   }
   return result;
+}
+
+ast::TypeId Builder::dictionaryType(const Node& node) {
+  const Level level(*this, expressionDepth_, span(node));
+  if (!level) return errorType(span(node));
+  Cursor cursor = children(node);
+  const ast::TypeId key = type(*cursor.next()), value = type(*cursor.next());
+  return file_.types.add({TypeKind::Dictionary, span(node), {}, value, key});
 }
 
 StmtId Builder::errorStatement(const Node& node) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -118,6 +119,9 @@ class Builder {
   ast::ExprId primary(const Node& node);
   ast::ExprId list(ast::ExprKind kind, const Node& node);
   ast::ExprId comparison(const Node& node);
+  ast::ExprId arrayOrComprehension(const Node& node);
+  ast::TypeId dictionaryType(const Node& node);
+  std::optional<u64> digits(const Token& token) const;
   double real(const Token& token);
   void tooDeep(Span span);
 

@@ -92,6 +92,8 @@ class Dumper {
       case ExprKind::Index: return form("index");
       case ExprKind::Point: return form("point");
       case ExprKind::Array: return " (array" + exprs(node.items) + ")";
+      case ExprKind::Dictionary: return " (dictionary" + exprs(node.items) + ")";
+      case ExprKind::Comprehension: return " (for" + expr(node.right) + expr(node.left) + exprs(node.items) + ")";
       case ExprKind::Range: return form("range");
       case ExprKind::Conditional: return " (if" + exprs(node.items) + ")";
       case ExprKind::Spawn: return form("spawn");
@@ -104,6 +106,7 @@ class Dumper {
     if (!id) return "";
     const TypeRef& node = file_[id];
     if (node.kind == TypeKind::Array) return " array of" + type(node.element);
+    if (node.kind == TypeKind::Dictionary) return " dictionary of" + type(node.key) + " to" + type(node.element);
     return node.kind == TypeKind::Error ? " (error)" : flag(node.kind == TypeKind::Ref, "ref") + name(node.name);
   }
 
@@ -141,6 +144,10 @@ class Dumper {
   }
 
   void types() {
+    for (const Alias& node : file_.aliases) {
+      line(1, node.name.span, "type" + name(node.name) + " =" + flag(node.routine, "routine") + type(node.type));
+      for (const Variable& parameter : node.parameters) variable(parameter, 2, "parameter");
+    }
     for (const Enum& node : file_.enums) {
       std::string text = "enum" + name(node.name) + " =";
       for (const Name& value : node.values) text += name(value);
@@ -248,9 +255,11 @@ class Dumper {
   }
 
   void rule(const Rule& node) {
+    std::string arguments;
+    for (const ExprId argument : node.arguments) arguments += expr(argument);
     line(1, node.span,
-         word(kRules, node.kind) + name(node.type) + name(node.field) + string(node.event) + instance(node.instance) +
-             expr(node.value) + labelled("when", node.condition));
+         word(kRules, node.kind) + name(node.type) + name(node.field) + string(node.event) + arguments +
+             instance(node.instance) + expr(node.value) + labelled("when", node.condition));
   }
 
   const File& file_;

@@ -13,6 +13,8 @@ using namespace ast;
 
 constexpr int kComparison = 3;
 
+bool isHexadecimal(std::string_view number) { return number.starts_with("0x") || number.starts_with("0X"); }
+
 /// Higher binds tighter; 0 for what is no binary operator.
 int precedence(Op op) {
   switch (op) {
@@ -192,6 +194,25 @@ ExprId Builder::list(ExprKind kind, const Node& node) {
   return add(Expr{.kind = kind, .span = span(node), .items = commit(file_.exprPool, pendingExprs_, from)});
 }
 
+ExprId Builder::arrayOrComprehension(const Node& node) {
+  Cursor cursor = children(node);
+  const Node* made = cursor.next();
+  if (cursor.rule() != Phrase::Each) return list(ExprKind::Array, node);
+  Cursor each = children(cursor.node());
+  const ExprId value = subexpression(*made), element = nameExpression(*each.next()),
+               source = subexpression(*each.next());
+  const Node* test = each.next();
+  const ExprId condition = test != nullptr ? subexpression(*test) : ExprId();
+  const std::size_t from = pendingExprs_.size();
+  pendingExprs_.push_back(value);
+  if (condition) pendingExprs_.push_back(condition);
+  return add(Expr{.kind = ExprKind::Comprehension,
+                  .span = span(node),
+                  .left = source,
+                  .right = element,
+                  .items = commit(file_.exprPool, pendingExprs_, from)});
+}
+
 ExprId Builder::comparison(const Node& node) {
   Cursor cursor = children(node);
   ExprId left = nameExpression(cursor.node());
@@ -210,7 +231,8 @@ ExprId Builder::primary(const Node& node) {
   Cursor cursor = children(node);
   switch (node.rule) {
     case Phrase::Name: return nameExpression(node);
-    case Phrase::Array: return list(ExprKind::Array, node);
+    case Phrase::Array: return arrayOrComprehension(node);
+    case Phrase::Dictionary: return list(ExprKind::Dictionary, node);
     case Phrase::Conditional: return list(ExprKind::Conditional, node);
     case Phrase::Comparison: return comparison(node);
     case Phrase::BracketCall: {
@@ -231,11 +253,24 @@ ExprId Builder::primary(const Node& node) {
   }
 }
 
+/// Nothing if they are too many for 64 bits.
+std::optional<u64> Builder::digits(const Token& token) const {
+  const std::string_view text = input_.text(token);
+  u64 number = 0;
+  const bool fits = std::from_chars(text.data() + (isHexadecimal(text) ? 2 : 0), text.data() + text.size(), number,
+                                    isHexadecimal(text) ? 16 : 10)
+                        .ec == std::errc();
+  return fits ? std::optional(number) : std::nullopt;
+}
+
 double Builder::real(const Token& token) {
   if (token.invented || token.damaged) return 1;
   std::string_view text = input_.text(token);
   double value = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc()) {
+  const std::size_t prefix = isHexadecimal(text) ? 2 : 0;
+  if (std::from_chars(text.data() + prefix, text.data() + text.size(), value,
+                      prefix != 0 ? std::chars_format::hex : std::chars_format::general)
+          .ec != std::errc()) {
     report(Code::Limit, input_.span(token), fmt::format("{} is outside the range of a real", quoted(text)));
   }
   return value;
@@ -258,16 +293,17 @@ ExprId Builder::literal(const Token& token, bool negative, Span span) {
     default: return add(Expr{.kind = ExprKind::Name, .span = span, .text = name(token).text});
   }
   std::string_view text = input_.text(token);
-  u64 magnitude = 0;
+  const std::optional<u64> magnitude = digits(token);
   constexpr u64 kLargest = std::numeric_limits<i64>::max();
-  if (std::from_chars(text.data(), text.data() + text.size(), magnitude).ec != std::errc() ||
-      magnitude > kLargest + (negative ? 1 : 0)) {
+  // Sixteen hexadecimal digits spell all 64 bits, the sign's too.
+  if (!magnitude || (*magnitude > kLargest + (negative ? 1 : 0) && !isHexadecimal(text))) {
     report(Code::Limit, span, fmt::format("{} is too large for a whole number", quoted(text)))
-        .suggest(fmt::format("the largest is {}; add '.0' to make it a real", kLargest));
+        .suggest(isHexadecimal(text) ? "it can have 16 digits"
+                                     : fmt::format("the largest is {}; add '.0' to make it a real", kLargest));
     return add(Expr{.span = span});
   }
   return add(
-      Expr{.kind = ExprKind::Int, .span = span, .integer = static_cast<i64>(negative ? 0 - magnitude : magnitude)});
+      Expr{.kind = ExprKind::Int, .span = span, .integer = static_cast<i64>(negative ? 0 - *magnitude : *magnitude)});
 }
 
 }  // namespace fabula::syntax

@@ -52,7 +52,7 @@ class EconomyJudge {
     widens_ = true;
     do {
       changed_ = false;
-      risks_.clear();
+      risks_ = spawns_;
       totals_.clear();
       listed_ = 0;
       for (const ReaRule& rule : module_.reaRules) apply(rule);
@@ -108,10 +108,23 @@ class EconomyJudge {
     for (u32 part = 0; part < slotCount(module_.types, field.type); ++part) admit(type, field.slot + part, values);
   }
 
-  /// Scripts may store anything.
+  void admitSpawn(ReaTypeId type, Location location) {
+    world_.kinds[type].population = bounds::kMostItems;
+    for (const ReaField& field : module_.reaTypes[type].columns)
+      admit(type, field, bounds::zeroOf(module_, field.type));
+    spawns_.push_back({fmt::format("this may spawn a {} again and again, until memory is full: list the entities in "
+                                   "WORLD, and switch them on with a field",
+                                   module_.reaTypes[type].name),
+                       location});
+  }
+
+  /// Scripts may store anything, and spawn and destroy.
   void admitStores() {
     for (const Function& function : module_.functions) {
       for (const Instruction& in : function.code) {
+        if (in.op == Op::ReaDestroy) world_.kinds[ReaTypeId(module_.types[function.registers[in.a]].of)].mortal = true;
+        if (in.op == Op::ReaSpawn)
+          admitSpawn(ReaTypeId(in.b), function.locations[static_cast<std::size_t>(&in - function.code.data())]);
         if (in.op != Op::ReaStore) continue;
         admit(ReaTypeId(module_.types[function.registers[in.a]].of), in.c,
               bounds::anyOf(module_, function.registers[in.b]));
@@ -130,6 +143,7 @@ class EconomyJudge {
     if (rule.when && evaluate(rule.when)[0].value.most < 1) return;
     if (rule.kind == ReaRule::Kind::Remove) changed_ |= !std::exchange(world_.kinds[rule.source].mortal, true);
     if (rule.kind == ReaRule::Kind::Spawn) spawn(rule);
+    for (const FunctionId argument : rule.arguments) evaluate(argument);
     const bool assigns = rule.kind == ReaRule::Kind::Assign;
     const ReaTypeId type = assigns ? rule.source : rule.spawned;
     for (const ReaRule::Write& write : rule.writes) {
@@ -245,6 +259,7 @@ class EconomyJudge {
   std::optional<Summary> summary_;
   bounds::World world_;
   Table<ReaTypeId, std::vector<Growth>> growth_;
+  std::vector<EconomyRisk> spawns_;  ///< Those of scripts.
   bool widens_ = false, changed_ = false;
 
   // Of the current round.

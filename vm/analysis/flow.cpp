@@ -77,12 +77,12 @@ RegisterUse registerUse(const Module& module, const Function& function, u32 at) 
   return use;
 }
 
-FlowGraph::FlowGraph(const Function& function) : blockOf(function.code.size()) {
+FlowGraph::FlowGraph(const Function& function, const Module* module) : blockOf(function.code.size()) {
   const auto size = static_cast<u32>(function.code.size());
   std::vector<bool> starts(size + 1);
   starts[0] = true;
   for (u32 at = 0; at < size; ++at) {
-    if (!branches(function.code[at])) continue;
+    if (!branches(function.code[at]) && (module == nullptr || !isWaitPoint(*module, function.code[at]))) continue;
     starts[at + 1] = true;
     for (const u32 next : successors(function, at)) starts[next] = true;
   }
@@ -102,7 +102,7 @@ FlowGraph::FlowGraph(const Function& function) : blockOf(function.code.size()) {
 Liveness::Liveness(const Module& module, const Function& function, LivenessOptions options)
     : module_(module),
       function_(function),
-      graph_(function),
+      graph_(function, options.askedAtWaits ? &module : nullptr),
       mentions_(function.registers.size()),
       liveOut_(graph_.blocks.size()),
       referents_(function.registers.size()),

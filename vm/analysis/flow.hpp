@@ -33,7 +33,8 @@ struct Block {
 };
 
 struct FlowGraph {
-  explicit FlowGraph(const Function& function);
+  /// Given the module, it also ends a block at each wait.
+  explicit FlowGraph(const Function& function, const Module* module = nullptr);
 
   std::vector<Block> blocks;  ///< In the code's order.
   std::vector<u32> blockOf;   ///< For each instruction.
@@ -42,6 +43,7 @@ struct FlowGraph {
 struct LivenessOptions {
   bool localsAreRead = false;  ///< Where their scopes begin, as a debugger may.
   u64 mostWork = ~u64{0};  ///< Past this, `isLive...` gives up on the remaining registers between blocks, and says yes.
+  bool askedAtWaits = false;  ///< Keeps `across` quick, however many waits stand in a row.
 };
 
 /// Which registers hold a value that may yet be read. One that a Refer has handed out is live wherever its reference

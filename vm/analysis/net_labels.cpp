@@ -67,6 +67,7 @@ std::string deedOf(const Module& module, const Function& function, const Instruc
     case Op::LeaveScript: return "return";
     case Op::Goto: return "goto";
     case Op::GoBack: return "goback";
+    case Op::Create:
     case Op::Spawn: return "spawn " + module.classes[ClassId(instruction.b)].name;
     case Op::Store: {
       const std::string name = globalNameAt(module, function.places[instruction.a]);

@@ -121,7 +121,7 @@ void Summary::indexCode() {
     const Instruction* in = flow_.instruction(id);
     if (in != nullptr) usedOps_[static_cast<u8>(in->op)] = true;
     if (in != nullptr && in->op == Op::Builtin) builtinSites_[in->a].push_back(id);
-    if (in == nullptr || (in->op != Op::Call && in->op != Op::CallMethod)) {
+    if (in == nullptr || !callsRoutine(in->op)) {
       for (const NodeId input : flow_[id].inputs) users_[input].push_back(id);
     } else {
       for (const FunctionId target : flow_.targets(*in)) users_[flow_.resultOf(target)].push_back(id);

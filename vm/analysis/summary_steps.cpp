@@ -23,14 +23,21 @@ class StepDescriber {
   void describe() {
     if (hasTrait(in_.op, kDivides)) return divide();
     if (hasTrait(in_.op, kInRegisters)) return;
-    if (hasTrait(in_.op, kCalls)) return call();
+    if (hasTrait(in_.op, kCalls) || in_.op == Op::CallValue) return call();
     switch (in_.op) {
       case Op::ToText:
         if (TypeId(in_.b).index > kDirection.index) step_.loads = {summary_.fieldAt({}, kNameSlot)};
         return;
       case Op::Load:
+      case Op::Find:
+      case Op::Lookup:
       case Op::Length: return access(function_.places[in_.b], true, false);
       case Op::Store: return access(function_.places[in_.a], false, true);
+      case Op::Enter:
+      case Op::Remove:
+      case Op::Insert:
+      case Op::Delete:
+      case Op::Extend:
       case Op::Append:
       case Op::Resize: return access(function_.places[in_.a], true, true);
       case Op::Refer: return access(function_.places[in_.b], true, true);
@@ -40,6 +47,10 @@ class StepDescriber {
         return require(
             std::ranges::all_of(function_.forks, [](const Fork& f) { return f.kind == Fork::Kind::Cutscene; }));
       case Op::Offer: step_.nature = Nature::Effect; return;
+      case Op::Convert: return require(function_.registers[in_.a] == kInt);
+      case Op::ReaFirsts:
+      case Op::ReaSpawn:
+      case Op::ReaDestroy:
       case Op::ReaCount:
       case Op::ReaNamed: step_.outside = true; return;
       case Op::ReaLoad:
@@ -51,6 +62,8 @@ class StepDescriber {
       case Op::Return:
       case Op::EndBranch:
       case Op::FirstOfClass:
+      case Op::CountOfClass:
+      case Op::FirstsOfClass:
       case Op::AllOfClass:
       case Op::IsOfClass:
       case Op::FetchNative:
@@ -109,7 +122,8 @@ class StepDescriber {
       cell = summary_.fieldAt(ClassId(module_.types[function_.registers[place.base]].of), place.offset);
       if (!surelyLives(place.base, inputs_[indexes])) dependOn(inputs_[indexes]);
     }
-    if (indexes > 0 || place.root == Place::Root::Reference || in_.op == Op::Refer || in_.op == Op::Resize) {
+    constexpr Op kMayFail[] = {Op::Refer, Op::Resize, Op::Lookup, Op::Insert, Op::Delete, Op::Extend};
+    if (indexes > 0 || place.root == Place::Root::Reference || std::ranges::count(kMayFail, in_.op) != 0) {
       dependOn(id_);
       loads = true;
     }
@@ -125,6 +139,7 @@ class StepDescriber {
     step_.callees = flow_.targets(in_);
     if (in_.op == Op::Run) step_.nature = Nature::Pause;
     if (in_.op == Op::GotoScript) effect();
+    if (in_.op == Op::CallValue) dependOn(inputs_.back());
     if (in_.op == Op::CallMethod && !surelyLives(function_.list(in_.b)[0], inputs_[0])) dependOn(inputs_[0]);
     if (step_.callees.size() > 1) step_.vital.push_back(inputs_[0]);
     for (const FunctionId id : step_.callees) {

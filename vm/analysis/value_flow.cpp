@@ -109,10 +109,10 @@ void ValueFlow::linkCalls(FunctionId id) {
   for (u32 pc = 0; pc < function.code.size(); ++pc) {
     const Instruction& in = function.code[pc];
     if (in.op == Op::Return) nodes_[resultOf(id)].inputs.push_back(at(id, pc));
-    if (in.op != Op::Call && in.op != Op::CallMethod) continue;
+    if (!callsRoutine(in.op)) continue;
     const std::vector<NodeId>& arguments = nodes_[at(id, pc)].inputs;
     for (const FunctionId target : targets(in)) {
-      for (u32 slot = 0; slot < arguments.size(); ++slot) {
+      for (u32 slot = 0; slot < arguments.size() - (in.op == Op::CallValue ? 1 : 0); ++slot) {
         nodes_[NodeId(firstParameter_[target].index + slot)].inputs.push_back(arguments[slot]);
       }
     }
@@ -152,6 +152,14 @@ ValueFlow::NodeId ValueFlow::valueIn(FunctionId id, u32 pc, u32 reg) const {
 }
 
 std::vector<FunctionId> ValueFlow::targets(const Instruction& call) const {
+  if (call.op == Op::CallValue) {
+    // A host or a save can supply any that fits.
+    std::vector<FunctionId> fitting;
+    for (const FunctionId id : module_.functions.ids()) {
+      if (canHold(module_, TypeId(call.a), module_.functions[id])) fitting.push_back(id);
+    }
+    return fitting;
+  }
   const FunctionId named(call.a);
   if (call.op != Op::CallMethod) return {named};
   const Function& method = module_.functions[named];

@@ -44,6 +44,12 @@ FabulaValue Loan::lend(const Value& value, const Handles* handles) {
               .entity = value.kind == Kind::Name && handles != nullptr ? handles->entityOf(value) : 0,
               .text = texts_.emplace_front(value.text).c_str(),
               .size = value.text.size()};
+    case Kind::Dictionary: {
+      FabulaValue* items = lendAll(value.items, handles);
+      for (std::size_t i = 1; i < value.items.size(); i += 2)
+        items[i].key = texts_.emplace_front(toText(value.items[i - 1])).c_str();
+      return {.kind = FABULA_DICTIONARY, .size = value.items.size(), .items = items};
+    }
     case Kind::List:
     case Kind::Record: {
       FabulaValue* items = lendAll(value.items, handles);
@@ -85,6 +91,9 @@ Value copyIn(const FabulaValue& value, const Handles* handles, u32 depth) {
       return value.kind == FABULA_NAME ? Value::ofName(std::move(text)) : Value::ofString(std::move(text));
     }
     case FABULA_LIST: return Value::ofList(copyIn(value.items, value.size, handles, depth + 1));
+    case FABULA_DICTIONARY:
+      if (value.size % 2 != 0) misuse("a dictionary's last key has no value");
+      return {.kind = Value::Kind::Dictionary, .items = copyIn(value.items, value.size, handles, depth + 1)};
     case FABULA_RECORD: {
       Value record{.kind = Value::Kind::Record, .items = copyIn(value.items, value.size, handles, depth + 1)};
       for (const FabulaValue& item : std::span(value.items, value.size)) {
@@ -121,8 +130,8 @@ FabulaValue fabula_entity(FabulaEntity entity) {
 
 const FabulaValue* fabula_member(const FabulaValue* record, const char* key) {
   static constexpr FabulaValue kMissing{};
-  if (record == nullptr || record->kind != FABULA_RECORD || record->items == nullptr || key == nullptr)
-    return &kMissing;
+  if (record == nullptr || record->items == nullptr || key == nullptr) return &kMissing;
+  if (record->kind != FABULA_RECORD && record->kind != FABULA_DICTIONARY) return &kMissing;
   for (const FabulaValue& item : std::span(record->items, record->size)) {
     if (item.key != nullptr && std::strcmp(item.key, key) == 0) return &item;
   }

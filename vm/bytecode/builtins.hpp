@@ -16,21 +16,22 @@ enum class Builtin : u8 {
 };
 
 /// Whose built-in it is, which tells the checker who may name it.
-enum class BuiltinHome : u8 { Adventure, Carl, Scriptarin, Maths, World, Hidden };
+enum class BuiltinHome : u8 { Adventure, Carl, Scriptarin, Maths, World, Library, Hidden };
 
 enum BuiltinTraits : u16 {
-  kPure = 1 << 0,              ///< Its result follows from its arguments. It may fail.
-  kLowered = 1 << 1,           ///< The compiler turns it into other instructions: no module holds it.
-  kTraced = 1 << 2,            ///< The host gets an effect of its name, with its arguments.
-  kSpoken = 1 << 3 | kTraced,  ///< Even a host that only listens to speech.
-  kSafe = 1 << 4,              ///< It fails only on an argument that names nothing, so the search may leave it out.
-  kTakesNone = 1 << 5,         ///< Its thing may be none.
-  kMetered = 1 << 6,           ///< Its function counts the steps for its texts, in place of their lengths.
-  kForgets = 1 << 7,           ///< It only takes a resource's name out of the state.
-  // These follow from the rest of the row.
-  kReads = 1 << 8,   ///< It looks at the running game, and does no more.
-  kWrites = 1 << 9,  ///< It changes the running game.
-  kWaits = 1 << 10,  ///< It suspends the code that calls it.
+  kPure = 1 << 0,                 ///< Its result follows from its arguments. It may fail.
+  kLowered = 1 << 1,              ///< The compiler turns it into other instructions: no module holds it.
+  kTraced = 1 << 2,               ///< The host gets an effect of its name, with its arguments.
+  kSpoken = 1 << 3 | kTraced,     ///< Even a host that only listens to speech.
+  kSafe = 1 << 4,                 ///< It fails only on an argument that names nothing, so the search may leave it out.
+  kTakesNone = 1 << 5,            ///< Its thing may be none.
+  kMetered = 1 << 6,              ///< Its function counts the steps for its texts, in place of their lengths.
+  kForgets = 1 << 7,              ///< It only takes a resource's name out of the state.
+  kCalculated = 1 << 11 | kPure,  ///< `calculate` gives its result from its operands' bits.
+                                  // These follow from the rest of the row.
+  kReads = 1 << 8,                ///< It looks at the running game, and does no more.
+  kWrites = 1 << 9,               ///< It changes the running game.
+  kWaits = 1 << 10,               ///< It suspends the code that calls it.
 };
 
 /// The parts of the running game that built-ins read and write.

@@ -22,6 +22,10 @@ struct ModuleVersion1 {
     visit(row.kind, row.location, row.verb, row.objects, row.alone, row.event, row.period, row.repeats, row.room,
           row.guard);
   }
+  static void fields(ReaRule& row, auto visit) {
+    visit(row.kind, row.location, row.source, row.when, row.spawned, row.writes, row.event);
+  }
+
   static void upgrade(Module& module) {
     for (ModuleFile& file : module.files) file.checksum = sourceChecksum(file.text);
   }

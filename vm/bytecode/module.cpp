@@ -27,6 +27,26 @@ bool isAssignable(const Module& module, TypeId from, TypeId to) {
       module.types, from, to, [&](ClassId child, ClassId ancestor) { return expands(module, child, ancestor); }, [] {});
 }
 
+bool canHold(const Module& module, TypeId routine, const Function& function) {
+  return canHold(module.types[routine], function,
+                 [&](TypeId from, TypeId to) { return isAssignable(module, from, to); });
+}
+
+std::string signatureName(const Module& module, const std::vector<TypeId>& parameters, TypeId result) {
+  std::string text = result == kVoid ? "procedure(" : "function(";
+  for (const TypeId type : parameters)
+    text += (text.back() == '(' ? "" : ", ") + typeName(module, type, Language::Scriptarin);
+  return text + (result == kVoid ? ")" : "): " + typeName(module, result, Language::Scriptarin));
+}
+
+TypeId signatureType(const Module& module, char letter) {
+  if (letter != 'S') return signatureType(letter);
+  for (const TypeId id : module.types.ids()) {
+    if (module.types[id].kind == TypeKind::Array && module.types[id].of == kString.index) return id;
+  }
+  return kError;
+}
+
 std::vector<TypeId> slotTypes(const Module& module, const std::vector<TypeId>& parameters) {
   std::vector<TypeId> slots;
   for (const TypeId type : parameters) {
@@ -69,7 +89,10 @@ std::string typeName(const Module& module, TypeId id, Language language) {
     case TypeKind::Nothing: return "none";
     case TypeKind::Error: return "unknown";
     case TypeKind::Array: return (rea ? "List " : "array of ") + typeName(module, TypeId(type.of), language);
-    case TypeKind::ReaEntity: return "Ref " + module.reaTypes[ReaTypeId(type.of)].name;
+    case TypeKind::Dictionary:
+      return fmt::format("dictionary of {} to {}", typeName(module, keyOfDictionary(module.types, id), language),
+                         typeName(module, valueOfDictionary(module.types, id), language));
+    case TypeKind::ReaEntity: return (pascal ? "" : "Ref ") + module.reaTypes[ReaTypeId(type.of)].name;
     case TypeKind::Reference: return "var " + typeName(module, TypeId(type.of), language);
     default: return type.name;
   }

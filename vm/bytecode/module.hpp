@@ -97,6 +97,22 @@ bool isAssignable(const Types& types, TypeId from, TypeId to, auto expands, auto
                         (types[to].of == kNone || expands(ClassId(types[from].of), ClassId(types[to].of))));
 }
 
+/// Whether a value of the routine type can be this function: one that is no method, doesn't wait, and takes and gives
+/// what the type says.
+bool canHold(const Module& module, TypeId routine, const Function& function);
+bool canHold(const Type& routine, const Function& function, auto assignable) {
+  bool fits = !function.owner && !function.latent &&
+              (function.kind == Function::Kind::Routine || function.kind == Function::Kind::Action) &&
+              function.parameters.size() == routine.members.size() && assignable(function.result, TypeId(routine.of));
+  for (std::size_t at = 0; fits && at < routine.members.size(); ++at)
+    fits = assignable(routine.members[at].type, function.parameters[at]);
+  return fits;
+}
+/// `function(integer, var string): boolean`.
+std::string signatureName(const Module& module, const std::vector<TypeId>& parameters, TypeId result);
+/// As `signatureType`, but it knows the module's own arrays too.
+TypeId signatureType(const Module& module, char letter);
+
 /// The scalar type of each slot of these variables, or of these parameters.
 std::vector<TypeId> slotTypes(const Module& module, const std::vector<Variable>& variables);
 std::vector<TypeId> slotTypes(const Module& module, const std::vector<TypeId>& parameters);

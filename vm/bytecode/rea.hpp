@@ -96,7 +96,9 @@ struct ReaRule {
   ReaTypeId spawned;
   std::vector<Write> writes;
   std::string event;
-  FABULA_FIELDS(kind, location, source, when, spawned, writes, event)
+  MessageId message;  ///< Whose handlers get the event with these arguments, if it has any.
+  std::vector<FunctionId> arguments;
+  FABULA_FIELDS(kind, location, source, when, spawned, writes, event, message, arguments)
 };
 
 /// An entity of `WORLD` or of a world file.

@@ -21,6 +21,7 @@ enum OpTraits : u16 {
   kInScripts = 1 << 11,                ///< Only a script has it.
   kSuspends = 1 << 12,                 ///< Code may wait at it, whatever its operands.
   kUntuned = 1 << 13,                  ///< The fast engine leaves it to the plain one.
+  kReadsGame = 1 << 15,                ///< Its result depends on which entities there are, or on REA's fields.
   kComputed = 1 << 14 | kInRegisters,  ///< `compute` gives its result from its operands' bits.
 };
 
@@ -31,6 +32,9 @@ inline constexpr u16 kOpTraits[] = {
 };
 
 constexpr bool hasTrait(Op op, OpTraits trait) { return (kOpTraits[static_cast<u8>(op)] & trait) == trait; }
+
+/// Whether it hands the arguments b to a routine, and gets the result c.
+constexpr bool callsRoutine(Op op) { return op == Op::Call || op == Op::CallMethod || op == Op::CallValue; }
 
 constexpr bool runsScript(Op op) { return op == Op::Run || op == Op::GotoScript; }
 

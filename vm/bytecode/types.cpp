@@ -1,5 +1,8 @@
 #include "vm/bytecode/types.hpp"
 
+#include <algorithm>
+#include <charconv>
+
 namespace fabula {
 namespace {
 
@@ -22,7 +25,8 @@ bool layOutOne(Types& types, TypeId id, u32 depth) {
   for (const Member& member : type.members) {
     if (!types.has(member.type) || !layOutOne(types, member.type, depth + 1)) return false;
     const std::vector<TypeId>& inner = types[member.type].slots;
-    if (inner.empty() || slots.size() + inner.size() > kMaxRecordSlots) return false;
+    if (inner.empty() || slots.size() + inner.size() > (type.isEntry() ? 2 * kMaxRecordSlots + 1 : kMaxRecordSlots))
+      return false;
     slots.insert(slots.end(), inner.begin(), inner.end());
   }
   type.slots = std::move(slots);
@@ -38,6 +42,43 @@ Types basicTypes() {
   types.add({.kind = TypeKind::Array, .of = kEntity.index});
   layOut(types);
   return types;
+}
+
+Type entryType(TypeId key, TypeId value) {
+  return {.kind = TypeKind::Record, .members = {{"Hash", kInt}, {"Key", key}, {"Value", value}}};
+}
+
+Value keySpelt(TypeKind kind, std::string_view text) {
+  std::string_view rest = text;
+  const auto skips = [&](std::string_view sign) {
+    return rest.starts_with(sign) && (rest.remove_prefix(sign.size()), true);
+  };
+  const auto reads = [&](auto& number) {
+    const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
+    rest.remove_prefix(static_cast<std::size_t>(end - rest.data()));
+    return error == std::errc();
+  };
+  if (i64 number = 0; kind == TypeKind::Int && reads(number) && rest.empty()) return Value::ofInt(number);
+  if (Point at;
+      kind == TypeKind::Point && skips("<") && reads(at.x) && (skips(", ") || skips(",")) && reads(at.y) && rest == ">")
+    return Value::ofPoint(at);
+  if (kind == TypeKind::Bool && (text == "true" || text == "false")) return Value::ofBool(text == "true");
+  return Value::ofString(std::string(text));
+}
+
+bool hasEntityKeys(const Types& types) {
+  const auto isHandle = [&](TypeId slot) {
+    return types[slot].kind == TypeKind::Entity || types[slot].kind == TypeKind::ReaEntity;
+  };
+  return std::ranges::any_of(types, [&](const Type& type) {
+    return type.isEntry() && std::ranges::any_of(types[keyOfEntry(type)].slots, isHandle);
+  });
+}
+
+std::vector<TypeId> parametersOf(const Type& type) {
+  std::vector<TypeId> parameters;
+  for (const Member& member : type.members) parameters.push_back(member.type);
+  return parameters;
 }
 
 TypeId layOut(Types& types) {

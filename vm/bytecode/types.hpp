@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "vm/bytecode/ids.hpp"
+#include "vm/support/value.hpp"
 
 namespace fabula {
 
@@ -26,9 +27,11 @@ enum class TypeKind : u8 {
   Error,      ///< The checker's type for what it has reported. No slot has it.
   Enum,       ///< The member's ordinal.
   Record,
-  Array,      ///< Counted, and copied on write. `of` is the element's TypeId.
-  ReaEntity,  ///< A handle. `of` is the ReaTypeId.
-  Reference,  ///< Counted: a `var` argument. `of` is the TypeId of what it refers to. Only registers have it.
+  Array,       ///< Counted, and copied on write. `of` is the element's TypeId.
+  ReaEntity,   ///< A handle. `of` is the ReaTypeId.
+  Reference,   ///< Counted: a `var` argument. `of` is the TypeId of what it refers to. Only registers have it.
+  Dictionary,  ///< Counted, and copied on write. `of` is its entry: see `entryType`.
+  Routine,     ///< FunctionId + 1. `of` is the result's TypeId, and the members are the parameters.
 };
 
 /// Every module's table of types starts with these.
@@ -59,7 +62,12 @@ struct Type {
   /// The scalar type of each slot. Not stored: `layOut` derives it.
   std::vector<TypeId> slots;
 
-  bool isCounted() const { return kind == TypeKind::String || kind == TypeKind::Array || kind == TypeKind::Reference; }
+  /// Whether its objects hold any number of values of the type `of`.
+  bool isCollection() const { return kind == TypeKind::Array || kind == TypeKind::Dictionary; }
+  bool isCounted() const { return kind == TypeKind::String || kind == TypeKind::Reference || isCollection(); }
+  bool isEntry() const { return kind == TypeKind::Record && name.empty() && members.size() == 3; }
+  /// It is the same as another with the same parts, whatever its name.
+  bool isComposite() const { return isEntry() || kind == TypeKind::Routine; }
 };
 
 using Types = Table<TypeId, Type>;
@@ -70,6 +78,22 @@ Types basicTypes();
 /// Fills in `slots` where they are missing. Returns a record that holds itself, is empty, is too large or too deep, or
 /// has a member without slots; else none.
 TypeId layOut(Types& types);
+
+/// A dictionary's entry is a record without a name: the key's hash, the key and the value.
+Type entryType(TypeId key, TypeId value);
+inline TypeId keyOfEntry(const Type& entry) { return entry.members[1].type; }
+inline TypeId keyOfDictionary(const Types& types, TypeId id) { return keyOfEntry(types[TypeId(types[id].of)]); }
+inline TypeId valueOfDictionary(const Types& types, TypeId id) { return types[TypeId(types[id].of)].members[2].type; }
+/// The key that an object's member stands for in JSON, which has only texts there: `7`, `true`, `<1, 2>` or a name. A
+/// text that spells no such key stays a text.
+Value keySpelt(TypeKind kind, std::string_view text);
+/// For a slot of a key.
+inline bool canBeInKey(TypeKind kind) { return kind <= TypeKind::Enum || kind == TypeKind::ReaEntity; }
+/// Whether a game can tell entities that are gone apart, as it can where they are keys.
+bool hasEntityKeys(const Types& types);
+
+/// A routine type's parameters, or the types of a record's members.
+std::vector<TypeId> parametersOf(const Type& type);
 
 inline u32 slotCount(const Types& types, TypeId type) { return static_cast<u32>(types[type].slots.size()); }
 

@@ -47,6 +47,8 @@ void Economy::setOptions(EconomyOptions options) {
 
 std::vector<Slot> Economy::add(std::span<const ReaSeed> seeds, std::span<const u64> serials) {
   if (inFrame()) throw ScriptError("entities can't be added in the middle of a frame");
+  closeRows();
+  state_.sums.clear();
   return economy::addSeeds(*workspace_, seeds, serials);
 }
 
@@ -73,12 +75,13 @@ u64 Economy::serialOf(Slot entity) const {
 Slot Economy::named(std::string_view name, ReaTypeId type) const { return economy::findNamed(*workspace_, name, type); }
 
 Slot Economy::sum(ReaTypeId type, u32 slot) const {
-  for (const KnownSum& known : state_.frame.sums) {
+  for (const KnownSum& known : state_.sums) {
     if (known.type == type && known.slot == slot) return known.value;
   }
+  closeRows();
   const std::optional<Slot> total = economy::sumColumn(*workspace_, type, slot);
   if (!total) throw ScriptError("int overflow: the sum doesn't fit in 64 bits");
-  if (sharesSums()) state_.frame.sums.push_back({type, slot, *total});
+  state_.sums.push_back({type, slot, *total});
   return *total;
 }
 
@@ -87,14 +90,30 @@ void Economy::failOnNone() { throw ScriptError("a field of no entity: the refere
 void Economy::store(Slot entity, u32 slot, Slot value) {
   const HandleEntry* entry = state_.find(entity);
   if (entry == nullptr) failOnNone();
-  const TypeId type = plan_.layouts[entry->type].slots[slot];
-  if (plan_.kindOf(type) == TypeKind::ReaEntity) value = workspace_->live(value);
-  heap_.assign(state_.tables[entry->type].columns[slot][entry->row], value, type);
-  state_.frame.sums.clear();
+  economy::storeField(*workspace_, *entry, slot, value);
+}
+
+Slot Economy::spawn(ReaTypeId type) { return economy::spawnEntity(*workspace_, type); }
+void Economy::destroy(Slot entity) { economy::destroyEntity(*workspace_, entity); }
+void Economy::closeRows() const { economy::closeRows(*workspace_); }
+
+bool Economy::knowsSum(ReaTypeId type, u32 slot) const {
+  return std::ranges::any_of(state_.sums,
+                             [&](const KnownSum& known) { return known.type == type && known.slot == slot; });
+}
+
+std::vector<Slot> Economy::firstEntities(ReaTypeId type, u64 most) const {
+  const EntityTable& table = state_.tables[type];
+  std::vector<Slot> found;
+  for (u32 row = table.firstLive; row < table.size() && found.size() < most; ++row) {
+    if (table.removed == 0 || alive(table.handles[row])) found.push_back(table.handles[row]);
+  }
+  return found;
 }
 
 FrameStep Economy::step(const FrameInput& input) {
   FrameProgress& frame = state_.frame;
+  closeRows();
   if (frame.phase == Phase::Idle) enter(frame, Phase::Rules);
   if (frame.phase == Phase::Rules) {
     if (const std::optional<FrameStep> call = economy::evaluateRules(*workspace_, input)) return *call;
@@ -113,6 +132,7 @@ FrameStep Economy::step(const FrameInput& input) {
     }
     if (hasSources) return {.kind = FrameStep::Kind::Action, .action = action};
   }
+  state_.sums.clear();
   economy::runActions(*workspace_, input.seconds);
   enter(frame, Phase::Idle);
   return {};

@@ -41,13 +41,14 @@ struct FrameInput {
   double seconds = 0;             ///< What DeltaTime gives.
   std::span<const Slot> globals;  ///< End to end, as they are now.
   bool stepping = false;          ///< Ask for every rule, and announce every action. It may change from step to step.
+  bool observed = false;          ///< A debugger counts calls, so a rule that makes any is asked for.
 };
 
 /// What a frame wants next.
 struct FrameStep {
   enum class Kind : u8 {
     Call,    ///< Call `function`, with `entity` if it takes one, and hand its result to `answer`.
-    Fire,    ///< Queue `event`.
+    Fire,    ///< Queue `event`, and its rule's message with `arguments`.
     Action,  ///< `action` is about to run. Every action of a frame is announced before any takes effect.
     Done,
   };
@@ -57,6 +58,7 @@ struct FrameStep {
   u32 rule = kNone;  ///< In Module::reaRules, for Call and Fire.
   std::string_view event;
   ReaActionId action;
+  std::vector<Slot> arguments;
 };
 
 /// Runs REA for one VM, on a state and a heap that outlive it and that may be assigned to between any two calls. What
@@ -91,14 +93,22 @@ class Economy {
   /// The live entity of this name, or none; also none if `type` is given and it has another.
   Slot named(std::string_view name, ReaTypeId type = {}) const;
 
-  u32 count(ReaTypeId type) const { return state_.tables[type].size(); }
+  u32 count(ReaTypeId type) const { return state_.tables[type].size() - state_.tables[type].removed; }
   /// In creation order. Like columns, they last until the next call that isn't const.
-  std::span<const Slot> entities(ReaTypeId type) const { return state_.tables[type].handles; }
-  std::span<const Slot> column(ReaTypeId type, u32 slot) const { return state_.tables[type].columns[slot]; }
+  std::span<const Slot> entities(ReaTypeId type) const {
+    closeRows();
+    return state_.tables[type].handles;
+  }
+  std::span<const Slot> column(ReaTypeId type, u32 slot) const {
+    closeRows();
+    return state_.tables[type].columns[slot];
+  }
+  /// Up to so many, in creation order.
+  std::vector<Slot> firstEntities(ReaTypeId type, u64 most) const;
   /// Of an int or real slot, in creation order. Fails on overflow.
   Slot sum(ReaTypeId type, u32 slot) const;
-  /// Whether a sum is kept for the rules that follow.
-  bool sharesSums() const { return state_.frame.phase == FrameProgress::Phase::Rules; }
+  /// Whether `sum` has it at hand.
+  bool knowsSum(ReaTypeId type, u32 slot) const;
 
   /// Fails if the entity is none or gone. The caller retains what it keeps.
   Slot load(Slot entity, u32 slot) const {
@@ -108,6 +118,11 @@ class Economy {
   }
   /// Likewise. Retains the value, and releases the old one.
   void store(Slot entity, u32 slot, Slot value);
+  /// Between frames. All its fields are zero.
+  Slot spawn(ReaTypeId type);
+  /// Likewise. Its row stays until `closeRows`, which whoever reads the state's tables directly calls first.
+  void destroy(Slot entity);
+  void closeRows() const;
 
   /// Starts a frame, or goes on with the one that has started, until it needs the caller. Until a Call is answered,
   /// this asks for it again.

@@ -140,11 +140,11 @@ std::optional<Slot> sumColumn(const Context& context, ReaTypeId type, u32 slot) 
     for (const Slot value : column) total += asReal(value);
     return realSlot(total);
   }
-  i64 total = 0;
+  i64 total = 0, wraps = 0;
   for (const Slot value : column) {
-    if (__builtin_add_overflow(total, asInt(value), &total)) return std::nullopt;
+    if (__builtin_add_overflow(total, asInt(value), &total)) wraps += asInt(value) > 0 ? 1 : -1;
   }
-  return intSlot(total);
+  return wraps == 0 ? std::optional(intSlot(total)) : std::nullopt;
 }
 
 }  // namespace fabula::economy

@@ -24,6 +24,12 @@ void giveName(Context& context, Slot entity, std::string_view name);
 /// Nothing if an int overflows.
 std::optional<Slot> sumColumn(const Context& context, ReaTypeId type, u32 slot);
 
+// commands.cpp: see Economy's functions.
+void storeField(Context& context, const HandleEntry& entity, u32 slot, Slot value);
+Slot spawnEntity(Context& context, ReaTypeId type);
+void destroyEntity(Context& context, Slot entity);
+void closeRows(Context& context);
+
 /// See Economy::add.
 std::vector<Slot> addSeeds(Context& context, std::span<const ReaSeed> seeds, std::span<const u64> serials);
 

@@ -63,16 +63,20 @@ RulePlan planRule(const Module& module, const ReaRule& rule) {
   }
   RulePlan plan;
   plan.parts.push_back(rule.when ? planPart(module, rule, rule.when, kBool) : RulePart());
+  const auto addPart = [&](FunctionId function, TypeId type, u32 slot) {
+    RulePart& part = plan.parts.emplace_back(planPart(module, rule, function, type));
+    part.slot = slot;
+    part.column = static_cast<u32>(plan.columns.size());
+    const std::vector<TypeId>& slots = module.types[type].slots;
+    plan.columns.insert(plan.columns.end(), slots.begin(), slots.end());
+  };
   for (const ReaRule::Write& write : rule.writes) {
     const std::vector<ReaField>& fields = module.reaTypes[written].columns;
     if (write.field >= fields.size()) misfit(module, rule.location, "a rule writes no field");
-    const ReaField& field = fields[write.field];
-    RulePart& part = plan.parts.emplace_back(planPart(module, rule, write.value, field.type));
-    part.slot = field.slot;
-    part.column = static_cast<u32>(plan.columns.size());
-    const std::vector<TypeId>& slots = module.types[field.type].slots;
-    plan.columns.insert(plan.columns.end(), slots.begin(), slots.end());
+    addPart(write.value, fields[write.field].type, fields[write.field].slot);
   }
+  for (std::size_t at = 0; at < rule.arguments.size(); ++at)
+    addPart(rule.arguments[at], module.messages[rule.message].parameters[at], 0);
   return plan;
 }
 

@@ -108,7 +108,7 @@ struct Layout {
   u64 bytes = 0;                ///< What an entity counts towards the limit.
 };
 
-/// A rule's condition, or one of its writes.
+/// A rule's condition, or one of its writes or arguments.
 struct RulePart {
   FunctionId function;  ///< None for a condition that always holds.
   u32 slot = 0;         ///< The first that it writes.

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "vm/bytecode/arithmetic.hpp"
+#include "vm/bytecode/calculations.hpp"
 #include "vm/economy/entities.hpp"
 #include "vm/economy/kernels.hpp"
 
@@ -103,6 +104,12 @@ class Batch {
       });
     };
     switch (step.op) {
+      case Do::Calculate:
+        // These are too dear to be worked out for those who take the other side.
+        return each([&, builtin = static_cast<Builtin>(step.number)](u32 i) {
+          Slot result = 0;
+          return guard[i] == 0 || calculate(builtin, a[i], b[i], result) ? result : fail(i);
+        });
       case Do::AddInt: return computed(Fixed<Op::AddInt>());
       case Do::SubtractInt: return computed(Fixed<Op::SubtractInt>());
       case Do::MultiplyInt: return computed(Fixed<Op::MultiplyInt>());

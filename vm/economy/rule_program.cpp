@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
+#include <utility>
 
 #include "vm/bytecode/builtins.hpp"
 
@@ -14,27 +16,24 @@ using Do = RuleProgram::Op;
 
 /// Each step needs a buffer, and each branch a copy of the registers.
 constexpr std::size_t kLongestCode = 2000;
+/// Likewise for the routines that it calls, which may call themselves.
+constexpr u32 kDeepestCall = 8, kMostTranslated = 4 * kLongestCode;
 
 bool canFail(Do op) {
-  return (op >= Do::AddInt && op <= Do::RemainderInt) || op == Do::Field || op == Do::Element || op == Do::Fail;
+  return (op >= Do::AddInt && op <= Do::RemainderInt) || op == Do::Field || op == Do::Element || op == Do::Calculate ||
+         op == Do::Fail;
 }
 
 class Deriver {
  public:
-  Deriver(const Module& module, const Function& function) : module_(module), function_(function) {}
+  Deriver(const Module& module, const Function& function) : module_(module), function_(&function) {}
 
   std::optional<RuleProgram> derive() {
     zero_ = constant(0);
     one_ = constant(1);
-    path_ = Path{one_, std::vector<u32>(function_.registers.size(), zero_)};
-    if (!function_.parameters.empty()) self_ = path_->values[0] = add({Do::Self});
-    for (u32 at = 0; at < function_.code.size(); ++at) {
-      if (const auto arriving = waiting_.find(at); arriving != waiting_.end())
-        merge(path_, std::move(*arriving->second));
-      if (path_ && !translate(function_.code[at])) return std::nullopt;
-      if (program_.steps.size() > kLongestCode) return std::nullopt;
-    }
-    if (!returned_) return std::nullopt;
+    path_ = Path{one_, std::vector<u32>(function_->registers.size(), zero_)};
+    if (!function_->parameters.empty()) self_ = path_->values[0] = add({Do::Self});
+    if (!translateBody()) return std::nullopt;
     program_.results = returned_->values;
     dropUnused();
     return std::move(program_);
@@ -46,6 +45,37 @@ class Deriver {
     u32 guard;
     std::vector<u32> values;
   };
+
+  bool translateBody() {
+    for (u32 at = 0; at < function_->code.size(); ++at) {
+      if (const auto arriving = waiting_.find(at); arriving != waiting_.end())
+        merge(path_, std::move(*arriving->second));
+      if (path_ && !translate(function_->code[at])) return false;
+      if (program_.steps.size() > kLongestCode || ++translated_ > kMostTranslated) return false;
+    }
+    return returned_.has_value();
+  }
+
+  bool call(const Instruction& in) {
+    const Function& callee = module_.functions[FunctionId(in.a)];
+    if (callee.native || depth_ == kDeepestCall || callee.registers.size() > kLongestCode) return false;
+    Path inner{path_->guard, read(in.b)};
+    inner.values.resize(callee.registers.size(), zero_);
+    auto outer = std::tuple(std::exchange(function_, &callee), std::exchange(path_, std::move(inner)),
+                            std::exchange(returned_, {}), std::exchange(waiting_, {}));
+    ++depth_;
+    if (!translateBody()) return false;
+    --depth_;
+    const std::vector<u32> results = returned_->values;
+    std::tie(function_, path_, returned_, waiting_) = std::move(outer);
+    give(in.c, results);
+    return program_.calls = true;
+  }
+
+  void give(u32 list, const std::vector<u32>& values) {
+    const u32* value = values.data();
+    for (const u32 reg : function_->list(list)) at(reg) = *value++;
+  }
 
   u32 add(const Step& step) {
     const auto [known, fresh] = known_.try_emplace(step, static_cast<u32>(program_.steps.size()));
@@ -111,17 +141,21 @@ class Deriver {
       case Op::AtMostReal: return binary(Do::AtMost);
       case Op::EqualString: return binary(Do::EqualString);
       case Op::LessString: return binary(Do::LessString);
-      case Op::EqualDeep: return isReaEntity(function_.registers[in.b]) && binary(Do::EqualBits);
-      case Op::Load: return set(in, load(function_.places[in.b]));
-      case Op::Length: return set(in, load(function_.places[in.b])) && set(in, add({Do::Length, at(in.a)}));
+      case Op::EqualDeep: return isReaEntity(function_->registers[in.b]) && binary(Do::EqualBits);
+      case Op::Load: return set(in, load(function_->places[in.b]));
+      case Op::Length:
+        return module_.types[function_->places[in.b].type].kind == TypeKind::Array &&
+               set(in, load(function_->places[in.b])) && set(in, add({Do::Length, at(in.a)}));
       case Op::ReaLoad: return set(in, field(at(in.b), in.c));
       case Op::ReaCount: return set(in, add({.op = Do::Count, .extra = in.b}));
       case Op::ReaSum:
         failIf(add({.op = Do::SumFails, .number = in.c, .extra = in.b}));
         return set(in, add({.op = Do::Sum, .number = in.c, .extra = in.b}));
       case Op::ReaNamed:
-        return set(in, add({.op = Do::Named, .number = in.b, .extra = module_.types[function_.registers[in.a]].of}));
-      case Op::Builtin: return builtin(static_cast<Builtin>(in.a), read(in.b), function_.list(in.c));
+        return set(in, add({.op = Do::Named, .number = in.b, .extra = module_.types[function_->registers[in.a]].of}));
+      case Op::Builtin: return builtin(static_cast<Builtin>(in.a), read(in.b), function_->list(in.c));
+      case Op::Call: return call(in);
+      case Op::Convert: return function_->registers[in.a] == kInt && set(in, at(in.b));
       default: return control(in);
     }
   }
@@ -145,7 +179,7 @@ class Deriver {
 
   std::vector<u32> read(u32 list) {
     std::vector<u32> values;
-    for (const u32 reg : function_.list(list)) values.push_back(at(reg));
+    for (const u32 reg : function_->list(list)) values.push_back(at(reg));
     return values;
   }
 
@@ -167,7 +201,7 @@ class Deriver {
     if (place.root != Place::Root::Register && place.root != Place::Root::Global) return kNone;
     const bool global = place.root == Place::Root::Global;
     u32 value = global ? add({.op = Do::Global, .number = place.offset}) : at(place.offset);
-    const std::span<const u32> steps = function_.list(place.steps);
+    const std::span<const u32> steps = function_->list(place.steps);
     for (std::size_t i = 0; i + 1 < steps.size(); i += 2) {
       value = add({.op = Do::Element, .a = value, .b = at(steps[i]), .c = path_->guard, .number = steps[i + 1]});
     }
@@ -200,7 +234,12 @@ class Deriver {
         for (std::size_t i = 0; i < out.size(); ++i) at(out[i]) = select(isZero, in[i], add({Do::Divide, in[i], size}));
         return true;
       }
-      default: return false;
+      case Builtin::Assert:
+      case Builtin::AssertThat: failIf(add({Do::Not, in[0]})); return true;
+      case Builtin::Fail: failIf(one_); return true;
+      default:
+        return infoOf(id).is(kCalculated) &&
+               give(add({Do::Calculate, in.front(), in.back(), path_->guard, static_cast<u8>(id)}));
     }
   }
 
@@ -228,7 +267,8 @@ class Deriver {
   }
 
   const Module& module_;
-  const Function& function_;
+  const Function* function_;
+  u32 depth_ = 0, translated_ = 0;
   RuleProgram program_;
   std::map<Step, u32> known_;
   std::optional<Path> path_, returned_;

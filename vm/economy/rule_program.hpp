@@ -56,22 +56,25 @@ struct RuleProgram {
     Field,
     Length,
     Element,
+    Calculate,
     Fail,
   };
 
   struct Step {
     Op op = Op::Constant;
     u32 a = kNone, b = kNone, c = kNone;  ///< Earlier steps. Where it can fail, c is the guard.
-    u64 number = 0;                       ///< Its bits, slot or text.
+    u64 number = 0;                       ///< Its bits, slot, text or Builtin.
     u32 extra = 0;                        ///< A type beside a slot or a text.
     friend auto operator<=>(const Step&, const Step&) = default;
   };
 
   std::vector<Step> steps;
   std::vector<u32> results;
+  bool calls = false;  ///< It has taken in the code of routines.
 };
 
-/// Nothing if the function loops, calls, makes a string or has an effect. Then it is called for each entity.
+/// Nothing if the function or one that it calls loops, makes a string or has an effect. Then it is called for each
+/// entity.
 std::optional<RuleProgram> deriveProgram(const Module& module, const Function& function);
 
 /// The entities that a program runs for: those from `begin` up to `end`, among `rows` if given, or else among all.

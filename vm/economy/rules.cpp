@@ -41,9 +41,10 @@ u32 runCondition(Context& context, const RuleProgram& program, const FrameInput&
 u32 runWrite(Context& context, const RulePart& part, const FrameInput& input, Selection selection,
              RuleResults& results) {
   const std::span<const TypeId> types = typesOf(context, part);
-  Slot* columns[2] = {};
+  const Scratch::Scope scope(context.scratch);
+  const std::span<Slot*> columns = context.scratch.take<Slot*>(types.size());
   for (std::size_t i = 0; i < types.size(); ++i) columns[i] = results.columns[part.column + i].data();
-  return runProgram(context, *part.program, input, selection, {columns, types.size()}, types);
+  return runProgram(context, *part.program, input, selection, columns, types);
 }
 
 /// Goes on with the current part of the current rule.
@@ -58,7 +59,7 @@ std::optional<FrameStep> evaluatePart(Context& context, const FrameInput& input)
                             .rows = isCondition || results.rows.empty() ? nullptr : results.rows.data(),
                             .begin = frame.row,
                             .end = isCondition ? sourceCount(context, rule) : results.count};
-  if (part.program && !input.stepping && frame.row < selection.end) {
+  if (part.program && !input.stepping && !(input.observed && part.program->calls) && frame.row < selection.end) {
     frame.row = isCondition ? runCondition(context, *part.program, input, selection, results)
                             : runWrite(context, part, input, selection, results);
   }
@@ -132,9 +133,15 @@ std::optional<FrameStep> nextEvent(Context& context) {
   for (; frame.item < frame.results.size(); ++frame.item, frame.row = 0) {
     const ReaRule& rule = context.plan.module.reaRules[frame.item];
     if (rule.kind != ReaRule::Kind::Fire || frame.row == frame.results[frame.item].count) continue;
+    std::vector<Slot> arguments;
+    for (const Column& column : frame.results[frame.item].columns) arguments.push_back(column[frame.row]);
     const u32 row = rowOf(frame.results[frame.item], frame.row++);
     const Slot entity = rule.source ? context.state.tables[rule.source].handles[row] : 0;
-    return FrameStep{.kind = FrameStep::Kind::Fire, .entity = entity, .rule = frame.item, .event = rule.event};
+    return FrameStep{.kind = FrameStep::Kind::Fire,
+                     .entity = entity,
+                     .rule = frame.item,
+                     .event = rule.event,
+                     .arguments = std::move(arguments)};
   }
   return std::nullopt;
 }
@@ -176,9 +183,12 @@ void discardRules(Context& context) {
     const std::vector<RulePart>& parts = context.plan.rules[index].parts;
     const bool unfinished = frame.phase == FrameProgress::Phase::Rules && index == frame.item;
     for (std::size_t part = 1; part < parts.size() && !results.columns.empty(); ++part) {
-      if (!context.heap.isCounted(context.plan.rules[index].columns[parts[part].column])) continue;
       const u32 filled = !unfinished || part < frame.part ? results.count : part == frame.part ? frame.row : 0;
-      for (u32 at = 0; at < filled; ++at) context.heap.release(results.columns[parts[part].column][at]);
+      const Column* column = &results.columns[parts[part].column];
+      for (const TypeId scalar : typesOf(context, parts[part])) {
+        for (const Slot value : std::span(*column++).first(context.heap.isCounted(scalar) ? filled : 0))
+          context.heap.release(value);
+      }
     }
     for (; !results.columns.empty(); results.columns.pop_back()) {
       if (results.count > 0 && context.spareColumns.size() < context.plan.ruleColumns) {
@@ -187,7 +197,7 @@ void discardRules(Context& context) {
     }
   }
   frame.results.clear();
-  frame.sums.clear();
+  context.state.sums.clear();
 }
 
 }  // namespace fabula::economy

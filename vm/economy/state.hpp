@@ -16,6 +16,8 @@ struct EntityTable {
   Column names;    ///< Strings; empty for the unnamed.
   /// One for each slot of the type's fields. A reference in a column is live or none; one in a list may be neither.
   std::vector<Column> columns;
+  /// Rows that scripts have destroyed, and the first that they haven't. Both are 0 whenever no script runs.
+  u32 removed = 0, firstLive = 0;
 
   u32 size() const { return static_cast<u32>(handles.size()); }
 };
@@ -34,7 +36,7 @@ struct RuleResults {
   std::vector<Column> columns;  ///< A value for each of them, for each slot that it writes.
 };
 
-/// The sum of a column, kept so that rules that ask for it once for each entity stay linear.
+/// The sum of a column, kept until the column changes, so that asking again costs nothing.
 struct KnownSum {
   ReaTypeId type;
   u32 slot = 0;
@@ -49,7 +51,6 @@ struct FrameProgress {
   u32 part = 0;  ///< A rule's condition is 0, and its writes follow.
   u32 row = 0;
   std::vector<RuleResults> results;
-  std::vector<KnownSum> sums;
 };
 
 /// All that REA knows, as plain data. Its strings and lists are in the heap, so the two are copied together.
@@ -61,6 +62,8 @@ struct EconomyState {
   Column byName;  ///< Handles, in an open hash table. Those of removed entities stay until it is rebuilt.
   u32 namesUsed = 0;
   FrameProgress frame;
+  std::vector<KnownSum> sums;
+  bool hasRemoved = false;  ///< Some table has.
 
   /// Where a live entity is; null for none, or one that is gone.
   const HandleEntry* find(Slot handle) const {

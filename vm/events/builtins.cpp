@@ -16,7 +16,6 @@
 #include "vm/events/waits.hpp"
 #include "vm/events/walkers.hpp"
 #include "vm/heap/ascii.hpp"
-#include "vm/support/maths.hpp"
 
 namespace fabula {
 namespace {
@@ -125,14 +124,7 @@ void callBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot*
 
 // ---- Numbers and texts
 
-void primitives::ToInt(const BuiltinCall& call) { call.give(truncated(call.real(0))); }
-void primitives::Trunc(const BuiltinCall& call) { ToInt(call); }
-void primitives::Round(const BuiltinCall& call) {
-  call.give(truncated(call.real(0) - std::remainder(call.real(0), 1.0)));
-}
 void primitives::AbsReal(const BuiltinCall& call) { call.give(std::fabs(call.real(0))); }
-void primitives::Sin(const BuiltinCall& call) { call.give(sine(call.real(0))); }
-void primitives::Cos(const BuiltinCall& call) { call.give(cosine(call.real(0))); }
 void primitives::MinInt(const BuiltinCall& call) { call.give(std::min(call.integer(0), call.integer(1))); }
 void primitives::MaxInt(const BuiltinCall& call) { call.give(std::max(call.integer(0), call.integer(1))); }
 void primitives::MinReal(const BuiltinCall& call) { call.give(std::min(call.real(0), call.real(1))); }
@@ -163,9 +155,7 @@ void primitives::Normalize(const BuiltinCall& call) {
 }
 
 void primitives::TextLength(const BuiltinCall& call) {
-  const u64 length = codePointsOf(call.state.heap, call.arguments[0]);
-  call.runtime.spend(scanSteps(call.text(0).size(), length));
-  call.give(length);
+  call.give(Slot{codePointsOf(call.state.heap, call.arguments[0])});
 }
 
 void primitives::Substring(const BuiltinCall& call) {
@@ -177,8 +167,8 @@ void primitives::Substring(const BuiltinCall& call) {
   }
   const ByteRange part =
       bytesOfCodePoints(call.state.heap, call.arguments[0], length, static_cast<u64>(from), static_cast<u64>(count));
-  call.runtime.spend(substringSteps(call.text(0).size(), length, part.size));
-  call.give(std::string(call.text(0).substr(part.begin, part.size)));
+  call.runtime.spend(part.size / kCopiedBytes);
+  call.give(partOf(call.state.heap, call.arguments[0], part));
 }
 
 // ---- The run, its time and its entities

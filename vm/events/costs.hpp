@@ -11,6 +11,10 @@ namespace fabula {
 
 /// Bytes in a step: copied or compared; looked at one by one, or hashed; written out by a host.
 inline constexpr u64 kCopiedBytes = 384, kScannedBytes = 64, kPrintedBytes = 8;
+/// Bytes in a step that are moved along within an array.
+inline constexpr u64 kMovedBytes = 1024;
+/// A dictionary's new key, with its share of the growing.
+inline constexpr u64 kNewKeySteps = 1;
 /// Copying a shorter text to append to it is free, so that it doesn't matter who else holds it.
 inline constexpr u64 kLongText = 2048;
 /// An effect for the host.
@@ -25,12 +29,6 @@ inline u64 joinSteps(u64 left, u64 right, bool inPlace) {
 }
 inline u64 equalTextSteps(u64 left, u64 right) { return left == right ? left / kCopiedBytes : 0; }
 inline u64 lessTextSteps(u64 left, u64 right) { return (left < right ? left : right) / kCopiedBytes; }
-/// Finding code points takes a scan, unless each is a byte.
-inline u64 scanSteps(u64 bytes, u64 codePoints) { return bytes == codePoints ? 0 : bytes / kScannedBytes; }
-inline u64 substringSteps(u64 bytes, u64 codePoints, u64 taken) {
-  return 2 * scanSteps(bytes, codePoints) + taken / kCopiedBytes;
-}
-
 /// Making or copying so many elements of an array.
 u64 elementSteps(const Heap& heap, TypeId element, u64 count);
 inline u64 copySteps(const Heap& heap, Slot array) {

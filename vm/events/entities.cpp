@@ -3,12 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cstring>
 
 #include "vm/events/costs.hpp"
 #include "vm/events/frames.hpp"
 #include "vm/events/transitions.hpp"
 #include "vm/events/values.hpp"
 #include "vm/events/waits.hpp"
+#include "vm/heap/ascii.hpp"
 
 namespace fabula {
 namespace {
@@ -28,9 +31,8 @@ std::vector<ClassId> withSubclasses(const Program& program, ClassId type) {
   return family;
 }
 
-/// Drops the gaps in the creation order, once they are most of it.
-void closeRanks(Entities& entities) {
-  if (entities.gone < 64 || entities.gone < entities.order.size() / 2) return;
+/// Drops the gaps in the creation order.
+[[gnu::noinline]] void closeRanks(Entities& entities) {
   RankSet awake;
   u32 kept = 0, turn = 0, turnEnd = 0;
   for (u32 rank = 0; rank < entities.order.size(); ++rank) {
@@ -49,29 +51,58 @@ void closeRanks(Entities& entities) {
   entities.turnEnd = turnEnd;
 }
 
-void remove(Runtime& runtime, Slot handle) {
-  if (runtime.program.classes[runtime.find(handle)->type].native) runtime.host->nativeDestroyed(handle);
-  Entities& entities = runtime.state.entities;
-  Entity& entity = *runtime.find(handle);
-  if (const auto walk = entities.walks.find(handle); walk != entities.walks.end()) endWait(runtime, walk->second.task);
+void countLive(Runtime& runtime, ClassId type, int change) {
+  for (; type; type = runtime.module.classes[type].parent) runtime.state.entities.classes[type].live += change;
+}
 
-  const std::vector<TypeId>& slots = runtime.program.classes[entity.type].slots;
+/// Takes over the name's count.
+[[gnu::always_inline]] inline Slot addEntity(Runtime& runtime, ClassId type, Slot name) {
   Heap& heap = runtime.state.heap;
-  heap.releaseAll(runtime.fieldsOf(entity), slots);
-  heap.arena().free(entity.fields, static_cast<u32>(Arena::blockSize(slots.size())));
-  heap.arena().refund(sizeof(Entity));
+  const Program::ClassInfo& info = runtime.program.classes[type];
+  const u64 block = Arena::blockSize(info.fresh.size());
+  if (!heap.arena().fits(sizeof(Entity) + block * sizeof(Slot))) {
+    heap.release(name);
+    heap.arena().refuse();
+  }
+  heap.arena().charge(sizeof(Entity));
+  const u32 fields = heap.arena().allocate(block);
+  Slot* const slots = heap.arena().data() + fields;
+  for (std::size_t at = 0; at < info.fresh.size(); at += 2) {
+    slots[at] = info.fresh[at];
+    slots[at + 1] = at + 1 < info.fresh.size() ? info.fresh[at + 1] : 0;
+  }
+  slots[kNameSlot] = name;
+  for (const u32 index : info.composite) {
+    const Variable& variable = runtime.module.classes[type].variables[index];
+    std::vector<Slot> value(slotCount(runtime.module.types, variable.type));
+    assignValue(runtime, variable.type, variable.initial, value.data());
+    std::ranges::copy(value, heap.arena().data() + fields + variable.slot);
+  }
 
-  Entities::OfClass& peers = entities.classes[entity.type];
-  (entity.previous != 0 ? entities.rows[entity.previous].next : peers.first) = entity.next;
-  (entity.next != 0 ? entities.rows[entity.next].previous : peers.last) = entity.previous;
-  entities.awake.erase(entity.rank);
-  entities.order[entity.rank] = 0;
-  ++entities.gone;
-  entity = {.generation = entity.generation + 1};
+  Entities& entities = runtime.state.entities;
+  auto row = static_cast<u32>(entities.rows.size());
+  if (entities.unused.empty()) {
+    entities.rows.emplace_back();
+  } else {
+    row = entities.unused.back();
+    entities.unused.pop_back();
+  }
+  Entities::OfClass& peers = entities.classes[type];
+  Entity& entity = entities.rows[row];
+  entity.fields = fields;
+  entity.type = type;
+  entity.phase = Phase::Fresh;
+  entity.rank = static_cast<u32>(entities.order.size());
+  entity.previous = peers.last;
+  (peers.last != 0 ? entities.rows[peers.last].next : peers.first) = row;
+  peers.last = row;
+  entities.order.push_back(row);
+  countLive(runtime, type, 1);
+
+  const Slot handle = Slot{entity.generation} << 32 | row;
   runtime.moved(handle);
-  // A row whose generations have run out is never used again, so that no old handle can fit.
-  if (entity.generation != kNone) entities.unused.push_back(static_cast<u32>(handle));
-  closeRanks(entities);
+  if (info.native) runtime.host->nativeCreated(handle);
+  return handle;
 }
 
 void enter(Runtime& runtime, Slot handle, u32 index) {
@@ -173,55 +204,94 @@ Slot firstOf(const Runtime& runtime, ClassId type) {
   return best == 0 ? 0 : runtime.handleOf(best);
 }
 
-Slot createEntity(Runtime& runtime, ClassId type, std::string_view name) {
-  Heap& heap = runtime.state.heap;
-  std::vector<Slot> values(runtime.program.classes[type].slots.size());
-  values[kSpeedSlot] = realSlot(100);
-  for (const Variable& variable : runtime.module.classes[type].variables) {
-    if (variable.initial.kind != Value::Kind::None) {
-      assignValue(runtime, variable.type, variable.initial, &values[variable.slot]);
-    }
+Slot listEntities(Runtime& runtime, ClassId type, TypeId element, u64 most) {
+  const Entities& entities = runtime.state.entities;
+  const u64 count = std::min<u64>(most, entities.classes[type].live);
+  runtime.spend(count / 4);
+  const Slot array = runtime.state.heap.resize(0, element, count);
+  Slot* const found = runtime.state.heap.slots(array);
+  if (runtime.program.classes[type].children.empty()) {
+    for (u32 at = 0, row = entities.classes[type].first; at < count; ++at, row = entities.rows[row].next)
+      found[at] = runtime.handleOf(row);
+    return array;
   }
-  heap.release(std::exchange(values[kNameSlot], heap.makeString(name)));
-  heap.arena().charge(sizeof(Entity));
-  const u32 fields = heap.arena().allocate(Arena::blockSize(values.size()));
-  std::ranges::copy(values, heap.arena().data() + fields);
+  // Each class has its own chain, and a heap merges them.
+  std::vector<u32> heads;
+  for (const ClassId kin : withSubclasses(runtime.program, type)) {
+    if (entities.classes[kin].first != 0) heads.push_back(entities.classes[kin].first);
+  }
+  const auto later = [&](u32 a, u32 b) { return entities.rows[a].rank > entities.rows[b].rank; };
+  std::ranges::make_heap(heads, later);
+  for (u64 at = 0; at < count; ++at) {
+    std::ranges::pop_heap(heads, later);
+    found[at] = runtime.handleOf(heads.back());
+    heads.back() = entities.rows[heads.back()].next;
+    heads.back() == 0 ? heads.pop_back() : void(std::ranges::push_heap(heads, later));
+  }
+  return array;
+}
 
-  Entities& entities = runtime.state.entities;
-  auto row = static_cast<u32>(entities.rows.size());
-  if (entities.unused.empty()) {
-    entities.rows.emplace_back();
-  } else {
-    row = entities.unused.back();
-    entities.unused.pop_back();
-  }
-  Entities::OfClass& peers = entities.classes[type];
-  entities.rows[row] = {.generation = entities.rows[row].generation,
-                        .fields = fields,
-                        .type = type,
-                        .phase = Phase::Fresh,
-                        .rank = static_cast<u32>(entities.order.size()),
-                        .previous = peers.last};
-  (peers.last != 0 ? entities.rows[peers.last].next : peers.first) = row;
-  peers.last = row;
-  entities.order.push_back(row);
-  const Slot handle = runtime.handleOf(row);
-  runtime.moved(handle);
-  if (runtime.program.classes[type].native) runtime.host->nativeCreated(handle);
+Slot createEntity(Runtime& runtime, ClassId type, std::string_view name) {
+  return addEntity(runtime, type, runtime.state.heap.makeString(name));
+}
+
+Slot createSpawned(Runtime& runtime, ClassId type, bool deferred) {
+  Heap& heap = runtime.state.heap;
+  const std::string& prefix = runtime.program.classes[type].prefix;
+  const u64 number = ++runtime.state.entities.classes[type].spawned;
+  std::array<char, 20> digits;
+  const auto length =
+      static_cast<u64>(std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr - digits.data());
+  const Slot name = heap.makeRaw(prefix.size() + length, (prefix.size() + length + sizeof(Slot) - 1) / sizeof(Slot));
+  copyBytes(heap.bytes(name), prefix.data(), prefix.size());
+  copyBytes(heap.bytes(name) + prefix.size(), digits.data(), length);
+  const Slot handle = addEntity(runtime, type, name);
+  if (deferred) runtime.state.work.agenda.push_back({Job::Kind::FirstInit, kNone, handle});
   return handle;
 }
 
-void spawn(Runtime& runtime, ClassId type, u32 target) {
+void removeEntity(Runtime& runtime, Slot handle) {
+  Entities& entities = runtime.state.entities;
+  Entity& entity = entities.rows[static_cast<u32>(handle)];
+  const Program::ClassInfo& info = runtime.program.classes[entity.type];
+  if (info.native) runtime.host->nativeDestroyed(handle);
+  if (const auto walk = entities.walks.find(handle); walk != entities.walks.end()) endWait(runtime, walk->second.task);
+
+  Heap& heap = runtime.state.heap;
+  for (const u32 slot : info.counted) heap.release(runtime.fieldsOf(entity)[slot]);
+  heap.arena().free(entity.fields, static_cast<u32>(Arena::blockSize(info.fresh.size())));
+  heap.arena().refund(sizeof(Entity));
+
+  Entities::OfClass& peers = entities.classes[entity.type];
+  (entity.previous != 0 ? entities.rows[entity.previous].next : peers.first) = entity.next;
+  (entity.next != 0 ? entities.rows[entity.next].previous : peers.last) = entity.previous;
+  countLive(runtime, entity.type, -1);
+  entities.awake.erase(entity.rank);
+  entities.order[entity.rank] = 0;
+  ++entities.gone;
+  entity = {.generation = entity.generation + 1};
+  runtime.moved(handle);
+  // A row whose generations have run out is never used again, so that no old handle can fit.
+  if (entity.generation != kNone) entities.unused.push_back(static_cast<u32>(handle));
+  if (entities.gone >= 64 && entities.gone >= entities.order.size() / 2) closeRanks(entities);
+}
+
+void spawn(Runtime& runtime, ClassId type, u32 target, bool deferred) {
   runtime.countStep();
-  const Class& declared = runtime.module.classes[type];
-  const u64 number = ++runtime.state.entities.classes[type].spawned;
-  const Slot handle = createEntity(runtime, type, fmt::format("{}#{}", declared.name, number));
+  const Slot handle = createSpawned(runtime, type, deferred);
   runtime.registers(runtime.state.work.frames.back())[target] = handle;
-  if (declared.constructor) {
-    activate(runtime, Activation::Kind::Constructor, declared.constructor, handle);
-  } else {
+  if (const FunctionId constructor = runtime.module.classes[type].constructor) {
+    activate(runtime, deferred ? Activation::Kind::Plain : Activation::Kind::Constructor, constructor, handle);
+  } else if (!deferred) {
     enterFirstState(runtime, handle);
   }
+}
+
+void begin(Runtime& runtime, Slot handle) {
+  std::vector<Job>& agenda = runtime.state.work.agenda;
+  if (!agenda.empty() && agenda.back().kind == Job::Kind::FirstInit && agenda.back().handle == handle)
+    agenda.pop_back();
+  enterFirstState(runtime, handle);
 }
 
 void destroy(Runtime& runtime, Slot handle) {
@@ -278,7 +348,7 @@ void finishInit(Runtime& runtime, Slot handle) {
 
 void finishExit(Runtime& runtime, Slot handle, u32 nextState) {
   if (runtime.find(handle)->phase == Phase::Dying) {
-    remove(runtime, handle);
+    removeEntity(runtime, handle);
   } else {
     enter(runtime, handle, nextState);
   }

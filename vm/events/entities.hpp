@@ -15,6 +15,10 @@ std::string_view nameOf(const State& state, const Entity& entity);
 Slot entityNamed(const Runtime& runtime, std::string_view name);
 /// The live entities of a class and its subclasses, in creation order.
 std::vector<Slot> entitiesOf(const Runtime& runtime, ClassId type);
+/// The first so many of those, as a new array of `element`. Spends its steps.
+Slot listEntities(Runtime& runtime, ClassId type, TypeId element, u64 most);
+/// How many a FirstsOfClass or a ReaFirsts lists.
+inline u64 listedAfter(Slot count) { return 4 * std::min<u64>(count, kNone) + 4; }
 /// The live entities of exactly these classes, in creation order.
 std::vector<Slot> entitiesOfExactly(const Runtime& runtime, std::span<const ClassId> types);
 Slot firstOf(const Runtime& runtime, ClassId type);
@@ -22,7 +26,12 @@ Slot firstOf(const Runtime& runtime, ClassId type);
 /// A Fresh entity, last in creation order, with its constant first values. Nothing of it has run.
 Slot createEntity(Runtime& runtime, ClassId type, std::string_view name);
 /// `spawn`: creates it, puts it in the top frame's register, and starts its constructor and first `init`.
-void spawn(Runtime& runtime, ClassId type, u32 target);
+/// If `deferred`, that `init` is left to `begin`, or else runs when the code that is running has ended.
+void spawn(Runtime& runtime, ClassId type, u32 target, bool deferred);
+void begin(Runtime& runtime, Slot handle);
+/// The parts of `spawn` and `destroy` that run no code.
+Slot createSpawned(Runtime& runtime, ClassId type, bool deferred);
+void removeEntity(Runtime& runtime, Slot handle);
 void destroy(Runtime& runtime, Slot handle);
 /// `goto`, in the top frame's `self`.
 void switchState(Runtime& runtime, u32 state);

@@ -22,6 +22,8 @@ class HeapAudit {
     const Program& program = runtime_.program;
     u64 slots = 0;
     for (const Slot text : program.texts) hold(text, kString);
+    for (u32 code = 0; code < Heap::kLetters && heap_.letters() != 0; ++code)
+      hold(heap_.letters() + Slot{code} * Arena::kSmallest, kString);
     holdAll(state.globals.data(), program.globalSlots);
     for (const u32 row : state.entities.order) {
       if (row == 0) continue;
@@ -54,8 +56,11 @@ class HeapAudit {
  private:
   void hold(Slot object, TypeId scalar) {
     const Type& type = module_.types[scalar];
-    if (!type.isCounted() || object == 0 || holders_[object]++ > 0 || type.kind != TypeKind::Array) return;
-    if (heap_.holdsCounted(TypeId(type.of))) unopened_.emplace_back(object, type.of);
+    if (!type.isCounted() || object == 0 || holders_[object]++ > 0) return;
+    heap_.forEachKey(object, [&](Slot key) {
+      if (holders_[key]++ == 0) unopened_.emplace_back(key, heap_.header(key).element);
+    });
+    if (type.isCollection() && heap_.holdsCounted(TypeId(type.of))) unopened_.emplace_back(object, type.of);
   }
   void holdAll(const Slot* slots, std::span<const TypeId> types) {
     for (const TypeId scalar : types) hold(*slots++, scalar);

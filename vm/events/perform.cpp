@@ -4,6 +4,7 @@
 
 #include "vm/events/builtins.hpp"
 #include "vm/events/choices.hpp"
+#include "vm/events/collections.hpp"
 #include "vm/events/costs.hpp"
 #include "vm/events/entities.hpp"
 #include "vm/events/frames.hpp"
@@ -61,23 +62,29 @@ class Performer {
 
       case Op::Load: return copy(slotAt(b_, Access::Read).in(heap_));
       case Op::Store: return store();
-      case Op::Length: return give(heap_.size(slotAt(b_, Access::Read).in(heap_)));
+      case Op::Length: return length();
       case Op::Resize: return resize();
       case Op::Append: return append();
       case Op::Refer: return give(refer(runtime_, function_.places[b_]));
 
       case Op::Call: return callNative(runtime_, FunctionId(a_), gather(b_).span());
       case Op::CallMethod: return callNative(runtime_, nativeMethod(), gather(b_).span());
+      case Op::CallValue: return callNativeValue();
       case Op::Builtin: return builtin();
 
-      case Op::Spawn: return spawn(runtime_, ClassId(b_), a_);
+      case Op::Create:
+      case Op::Spawn: return spawn(runtime_, ClassId(b_), a_, op_ == Op::Create);
+      case Op::Begin: return begin(runtime_, registers_[a_]);
       case Op::Destroy: return destroy(runtime_, registers_[a_]);
       case Op::Goto: return switchState(runtime_, a_);
       case Op::GoBack: return goBack(runtime_);
       case Op::Send: return sendToRegister();
       case Op::SendToClass: return send(entitiesOf(runtime_, ClassId(b_)));
       case Op::FirstOfClass: return give(firstOf(runtime_, ClassId(b_)));
-      case Op::AllOfClass: return allOfClass();
+      case Op::AllOfClass: return give(listEntities(runtime_, ClassId(b_), TypeId(typeOf(a_).of), kNone));
+      case Op::FirstsOfClass:
+        return give(listEntities(runtime_, ClassId(b_), TypeId(typeOf(a_).of), listedAfter(registers_[c_])));
+      case Op::CountOfClass: return give(runtime_.state.entities.classes[ClassId(b_)].live);
       case Op::IsOfClass: return give(isOfClass(registers_[b_], ClassId(c_)));
       case Op::Narrow: return narrow();
       case Op::FetchNative: return syncNative(runtime_, function_.places[a_], true);
@@ -93,10 +100,28 @@ class Performer {
       case Op::Choose: return choose(runtime_);
 
       case Op::ReaLoad: return copy(runtime_.economy.load(registers_[b_], c_));
-      case Op::ReaStore: return reaStore();
+      case Op::ReaStore: return commanded().store(registers_[a_], c_, registers_[b_]);
       case Op::ReaCount: return give(runtime_.economy.count(ReaTypeId(b_)));
       case Op::ReaSum: return reaSum();
       case Op::ReaNamed: return reaNamed();
+      case Op::ReaFirsts: return reaFirsts();
+      case Op::ReaSpawn: return give(commanded().spawn(ReaTypeId(b_)));
+      case Op::ReaDestroy: return commanded().destroy(registers_[a_]);
+      case Op::Find:
+      case Op::Lookup: return find();
+      case Op::Enter:
+        registers_[c_] = enterKey(runtime_, slotAt(a_, Access::Write), shapeAt(a_), gather(b_).data());
+        return;
+      case Op::Remove: return removeKey(runtime_, slotAt(a_, Access::Write), shapeAt(a_), gather(b_).data());
+      case Op::KeyAt: return keyAt();
+      case Op::Insert: return insert();
+      case Op::Delete:
+        return deleteElements(runtime_, slotAt(a_, Access::Write), asInt(registers_[b_]), asInt(registers_[c_]));
+      case Op::Extend: return extend();
+      case Op::Slice:
+        return give(sliceOf(runtime_, registers_[b_], TypeId(typeOf(b_).of), asInt(gather(c_).data()[0]),
+                            asInt(gather(c_).data()[1])));
+      case Op::Convert: return convert();
       default: throw ScriptError(fmt::format("the instruction {} is an engine's to run", infoOf(op_).name));
     }
   }
@@ -165,6 +190,73 @@ class Performer {
     std::copy_n(element.data(), layout.size(), heap_.slots(array) + size * layout.size());
   }
 
+  void length() {
+    const Slot collection = slotAt(b_, Access::Read).in(heap_);
+    give(runtime_.program.dictionaries[function_.places[b_].type] ? dictionary::length(heap_, collection)
+                                                                  : heap_.size(collection));
+  }
+
+  /// Runs a change with a count of these values in hand, which stays with it if `kept`.
+  void holding(const Slot* values, std::span<const TypeId> layout, bool kept, auto change) {
+    heap_.retainAll(values, layout);
+    try {
+      change();
+    } catch (const ScriptError&) {
+      heap_.releaseAll(values, layout);
+      throw;
+    }
+    if (!kept) heap_.releaseAll(values, layout);
+  }
+
+  void insert() {
+    const Gathered element = gather(c_);
+    holding(element.data(), runtime_.module.types[elementAt(a_)].slots, true, [&] {
+      insertElement(runtime_, slotAt(a_, Access::Write), elementAt(a_), asInt(registers_[b_]), element.data());
+    });
+  }
+
+  void extend() {
+    const Slot more = registers_[b_];
+    holding(&more, {&function_.registers[b_], 1}, false,
+            [&] { extendArray(runtime_, slotAt(a_, Access::Write), elementAt(a_), more); });
+  }
+
+  const dictionary::Shape& shapeAt(u32 place) const {
+    return *runtime_.program.dictionaries[function_.places[place].type];
+  }
+
+  void find() {
+    const Gathered key = gather(c_);
+    const u32 position = findKey(runtime_, slotAt(b_, Access::Read).in(heap_), shapeAt(b_), key.data());
+    if (position == kNone && op_ == Op::Lookup) failNoKey(runtime_, shapeAt(b_), key.data());
+    give(position == kNone ? intSlot(-1) : position);
+  }
+
+  void keyAt() {
+    const dictionary::Shape& shape = *runtime_.program.dictionaries[function_.registers[a_]];
+    const Slot entries = registers_[a_], rank = registers_[b_];
+    if (rank >= dictionary::length(heap_, entries)) failIndex(asInt(rank), dictionary::length(heap_, entries));
+    const Slot* key = dictionary::entryAt(heap_, entries, shape,
+                                          dictionary::positionAt(heap_, entries, shape, static_cast<u32>(rank))) +
+                      dictionary::Shape::kKeySlot;
+    heap_.retainAll(key, shape.key);
+    deliverResult(runtime_, key);
+  }
+
+  void convert() {
+    const Type& type = typeOf(a_);
+    if (type.kind == TypeKind::Enum && registers_[b_] >= type.members.size()) {
+      throw ScriptError(fmt::format("{} has no member {}: its members go from 0 to {}", type.name,
+                                    asInt(registers_[b_]), type.members.size() - 1));
+    }
+    give(registers_[b_]);
+  }
+
+  void callNativeValue() {
+    const Gathered passed = gather(b_);
+    callNative(runtime_, asId<FunctionId>(passed.span().back()), passed.span().first(passed.span().size() - 1));
+  }
+
   FunctionId nativeMethod() const {
     const Slot receiver = registers_[function_.list(b_)[0]];
     const Entity* entity = runtime_.find(receiver);
@@ -194,14 +286,6 @@ class Performer {
                                             : std::span<const Slot>(&target, 1));
   }
 
-  void allOfClass() {
-    const std::vector<Slot> found = entitiesOf(runtime_, ClassId(b_));
-    runtime_.spend(found.size() / 4);
-    const Slot array = heap_.resize(0, TypeId(typeOf(a_).of), found.size());
-    std::ranges::copy(found, heap_.slots(array));
-    give(array);
-  }
-
   bool isOfClass(Slot handle, ClassId type) const {
     const Entity* entity = runtime_.find(handle);
     return entity != nullptr && (!type || expands(runtime_.module, entity->type, type));
@@ -216,17 +300,29 @@ class Performer {
     give(registers_[b_]);
   }
 
-  // The rules of a frame share each sum, until something is stored.
+  // What rules do counts alike whether they are called or have become kernels.
   void reaSum() {
-    if (!runtime_.economy.sharesSums()) runtime_.spend(runtime_.economy.count(ReaTypeId(b_)) / kSummedRows);
-    give(runtime_.economy.sum(ReaTypeId(b_), c_));
+    Economy& economy = runtime_.economy;
+    if (!economy.inFrame() && !economy.knowsSum(ReaTypeId(b_), c_))
+      runtime_.spend(economy.count(ReaTypeId(b_)) / kSummedRows);
+    give(economy.sum(ReaTypeId(b_), c_));
   }
 
-  void reaStore() {
-    for (const KnownSum& lost : runtime_.state.economy.frame.sums) {
-      runtime_.spend(runtime_.economy.count(lost.type) / kSummedRows);
-    }
-    runtime_.economy.store(registers_[a_], c_, registers_[b_]);
+  /// A debugger may set a field while a frame's rules are under way, but nothing else changes the world then.
+  Economy& commanded() const {
+    const bool debugs = op_ == Op::ReaStore && runtime_.state.work.activations.back().kind == Activation::Kind::Snippet;
+    if (runtime_.economy.inFrame() && !debugs)
+      throw ScriptError(
+          "a routine that a rule calls can't change REA's entities: every rule reads the world as the frame found it");
+    return runtime_.economy;
+  }
+
+  void reaFirsts() {
+    const std::vector<Slot> found = runtime_.economy.firstEntities(ReaTypeId(b_), listedAfter(registers_[c_]));
+    runtime_.spend(found.size() / 16);
+    const Slot array = heap_.resize(0, TypeId(typeOf(a_).of), found.size());
+    std::ranges::copy(found, heap_.slots(array));
+    give(array);
   }
 
   void reaNamed() {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "vm/events/collections.hpp"
 #include "vm/events/sharing.hpp"
 
 namespace fabula {
@@ -35,6 +36,28 @@ SlotAt element(Runtime& runtime, SlotAt holder, Slot index, u64 offset, Access a
   return SlotAt(array + Heap::kHeaderSlots + index * stride + offset);
 }
 
+/// The position of the key that a reference's step holds. To write adds it again, if it has been removed.
+Slot positionOfKey(Runtime& runtime, SlotAt holder, Slot held, Access access) {
+  Heap& heap = runtime.state.heap;
+  const dictionary::Shape shape(runtime.module.types, heap.header(held).element);
+  const Slot* first = heap.slots(held) + dictionary::Shape::kKeySlot;
+  const u32 position = dictionary::find(heap, holder.in(heap), shape, first);
+  if (position != kNone) return position;
+  if (access == Access::Read) failNoKey(runtime, shape, first);
+  return enterKey(runtime, holder, shape, std::vector<Slot>(first, first + shape.key.size()).data());
+}
+
+/// For a step at this position, a dictionary that has just its key.
+Slot holdKey(Runtime& runtime, Slot entries, Slot position) {
+  Heap& heap = runtime.state.heap;
+  const dictionary::Shape shape(runtime.module.types, heap.header(entries).element);
+  const Slot* first =
+      dictionary::entryAt(heap, entries, shape, static_cast<u32>(position)) + dictionary::Shape::kKeySlot;
+  Slot held = 0;
+  dictionary::add(heap, held, shape, std::vector<Slot>(first, first + shape.key.size()).data());
+  return held;
+}
+
 /// `extra` is a slot within what it refers to.
 SlotAt follow(Runtime& runtime, Slot reference, u32 extra, Access access) {
   Heap& heap = runtime.state.heap;
@@ -43,7 +66,10 @@ SlotAt follow(Runtime& runtime, Slot reference, u32 extra, Access access) {
   const auto part = [&](u32 at) { return heap.slots(reference)[at] + (at + 1 == size ? extra : 0); };
   SlotAt slot = rootSlot(runtime, static_cast<Place::Root>(part(Layout::kRoot)), part(Layout::kBase),
                          part(Layout::kOffset), access);
-  for (u32 at = Layout::kSteps; at < size; at += 2) slot = element(runtime, slot, part(at), part(at + 1), access);
+  for (u32 at = Layout::kSteps; at < size; at += 2) {
+    const Slot index = (part(at + 1) & Heap::kKeyStep) != 0 ? positionOfKey(runtime, slot, part(at), access) : part(at);
+    slot = element(runtime, slot, index, part(at + 1) & ~Heap::kKeyStep, access);
+  }
   return slot;
 }
 
@@ -52,6 +78,13 @@ Slot baseOf(Runtime& runtime, const Place& place) {
   if (place.root == Place::Root::Global) return 0;
   if (place.root == Place::Root::Register) return work.frames.size() - 1 - work.activations.back().origin;
   return runtime.registers(work.frames.back())[place.base];
+}
+
+/// Before the place's own steps.
+SlotAt startOf(Runtime& runtime, const Place& place, Access access) {
+  const Slot base = baseOf(runtime, place);
+  return place.root == Place::Root::Reference ? follow(runtime, base, place.offset, access)
+                                              : rootSlot(runtime, place.root, base, place.offset, access);
 }
 
 }  // namespace
@@ -68,9 +101,7 @@ void failNoEntity(Slot handle) {
 
 SlotAt locate(Runtime& runtime, const Place& place, Access access) {
   const Frame& frame = runtime.state.work.frames.back();
-  const Slot base = baseOf(runtime, place);
-  SlotAt slot = place.root == Place::Root::Reference ? follow(runtime, base, place.offset, access)
-                                                     : rootSlot(runtime, place.root, base, place.offset, access);
+  SlotAt slot = startOf(runtime, place, access);
   const std::span<const u32> steps = runtime.function(frame.function).list(place.steps);
   for (std::size_t at = 0; at < steps.size(); at += 2) {
     slot = element(runtime, slot, runtime.registers(frame)[steps[at]], steps[at + 1], access);
@@ -93,14 +124,22 @@ Slot refer(Runtime& runtime, const Place& place) {
   if (extends) {
     std::copy_n(heap.slots(base), inherited, parts);
     parts[inherited - 1] += place.offset;
+    heap.forEachKey(base, [&](Slot key) { heap.retain(key); });
+    heap.header(reference).element = heap.header(base).element;
   } else {
     parts[Layout::kRoot] = static_cast<Slot>(place.root);
     parts[Layout::kBase] = base;
     parts[Layout::kOffset] = place.offset;
   }
+  SlotAt holder = startOf(runtime, place, Access::Read);
   for (std::size_t at = 0; at < steps.size(); at += 2) {
-    parts[inherited + at] = runtime.registers(frame)[steps[at]];
-    parts[inherited + at + 1] = steps[at + 1];
+    const Slot index = runtime.registers(frame)[steps[at]], collection = holder.in(heap);
+    const bool keyed = heap.types()[heap.header(collection).element].isEntry();
+    const Slot step = keyed ? holdKey(runtime, collection, index) : index;
+    heap.slots(reference)[inherited + at] = step;
+    heap.slots(reference)[inherited + at + 1] = steps[at + 1] | (keyed ? Heap::kKeyStep : 0);
+    if (keyed) heap.header(reference).element = kKeyed;
+    holder = element(runtime, holder, index, steps[at + 1], Access::Read);
   }
   return reference;
 }

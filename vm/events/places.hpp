@@ -6,7 +6,7 @@
 namespace fabula {
 
 /// A `var` argument is a heap object of these slots, followed by an index and an offset for each step into an array.
-/// It is followed afresh at each use, so it survives copies, resizing and saves.
+/// It is followed afresh at each use, so it survives copies, resizing and saves. For a dictionary, see Heap::kKeyStep.
 struct ReferenceLayout {
   static constexpr u32 kRoot = 0;    ///< Place::Root::Register, Global or Field.
   static constexpr u32 kBase = 1;    ///< The frame, counted from Activation::origin; or the entity.

@@ -1,6 +1,7 @@
 #include "vm/events/program.hpp"
 
 #include <algorithm>
+#include <random>
 
 #include "vm/heap/ascii.hpp"
 
@@ -37,12 +38,57 @@ void indexMessages(Program& program) {
   }
 }
 
+void prepareFields(const Module& module, const Class& type, Program::ClassInfo& info) {
+  info.prefix = type.name + '#';
+  info.fresh.resize(info.slots.size());
+  info.fresh[kSpeedSlot] = realSlot(100);
+  for (u32 slot = 0; slot < info.slots.size(); ++slot) {
+    if (module.types[info.slots[slot]].isCounted()) info.counted.push_back(slot);
+  }
+  for (u32 at = 0; at < type.variables.size(); ++at) {
+    const Variable& variable = type.variables[at];
+    const Value& value = variable.initial;
+    if (value.kind == Value::Kind::None || variable.slot == kNameSlot) continue;
+    if (variable.type == kInt || variable.type == kBool) {
+      info.fresh[variable.slot] = intSlot(value.integer);
+    } else if (variable.type == kReal) {
+      info.fresh[variable.slot] = realSlot(value.number());
+    } else if (variable.type == kPoint) {
+      storePoint(&info.fresh[variable.slot], value.point);
+    } else {
+      info.composite.push_back(at);
+    }
+  }
+}
+
+Heap::Seed secretSeed() {
+  std::random_device source;
+  Heap::Seed seed{};
+  for (u64& word : seed) word = u64{source()} << 32 | source();
+  return seed;
+}
+
+/// Only a game that has dictionaries needs a secret, and only one that takes texts apart needs letters.
+Heap firstHeap(const Module& module) {
+  const bool hashes = std::ranges::count(module.types, TypeKind::Dictionary, &Type::kind) > 0;
+  Heap heap = hashes ? Heap(module.types, secretSeed()) : Heap(module.types);
+  const auto takesLetters = [](const Instruction& in) {
+    return in.op == Op::Builtin &&
+           (static_cast<Builtin>(in.a) == Builtin::Letter || static_cast<Builtin>(in.a) == Builtin::Substring);
+  };
+  if (std::ranges::any_of(module.functions,
+                          [&](const Function& function) { return std::ranges::any_of(function.code, takesLetters); }))
+    heap.makeLetters();
+  return heap;
+}
+
 void indexClasses(Program& program) {
   const Module& module = program.module;
   program.classes.resize(module.classes.size());
   for (const ClassId id : module.classes.ids()) {
     const Class& type = module.classes[id];
     program.classes[id].slots = slotTypes(module, type.variables);
+    prepareFields(module, type, program.classes[id]);
     if (type.parent) program.classes[type.parent].children.push_back(id);
     for (ClassId at = id; at; at = module.classes[at].parent) program.classes[id].native |= module.classes[at].native;
     const auto listen = [&](const std::vector<Reaction>& reactions) {
@@ -118,11 +164,18 @@ void indexSprites(Program& program) {
 }  // namespace
 
 Program::Program(Module verified)
-    : module(std::move(verified)), economy(module), heap(module.types), globalSlots(slotTypes(module, module.globals)) {
+    : module(std::move(verified)),
+      economy(module),
+      heap(firstHeap(module)),
+      globalSlots(slotTypes(module, module.globals)) {
   texts.reserve(module.texts.size());
   for (const std::string& text : module.texts) {
     texts.push_back(heap.makeString(text));
     codePointsOf(heap, texts.back());
+  }
+  for (const Type& type : module.types) {
+    dictionaries.emplace_back();
+    if (type.kind == TypeKind::Dictionary) dictionaries.back().emplace(module.types, TypeId(type.of));
   }
   indexFunctions(*this);
   tolls = findTolls(module);

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <unordered_map>
 
 #include "vm/events/state.hpp"
 #include "vm/events/tolls.hpp"
+#include "vm/heap/dictionary.hpp"
 #include "vm/stage/floor.hpp"
 
 namespace fabula {
@@ -23,7 +25,12 @@ struct Program {
   struct ClassInfo {
     std::vector<TypeId> slots;
     std::vector<ClassId> children;
-    bool native = false;  ///< It or an ancestor.
+    bool native = false;       ///< It or an ancestor.
+    std::vector<u32> counted;  ///< The slots that hold counted objects.
+    /// A new entity's fields, but for the first values of the variables in `composite`.
+    std::vector<Slot> fresh;
+    std::vector<u32> composite;
+    std::string prefix;  ///< `Ant#`.
   };
   struct MessageInfo {
     std::vector<TypeId> slots;
@@ -67,6 +74,7 @@ struct Program {
   Table<FunctionId, FunctionInfo> functions;
   Table<FunctionId, Tolls> tolls;
   Table<ClassId, ClassInfo> classes;
+  Table<TypeId, std::optional<dictionary::Shape>> dictionaries;
   Table<MessageId, MessageInfo> messages;
   Table<VerbId, VerbInfo> verbs;
   std::vector<TriggerRef> anySentence, chains;

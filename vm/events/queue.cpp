@@ -101,6 +101,13 @@ void queueMessage(Runtime& runtime, MessageId message, Slot target, Slot sender,
   if (info.counted) runtime.state.heap.retainAll(arguments, info.slots);
 }
 
+void queueBroadcast(Runtime& runtime, MessageId message, std::span<const Slot> arguments) {
+  Slot* entry = extend(runtime, 1 + arguments.size());
+  entry[0] = headOfEntry(QueueEntry::Broadcast, message.index);
+  std::ranges::copy(arguments, entry + 1);
+  runtime.state.heap.retainAll(arguments.data(), runtime.program.messages[message].slots);
+}
+
 void takeFromQueue(Runtime& runtime) {
   Work& work = runtime.state.work;
   const Slot* entry = work.queue.data() + work.queueHead;
@@ -110,6 +117,11 @@ void takeFromQueue(Runtime& runtime) {
     case QueueEntry::Message:
       work.queueHead += kArgumentSlots + runtime.program.messages[MessageId(id)].slots.size();
       return deliver(runtime, MessageId(id), entry[kTargetSlot], entry[kSenderSlot], entry + kArgumentSlots);
+    case QueueEntry::Broadcast:
+      work.announced.assign(entry + 1, entry + 1 + runtime.program.messages[MessageId(id)].slots.size());
+      work.queueHead += 1 + work.announced.size();
+      work.agenda.push_back({Job::Kind::EndBroadcast, id});
+      return broadcast(runtime, MessageId(id));
     default: {
       ++work.queueHead;
       countDelivery(runtime, entry[0]);

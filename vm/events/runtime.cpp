@@ -35,7 +35,7 @@ std::optional<Location> enclosingLoop(const Runtime& runtime) {
   std::string cause = "calls or state switches that never end";
   if (!work.frames.empty() && work.frames.back().pc > 0) {
     const Op op = runtime.function(work.frames.back().function).code[work.frames.back().pc - 1].op;
-    if (op != Op::Call && op != Op::CallMethod && op != Op::Spawn) cause = "the work up to here";
+    if (!callsRoutine(op) && op != Op::Spawn && op != Op::Create) cause = "the work up to here";
     if (const auto loop = enclosingLoop(runtime); loop && loop->file < runtime.module.files.size()) {
       cause = fmt::format("the loop at {}, which doesn't end or wait", describe(runtime.module, *loop));
     }

@@ -94,11 +94,16 @@ void stepEconomy(Runtime& runtime, bool answered) {
     runtime.economy.answer(work.result);
     dropResult(runtime);
   }
-  const FrameStep step =
-      runtime.economy.step({static_cast<double>(runtime.options.frame) / 1e6, runtime.state.globals, runtime.stepping});
+  const FrameStep step = runtime.economy.step({static_cast<double>(runtime.options.frame) / 1e6, runtime.state.globals,
+                                               runtime.stepping, runtime.observer != nullptr});
   if (step.kind == FrameStep::Kind::Done) return;
   work.agenda.push_back({Job::Kind::Economy, 0, step.kind == FrameStep::Kind::Call});
-  if (step.kind == FrameStep::Kind::Fire) return queueEvent(runtime, step.event);
+  if (step.kind == FrameStep::Kind::Fire) {
+    queueEvent(runtime, step.event);
+    if (const MessageId message = runtime.module.reaRules[step.rule].message)
+      queueBroadcast(runtime, message, step.arguments);
+    return;
+  }
   if (step.kind == FrameStep::Kind::Action) {
     if (runtime.stepping && runtime.observer->action(step.action)) runtime.pauseRequested = true;
     return;
@@ -129,7 +134,12 @@ void doJob(Runtime& runtime) {
     case TestTriggers: return testTriggers(runtime);
     case RunAction: activate(runtime, Activation::Kind::Plain, FunctionId(job.index), job.handle); return;
     case Broadcast: return broadcast(runtime, MessageId(job.index));
-    case Deliver: return deliver(runtime, MessageId(job.index), job.handle, 0, nullptr);
+    case Deliver:
+      runtime.state.heap.retainAll(work.announced.data(), runtime.program.messages[MessageId(job.index)].slots);
+      return deliver(runtime, MessageId(job.index), job.handle, 0, work.announced.data());
+    case EndBroadcast:
+      runtime.state.heap.releaseAll(work.announced.data(), runtime.program.messages[MessageId(job.index)].slots);
+      return work.announced.clear();
     case Object: return triggerSentence(runtime, ThingId(job.index), true);
     case Walk: return walkPlayer(runtime, work.destination);
     case Conditions: return testConditions(runtime, job);
@@ -238,7 +248,7 @@ bool schedule(Runtime& runtime) {
   return true;
 }
 
-Status run(Runtime& runtime, Engine& engine) {
+static Status runUntilStopped(Runtime& runtime, Engine& engine) {
   State& state = runtime.state;
   runtime.pauseRequested = false;
   try {
@@ -260,6 +270,12 @@ Status run(Runtime& runtime, Engine& engine) {
     state.failure = describeFailure(runtime, "the machine has no more memory for scripts");
   }
   return state.failure ? Status::Failed : Status::Quit;
+}
+
+Status run(Runtime& runtime, Engine& engine) {
+  const Status status = runUntilStopped(runtime, engine);
+  if (runtime.state.economy.hasRemoved) runtime.economy.closeRows();
+  return status;
 }
 
 }  // namespace fabula

@@ -5,6 +5,7 @@
 
 #include "vm/analysis/function_facts.hpp"
 #include "vm/events/costs.hpp"
+#include "vm/events/doomed.hpp"
 #include "vm/events/places.hpp"
 #include "vm/heap/ascii.hpp"
 
@@ -13,6 +14,8 @@ namespace {
 
 /// Looking further would make a copy in a deep recursion slow.
 constexpr std::size_t kFramesSearched = 16;
+/// Copying fewer elements takes less time than looking for a way round it.
+constexpr u32 kWorthALook = 64;
 
 const FunctionFacts& factsOf(Runtime& runtime, FunctionId id) {
   if (runtime.facts.empty()) runtime.facts.resize(runtime.module.functions.size());
@@ -43,6 +46,7 @@ void emptySpentRegisters(Runtime& runtime, Slot object) {
       if (slot == object && isSpent(runtime, frame, reg, at + 1 < end)) heap.release(std::exchange(slot, 0));
     }
   }
+  if (heap.header(object).count > 1 && heap.size(object) > kWorthALook) emptyDoomedHolders(runtime, object);
 }
 
 /// Where the next instruction stores this register, if it does. A failure to get there is that instruction's.

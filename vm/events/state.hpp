@@ -50,6 +50,7 @@ struct Entities {
   struct OfClass {
     u32 first = 0, last = 0;
     u64 spawned = 0;  ///< The number after the newest `#`.
+    u32 live = 0;     ///< With those of its subclasses.
   };
   std::vector<Entity> rows{1};
   std::vector<u32> unused;
@@ -154,7 +155,8 @@ struct Job {
     TestTriggers,  ///< See Triggering.
     RunAction,     ///< The function `index`, of the entity `handle` if it is a method.
     Broadcast,     ///< The message `index`.
-    Deliver,       ///< The message `index`, to the entity `handle`.
+    Deliver,       ///< The message `index`, to the entity `handle`, with any Work::announced.
+    EndBroadcast,  ///< Lets go of those, which are the message `index`'s.
     Object,        ///< The player's next input is the thing `index`, which finishes the sentence.
     Walk,          ///< The player's, to Work::destination.
     Conditions,    ///< From `index` on; `handle` is 1 when that one's result is in.
@@ -192,12 +194,14 @@ struct Work {
   std::vector<Activation> activations;
   std::vector<Job> agenda;      ///< The last is next.
   std::vector<Job> afterDrain;  ///< Likewise, each when the queue has drained.
-  /// Entries end to end: `id << 8 | QueueEntry`, then an event's name, or a message's target, sender and arguments.
+  /// Entries end to end: `id << 8 | QueueEntry`, then an event's name, or a message's target, sender and arguments,
+  /// or a broadcast's arguments.
   std::vector<Slot> queue;
   std::size_t queueHead = 0;
   std::vector<Slot> delivery;  ///< The target and arguments of the message that a gateway decides on.
   MessageId delivered;
-  std::vector<Slot> result;  ///< Of the last WithResult activation; its reader releases it.
+  std::vector<Slot> announced;  ///< The arguments of a message that goes to all who handle it.
+  std::vector<Slot> result;     ///< Of the last WithResult activation; its reader releases it.
   TypeId resultType{0};
   Value returned;  ///< By the last HostCall.
   Triggering triggering;
@@ -209,7 +213,7 @@ struct Work {
   std::array<Slot, 16> recent{};                         ///< The heads of the latest queue entries, to name a cycle.
 };
 
-enum class QueueEntry : u8 { Event, Message, Enter, Leave };
+enum class QueueEntry : u8 { Event, Message, Enter, Leave, Broadcast };
 
 /// How far `run` goes.
 struct Goal {

@@ -67,14 +67,29 @@ class Scales {
       case Load:
       case Length: return 1 + function.list(function.places[in.b].steps).size();
       case Store: return 1 + function.list(function.places[in.a].steps).size();
+      case Find:
+      case Lookup:
+      case Enter:
+      case Remove:
+      case KeyAt: return 24;
+      case Insert:
+      case Delete:
+      case Extend:
+      case Slice: return 48;
+      case ReaSpawn:
+      case ReaDestroy:
+      case ReaFirsts: return 2 * kStep;
+      case CallValue:
       case Append:
       case Call:
       case CallMethod: return 4 + function.list(in.b).size();
       case Send: return 24 + 2 * function.list(in.c).size();
       case EqualDeep: return module_.types[function.registers[in.b]].kind == TypeKind::Entity ? 2 : kStep;
       case FirstOfClass: return 4 + 32 * classes_[ClassId(in.b)].descendants;
+      case FirstsOfClass:
       case SendToClass:
       case AllOfClass: return 2 * kStep + 32 * classes_[ClassId(in.b)].descendants;
+      case Create:
       case Spawn: return (2 + kEffectSteps) * kStep + classes_[ClassId(in.b)].fields;
       case Goto:
       case GoBack: return 4 * classes_[function.owner].stateSlots;

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <charconv>
 
+#include "vm/events/collections.hpp"
 #include "vm/events/costs.hpp"
 #include "vm/events/entities.hpp"
+#include "vm/heap/dictionary.hpp"
 
 namespace fabula {
 namespace {
@@ -52,6 +54,9 @@ class Reader {
         return runtime_.economy.alive(*slots) ? nameValue(reaNameOf(runtime_, *slots), *slots) : Value();
       case TypeKind::Record: return readRecord(type, slots, depth);
       case TypeKind::Array: return readArray(TypeId(type.of), *slots, depth);
+      case TypeKind::Dictionary: return readDictionary(id, *slots, depth);
+      case TypeKind::Routine:
+        return *slots == 0 ? Value() : nameValue(module_.functions[asId<FunctionId>(*slots)].name, 0);
       default: return {};
     }
   }
@@ -71,6 +76,18 @@ class Reader {
       slots += slotCount(module_.types, member.type);
     }
     return record;
+  }
+
+  Value readDictionary(TypeId id, Slot entries, u32 depth) {
+    checkNesting(depth);
+    const dictionary::Shape& shape = *runtime_.program.dictionaries[id];
+    Value whole{.kind = Value::Kind::Dictionary};
+    dictionary::forEachEntry(heap_, entries, shape, [&](u32 position) {
+      const Slot* entry = dictionary::entryAt(heap_, entries, shape, position);
+      whole.items.push_back(read(keyOfDictionary(module_.types, id), entry + dictionary::Shape::kKeySlot, depth + 1));
+      whole.items.push_back(read(valueOfDictionary(module_.types, id), entry + shape.valueSlot(), depth + 1));
+    });
+    return whole;
   }
 
   Value readArray(TypeId element, Slot array, u32 depth) {
@@ -115,9 +132,11 @@ class Writer {
       *slots = heap_.makeString(value.text);
     } else if (type.kind == TypeKind::Array && value.kind == Kind::List) {
       writeArray(TypeId(type.of), value.items, *slots, depth);
+    } else if (type.kind == TypeKind::Dictionary && value.kind >= Kind::List) {
+      writeDictionary(id, value, *slots, depth);
     } else if (type.kind == TypeKind::Record && value.kind == Kind::Record && value.keys.size() == value.items.size()) {
       writeRecord(type, value, slots, depth);
-    } else if (const std::optional<Slot> found = named ? lookUp(type, value) : std::nullopt) {
+    } else if (const std::optional<Slot> found = named ? lookUp(id, value) : std::nullopt) {
       *slots = *found;
     } else {
       throw ScriptError(fmt::format("{} is no {}", toJson(value), typeName(module_, id)));
@@ -131,8 +150,16 @@ class Writer {
     return found == rows.end() ? std::nullopt : std::optional(first + static_cast<Slot>(found - rows.begin()));
   }
 
-  std::optional<Slot> lookUp(const Type& type, const Value& value) const {
+  std::optional<Slot> lookUp(TypeId id, const Value& value) const {
+    const Type& type = module_.types[id];
     switch (type.kind) {
+      case TypeKind::Routine:
+        // The game's own come after its libraries', and hide them.
+        for (Slot slot = module_.functions.size(); slot > 0; --slot) {
+          const Function& function = module_.functions[asId<FunctionId>(slot)];
+          if (function.name == value.text && canHold(module_, id, function)) return slot;
+        }
+        return std::nullopt;
       case TypeKind::Thing: return indexOf(module_.things, value.text, &Thing::name, 1);
       case TypeKind::Room: return indexOf(module_.rooms, value.text, &Room::name, 1);
       case TypeKind::Direction: return indexOf(kDirections, value.text, std::identity(), 0);
@@ -175,6 +202,43 @@ class Writer {
     }
   }
 
+  /// From a Dictionary; from a record, whose members' names spell the keys; or from a list of pairs.
+  void writeDictionary(TypeId id, const Value& value, Slot& entries, u32 depth) {
+    checkNesting(depth);
+    const std::vector<Value>& items = value.items;
+    const bool paired = value.kind == Value::Kind::Dictionary;
+    for (std::size_t at = 0; at < items.size(); at += paired ? 2 : 1) {
+      if (paired && at + 1 < items.size()) {
+        writeEntry(id, items[at], items[at + 1], entries, depth);
+      } else if (at < value.keys.size()) {
+        writeEntry(id, keySpelt(module_.types[keyOfDictionary(module_.types, id)].kind, value.keys[at]), items[at],
+                   entries, depth);
+      } else if (!paired && items[at].kind == Value::Kind::List && items[at].items.size() == 2) {
+        writeEntry(id, items[at].items[0], items[at].items[1], entries, depth);
+      } else {
+        throw ScriptError(fmt::format("{} is no key with its value", toJson(items[at])));
+      }
+    }
+  }
+
+  void writeEntry(TypeId id, const Value& key, const Value& value, Slot& entries, u32 depth) {
+    const dictionary::Shape& shape = *runtime_.program.dictionaries[id];
+    const std::span<const TypeId> layout = module_.types[shape.entry].slots;
+    std::vector<Slot> entry(shape.stride);
+    try {
+      write(keyOfDictionary(module_.types, id), key, &entry[dictionary::Shape::kKeySlot], depth + 1);
+      write(valueOfDictionary(module_.types, id), value, &entry[shape.valueSlot()], depth + 1);
+      u32 position = dictionary::find(heap_, entries, shape, &entry[dictionary::Shape::kKeySlot]);
+      if (position == kNone) position = dictionary::add(heap_, entries, shape, &entry[dictionary::Shape::kKeySlot]);
+      std::swap_ranges(entry.begin() + shape.valueSlot(), entry.end(),
+                       heap_.slots(entries) + u64{position} * shape.stride + shape.valueSlot());
+    } catch (const ScriptError&) {
+      heap_.releaseAll(entry.data(), layout);
+      throw;
+    }
+    heap_.releaseAll(entry.data(), layout);
+  }
+
   void writeArray(TypeId element, const std::vector<Value>& items, Slot& array, u32 depth) {
     checkNesting(depth);
     array = heap_.resize(0, element, items.size());
@@ -196,6 +260,25 @@ class Writer {
   Heap& heap_;
 };
 
+bool equalSlots(Runtime& runtime, TypeId scalar, Slot left, Slot right, u32 depth, u64& visited);
+
+/// Of two dictionaries of one length, in whatever order.
+bool equalEntries(Runtime& runtime, const dictionary::Shape& shape, Slot left, Slot right, u32 depth, u64& visited) {
+  const Heap& heap = runtime.state.heap;
+  const std::vector<TypeId>& layout = runtime.module.types[shape.entry].slots;
+  bool equal = true;
+  dictionary::forEachEntry(heap, left, shape, [&](u32 position) {
+    runtime.spend(1 + shape.stride / kComparedSlots);
+    const Slot* mine = dictionary::entryAt(heap, left, shape, position);
+    const u32 other = equal ? findKey(runtime, right, shape, mine + dictionary::Shape::kKeySlot) : kNone;
+    equal = other != kNone;
+    for (u32 at = shape.valueSlot(); equal && at < shape.stride; ++at)
+      equal = equalSlots(runtime, layout[at], mine[at], dictionary::entryAt(heap, right, shape, other)[at], depth + 1,
+                         visited);
+  });
+  return equal;
+}
+
 bool equalSlots(Runtime& runtime, TypeId scalar, Slot left, Slot right, u32 depth, u64& visited) {
   const Heap& heap = runtime.state.heap;
   const Type& type = runtime.module.types[scalar];
@@ -208,16 +291,20 @@ bool equalSlots(Runtime& runtime, TypeId scalar, Slot left, Slot right, u32 dept
       return left == right ||
              (findEntity(runtime.state, left) == nullptr && findEntity(runtime.state, right) == nullptr);
     case TypeKind::ReaEntity: return left == right || (!runtime.economy.alive(left) && !runtime.economy.alive(right));
-    case TypeKind::Array: break;
+    case TypeKind::Array:
+    case TypeKind::Dictionary: break;
     default: return left == right;
   }
-  if (heap.size(left) != heap.size(right)) return false;
+  const std::optional<dictionary::Shape>& shape = runtime.program.dictionaries[scalar];
+  if (shape ? dictionary::length(heap, left) != dictionary::length(heap, right) : heap.size(left) != heap.size(right))
+    return false;
   checkNesting(depth);
   const std::vector<TypeId>& layout = runtime.module.types[TypeId(type.of)].slots;
   const u64 total = heap.size(left) * layout.size();
   if ((visited += total) > runtime.options.maxMemory / sizeof(Slot)) {
     throw ScriptError("these values are too large to compare");
   }
+  if (shape) return equalEntries(runtime, *shape, left, right, depth, visited);
   for (u64 at = 0; at < total; ++at) {
     if (at % kComparedSlots == 0) runtime.spend(at > 0 || depth > 0);
     if (!equalSlots(runtime, layout[at % layout.size()], heap.slots(left)[at], heap.slots(right)[at], depth + 1,

@@ -11,7 +11,8 @@ std::string reaNameOf(const Runtime& runtime, Slot entity);
 Value toValue(const Runtime& runtime, TypeId type, const Slot* slots);
 
 /// Replaces what the slots hold, which mustn't lie in the arena. None is zero for any type; an int widens; a name may
-/// be a string; a point may be a list of two numbers; a record's missing members are zero.
+/// be a string; a point may be a list of two numbers; a record's missing members are zero. A dictionary may be a record
+/// or a list of pairs.
 void assignValue(Runtime& runtime, TypeId type, const Value& value, Slot* slots);
 
 /// The value's text as a new string.

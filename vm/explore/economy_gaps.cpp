@@ -12,7 +12,8 @@ std::vector<Report::Gap> economyGaps(const Slice& slice) {
   std::vector<Report::Gap> gaps;
   for (const EconomyRisk& risk : economyRisks(summary.module())) gaps.push_back({risk.message, risk.location});
   for (const ReaRule& rule : summary.module().reaRules) {
-    std::vector<FunctionId> code{rule.when};
+    std::vector<FunctionId> code = rule.arguments;
+    code.push_back(rule.when);
     for (const ReaRule::Write& write : rule.writes) code.push_back(write.value);
     if (std::ranges::any_of(code, [&](FunctionId id) { return id && slice.matters(id); })) {
       gaps.push_back({"this rule could fail or change the story, and the economy can't be searched", rule.location});

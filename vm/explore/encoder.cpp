@@ -7,6 +7,7 @@
 #include "vm/events/places.hpp"
 #include "vm/events/transitions.hpp"
 #include "vm/explore/menus.hpp"
+#include "vm/heap/dictionary.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -56,6 +57,7 @@ Shape Encoder::encode(const Runtime& runtime, bool counts) {
   tasks_ = 0;
   taskNumbers_.assign(tasks.rows.size(), kNone);
   entityNumbers_.assign(entities.rows.size(), 0);
+  gone_.clear();
   u32 living = 0;
   for (const u32 row : entities.order) {
     if (row != 0) entityNumbers_[row] = ++living;
@@ -361,17 +363,18 @@ bool Encoder::canCut(const State& state) {
   constexpr std::size_t kDeepestCut = 8;
   const Work& work = state.work;
   for (std::size_t at = work.queueHead; at < work.queue.size(); ++at) {
-    if (kindOfEntry(work.queue[at]) == QueueEntry::Message) return false;
-    if (kindOfEntry(work.queue[at]) == QueueEntry::Event) ++at;
+    const QueueEntry kind = kindOfEntry(work.queue[at]);
+    if (kind == QueueEntry::Message || kind == QueueEntry::Broadcast) return false;
+    if (kind == QueueEntry::Event) ++at;
   }
-  return work.delivery.empty() && work.frames.size() <= kDeepestCut &&
+  return work.delivery.empty() && work.announced.empty() && work.frames.size() <= kDeepestCut &&
          std::ranges::all_of(work.frames, [](const Frame& frame) { return frame.pc > 0; });
 }
 
 void Encoder::writeWork() {
   const State& state = runtime_->state;
   // canCut rules out a delivery. A result is taken before more code runs, and the rest are for hosts and messages.
-  const auto& [stack, frames, activations, agenda, afterDrain, queue, queueHead, delivery, delivered, result,
+  const auto& [stack, frames, activations, agenda, afterDrain, queue, queueHead, delivery, delivered, announced, result,
                resultType, returned, triggering, destination, snippets, changed, frameDue, deliveries, recent] =
       state.work;
   writeFrames(frames, stack.data(), true);
@@ -408,7 +411,9 @@ void Encoder::writeJobs(const std::vector<Job>& jobs) {
 
 void Encoder::writeHandle(Slot handle) {
   const auto row = static_cast<u32>(handle);
-  out_.number(runtime_->state.entities.rows[row].generation == handle >> 32 ? entityNumbers_[row] : 0);
+  const bool lives = runtime_->state.entities.rows[row].generation == handle >> 32;
+  out_.number(lives ? entityNumbers_[row] : 0);
+  if (!lives && keysEntities_) out_.number(handle == 0 ? 0 : gone_.try_emplace(handle, gone_.size() + 1).first->second);
 }
 
 void Encoder::writeSlots(std::span<const TypeId> types, const Slot* slots, int depth) {
@@ -427,16 +432,33 @@ void Encoder::writeSlots(std::span<const TypeId> types, const Slot* slots, int d
       out_.number(heap.size(slot));
       for (u32 at = 0; at < heap.size(slot); ++at)
         writeSlots(element, heap.slots(slot) + at * element.size(), depth + 1);
+    } else if (type.kind == TypeKind::Dictionary) {
+      writeEntries(TypeId(type.of), slot, depth);
     } else if (type.kind == TypeKind::Reference) {
       out_.number(heap.size(slot));
       for (u32 at = 0; at < heap.size(slot); ++at) {
         const bool ofEntity = heap.slots(slot)[ReferenceLayout::kRoot] == static_cast<Slot>(Place::Root::Field);
+        if (at >= ReferenceLayout::kSteps && (heap.size(slot) - at) % 2 == 0 &&
+            (heap.slots(slot)[at + 1] & Heap::kKeyStep) != 0) {
+          writeEntries(heap.header(heap.slots(slot)[at]).element, heap.slots(slot)[at], depth);
+          continue;
+        }
         ofEntity&& at == ReferenceLayout::kBase ? writeHandle(heap.slots(slot)[at]) : out_.number(heap.slots(slot)[at]);
       }
     } else {
       out_.number(slot);
     }
   }
+}
+
+void Encoder::writeEntries(TypeId entry, Slot entries, int depth) {
+  const Heap& heap = runtime_->state.heap;
+  const dictionary::Shape shape(module_.types, entry);
+  out_.number(dictionary::length(heap, entries));
+  dictionary::forEachEntry(heap, entries, shape, [&](u32 position) {
+    writeSlots(std::span(module_.types[entry].slots).subspan(dictionary::Shape::kKeySlot),
+               dictionary::entryAt(heap, entries, shape, position) + dictionary::Shape::kKeySlot, depth + 1);
+  });
 }
 
 void Encoder::writeTimers() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <unordered_set>
 
 #include "vm/explore/variables.hpp"
@@ -63,6 +64,7 @@ class Encoder {
   void writeJobs(const std::vector<Job>& jobs);
   void writeSlots(std::span<const TypeId> types, const Slot* slots, int depth = 0);
   void writeHandle(Slot handle);
+  void writeEntries(TypeId entry, Slot entries, int depth);
   void writeTimers();
   template <class Write>
   void inLane(u32 lane, const Write& write);
@@ -90,6 +92,8 @@ class Encoder {
   ByteWriter out_;
   Shape shape_;
   std::vector<u32> taskNumbers_, entityNumbers_;
+  bool keysEntities_ = hasEntityKeys(module_.types);
+  std::map<Slot, u64> gone_;  ///< If so, a number for each entity that is gone but still held.
   u32 tasks_ = 0;
 };
 

@@ -5,6 +5,7 @@
 #include "vm/events/scripts.hpp"
 #include "vm/events/triggers.hpp"
 #include "vm/events/waits.hpp"
+#include "vm/heap/dictionary.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -30,7 +31,22 @@ bool isWalk(const Summary& summary, NodeId id) {
 Slot copyValue(Heap& heap, const Heap& from, const Types& types, TypeId id, Slot slot) {
   const Type& type = types[id];
   if (type.kind == TypeKind::String) return heap.makeString(from.text(slot));
-  if (type.kind != TypeKind::Array || slot == 0) return slot;
+  if (!type.isCollection() || slot == 0) return slot;
+  if (type.kind == TypeKind::Dictionary) {
+    const dictionary::Shape shape(types, TypeId(type.of));
+    const Slot entries = dictionary::makeUnindexed(heap, shape, dictionary::length(from, slot));
+    u64 filled = 0;
+    dictionary::forEachEntry(from, slot, shape, [&](u32 position) {
+      for (u32 at = dictionary::Shape::kKeySlot; at < shape.stride; ++at) {
+        const Slot item = copyValue(heap, from, types, types[shape.entry].slots[at],
+                                    dictionary::entryAt(from, slot, shape, position)[at]);
+        heap.slots(entries)[filled + at] = item;
+      }
+      filled += shape.stride;
+    });
+    dictionary::index(heap, entries, shape);
+    return entries;
+  }
   const std::vector<TypeId>& element = types[TypeId(type.of)].slots;
   const Slot array = heap.resize(0, TypeId(type.of), from.size(slot));
   for (std::size_t at = 0; at < from.size(slot) * element.size(); ++at) {
@@ -123,7 +139,7 @@ bool isPermanent(const Summary& summary, ClassId type) {
   if (module.classes[type].kind != Class::Kind::Single || module.classes[type].native) return false;
   for (const Function& function : module.functions) {
     for (const Instruction& in : function.code) {
-      if (in.op == Op::Spawn && ClassId(in.b) == type) return false;
+      if ((in.op == Op::Spawn || in.op == Op::Create) && ClassId(in.b) == type) return false;
       if (in.op != Op::Destroy) continue;
       const ClassId destroyed(module.types[function.registers[in.a]].of);
       if (!destroyed || expands(module, type, destroyed)) return false;

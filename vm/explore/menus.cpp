@@ -60,7 +60,7 @@ std::optional<Menus::Entry> Menus::describe(FunctionId function, u32 begin, u32 
                                   ? !infoOf(static_cast<Builtin>(in.a))
                                          .readsOnly(GamePart::Held | GamePart::Hidden | GamePart::Whereabouts |
                                                     GamePart::Room | GamePart::Descriptions)
-                                  : hasTrait(in.op, kUntuned) || in.op == Op::FirstOfClass || in.op == Op::IsOfClass;
+                                  : hasTrait(in.op, kUntuned) || hasTrait(in.op, kReadsGame);
     if (!step.stores.empty() || changesGame(in) || step.outside || looksFurther) return std::nullopt;
     entry.mayFail |= step.nature == Summary::Nature::Effect;
     entry.readsRoom |= summary.readsRoom(id);

@@ -36,7 +36,7 @@ std::vector<Scratch> findScratch(const Slice& slice, const Refinements& refineme
   for (const CellId id : summary.cells().ids()) {
     const Summary::Cell& cell = summary[id];
     if (cell.kind != CellKind::Global || !slice.varies(id) || cell.variable->kind != Variable::Kind::Plain ||
-        module.types[cell.variable->type].kind == TypeKind::Array || refinements.remembered.contains(id))
+        module.types[cell.variable->type].isCollection() || refinements.remembered.contains(id))
       continue;
     std::set<ScriptId> readers, setters;
     std::size_t loads = 0;

@@ -148,7 +148,7 @@ void Slice::followValue(NodeId id) {
   const ValueFlow::Node& node = flow[id];
   const Summary::Step& step = summary_[id];
   const Instruction* in = flow.instruction(id);
-  if (in != nullptr && (in->op == Op::Call || in->op == Op::CallMethod)) {
+  if (in != nullptr && callsRoutine(in->op)) {
     for (const FunctionId callee : step.callees) add(flow.resultOf(callee), kValue);
     for (const NodeId value : step.vital) add(value, kValue);
     return;

@@ -15,7 +15,7 @@ constexpr std::size_t kLongestSplitArray = 256;
 bool isPlain(const Module& module, TypeId type) {
   return std::ranges::none_of(module.types[type].slots, [&](TypeId slot) {
     const TypeKind kind = module.types[slot].kind;
-    return kind == TypeKind::Entity || kind == TypeKind::Array || kind == TypeKind::ReaEntity;
+    return kind == TypeKind::Entity || module.types[slot].isCollection() || kind == TypeKind::ReaEntity;
   });
 }
 

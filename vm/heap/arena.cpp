@@ -97,6 +97,13 @@ bool Arena::extend(u32 block, u32 size, u64 newSize) {
   return true;
 }
 
+bool Arena::trim(u32 block, u32 size, u64 slots) {
+  if (size - slots <= kLargestSmall) return false;
+  used_ -= slots * sizeof(Slot);
+  freeLarge(block, static_cast<u32>(slots));
+  return true;
+}
+
 void Arena::forgetGap(std::map<u32, u32>::iterator gap) {
   gapsBySize_.erase({gap->second, gap->first});
   gaps_.erase(gap);

@@ -55,6 +55,9 @@ class Arena {
   /// Grows a large block where it lies, if it is the last.
   bool extend(u32 block, u32 size, u64 newSize);
 
+  /// Frees a large block's first slots, if what is left is large too.
+  bool trim(u32 block, u32 size, u64 slots);
+
   /// Counts memory that a script causes elsewhere towards the limit, or stops counting it. Throws ScriptError.
   void charge(u64 bytes) {
     if (!fits(bytes)) refuse();

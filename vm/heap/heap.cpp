@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "vm/heap/ascii.hpp"
 
@@ -14,6 +15,7 @@ u64 slotsForBytes(u64 bytes) { return (bytes + sizeof(Slot) - 1) / sizeof(Slot);
 
 bool isAscii(Heap& heap, Slot string) {
   if (string == 0 || heap.header(string).element == kAscii) return true;
+  if (heap.header(string).element == kLandmarked) return false;
   const std::size_t words = heap.size(string) / sizeof(Slot);
   Slot bits = 0;
   for (const Slot word : std::span(heap.slots(string), words)) bits |= word;
@@ -21,6 +23,15 @@ bool isAscii(Heap& heap, Slot string) {
   if ((bits & 0x8080808080808080) != 0) return false;
   heap.header(string).element = kAscii;
   return true;
+}
+
+Slot partOf(Heap& heap, Slot string, ByteRange part) {
+  if (part.size == 0 || part.size == heap.size(string)) return part.size == 0 ? 0 : heap.retain(string);
+  if (part.size == 1 && heap.letters() != 0) return heap.retain(letterAt(heap, string, part.begin));
+  const Slot made = heap.makeRaw(part.size, slotsForBytes(part.size));
+  std::memcpy(heap.bytes(made), heap.bytes(string) + part.begin, part.size);
+  if (heap.header(string).element == kAscii) heap.header(made).element = kAscii;
+  return made;
 }
 
 bool Heap::holdsCounted(TypeId element) const {
@@ -44,7 +55,8 @@ void Heap::destroy(Slot object) {
   while (object != 0) {
     const Header dying = header(object);
     u32 next = dying.count;
-    if (dying.element < kAscii && holdsCounted(dying.element)) {
+    forEachKey(object, [&](Slot key) { release(key); });
+    if (dying.element < kKeyed && holdsCounted(dying.element)) {
       const Slot* slot = slots(object);
       for (u32 i = 0; i < dying.size; ++i) {
         for (const TypeId scalar : (*types_)[dying.element].slots) {
@@ -105,10 +117,10 @@ Slot Heap::regrow(Slot object, u64 usedSlots, u64 wantedSlots) {
 
 Slot Heap::extend(Slot string, u64 more) {
   const u64 old = size(string);
-  string = regrow(string, slotsForBytes(old), slotsForBytes(old + more));
-  header(string).size = static_cast<u32>(old + more);
-  header(string).element = {};
-  return string;
+  const Slot grown = regrow(string, slotsForBytes(old), slotsForBytes(old + more));
+  header(grown).size = static_cast<u32>(old + more);
+  if (grown != string || header(grown).element != kLandmarked) header(grown).element = {};
+  return grown;
 }
 
 Slot Heap::lengthen(Slot string, u64 more) {
@@ -125,14 +137,49 @@ Slot Heap::copy(Slot array) {
   const Header old = header(array);
   const std::vector<TypeId>& layout = (*types_)[old.element].slots;
   const u64 total = u64{old.size} * layout.size();
-  const Slot twin = makeRaw(old.size, total);
+  const u64 copied = (*types_)[old.element].isEntry() ? old.block - kHeaderSlots : total;  // With its index.
+  const Slot twin = makeRaw(old.size, copied);
   header(twin).element = old.element;
-  std::memcpy(slots(twin), slots(array), total * sizeof(Slot));
+  std::memcpy(slots(twin), slots(array), copied * sizeof(Slot));
   if (holdsCounted(old.element)) {
     for (u64 at = 0; at < total; at += layout.size()) retainAll(slots(twin) + at, layout);
   }
   release(array);
   return twin;
+}
+
+Slot Heap::erase(Slot array, u64 index, u64 count) {
+  Header kept = header(array);
+  if (count == kept.size) return resize(array, kept.element, 0);
+  const std::vector<TypeId>& layout = (*types_)[kept.element].slots;
+  const u64 before = index * layout.size(), gap = count * layout.size(),
+            behind = kept.size * layout.size() - before - gap;
+  Slot* const elements = slots(array);
+  for (u64 at = before; at < before + gap; at += layout.size()) releaseAll(elements + at, layout);
+  kept.size -= static_cast<u32>(count);
+  if (before < behind && arena_.trim(static_cast<u32>(array), kept.block, gap)) {
+    std::memmove(elements + gap, elements, before * sizeof(Slot));
+    kept.block -= static_cast<u32>(gap);
+    array += gap;
+  } else {
+    std::memmove(elements + before, elements + before + gap, behind * sizeof(Slot));
+  }
+  header(array) = kept;
+  return array;
+}
+
+Landmarks& Heap::landmarksOf(Slot string) {
+  const bool known = std::exchange(header(string).element, kLandmarked) == kLandmarked;
+  return landmarks_.of(string, text(string), known, arena_.extentBytes());
+}
+
+void Heap::makeLetters() {
+  for (u32 code = 0; code < kLetters; ++code) {
+    const auto byte = static_cast<char>(code);
+    const Slot letter = makeString({&byte, 1});
+    header(letter).element = kAscii;
+    if (code == 0) letters_ = letter;
+  }
 }
 
 Slot Heap::resize(Slot array, TypeId element, u64 size) {

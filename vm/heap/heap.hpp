@@ -1,16 +1,23 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string_view>
 
 #include "vm/bytecode/types.hpp"
 #include "vm/heap/arena.hpp"
+#include "vm/heap/landmarks.hpp"
 
 namespace fabula {
 
-/// Strings, arrays and references: counted, and copied on write. A slot holds an object's offset in the arena, and zero
-/// is the empty one, which isn't counted. Whatever makes or changes an object may move the arena, so views and pointers
-/// don't outlive such a call, and none may be passed to one.
+/// What stands in a header in place of an element's type.
+inline constexpr TypeId kAscii{kNone - 1};       ///< A string that is known to have a byte for each code point.
+inline constexpr TypeId kLandmarked{kNone - 2};  ///< One that has only grown, where it lies, since it got Landmarks.
+inline constexpr TypeId kKeyed{kNone - 3};       ///< A reference that steps into a dictionary: see `forEachKey`.
+
+/// Strings, arrays, dictionaries and references: counted, and copied on write. A slot holds an object's offset in the
+/// arena, and zero is the empty one, which isn't counted. Whatever makes or changes an object may move the arena, so
+/// views and pointers don't outlive such a call, and none may be passed to one.
 ///
 /// The calls that change an object take over the caller's count of it, and return the object to keep in its place.
 class Heap {
@@ -19,12 +26,18 @@ class Heap {
     u32 size;        ///< Bytes of a string, elements of an array, slots of a reference.
     u32 count;       ///< Slots that hold it.
     u32 block;       ///< Its block's size in slots, the header included.
-    TypeId element;  ///< An array's; none for anything else.
+    TypeId element;  ///< An array's, or a dictionary's entry; else none, or one of the marks above.
   };
   static constexpr u32 kHeaderSlots = 2;
 
   Heap() = default;
-  explicit Heap(const Types& types) : types_(&types) {}
+  using Seed = std::array<u64, 3>;
+  /// The seed is for dictionaries' hashes.
+  explicit Heap(const Types& types, Seed seed = {0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 1})
+      : types_(&types), seed_{seed[0] | 1, seed[1] | 1, seed[2]} {}
+
+  const Types& types() const { return *types_; }
+  const Seed& seed() const { return seed_; }
 
   Arena& arena() { return arena_; }
   const Arena& arena() const { return arena_; }
@@ -75,6 +88,28 @@ class Heap {
   Slot unshare(Slot array) { return array == 0 || header(array).count == 1 ? array : copy(array); }
   /// Unshares too. New elements are zero. `resize(0, element, n)` makes an array.
   Slot resize(Slot array, TypeId element, u64 size);
+  /// Takes elements out of an array that nothing else holds. It moves those before or those behind, whichever are
+  /// fewer.
+  Slot erase(Slot array, u64 index, u64 count);
+
+  /// Of a string that isn't empty. Good until the next call.
+  Landmarks& landmarksOf(Slot string);
+
+  /// Makes a string of each ASCII letter, and keeps them, so that taking a text apart allocates nothing.
+  void makeLetters();
+  /// The first of those, or zero if there are none. They lie side by side, in the smallest blocks.
+  Slot letters() const { return letters_; }
+  static constexpr u32 kLetters = 128;
+
+  /// Set in the offset of a reference's step into a dictionary. In place of an index, such a step holds a dictionary
+  /// that has just the key.
+  static constexpr Slot kKeyStep = Slot{1} << 62;
+  void forEachKey(Slot reference, auto visit) const {
+    if (header(reference).element != kKeyed) return;
+    for (u32 end = size(reference); end > 3; end -= 2) {
+      if ((slots(reference)[end - 1] & kKeyStep) != 0) visit(slots(reference)[end - 2]);
+    }
+  }
 
  private:
   void destroy(Slot object);
@@ -83,6 +118,9 @@ class Heap {
 
   Arena arena_;
   const Types* types_ = nullptr;
+  Seed seed_{};
+  Slot letters_ = 0;
+  LandmarkCache landmarks_;
 };
 
 }  // namespace fabula

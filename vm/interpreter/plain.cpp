@@ -17,7 +17,7 @@ namespace {
 
 void call(Runtime& runtime, const Function& caller, const Instruction& instruction) {
   const Module& module = runtime.module;
-  const std::span<const u32> arguments = caller.list(instruction.b);
+  std::span<const u32> arguments = caller.list(instruction.b);
   const u32 base = runtime.state.work.frames.back().base;
   std::vector<Slot>& stack = runtime.state.work.stack;
   FunctionId callee(instruction.a);
@@ -26,6 +26,11 @@ void call(Runtime& runtime, const Function& caller, const Instruction& instructi
     const Entity* entity = runtime.find(receiver);
     if (entity == nullptr) failNoEntity(receiver);
     callee = module.classes[entity->type].methods[module.functions[callee].method];
+  }
+  if (instruction.op == Op::CallValue) {
+    callee = asId<FunctionId>(stack[base + arguments.back()]);
+    if (!callee) throw ScriptError("there is no routine to call here: it is none");
+    arguments = arguments.first(arguments.size() - 1);
   }
   runtime.countStep();
   if (module.functions[callee].native) return perform(runtime, instruction);
@@ -88,6 +93,7 @@ void runFrame(Runtime& runtime, const Probe& probe) {
         frame.pc = a;
         return;
       case Op::Call:
+      case Op::CallValue:
       case Op::CallMethod: return call(runtime, function, instruction);
       case Op::Return: return leave(runtime, function, instruction);
       default:

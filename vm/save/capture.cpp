@@ -5,6 +5,7 @@
 #include "vm/events/entities.hpp"
 #include "vm/events/locals.hpp"
 #include "vm/events/places.hpp"
+#include "vm/heap/dictionary.hpp"
 #include "vm/save/snapshot.hpp"
 
 namespace fabula::save {
@@ -74,14 +75,32 @@ class Capturer {
     return findEntity(state_, handle) != nullptr ? entityNumbers_[static_cast<u32>(handle)] : 0;
   }
 
+  u64 goneNumber(std::map<Slot, u64>& gone, Slot handle, u64 living) const {
+    return handle == 0 || !keysEntities_ ? 0 : living + gone.try_emplace(handle, gone.size() + 1).first->second;
+  }
+
+  u64 routineName(Slot routine) {
+    if (routine == 0) return 0;
+    u64& known = routineNames_[routine];
+    if (known == 0) known = add({kString, heldName(module_, asId<FunctionId>(routine))});
+    return known;
+  }
+
   u64 slot(TypeId scalar, Slot value) {
     switch (module_.types[scalar].kind) {
       case TypeKind::String:
+      case TypeKind::Dictionary:
       case TypeKind::Array: return object(scalar, value);
-      case TypeKind::Entity: return entityNumber(value);
+      case TypeKind::Routine: return routineName(value);
+      case TypeKind::Entity:
+        return findEntity(state_, value) != nullptr
+                   ? entityNumber(value)
+                   : goneNumber(gone_, value, state_.entities.order.size() - state_.entities.gone);
       case TypeKind::ReaEntity: {
         const HandleEntry* entry = state_.economy.find(value);
-        return entry == nullptr ? 0 : tableStarts_[entry->type.index] + entry->row + 1;
+        return entry == nullptr
+                   ? goneNumber(goneUnits_, value, tableStarts_.back() + state_.economy.tables.back().size())
+                   : tableStarts_[entry->type.index] + entry->row + 1;
       }
       default: return value;
     }
@@ -113,23 +132,33 @@ class Capturer {
     if (module_.types[type].kind == TypeKind::String) return text(value);
     if (value == 0) return 0;
     if (const auto known = objects_.find(keyOf(type, value)); known != objects_.end()) return known->second;
-    std::vector<std::pair<Slot, Object>> open{{value, {type}}};
+    struct Open {
+      Slot array;
+      Object made;
+      u64 next = 0;
+    };
+    std::vector<Open> open{{value, {type}}};
     while (true) {
-      auto& [array, made] = open.back();
-      const std::vector<TypeId>& layout = module_.types[TypeId(module_.types[made.type].of)].slots;
-      if (made.slots.size() == u64{heap_.size(array)} * layout.size()) {
+      auto& [array, made, next] = open.back();
+      const Type& element = module_.types[TypeId(module_.types[made.type].of)];
+      const std::vector<TypeId>& layout = element.slots;
+      if (next == u64{heap_.size(array)} * layout.size()) {
         const u64 key = keyOf(made.type, array);
         objects_[key] = add(std::move(made));
         open.pop_back();
         if (open.empty()) return objects_[key];
         continue;
       }
-      const TypeId scalar = layout[made.slots.size() % layout.size()];
-      const Slot inner = heap_.slots(array)[made.slots.size()];
-      if (module_.types[scalar].kind == TypeKind::Array && inner != 0 && !objects_.contains(keyOf(scalar, inner))) {
+      const TypeId scalar = layout[next % layout.size()];
+      const Slot inner = heap_.slots(array)[next];
+      if (next % layout.size() == 0 && element.isEntry()) {
+        if (inner != 0) made.slots.push_back(0);
+        next += inner != 0 ? 1 : layout.size();
+      } else if (module_.types[scalar].isCollection() && inner != 0 && !objects_.contains(keyOf(scalar, inner))) {
         open.push_back({inner, {scalar}});
       } else {
         made.slots.push_back(slot(scalar, inner));
+        ++next;
       }
     }
   }
@@ -183,9 +212,10 @@ class Capturer {
     }
     u64 within = offset;
     for (u32 at = Layout::kSteps; at < parts.size(); at += 2) {
-      held = TypeId(module_.types[descend(path, held, within, {})].of);
-      path.push_back(parts[at]);
-      within = parts[at + 1];
+      const TypeId collection = descend(path, held, within, {});
+      held = TypeId(module_.types[collection].of);
+      path.push_back((parts[at + 1] & Heap::kKeyStep) != 0 ? object(collection, parts[at]) : parts[at]);
+      within = parts[at + 1] & ~Heap::kKeyStep;
     }
     descend(path, held, within, TypeId(module_.types[type].of));
     return add({type, "", std::move(path)});
@@ -282,7 +312,7 @@ class Capturer {
   /// Rows, ranks and phases, and who is awake, follow from the order, the states and the tasks.
   void save(const Entities& entities) {
     const auto& [rows, unused, order, gone, awake, classes, turn, turnEnd, walks] = entities;
-    for (const auto& [first, last, spawned] : classes) out_.spawned.push_back(spawned);
+    for (const auto& [first, last, spawned, live] : classes) out_.spawned.push_back(spawned);
     for (const u32 row : order) {
       if (row == 0) continue;
       const auto& [generation, fields, type, state, previousState, phase, task, running, rank, previous, next] =
@@ -394,10 +424,10 @@ class Capturer {
 
   /// Handles and the index by name are made anew, and no frame is under way.
   void save(const EconomyState& economy) {
-    const auto& [tables, entries, firstFree, created, byName, namesUsed, frame] = economy;
+    const auto& [tables, entries, firstFree, created, byName, namesUsed, frame, sums, hasRemoved] = economy;
     out_.created = created;
     for (const ReaTypeId id : module_.reaTypes.ids()) {
-      const auto& [handles, serials, names, columns] = tables[id];
+      const auto& [handles, serials, names, columns, removed, firstLive] = tables[id];
       SavedTable& saved = out_.tables.emplace_back(SavedTable{.serials = serials});
       for (const Slot name : names) saved.names.push_back(text(name));
       for (const ReaField& field : module_.reaTypes[id].columns) {
@@ -419,6 +449,8 @@ class Capturer {
   Snapshot out_;
   std::vector<u32> entityNumbers_;
   std::vector<u64> tableStarts_, timerOrders_;
+  const bool keysEntities_ = hasEntityKeys(module_.types);
+  std::map<Slot, u64> gone_, goneUnits_, routineNames_;
   std::vector<GlobalId> globalIds_;
   std::map<FunctionId, ScriptId> scriptOf_;
   std::map<std::pair<FunctionId, ClassId>, u32> routines_;

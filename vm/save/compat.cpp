@@ -114,6 +114,21 @@ class Lister {
     for (const Target& target : targets) add(target.hazards);
   }
 
+  /// Those that the old game names as values of the type.
+  void heldRoutines(TypeId type) {
+    const TypeId now = mapping_.types[type.index].type;
+    for (const Function& function : before_.functions) {
+      for (const Instruction& in : function.code) {
+        if (!now || in.op != Op::Constant || function.registers[in.a] != type || in.b == 0) continue;
+        std::vector<Hazard> hazards = mapping_.heldRoutine(heldName(before_, FunctionId(in.b - 1)), now).hazards;
+        for (Hazard& hazard : hazards) {
+          if (hazard.location.file == kNone) hazard.location = before_.functions[FunctionId(in.b - 1)].location;
+        }
+        add(hazards);
+      }
+    }
+  }
+
   /// The members of a type that a save can hold, and of the types inside it.
   void type(TypeId first) {
     for (std::vector<TypeId> open{first}; !open.empty();) {
@@ -123,7 +138,8 @@ class Lister {
       typeSeen_[id.index] = true;
       add(mapping_.types[id.index].members);
       const SavedType& saved = schema_.types[id.index];
-      if (saved.kind == TypeKind::Array || saved.kind == TypeKind::Reference) open.emplace_back(saved.of);
+      if (before_.types[id].isCollection() || saved.kind == TypeKind::Reference) open.emplace_back(saved.of);
+      if (saved.kind == TypeKind::Routine) heldRoutines(id);
       if (saved.kind != TypeKind::Record) continue;
       for (const Member& member : saved.members) open.push_back(member.type);
     }

@@ -108,7 +108,7 @@ class Checker {
   void values(const std::vector<Value>& list, u32 depth = 0) const {
     for (const Value& value : list) {
       const std::size_t keys = value.kind == Value::Kind::Record ? value.items.size() : 0;
-      require(value.kind <= Value::Kind::Record && value.keys.size() == keys && depth < kDeepestValue, "a value");
+      require(value.kind <= Value::Kind::Dictionary && value.keys.size() == keys && depth < kDeepestValue, "a value");
       values(value.items, depth + 1);
     }
   }
@@ -130,6 +130,8 @@ class Checker {
       case TypeKind::Enum: return value < type.members.size();
       case TypeKind::Entity: return value <= saved_.entities.size();
       case TypeKind::ReaEntity: return value > tableStarts_[type.of] && value <= tableStarts_[type.of + 1];
+      case TypeKind::Routine: return fits(kString, value);
+      case TypeKind::Dictionary:
       case TypeKind::String:
       case TypeKind::Array:
       case TypeKind::Reference: return value <= objectsChecked_ && saved_.objects[value - 1].type == scalar;
@@ -137,10 +139,16 @@ class Checker {
     }
   }
 
+  bool isGone(TypeId scalar, u64 value) const {
+    const TypeKind kind = types_[scalar].kind;
+    return value < kNone / 2 &&
+           (kind == TypeKind::Entity || (kind == TypeKind::ReaEntity && value > tableStarts_.back()));
+  }
+
   /// Takes one value's slots off the front.
   void value(TypeId type, std::span<const u64>& slots) const {
     for (const TypeId scalar : types_[type].slots) {
-      require(!slots.empty() && fits(scalar, slots[0]), "a variable's value");
+      require(!slots.empty() && (fits(scalar, slots[0]) || isGone(scalar, slots[0])), "a variable's value");
       slots = slots.subspan(1);
     }
   }
@@ -154,7 +162,7 @@ class Checker {
     require(types_.has(object.type) && types_[object.type].isCounted(), "an object's type");
     const Type& type = types_[object.type];
     if (type.kind == TypeKind::Reference) require(object.slots.size() >= 3, "a reference");
-    if (type.kind != TypeKind::Array) return;
+    if (!type.isCollection()) return;
     for (std::span<const u64> slots = object.slots; !slots.empty();) value(TypeId(type.of), slots);
   }
 

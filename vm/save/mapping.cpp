@@ -187,9 +187,12 @@ void Mapping::matchClasses() {
 void Mapping::matchTypes() {
   NameIndex named;
   std::map<std::pair<TypeKind, u32>, TypeId> derived;
+  std::map<std::tuple<TypeKind, u32, std::vector<TypeId>>, TypeId> composite;
   for (u32 at = 0; at < now.types.size(); ++at) {
     const SavedType& type = now.types[at];
-    if (type.kind == TypeKind::Enum || type.kind == TypeKind::Record) {
+    if (const Type& row = module.types[TypeId(at)]; row.isComposite()) {
+      composite.try_emplace({row.kind, row.of, parametersOf(row)}, at);
+    } else if (type.kind == TypeKind::Enum || type.kind == TypeKind::Record) {
       named.add(type.name, at);
     } else {
       derived.try_emplace({type.kind, type.of}, at);
@@ -200,6 +203,12 @@ void Mapping::matchTypes() {
   };
   const auto wrapping = [&](TypeKind kind, u32 of) { return of == kNone ? TypeId() : find(kind, of); };
   for (const SavedType& type : old.types) {
+    if (const Type& row = oldTypes[TypeId(types.size())]; row.isComposite()) {
+      std::vector<TypeId> parts = parametersOf(row);
+      for (TypeId& part : parts) part = types[part.index].type;
+      types.push_back({composite[{row.kind, row.isEntry() ? kNone : types[row.of].type.index, parts}]});
+      continue;
+    }
     TypeId found;
     switch (type.kind) {
       case TypeKind::Enum:
@@ -211,6 +220,7 @@ void Mapping::matchTypes() {
       }
       case TypeKind::Entity: found = type.of == kNone ? kEntity : wrapping(type.kind, classes[type.of].index); break;
       case TypeKind::ReaEntity: found = wrapping(type.kind, reaTypes[type.of].index); break;
+      case TypeKind::Dictionary:
       case TypeKind::Array:
       case TypeKind::Reference: found = wrapping(type.kind, types[type.of].type.index); break;
       default: found = find(type.kind, kNone);

@@ -103,6 +103,8 @@ class Mapping {
 
   /// What a sprite, scene or the like is called now.
   std::string resourceName(Resource kind, const std::string& name) const;
+  /// The FunctionId of the routine that a variable of the new routine type held by this name.
+  Target heldRoutine(const std::string& name, TypeId type) const;
 
  private:
   template <class Rows>
@@ -166,6 +168,7 @@ class Mapping {
   std::list<Outline> spliced_;
   std::map<bool, std::vector<Counter>> counters_;
   std::map<std::string, std::string> seedNames_;
+  mutable std::multimap<std::string, FunctionId> routinesByName_;  ///< In lower case, once any is asked for.
 };
 
 /// What loading anyway does about a place that is lost.

@@ -40,7 +40,8 @@ class Builder {
         scriptLocals_(module, function_),
         marked_(function_.statements.size()) {
     for (const GlobalId counter : counters) counters_[module.globals[counter].statement].push_back(counter);
-    if (function_.kind != Function::Kind::Script) liveness_.emplace(module, function_);
+    if (function_.kind != Function::Kind::Script)
+      liveness_.emplace(module, function_, LivenessOptions{.askedAtWaits = true});
   }
 
   Outline build() {
@@ -190,6 +191,8 @@ class Builder {
     const u64 bits = instruction.constantBits();
     if (type == kInt || type == kBool) noteDetail(std::to_string(static_cast<i64>(bits)));
     if (type == kReal) noteDetail(formatReal(std::bit_cast<double>(bits)));
+    if (module_.types[type].kind == TypeKind::Routine && bits != 0)
+      return noteName(module_.functions[FunctionId(bits - 1)].name);
     noteName(tracker_.nameOfConstant(instruction.a, bits));
   }
 
@@ -216,6 +219,10 @@ class Builder {
       case Op::Constant: return noteConstant(instruction);
       case Op::Text: return noteDetail(module_.texts[instruction.b]);
       case Op::Load: return notePlace(instruction.b);
+      case Op::Remove:
+      case Op::Insert:
+      case Op::Delete:
+      case Op::Extend:
       case Op::Store:
       case Op::Append: return notePlace(instruction.a);
       case Op::Call:
@@ -253,7 +260,7 @@ class Builder {
       mark.terms.push_back(fmt::format(":{}", info.name));
     if (op == Op::Goto && instruction.a != kNone)
       mark.terms.push_back(module_.classes[function_.owner].states[instruction.a].name);
-    if (hasTrait(op, kCalls)) mark.terms.emplace_back(kCall);
+    if (hasTrait(op, kCalls) || op == Op::CallValue) mark.terms.emplace_back(kCall);
     if (op == Op::Refer || op == Op::Length || op == Op::Resize) {
       const Place& place = function_.places[op == Op::Resize ? instruction.a : instruction.b];
       if (const Variable* variable = variableOf(module_, function_, place)) mark.terms.push_back(variable->name);
@@ -333,13 +340,17 @@ class Builder {
   }
 
   /// Without `self`, which is kept apart since a method may move to another class.
-  void listKept(Mark& mark) const {
+  void listKept(Mark& mark) {
     const std::vector<u32> live = liveness_->across(pc_);
     std::vector<bool> named(function_.registers.size());
     if (function_.owner) named[0] = true;
     const std::size_t parameterSlots = slotTypes(module_, function_.parameters).size();
-    for (const Local& local : function_.locals) {
-      if (pc_ < local.begin || pc_ >= local.end || named[local.first]) continue;
+    for (; nextLocal_ < function_.locals.size() && function_.locals[nextLocal_].begin <= pc_; ++nextLocal_)
+      inScope_.push_back(&function_.locals[nextLocal_]);
+    std::erase_if(inScope_, [&](const Local* local) { return pc_ >= local->end; });
+    for (const Local* open : inScope_) {
+      const Local& local = *open;
+      if (named[local.first]) continue;
       Kept kept{local.name, local.type, false, {}, local.first, local.first < parameterSlots};
       for (u32 reg = local.first; reg < local.first + slotCount(module_.types, local.type); ++reg) {
         named[reg] = true;
@@ -368,6 +379,8 @@ class Builder {
   std::optional<Liveness> liveness_;
   std::map<u32, std::vector<GlobalId>> counters_;  ///< By statement.
   std::span<const GlobalId> shuffled_;             ///< One for each arm of the statement, if it is a `Shuffle`.
+  std::vector<const Local*> inScope_;  ///< At the last wait. They are listed in the order in which they begin.
+  std::size_t nextLocal_ = 0;
   std::vector<bool> marked_;
   std::vector<Scope> scopes_;
   u32 open_ = kNone;  ///< The mark of the statement whose code this is.
@@ -408,6 +421,7 @@ bool Outliner::changes(const Function& function, const Instruction& instruction,
     const Variable* variable = variableOf(module_, function, place);
     return place.root != Place::Root::Register && (variable == nullptr || !variable->isHidden());
   }
+  if (instruction.op == Op::CallValue) return true;
   if (hasTrait(instruction.op, kCalls)) {
     const Function& callee = module_.functions[FunctionId(instruction.a)];
     const auto [known, added] = changing_.try_emplace(FunctionId(instruction.a), true);

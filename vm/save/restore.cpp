@@ -69,7 +69,7 @@ void Restorer::createEntities() {
       state_.entities;  // createEntity keeps the rest.
   for (std::size_t at = 0; at < saved_.spawned.size(); ++at) {
     if (!mapping_.classes[at]) continue;
-    auto& [first, last, spawned] = classes[ClassId(mapping_.classes[at].index)];
+    auto& [first, last, spawned, live] = classes[ClassId(mapping_.classes[at].index)];
     spawned = saved_.spawned[at];
   }
 }

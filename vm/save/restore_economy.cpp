@@ -67,6 +67,11 @@ void Restorer::createReaEntities() {
   for (const ReaRule& rule : module_.reaRules) {
     if (rule.kind == ReaRule::Kind::Spawn) spawned[rule.spawned.index] = true;
   }
+  for (const Function& function : module_.functions) {
+    for (const Instruction& in : function.code) {
+      if (in.op == Op::ReaSpawn) spawned[in.b] = true;
+    }
+  }
   const u64 seedCount = saved_.schema.seeds ? saved_.schema.seeds->size() : module_.reaWorld.size();
   std::vector<ReaSeed> seeds;
   std::set<std::string> present;
@@ -106,7 +111,8 @@ void Restorer::createReaEntities() {
 
   const std::vector<Slot> handles = runtime_.economy.add(seeds);
   reaEntities_.assign(count + 1, 0);
-  auto& [tables, entries, firstFree, created, byName, namesUsed, frame] = state_.economy;  // `add` keeps the rest.
+  auto& [tables, entries, firstFree, created, byName, namesUsed, frame, sums, hasRemoved] =
+      state_.economy;  // `add` keeps the rest.
   created = saved_.created;
   for (std::size_t at = 0; at < handles.size(); ++at) {
     const HandleEntry& entry = *state_.economy.find(handles[at]);
@@ -121,7 +127,7 @@ void Restorer::restoreTables() {
     const ClassTarget& target = mapping_.reaTypes[table];
     if (!target || saved.serials.empty()) continue;
     const ReaTypeId type(target.index);
-    auto& [handles, serials, names, columns] = state_.economy.tables[type];
+    auto& [handles, serials, names, columns, removed, firstLive] = state_.economy.tables[type];
     const Slots* from = saved.columns.data();
     for (std::size_t at = 0; at < target.variables.size(); ++at) {
       const TypeId field = saved_.schema.reaTypes[table].variables[at].type;

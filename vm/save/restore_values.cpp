@@ -3,12 +3,17 @@
 #include <algorithm>
 
 #include "vm/events/places.hpp"
+#include "vm/heap/dictionary.hpp"
 #include "vm/save/restorer.hpp"
 
 /// The part of Restorer that turns saved slots into the new module's.
 namespace fabula::save {
 
+/// One that is neither none nor any entity's, of a class or of REA: no entity has the index 0.
+static Slot goneHandle(u64 number) { return (number + 1) << 32; }
+
 Slot Restorer::entity(TypeId newType, u64 number) {
+  if (number >= entities_.size()) return goneHandle(number);
   const Slot handle = entities_[number];
   const ClassId wanted(module_.types[newType].of);
   if (handle == 0 || !wanted || expands(module_, runtime_.find(handle)->type, wanted)) return handle;
@@ -32,7 +37,9 @@ Slot Restorer::object(u64 number) {
     made = state_.heap.makeString(namesMap ? map->second.text : saved.text);
   } else {
     const u64 size = saved.slots.size() / slotCount(mapping_.oldTypes, TypeId(type.of));
-    made = state_.heap.resize(0, mapping_.types[type.of].type, size);
+    const TypeId element = mapping_.types[type.of].type;
+    made = type.kind == TypeKind::Array ? state_.heap.resize(0, element, size)
+                                        : dictionary::makeUnindexed(state_.heap, {module_.types, element}, size);
     unfilled_.push_back({&saved, *made});
   }
   return state_.heap.retain(*made);  // The first count is the table's, until the load is done.
@@ -55,7 +62,10 @@ Slot Restorer::scalar(TypeId type, u64 value) {
     case TypeKind::Thing: return idSlot(ThingId(reach(mapping_.things[value - 1])));
     case TypeKind::Room: return idSlot(RoomId(reach(mapping_.rooms[value - 1])));
     case TypeKind::Entity: return entity(target.type, value);
-    case TypeKind::ReaEntity: return reaEntities_[value];
+    case TypeKind::ReaEntity: return value < reaEntities_.size() ? reaEntities_[value] : goneHandle(value);
+    case TypeKind::Routine:
+      return idSlot(FunctionId(reach(mapping_.heldRoutine(saved_.objects[value - 1].text, target.type))));
+    case TypeKind::Dictionary:
     case TypeKind::String:
     case TypeKind::Array: return object(value);
     default: return value;
@@ -97,6 +107,11 @@ void Restorer::fillArrays() {
     for (u64 index = 0; index < state_.heap.size(next.array); ++index) {
       assign(element, next.saved->slots.data() + index * oldStride,
              [&](u32 slot) -> Slot& { return state_.heap.slots(next.array)[index * stride + slot]; });
+    }
+    if (mapping_.oldTypes[element].isEntry()) {
+      for (u64 index = 0; index < state_.heap.size(next.array); ++index)
+        state_.heap.slots(next.array)[index * stride] = 0;
+      dictionary::index(state_.heap, next.array, {module_.types, mapping_.types[element.index].type});
     }
   }
 }
@@ -140,12 +155,17 @@ Slot Restorer::reference(u64 number, const SavedTask& task, const std::vector<Pl
     if (held.kind == TypeKind::Array) {
       parts.insert(parts.end(), {step, 0});
       type = TypeId(held.of);
+    } else if (held.kind == TypeKind::Dictionary) {
+      require(step - 1 < saved_.objects.size() && saved_.objects[step - 1].type == type &&
+              !saved_.objects[step - 1].slots.empty());
+      parts.insert(parts.end(), {step, Heap::kKeyStep});
+      type = TypeId(held.of);
     } else if (held.kind == TypeKind::Point) {
       require(step < 2);
       parts.back() += step;
       type = kReal;
     } else {
-      require(held.kind == TypeKind::Record && step < held.members.size());
+      require(held.kind == TypeKind::Record && step < held.members.size() && (!held.isEntry() || step == 2));
       const u32 member = reach(mapping_.types[type.index].members[step]);
       if (member == kNone) return 0;
       const std::vector<Member>& members = module_.types[mapping_.types[type.index].type].members;
@@ -155,7 +175,14 @@ Slot Restorer::reference(u64 number, const SavedTask& task, const std::vector<Pl
     }
   }
   require(type.index == mapping_.oldTypes[saved.type].of);
+  bool keyed = false;
+  for (std::size_t at = ReferenceLayout::kSteps; at < parts.size(); at += 2) {
+    if ((parts[at + 1] & Heap::kKeyStep) == 0) continue;
+    parts[at] = object(parts[at]);
+    keyed = true;
+  }
   const Slot made = state_.heap.makeRaw(parts.size(), parts.size());
+  if (keyed) state_.heap.header(made).element = kKeyed;
   std::ranges::copy(parts, state_.heap.slots(made));
   return made;
 }

@@ -122,24 +122,41 @@ Routine routineOf(const Module& module, FunctionId id, ScriptId script, ClassId 
   return routine;
 }
 
+std::string heldName(const Module& module, FunctionId routine) {
+  return savedName(module, module.functions[routine].name, module.functions[routine].location);
+}
+
 Types layoutsOf(const Schema& schema) {
   Types types;
   std::vector<u32> depths;
   for (const SavedType& type : schema.types) {
-    require(type.kind <= TypeKind::Reference);
+    require(type.kind <= TypeKind::Routine);
     require(types.size() > kError.index || static_cast<u8>(type.kind) == types.size());
     require(type.kind != TypeKind::Entity || type.of == kNone || type.of < schema.classes.size());
     require(type.kind != TypeKind::ReaEntity || type.of < schema.reaTypes.size());
     require(type.kind != TypeKind::Enum || !type.members.empty());
-    const bool wraps = type.kind == TypeKind::Array || type.kind == TypeKind::Reference;
+    const bool wraps =
+        type.kind == TypeKind::Array || type.kind == TypeKind::Reference || type.kind == TypeKind::Dictionary;
     require(!wraps || (type.of < types.size() && depths[type.of] < kDeepestType));
-    depths.push_back(wraps ? depths[type.of] + 1 : 0);
-    types.add({.kind = type.kind, .of = type.of, .members = type.members});
+    Type row{.kind = type.kind, .of = type.of, .name = type.name, .members = type.members};
+    u32 depth = wraps ? depths[type.of] + 1 : 0;
+    for (const TypeId part : row.isComposite() ? parametersOf(row) : std::vector<TypeId>()) {
+      require(types.has(part));
+      if (row.isEntry()) depth = std::max(depth, depths[part.index]);
+    }
+    require(row.kind != TypeKind::Routine || row.of < types.size());
+    require(row.kind != TypeKind::Dictionary || types[TypeId(row.of)].isEntry());
+    depths.push_back(depth);
+    types.add(std::move(row));
   }
   require(types.size() > kError.index && !layOut(types));
   for (const Type& type : types) {
     const auto storable = [&](TypeId id) { return !types[id].slots.empty() && types[id].kind != TypeKind::Reference; };
     if (type.kind == TypeKind::Array || type.kind == TypeKind::Reference) require(storable(TypeId(type.of)));
+    if (type.isEntry()) {
+      require(type.members[0].type == kInt);
+      for (const TypeId slot : types[keyOfEntry(type)].slots) require(canBeInKey(types[slot].kind));
+    }
     if (type.kind != TypeKind::Record) continue;
     for (const Member& member : type.members) require(storable(member.type));
   }
@@ -159,6 +176,9 @@ std::string typeName(const Schema& schema, TypeId id) {
     case TypeKind::Entity: return std::string(type.of == kNone ? "entity" : plainName(schema.classes[type.of].name));
     case TypeKind::ReaEntity: return "Ref " + schema.reaTypes[type.of].name;
     case TypeKind::Array: return "array of " + typeName(schema, TypeId(type.of));
+    case TypeKind::Dictionary:
+      return fmt::format("dictionary of {} to {}", typeName(schema, schema.types[type.of].members[1].type),
+                         typeName(schema, schema.types[type.of].members[2].type));
     case TypeKind::Reference: return "var " + typeName(schema, TypeId(type.of));
     default: return std::string(plainName(type.name));
   }

@@ -97,6 +97,9 @@ u32 digestOf(const ReaSeed& seed, const std::vector<u32>& fields);
 /// A routine's entry, without its outline. `entityClass` is needed for state code.
 Routine routineOf(const Module& module, FunctionId function, ScriptId script, ClassId entityClass);
 
+/// What a save calls a routine that a variable holds.
+std::string heldName(const Module& module, FunctionId routine);
+
 /// The types with their slots. Throws FormatError if they make no sense.
 Types layoutsOf(const Schema& schema);
 

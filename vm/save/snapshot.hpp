@@ -9,15 +9,17 @@ struct Runtime;
 namespace fabula::save {
 
 /// Slots as the VM has them, except that a string, an array or a reference is its index + 1 in Snapshot::objects, and
-/// an entity its index + 1 in Snapshot::entities, or among all REA entities, table after table.
+/// an entity its index + 1 in Snapshot::entities, or among all REA entities, table after table. A routine is its
+/// name, as a string. Where entities are keys, those that are gone are numbered on from the last that lives.
 using Slots = std::vector<u64>;
 
 /// What several slots share is saved once. An array's objects come before it.
 struct Object {
   TypeId type;
   std::string text;
-  /// An array's elements. For a reference: its Place::Root; the frame, or the entity; the variable, in Schema::globals,
-  /// the class or the mark's locals; then for each step an array's index, a record's member, or 0 for x and 1 for y.
+  /// An array's elements, or a dictionary's entries with zeros for their hashes. For a reference: its Place::Root; the
+  /// frame, or the entity; the variable, in Schema::globals, the class or the mark's locals; then for each step an
+  /// array's index, a dictionary with just the key, a record's member, or 0 for x and 1 for y.
   Slots slots;
   FABULA_FIELDS(type, text, slots)
 };

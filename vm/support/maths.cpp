@@ -6,16 +6,12 @@
 #include <cstdint>
 #include <limits>
 
+#include "vm/support/wide.hpp"
+
 // Only integer arithmetic and the four operations that IEEE 754 rounds exactly are used here.
 
 namespace fabula {
 namespace {
-
-/// A number with twice a double's precision: the sum of the two.
-struct Wide {
-  double high = 0;
-  double low = 0;
-};
 
 /// An angle as so many quarter turns, and a rest of at most an eighth of a turn either way.
 struct Reduced {
@@ -23,7 +19,6 @@ struct Reduced {
   Wide rest;
 };
 
-constexpr Wide kHalfPi{0x1.921fb54442d18p+0, 0x1.1a62633145c07p-54};
 /// Its high part has 33 bits, so that small multiples of it are exact.
 constexpr Wide kShortHalfPi{0x1.921fb54400000p+0, 0x1.0b4611a626331p-34};
 constexpr double kTwoOverPi = 0x1.45f306dc9c883p-1;
@@ -34,25 +29,6 @@ constexpr std::array<std::uint32_t, 38> kTwoOverPiDigits{
     0xE99C7026, 0xB45F7E41, 0x3991D639, 0x835339F4, 0x9C845F8B, 0xBDF9283B, 0x1FF897FF, 0xDE05980F,
     0xEF2F118B, 0x5A0A6D1F, 0x6D367ECF, 0x27CB09B7, 0x4F463F66, 0x9E5FEA2D, 0x7527BAC7, 0xEBE5F17B,
     0x3D0739F7, 0x8A5292EA, 0x6BFB5FB1, 0x1F8D5D08, 0x56033046, 0xFC7B6BAB};
-
-Wide exactSum(double a, double b) {
-  const double sum = a + b;
-  const double bRounded = sum - a;
-  return {sum, (a - (sum - bRounded)) + (b - bRounded)};
-}
-
-/// Dekker's product, from halves of 26 bits.
-Wide exactProduct(double a, double b) {
-  const auto halves = [](double x) {
-    const double shifted = x * 0x1.0000002p27;
-    const double high = shifted - (shifted - x);
-    return Wide{high, x - high};
-  };
-  const Wide x = halves(a);
-  const Wide y = halves(b);
-  const double product = a * b;
-  return {product, ((x.high * y.high - product) + x.high * y.low + x.low * y.high) + x.low * y.low};
-}
 
 /// The 32 digits of 2/pi that follow the first `skipped` ones. Those before the point are zeros.
 std::uint64_t digitsAfter(int skipped) {
@@ -151,6 +127,17 @@ double sine(double radians) {
   if (!std::isfinite(radians)) return std::numeric_limits<double>::quiet_NaN();
   const Reduced angle = reduce(std::abs(radians));
   return sineOf(angle.quarters + (std::signbit(radians) ? 2 : 0), angle.rest);
+}
+
+double tangent(double radians) {
+  if (!std::isfinite(radians)) return std::numeric_limits<double>::quiet_NaN();
+  static constexpr auto kOdd = taylor(5), kEven = taylor(4);
+  const auto [quarters, rest] = reduce(std::abs(radians));
+  const Wide square = rest * rest;
+  const Wide up = rest * (Wide{1} + square * (Wide{square.high * polynomial(kOdd, square.high)} - kSixth));
+  const Wide across = Wide{1} + square * exactSum(square.high * polynomial(kEven, square.high), -0.5);
+  const double value = (quarters % 2 == 0 ? up / across : -across / up).high;
+  return std::signbit(radians) ? -value : value;
 }
 
 double cosine(double radians) {

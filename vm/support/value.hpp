@@ -11,14 +11,14 @@ namespace fabula {
 
 /// A value that stands by itself, outside any game's memory: what hosts, traces, saves and initial values use.
 struct Value {
-  /// A Name is an entity, thing, room, direction or enum member.
-  enum class Kind : u8 { None, Bool, Int, Real, String, Point, Name, List, Record };
+  /// A Name is an entity, thing, room, direction, enum member or routine.
+  enum class Kind : u8 { None, Bool, Int, Real, String, Point, Name, List, Record, Dictionary };
 
   Kind kind = Kind::None;
   i64 integer = 0;                ///< Bool and Int. For a Name made by a running game, the slot that it came from.
   Point point;                    ///< Point; a Real is its x.
   std::string text;               ///< String and Name.
-  std::vector<Value> items;       ///< List and Record.
+  std::vector<Value> items;       ///< List and Record. Dictionary: each key, then its value.
   std::vector<std::string> keys;  ///< Record: the name of each item.
   FABULA_FIELDS(kind, integer, point.x, point.y, text, items, keys)
 
@@ -38,10 +38,11 @@ struct Value {
 /// The fewest digits that read back equal, with an exponent only below 1e-4 and from 1e16 up.
 std::string formatReal(double number);
 
-/// As scripts print it: `3`, `<1, 2.5>`, `[a, b]`, `(A: 1, B: 2)`, `none`. Strings are bare.
+/// As scripts print it: `3`, `<1, 2.5>`, `[a, b]`, `(A: 1, B: 2)`, `{a: 1}`, `none`. Strings are bare.
 std::string toText(const Value& value);
 
 /// As the JSON trace has it. A real that isn't finite becomes a string, since JSON has no such number.
+/// A dictionary is an object, with its keys as text.
 std::string toJson(const Value& value);
 
 }  // namespace fabula

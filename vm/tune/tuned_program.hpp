@@ -35,6 +35,7 @@ class TunedProgram {
   const Program& program() const { return program_; }
   bool counting() const { return counting_; }
   const Class* classes() const { return classes_.data(); }
+  const Routine* routines() const { return routines_.data(); }
 
   /// Perhaps not tuned yet.
   const Routine& routine(FunctionId id) const { return routines_[id.index]; }

@@ -115,6 +115,10 @@ class ReaBuilder final : public Builder {
     } else if (node.rule == Phrase::FireRule) {
       result.kind = RuleKind::Fire;
       result.event = string(cursor.token());
+      if (const Node* given = cursor.take(Phrase::Arguments)) {
+        for (Cursor list = children(*given); const Node* argument = list.next();)
+          result.arguments.push_back(expression(*argument));
+      }
     } else if (node.rule == Phrase::RemoveRule) {
       result.kind = RuleKind::Remove;
     }

@@ -103,6 +103,14 @@ class ScriptarinBuilder final : public ScriptarinStatements {
       Record record{.name = declared, .span = span(node), .broken = damaged(node)};
       while (const Node* field = cursor.next()) variables(*field, record.fields);
       file_.records.push_back(std::move(record));
+    } else if (cursor.rule() == Phrase::Type) {
+      file_.aliases.push_back({.name = declared, .type = type(cursor.node()), .broken = damaged(node)});
+    } else if (cursor.rule() == Phrase::RoutineType) {
+      Alias alias{.name = declared, .routine = true, .broken = damaged(node)};
+      Cursor parts = children(cursor.node());
+      parts.token();
+      signature(parts, alias.parameters, alias.type);
+      file_.aliases.push_back(std::move(alias));
     } else {
       Enum enumeration{.name = declared, .broken = damaged(node)};
       while (const Node* value = cursor.next()) enumeration.values.push_back(declaredName(*value));
@@ -137,6 +145,13 @@ class ScriptarinBuilder final : public ScriptarinStatements {
     }
   }
 
+  void signature(Cursor& cursor, std::vector<Variable>& parameters, ast::TypeId& result) {
+    if (const Node* given = cursor.take(Phrase::Parameters)) {
+      for (Cursor list = children(*given); const Node* group = list.next();) variables(*group, parameters);
+    }
+    if (const Node* given = cursor.next()) result = type(*given);
+  }
+
   void head(const Node& node, Routine& routine) {
     Cursor cursor = children(node);
     routine.kind = routineKind(cursor.token().kind);
@@ -147,10 +162,7 @@ class ScriptarinBuilder final : public ScriptarinStatements {
     } else {
       routine.name = declaredName(cursor.node());
     }
-    if (const Node* parameters = cursor.take(Phrase::Parameters)) {
-      for (Cursor list = children(*parameters); const Node* group = list.next();) variables(*group, routine.parameters);
-    }
-    if (const Node* result = cursor.next()) routine.result = type(*result);
+    signature(cursor, routine.parameters, routine.result);
     if (routine.op == Op::Subtract && routine.parameters.size() == 1) routine.op = Op::Negate;
   }
 

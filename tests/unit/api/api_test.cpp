@@ -320,6 +320,19 @@ TEST_CASE("records and lists pass both ways") {
   CHECK(fabula_member(&copy, "Ages")->items[1].integer == 61);
 }
 
+TEST_CASE("dictionaries pass both ways") {
+  const VM vm(scriptarin("var Ours, Theirs: dictionary of integer to string;"));
+  REQUIRE(fabula_start(vm) == FABULA_OK);
+  const std::array items{fabula_int(7), fabula_string("Tern"), fabula_int(2), fabula_string("Gull")};
+  CHECK(fabula_set_global(vm, "Ours", {.kind = FABULA_DICTIONARY, .size = 3, .items = items.data()}) == FABULA_MISUSE);
+  REQUIRE(fabula_set_global(vm, "Ours", {.kind = FABULA_DICTIONARY, .size = 4, .items = items.data()}) == FABULA_OK);
+  REQUIRE(fabula_set_global(vm, "Theirs", global(vm, "Ours")) == FABULA_OK);
+  const FabulaValue copy = global(vm, "Theirs");
+  REQUIRE(copy.size == 4);
+  CHECK(copy.items[0].integer == 7);
+  CHECK(std::string(fabula_member(&copy, "2")->text) == "Gull");
+}
+
 TEST_CASE("the limits stop a script") {
   const Module module = scriptarin(
       "procedure Spin(); begin while true do begin end; end;\n"

@@ -101,7 +101,10 @@ class Inspector {
     const Heap& heap = runtime_.state.heap;
     std::string text = name + " =";
     if (module_.types[type].kind == TypeKind::Reference) {
-      for (u32 at = 0; at < heap.size(*slots); ++at) text += fmt::format(" {}", heap.slots(*slots)[at]);
+      std::vector<Slot> parts(heap.slots(*slots), heap.slots(*slots) + heap.size(*slots));
+      heap.forEachKey(
+          *slots, [&](Slot key) { *std::find(parts.rbegin(), parts.rend(), key) = *heap.slots(key); });  // By its hash.
+      for (const Slot part : parts) text += fmt::format(" {}", part);
     } else if (module_.types[type].name == "Tree") {  // Spelt out, one can be exponentially large.
       text += fmt::format(" {} with {}", slots[0], heap.size(slots[1]));
     } else {

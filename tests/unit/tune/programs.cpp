@@ -6,10 +6,20 @@
 namespace fabula::authoring {
 namespace {
 
-enum Sort { Int, Real, Bool, Text, Item, Tree, Ints, Grid, Items, Being, kSorts };
-constexpr const char* kSortNames[] = {"integer",       "real", "boolean",          "string",
-                                      "Item",          "Tree", "array of integer", "array of array of integer",
-                                      "array of Item", "Being"};
+enum Sort { Int, Real, Bool, Text, Item, Tree, Ints, Grid, Items, Bag, Shelf, Knack, Being, kSorts };
+constexpr const char* kSortNames[] = {"integer",
+                                      "real",
+                                      "boolean",
+                                      "string",
+                                      "Item",
+                                      "Tree",
+                                      "array of integer",
+                                      "array of array of integer",
+                                      "array of Item",
+                                      "dictionary of string to integer",
+                                      "Shelves",
+                                      "Knack",
+                                      "Being"};
 constexpr const char* kFirstValues[] = {"3",
                                         "1.5",
                                         "true",
@@ -19,13 +29,42 @@ constexpr const char* kFirstValues[] = {"3",
                                         "[4, 5, 6]",
                                         "[[1, 2, 3], [4, 5, 6], [7, 8, 9]]",
                                         "[Made(1), Made(2), Made(3)]",
+                                        R"({"a": 1, "bee": 2, "été": 3})",
+                                        "{Point(0, 1): [1, 2, 3], Point(1, 1): [4, 5, 6]}",
+                                        "Doubled",
                                         "Being"};
 constexpr const char* kPrelude = R"(
 type Item = record N: integer; X: real; S: string; end;
 type Tree = record N: integer; Kids: array of Tree; end;
 function Made(N: integer): Item; begin result.N := N; result.X := N / 4; result.S := "i" + N; end;
+type Shelves = dictionary of point to array of integer;
+type Knack = function(N: integer): integer;
+type Hue = (Red, Green, Blue);
+function Doubled(N: integer): integer; begin return N mod 50 * 2; end;
+function Tallied(N: integer): integer; begin Log(N); return count(Mote); end;
+function Odder(A, B: integer): boolean; begin return BitAnd(A, 3) > BitAnd(B, 3); end;
+function Lighter(A, B: Item): boolean; begin return A.N < B.N; end;
+function Pushed(A: array of integer; N: integer): array of integer; begin Append(A, N); return A; end;
+procedure Squash(M: Mote); begin destroy M; end;
 function Sapling(): Tree; begin SetLength(result.Kids, 1); end;
 operator +(L, R: Item): Item; begin result.N := (L.N + R.N) mod 99; result.X := R.X; result.S := L.S; end;
+)";
+
+constexpr const char* kMotes = R"(
+class Mote; spawned;
+var Mass := 1; var Tag: string;
+procedure Create(N: integer; S: string); begin Mass := N; Tag := S; end;
+function Burst(): integer; begin result := Mass; Squash(self); end;
+function Weigh(Depth: integer): integer;
+begin
+  if Depth > 0 then return Weigh(Depth - 1) + Mass;
+  if Mass = 7 then Squash(self);
+  return 0;
+end;
+class Spark expands Mote; spawned;
+state Glowing; begin init: Log(Mass); exit: Log(Name); end;
+class Ember expands Mote; spawned;
+state Cold; begin end;
 )";
 
 struct Name {
@@ -63,7 +102,7 @@ class Author {
             block({{"N", Int}, {"S", Text}}, "wait(0.02); N++; Log(S);");
     text += behaviour();
     text += "class Elf expands Being;\n" + routine(methods[0], false) +
-            "class Imp expands Being;\nclass Elk expands Elf;\n";
+            "class Imp expands Being;\nclass Elk expands Elf;\n" + kMotes;
     return text;
   }
 
@@ -95,6 +134,9 @@ class Author {
     return chance(1) ? value(Int, 0) : "Abs(" + value(Int, depth - 1) + ") mod 3";
   }
 
+  std::string word() { return chance(2) ? value(Text, 0) : oneOf({"\"a\"", "\"bee\"", "\"été\"", "(\"b\" + \"ee\")"}); }
+  std::string spot(int depth) { return "Point(" + index(depth) + " mod 2, 1)"; }
+
   std::string named(Sort sort) {
     std::vector<const Name*> fitting;
     for (const Name& name : names_) {
@@ -114,11 +156,14 @@ class Author {
     switch (sort) {
       case Int:
         if (chance(20)) return place(Tree, depth) + ".N";
+        if (chance(25)) return joined({place(Bag, depth), "[", word(), "]"});
         return chance(30) ? place(Item, depth) + ".N" : joined({place(Ints, depth), "[", index(depth), "]"});
       case Real: return inClass_ && chance(20) ? "Position.X" : place(Item, depth) + ".X";
       case Text: return place(Item, depth) + ".S";
       case Item: return joined({place(Items, depth), "[", index(depth), "]"});
-      case Ints: return joined({place(Grid, depth), "[", index(depth), "]"});
+      case Ints:
+        if (chance(35)) return joined({place(Shelf, depth), "[", spot(depth), "]"});
+        return joined({place(Grid, depth), "[", index(depth), "]"});
       default: return named(sort);
     }
   }
@@ -141,9 +186,31 @@ class Author {
     return joined({"(", value(left, depth - 1), " ", oneOf(operators), " ", value(right, depth - 1), ")"});
   }
 
+  std::string fromLibrary(int depth) {
+    switch (below(12)) {
+      case 0: return joined({"Get(", value(Bag, depth), ", ", value(Text, depth), ", ", value(Int, depth), ")"});
+      case 1: return "Length(" + value(chance(50) ? Bag : Shelf, depth) + ')';
+      case 2: return joined({"IndexOf(", value(Ints, depth), ", ", value(Int, 0), ")"});
+      case 3: return joined({"IndexOf(", value(Text, depth), ", ", word(), ")"});
+      case 4:
+        return joined({oneOf({"BitAnd(", "BitOr(", "BitXor(", "WrapAdd(", "WrapMultiply("}), value(Int, depth), ", ",
+                       value(Int, depth), ") mod 999"});
+      case 5:
+        return joined({oneOf({"ShiftLeft(", "ShiftRight("}), value(Int, depth), ", ", index(depth), " * 32) mod 999"});
+      case 6:
+        return joined({oneOf({"Floor(", "Ceil("}), oneOf({"Tan(", "Exp(", "("}), "Clamp(", value(Real, depth),
+                       ", -1.5, 1.5)) * 9)"});
+      case 7: return joined({"Ord(Hue(", index(depth), "))"});
+      case 8: return joined({"Ord((", value(Text, depth), " + \"xyz\")[", index(depth), "])"});
+      case 9: return oneOf({"count(Mote)", "count(Spark)"});
+      default: return joined({place(Knack, depth), "(", value(Int, depth), ")"});
+    }
+  }
+
   std::string integer(int depth) {
     if (depth <= 0)
       return chance(1) && chance(30) ? "9223372036854775807" : oneOf({"0", "1", "2", "7", "(-5)", "64", "Random(9)"});
+    if (chance(30)) return fromLibrary(depth - 1);
     switch (below(12)) {
       case 0:
         return joined({"(", value(Int, depth - 1), oneOf({" div ", " mod "}),
@@ -168,6 +235,7 @@ class Author {
       case 1: return "Sqrt(Abs(" + value(Real, depth - 1) + "))";
       case 2: return joined({oneOf({"Min(", "Max("}), value(Real, depth - 1), ", ", value(Real, depth - 1), ")"});
       case 3: return binary(Int, {"+", "*"}, Real, depth);
+      case 4: return joined({"Lerp(", value(Real, depth - 1), " mod 2.5, Pi, Pow(0.5, ", index(depth - 1), "))"});
       default: return binary(Real, {"+", "-", "*"}, Real, depth);
     }
   }
@@ -175,7 +243,10 @@ class Author {
   std::string truth(int depth) {
     const auto compared = [&](Sort sort) { return binary(sort, {"<", "<=", ">", ">=", "=", "<>"}, sort, depth); };
     switch (below(depth <= 0 ? 3 : 9)) {
-      case 3: return compared(Real);
+      case 3:
+        return chance(50)   ? compared(Real)
+               : chance(50) ? binary(Text, {"in"}, Bag, depth)
+                            : binary(Bag, {"=", "<>"}, Bag, depth);
       case 4: return compared(Text);
       case 5: return binary(Bool, {"and", "or", "="}, Bool, depth);
       case 6: return "(not " + value(Bool, depth - 1) + ')';
@@ -186,6 +257,8 @@ class Author {
 
   std::string text(int depth) {
     if (depth <= 0) return oneOf({"\"\"", "\"a\"", "\"été\"", "\"a longer text\""});
+    if (chance(20))
+      return joined({oneOf({"UpperCase(", "Trim("}), "Join(Split(", value(Text, depth - 1), ", \"a\"), \" \"))"});
     return joined({"Substring(", value(Text, depth - 1), " + ", value(static_cast<Sort>(below(Item)), depth - 1),
                    ", 0, ", oneOf({"1", "5", "20"}), ")"});
   }
@@ -203,6 +276,10 @@ class Author {
       case Real: return real(depth);
       case Bool: return depth < 0 ? "false" : truth(depth);
       case Text: return text(depth);
+      case Knack: return oneOf({"Doubled", "Tallied"});
+      case Ints:
+        return depth > 0 ? joined({"Slice(", value(Ints, depth - 1), " + ", place(Ints, 0), ", ", index(0), ", 5)"})
+                         : place(Ints, 0);
       case Item: return depth > 0 ? binary(Item, {"+"}, Item, depth) : "Made(7)";
       default: return place(sort, depth - 1);
     }
@@ -219,6 +296,33 @@ class Author {
     return target +
            " := " + (sort == Real ? "Max(-9.0, Min(9.0, " + given + "))" : given + (sort == Int ? " mod 100" : "")) +
            ";\n";
+  }
+
+  std::string libraryChange() {
+    const std::string numbers = place(Ints, 1), bag = place(Bag, 1);
+    switch (below(14)) {
+      case 0: return joined({"Insert(", numbers, ", ", index(1), ", ", value(Int, 1), " mod 100);\n"});
+      case 1: return joined({"Insert(", place(Items, 1), ", ", index(1), ", ", value(Item, 1), ");\n"});
+      case 2: return joined({"if Length(", numbers, ") > 3 then Delete(", numbers, ", ", index(0), ");\n"});
+      case 3: return joined({oneOf({"Reverse(", "Shuffle("}), place(chance(50) ? Ints : Items, 1), ");\n"});
+      case 4: return joined({"Sort(", numbers, oneOf({"", ", Odder"}), ");\n"});
+      case 5: return joined({"Sort(", place(Items, 1), ", Lighter);\n"});
+      case 6: return joined({"if Length(", numbers, ") < 200 then ", numbers, " += ", value(Ints, 1), ";\n"});
+      case 7: return joined({numbers, " := Pushed(", numbers, ", ", value(Int, 0), ");\n"});
+      case 8: return joined({bag, "[", value(Text, 1), "] ", oneOf({":= ", "+= "}), value(Int, 1), " mod 9;\n"});
+      case 9: {
+        const std::string key = word();
+        return joined({"Remove(", bag, ", ", key, "); ", bag, "[", key, "]++;\n"});
+      }
+      case 10:
+        return joined({"spawn ", oneOf({"Mote", "Spark", "Ember"}),
+                       chance(40) ? "" : joined({"(", value(Int, 0), ", ", value(Text, 0), ")"}), ";\n"});
+      case 11:
+        return joined({"for M in Mote do if M.Mass >= ", index(0), " then begin ",
+                       oneOf({"destroy M", "Log(M.Burst())", "Log(M.Weigh(4))"}), oneOf({"; break", ""}), "; end;\n"});
+      case 12: return joined({"for Key in ", bag, " do ", place(Bag, 0), "[Key] += Length(Key);\n"});
+      default: return joined({"for Letter in Substring(", value(Text, 1), ", 0, 4) do Log(Letter);\n"});
+    }
   }
 
   std::string arrayChange() {
@@ -274,6 +378,9 @@ class Author {
       case 0:
       case 1: return variable("L", anySort(), true);
       case 2: return arrayChange();
+      case 8:
+      case 9:
+      case 10: return libraryChange();
       case 3:
       case 4:
         if (const std::string called = call(kSorts, 2); !called.empty()) return called + ";\n";

@@ -13,7 +13,7 @@ constexpr std::size_t kMaxRegisters = std::size_t{1} << 24;
 
 bool isPlainBits(TypeKind kind) {
   return kind == TypeKind::Int || kind == TypeKind::Bool || kind == TypeKind::Enum || kind == TypeKind::Thing ||
-         kind == TypeKind::Room || kind == TypeKind::Direction;
+         kind == TypeKind::Room || kind == TypeKind::Direction || kind == TypeKind::Routine;
 }
 
 bool isCodePointStart(std::string_view text, u32 at) { return at == text.size() || (text[at] & 0xC0) != 0x80; }
@@ -107,11 +107,14 @@ class Body {
     const std::span<const u32> steps = list(row.steps);
     require(steps.size() % 2 == 0, "a place has half a step");
     for (std::size_t i = 0; i < steps.size(); i += 2) {
-      require(offset < slots.size() && module_.types[slots[offset]].kind == TypeKind::Array,
+      require(offset < slots.size() && module_.types[slots[offset]].isCollection(),
               "a place steps into what isn't an array");
       hasType(steps[i], kInt);
-      slots = module_.types[TypeId(module_.types[slots[offset]].of)].slots;
+      const Type& element = module_.types[TypeId(module_.types[slots[offset]].of)];
+      slots = element.slots;
       offset = steps[i + 1];
+      require(!element.isEntry() || offset > slotCount(module_.types, keyOfEntry(element)),
+              "a place leads to a dictionary's key");
     }
     const std::vector<TypeId>& wanted = checker_.valueType(row.type).slots;
     require(offset <= slots.size() && wanted.size() <= slots.size() - offset &&
@@ -234,9 +237,10 @@ class Body {
     control(in);
     entities(in);
     economy(in);
+    collections(in);
   }
 
-  void constant(const Instruction& in) const {
+  void constant(const Instruction& in) {
     const Type& type = rowOf(in.a);
     const auto below = [&](u64 limit) { require(in.constantBits() < limit, "a constant is out of its type's range"); };
     switch (type.kind) {
@@ -247,6 +251,12 @@ class Body {
       case TypeKind::Thing: return below(module_.things.size() + 1);
       case TypeKind::Room: return below(module_.rooms.size() + 1);
       case TypeKind::Direction: return below(kDirections.size());
+      case TypeKind::Routine:
+        below(module_.functions.size() + 1);
+        checker_.spend(type.members.size());
+        return require(in.b == 0 || canHold(type, module_.functions[FunctionId(in.b - 1)],
+                                            [&](TypeId from, TypeId to) { return checker_.assignable(from, to); }),
+                       "a routine doesn't fit its register");
       default: refuse("the register's type has no constants");
     }
   }
@@ -264,13 +274,16 @@ class Body {
         return hasType(in.c, typeOf(in.b));
       case Op::EqualDeep: {
         const TypeKind kind = rowOf(in.b).kind;
-        require(kind == TypeKind::Entity || kind == TypeKind::ReaEntity || kind == TypeKind::Array,
+        require(kind == TypeKind::Entity || kind == TypeKind::ReaEntity || rowOf(in.b).isCollection(),
                 "the type isn't compared in depth");
         return require(
             checker_.assignable(typeOf(in.b), typeOf(in.c)) || checker_.assignable(typeOf(in.c), typeOf(in.b)),
             "the operands' types differ");
       }
       case Op::ToText: return passes(in.c, TypeId(in.b));
+      case Op::Convert:
+        hasKind(typeOf(in.a) == kInt ? in.b : in.a, TypeKind::Enum);
+        return hasType(typeOf(in.a) == kInt ? in.a : in.b, kInt);
       default: return;
     }
   }
@@ -307,7 +320,8 @@ class Body {
     switch (in.op) {
       case Op::Load: return flows(scalarAt(function_.places[in.b]), typeOf(in.a));
       case Op::Store: return flows(typeOf(in.b), scalarAt(changed(in.a)));
-      case Op::Length: elementAt(function_.places[in.b]); return;
+      case Op::Length:
+        return require(module_.types[function_.places[in.b].type].isCollection(), "a place isn't an array");
       case Op::Resize: elementAt(changed(in.a)); return;
       case Op::Append: return passes(in.b, elementAt(changed(in.a)));
       case Op::Refer:
@@ -319,6 +333,39 @@ class Body {
     }
   }
 
+  TypeId keyOf(TypeId dictionary) const {
+    require(module_.types[dictionary].kind == TypeKind::Dictionary, "a key is sought in what isn't a dictionary");
+    return keyOfDictionary(module_.types, dictionary);
+  }
+
+  void collections(const Instruction& in) {
+    switch (in.op) {
+      case Op::Find:
+      case Op::Lookup: return passes(in.c, keyOf(function_.places[in.b].type));
+      case Op::Enter:
+      case Op::Remove: return passes(in.b, keyOf(changed(in.a).type));
+      case Op::KeyAt: return receives(in.c, keyOf(typeOf(in.a)));
+      case Op::Insert: return passes(in.c, elementAt(changed(in.a)));
+      case Op::Delete: elementAt(changed(in.a)); return;
+      case Op::Extend: elementAt(changed(in.a)); return flows(typeOf(in.b), function_.places[in.a].type);
+      case Op::Slice:
+        hasKind(in.b, TypeKind::Array);
+        flows(typeOf(in.b), typeOf(in.a));
+        return passes(in.c, std::array{kInt, kInt});
+      default: return;
+    }
+  }
+
+  void callValue(const Instruction& in) {
+    const Type& routine = module_.types[TypeId(in.a)];
+    require(routine.kind == TypeKind::Routine, "what is called is no routine");
+    checker_.spend(routine.members.size());
+    std::vector<TypeId> passed = parametersOf(routine);
+    passed.emplace_back(in.a);
+    passes(in.b, passed);
+    receives(in.c, TypeId(routine.of));
+  }
+
   void call(const Instruction& in) {
     const Function& callee = module_.functions[FunctionId(in.a)];
     require(callee.kind != Function::Kind::Script, "a script is called");
@@ -328,21 +375,29 @@ class Body {
     receives(in.c, callee.result);
   }
 
+  TypeId typeOfLetter(char letter) {
+    const TypeId type = signatureType(module_, letter);
+    checker_.spend(type.index);
+    checker_.valueType(type);
+    return type;
+  }
+
   void builtin(const Instruction& in) {
     const BuiltinInfo& info = infoOf(static_cast<Builtin>(in.a));
     require(!info.is(kLowered), "no module holds this built-in");
     require(!info.is(kWaits) || (function_.latent && (!inScript() || info.home == BuiltinHome::Adventure)),
             "the built-in waits where it may not");
     std::vector<TypeId> parameters;
-    for (const char letter : info.parameters) parameters.push_back(signatureType(letter));
+    for (const char letter : info.parameters) parameters.push_back(typeOfLetter(letter));
     passes(in.b, parameters);
-    receives(in.c, info.result.empty() ? kVoid : signatureType(info.result[0]));
+    receives(in.c, info.result.empty() ? kVoid : typeOfLetter(info.result[0]));
   }
 
   void control(const Instruction& in) {
     switch (in.op) {
       case Op::Call:
       case Op::CallMethod: return call(in);
+      case Op::CallValue: return callValue(in);
       case Op::Builtin: return builtin(in);
       case Op::Return: require(!inScript(), "a script returns"); return passes(in.a, function_.result);
       case Op::Run:
@@ -362,10 +417,12 @@ class Body {
 
   void entities(const Instruction& in) {
     switch (in.op) {
+      case Op::Create:
       case Op::Spawn:
         require(module_.classes[ClassId(in.b)].kind != Class::Kind::Abstract, "an abstract class is spawned");
         return holdsClass(typeOf(in.a), in.b);
       case Op::FirstOfClass: return holdsClass(typeOf(in.a), in.b);
+      case Op::FirstsOfClass:
       case Op::AllOfClass: return holdsClass(TypeId(hasKind(in.a, TypeKind::Array).of), in.b);
       case Op::Goto:
       case Op::GoBack:
@@ -394,7 +451,14 @@ class Body {
       case Op::ReaSum:
         require(typeOf(in.a) == kInt || typeOf(in.a) == kReal, "a sum isn't a number");
         return hasType(in.a, column(in.b, in.c));
+      case Op::ReaDestroy:
       case Op::ReaNamed: hasKind(in.a, TypeKind::ReaEntity); return;
+      case Op::ReaSpawn:
+        return require(hasKind(in.a, TypeKind::ReaEntity).of == in.b, "a register can't hold the type");
+      case Op::ReaFirsts: {
+        const Type& element = module_.types[TypeId(hasKind(in.a, TypeKind::Array).of)];
+        return require(element.kind == TypeKind::ReaEntity && element.of == in.b, "a register can't hold the type");
+      }
       default: return;
     }
   }

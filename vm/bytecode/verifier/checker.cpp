@@ -67,8 +67,15 @@ const ReaType& Checker::reaType(ReaTypeId id) const {
 
 const Type& Checker::valueType(TypeId id) const {
   const Type& found = type(id);
-  require(!found.slots.empty() && found.kind != TypeKind::Reference, "a type stands where no value can have it");
+  require(!found.slots.empty() && found.kind != TypeKind::Reference && !found.isEntry(),
+          "a type stands where no value can have it");
   return found;
+}
+
+const Type& Checker::entryOf(const Type& dictionary) const {
+  const Type& entry = type(TypeId(dictionary.of));
+  require(entry.isEntry() && entry.members[0].type == kInt, "a dictionary has no entries");
+  return entry;
 }
 
 void Checker::checkTypes() const {
@@ -82,6 +89,7 @@ void Checker::checkTypes() const {
     const Type& row = module.types[id];
     within("type", row.name, [&] {
       checkType(id);
+      if (row.kind == TypeKind::Routine) return;
       const bool named = row.kind == TypeKind::Enum || row.kind == TypeKind::Record;
       require(named || unnamed.emplace(row.kind, row.of).second, "it is listed twice");
       require(named != row.members.empty(), "only enums and records have members, and they need some");
@@ -91,7 +99,7 @@ void Checker::checkTypes() const {
 
 void Checker::checkType(TypeId id) const {
   const Type& row = module.types[id];
-  require(row.kind <= TypeKind::Reference, "its kind is unknown");
+  require(row.kind <= TypeKind::Routine, "its kind is unknown");
   if (row.owner) classOf(row.owner);
   switch (row.kind) {
     case TypeKind::Entity:
@@ -99,13 +107,24 @@ void Checker::checkType(TypeId id) const {
       return;
     case TypeKind::ReaEntity: reaType(ReaTypeId(row.of)); return;
     case TypeKind::Reference: valueType(TypeId(row.of)); return;
-    case TypeKind::Array: {
+    case TypeKind::Array:
+    case TypeKind::Dictionary: {
       u32 depth = 0;
-      for (const Type* inner = &row; inner->kind == TypeKind::Array; inner = &valueType(TypeId(inner->of))) {
+      for (const Type* inner = &row; inner->isCollection();) {
         require(++depth <= kMaxArrayDepth, "arrays are nested too deeply");
+        inner = inner->kind == TypeKind::Array ? &valueType(TypeId(inner->of))
+                                               : &valueType(entryOf(*inner).members[2].type);
       }
+      if (row.kind == TypeKind::Array) return;
+      for (const TypeId slot : valueType(keyOfEntry(entryOf(row))).slots)
+        require(canBeInKey(module.types[slot].kind), "no key can have its key's type");
       return;
     }
+    case TypeKind::Routine:
+      if (row.of != kVoid.index) valueType(TypeId(row.of));
+      for (const Member& member : row.members)
+        require(!type(member.type).slots.empty() && !type(member.type).isEntry(), "a parameter has no value");
+      return;
     case TypeKind::Record:
       require(!row.slots.empty(), "it has no layout");
       for (const Member& member : row.members) valueType(member.type);

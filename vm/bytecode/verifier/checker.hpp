@@ -52,6 +52,7 @@ class Checker {
  private:
   static constexpr u64 kWorkPerItem = 4 * u64{kMaxRecordSlots};
 
+  const Type& entryOf(const Type& dictionary) const;
   void checkTypes() const;
   void checkType(TypeId id) const;
   void numberClasses();

@@ -15,9 +15,9 @@ bool startsWith(std::span<const TypeId> whole, std::span<const TypeId> start) {
 }
 
 void checkValueShape(const Value& value) {
-  require(value.kind <= Value::Kind::Record, "a value's kind is unknown");
+  require(value.kind <= Value::Kind::Dictionary, "a value's kind is unknown");
   const bool record = value.kind == Value::Kind::Record;
-  require(record || value.kind == Value::Kind::List || value.items.empty(), "a single value has items");
+  require(value.kind >= Value::Kind::List || value.items.empty(), "a single value has items");
   require(value.keys.size() == (record ? value.items.size() : 0), "a value's keys don't match its items");
   for (const Value& item : value.items) checkValueShape(item);
 }
@@ -77,10 +77,18 @@ class Tables {
       case Value::Kind::Point: return id == kPoint;
       case Value::Kind::Name:
         return id == kThing || id == kRoom || id == kDirection || type.kind == TypeKind::Enum ||
-               type.kind == TypeKind::Entity || type.kind == TypeKind::ReaEntity;
+               type.kind == TypeKind::Routine || type.kind == TypeKind::Entity || type.kind == TypeKind::ReaEntity;
       case Value::Kind::List:
         return type.kind == TypeKind::Array &&
                std::ranges::all_of(value.items, [&](const Value& item) { return fits(item, TypeId(type.of)); });
+      case Value::Kind::Dictionary: {
+        std::size_t at = 0;
+        return type.kind == TypeKind::Dictionary && value.items.size() % 2 == 0 &&
+               std::ranges::all_of(value.items, [&](const Value& item) {
+                 return fits(item,
+                             at++ % 2 == 0 ? keyOfDictionary(module_.types, id) : valueOfDictionary(module_.types, id));
+               });
+      }
       case Value::Kind::Record:
         return type.kind == TypeKind::Record &&
                std::ranges::equal(value.items, type.members,
@@ -298,6 +306,12 @@ class Tables {
     if (row.source || row.kind == Does::Assign || row.kind == Does::Remove) checker_.reaType(row.source);
     if (row.spawned || row.kind == Does::Spawn) checker_.reaType(row.spawned);
     if (row.when) ruleFunction(row.when, row.source, kBool);
+    require(row.message
+                ? row.kind == Does::Fire && row.arguments.size() == checker_.message(row.message).parameters.size()
+                : row.arguments.empty(),
+            "its arguments don't match its message");
+    for (std::size_t at = 0; at < row.arguments.size(); ++at)
+      ruleFunction(row.arguments[at], row.source, module_.messages[row.message].parameters[at]);
     require(row.writes.empty() || row.kind == Does::Assign || row.kind == Does::Spawn, "its kind writes nothing");
     for (const ReaRule::Write& write : row.writes) {
       const ReaType& written = module_.reaTypes[row.kind == Does::Spawn ? row.spawned : row.source];

@@ -53,7 +53,8 @@ typedef enum FabulaKind {
   FABULA_POINT,
   FABULA_NAME, /* An entity, thing, room, direction or enum member. A string may be passed for one. */
   FABULA_LIST,
-  FABULA_RECORD
+  FABULA_RECORD,
+  FABULA_DICTIONARY /* Its items are key, value, key, value. A record may be passed for one. */
 } FabulaKind;
 
 typedef struct FabulaPoint {
@@ -69,8 +70,8 @@ typedef struct FabulaValue {
   FabulaEntity entity;             /* A name that is an entity. Passed in, it counts instead of the text. */
   const char* text;                /* String and name. Ends in a zero byte when handed out. */
   size_t size;                     /* The text's bytes, or the number of items. */
-  const struct FabulaValue* items; /* List and record. */
-  const char* key;                 /* For an item of a record: its member's name. */
+  const struct FabulaValue* items; /* List, record and dictionary. */
+  const char* key;                 /* A record's member's name. For a dictionary's value: its key, printed. */
 } FabulaValue;
 
 FABULA_API FabulaValue fabula_bool(bool truth);

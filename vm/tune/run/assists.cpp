@@ -2,66 +2,21 @@
 #include <charconv>
 #include <cstring>
 
+#include "vm/bytecode/calculations.hpp"
 #include "vm/events/builtins.hpp"
+#include "vm/events/collections.hpp"
 #include "vm/events/costs.hpp"
 #include "vm/events/entities.hpp"
 #include "vm/events/places.hpp"
 #include "vm/events/queue.hpp"
 #include "vm/events/values.hpp"
+#include "vm/tune/run/assists.hpp"
 #include "vm/tune/run/context.hpp"
 
 namespace fabula::tune {
 namespace {
 
 using Layout = ReferenceLayout;
-
-/// Lends the engine's fuel to the runtime, for a call that may spend some.
-class Metered {
- public:
-  explicit Metered(Context& context) : context_(context) { context.runtime->state.steps.fuel = context.cursor.fuel; }
-  Metered(const Metered&) = delete;
-  ~Metered() { context_.cursor.fuel = context_.runtime->state.steps.fuel; }
-
- private:
-  Context& context_;
-};
-
-[[gnu::always_inline]] inline void spend(Context& context, u64 steps) {
-  if (steps == 0) [[likely]]
-    return;
-  const Metered metered(context);
-  context.runtime->spend(steps);
-}
-
-/// Whether to copy it, and what that costs, is then for the plain interpreter to say.
-bool mayCostACopy(const Heap& heap, Slot array) { return heap.header(array).count > 1 && copySteps(heap, array) > 0; }
-
-/// The slot at an address, in a form that outlives the arena's moving.
-SlotAt lasting(const Context& context, Slot* address) {
-  const std::uintptr_t bytes =
-      reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(context.memory);
-  return bytes < context.heap->arena().extentBytes() ? SlotAt(u64{bytes / sizeof(Slot)}) : SlotAt(address);
-}
-
-/// Heap::release and Heap::makeRaw, with the short way for texts and references inline.
-[[gnu::always_inline]] inline void letGoOf(Heap& heap, Slot object) {
-  const Heap::Header& header = heap.header(object);
-  if (header.count != 1 || header.element < kAscii) return heap.release(object);
-  heap.arena().free(static_cast<u32>(object), header.block);
-}
-
-[[gnu::always_inline]] inline Slot makeSmall(Heap& heap, u64 size, u64 slots) {
-  const u64 block = Arena::blockSize(slots + Heap::kHeaderSlots);
-  const Slot object = heap.arena().allocate(block);
-  heap.header(object) = {static_cast<u32>(size), 1, static_cast<u32>(block), TypeId()};
-  return object;
-}
-
-/// The slot takes over the count of `owned`.
-bool replace(Heap& heap, Slot& slot, Slot owned) {
-  letGoOf(heap, std::exchange(slot, owned));
-  return true;
-}
 
 Slot* rootOf(Context& context, const Slot* parts) {
   const Slot base = parts[Layout::kBase];
@@ -79,6 +34,11 @@ Slot* rootOf(Context& context, const Slot* parts) {
   }
 }
 
+[[gnu::noinline]] u32 positionOfHeld(const Heap& heap, Slot entries, Slot held) {
+  return dictionary::find(heap, entries, {heap.types(), heap.header(held).element},
+                          heap.slots(held) + dictionary::Shape::kKeySlot);
+}
+
 bool follow(Context& context, Slot reference, Access access, Slot& address) {
   const u32 size = context.header(reference).size;
   const Slot* parts = context.contents(reference);
@@ -87,9 +47,11 @@ bool follow(Context& context, Slot reference, Access access, Slot& address) {
   slot += parts[Layout::kOffset];
   for (u32 at = Layout::kSteps; at < size; at += 2) {
     const Heap::Header& array = context.header(*slot);
-    if (parts[at] >= array.size || (access == Access::Write && array.count != 1)) return false;
-    slot =
-        context.contents(*slot) + parts[at] * slotCount(context.runtime->module.types, array.element) + parts[at + 1];
+    const Slot index =
+        (parts[at + 1] & Heap::kKeyStep) != 0 ? positionOfHeld(*context.heap, *slot, parts[at]) : parts[at];
+    if (index >= array.size || (access == Access::Write && array.count != 1)) return false;
+    slot = context.contents(*slot) + index * slotCount(context.runtime->module.types, array.element) +
+           (parts[at + 1] & ~Heap::kKeyStep);
   }
   if (access == Access::Write && static_cast<Place::Root>(parts[Layout::kRoot]) == Place::Root::Field &&
       parts[Layout::kOffset] - kPositionSlot < 2) {
@@ -102,10 +64,15 @@ bool follow(Context& context, Slot reference, Access access, Slot& address) {
 /// Makes `target` a reference of so many slots that nothing else holds, which starts as `model` does.
 Slot* rebuild(Heap& heap, Slot& target, Slot model, u32 size) {
   const Slot old = target;
-  const bool reusable = heap.header(old).count == 1 && size + Heap::kHeaderSlots <= heap.header(old).block;
+  const bool reusable = heap.header(old).count == 1 && heap.header(old).element != kKeyed &&
+                        size + Heap::kHeaderSlots <= heap.header(old).block;
   if (!reusable) target = makeSmall(heap, size, size);
   if (model != target) std::copy_n(heap.slots(model), heap.size(model), heap.slots(target));
   heap.header(target).size = size;
+  if (heap.header(model).element == kKeyed) {
+    heap.forEachKey(model, [&](Slot key) { heap.retain(key); });
+    heap.header(target).element = kKeyed;
+  }
   if (!reusable) heap.release(old);
   return heap.slots(target);
 }
@@ -145,23 +112,6 @@ class Piece {
   }
   bool isAscii(const Heap& heap) const { return string_ == 0 || heap.header(string_).element == kAscii; }
 
-  /// A call of memcpy costs more than most texts take to copy.
-  [[gnu::always_inline]] static void copyBytes(char* to, const char* from, u64 size) {
-    if (size > 16) {
-      std::memcpy(to, from, size);
-    } else if (size >= 8) {
-      std::memcpy(to, from, 8);
-      std::memcpy(to + size - 8, from + size - 8, 8);
-    } else if (size >= 4) {
-      std::memcpy(to, from, 4);
-      std::memcpy(to + size - 4, from + size - 4, 4);
-    } else if (size > 0) {
-      to[0] = from[0];
-      to[size / 2] = from[size / 2];
-      to[size - 1] = from[size - 1];
-    }
-  }
-
  private:
   std::array<char, 24> digits_{};
   Slot string_;
@@ -197,12 +147,12 @@ bool canHold(const Heap& heap, Slot string, u64 size) {
   if (old == left && left != right.string()) {
     if (!canHold(heap, string, size)) string = heap.lengthen(old, right.size());
     heap.header(string).size = static_cast<u32>(size);
-    heap.header(string).element = ascii ? kAscii : TypeId();
+    if (heap.header(string).element != kLandmarked) heap.header(string).element = ascii ? kAscii : TypeId();
     right.copyTo(heap, heap.bytes(string) + first);
     return string;
   }
   string = stringFor(heap, old == right.string() ? 0 : old, size, ascii);
-  Piece::copyBytes(heap.bytes(string), heap.bytes(left), first);
+  copyBytes(heap.bytes(string), heap.bytes(left), first);
   right.copyTo(heap, heap.bytes(string) + first);
   if (string != old) letGoOf(heap, old);
   return string;
@@ -229,15 +179,21 @@ bool canHold(const Heap& heap, Slot string, u64 size) {
   return true;
 }
 
-bool isOfClass(const Context& context, const Entity& entity, u64 type) {
-  return type == kNone || expands(context.runtime->module, entity.type, ClassId(type));
+/// If `lenient`, the part may start at the text's end.
+[[gnu::always_inline]] inline bool takePart(Context& context, const Operation& op, Slot* r, u64 count, bool lenient) {
+  Heap& heap = *context.heap;
+  const Slot source = r[op.b], old = r[op.a];
+  const u64 length = codePointsOf(heap, source), from = r[op.c];
+  if (from >= length + (lenient ? 1 : 0)) return false;
+  const auto [begin, size] = bytesOfCodePoints(heap, source, length, from, count);
+  spend(context, size / kCopiedBytes);
+  if (size <= 1 || size == heap.size(source)) return replace(heap, r[op.a], partOf(heap, source, {begin, size}));
+  const Slot string = stringFor(heap, old == source ? 0 : old, size, length == heap.size(source));
+  copyBytes(heap.bytes(string), heap.bytes(source) + begin, size);
+  return string == old || replace(heap, r[op.a], string);
 }
 
 }  // namespace
-
-#define FABULA_ASSIST(name) \
-  template <>               \
-  bool assist<Kind::name>([[maybe_unused]] Context & context, const Operation& op, Slot* r)
 
 FABULA_ASSIST(Zero) {
   std::fill_n(r + op.a, op.c, 0);
@@ -342,26 +298,15 @@ FABULA_ASSIST(ToText) {
   return replace(*context.heap, r[op.a], toTextSlot(*context.runtime, TypeId(op.k), r + op.b));
 }
 FABULA_ASSIST(TextLength) {
-  const u32 length = codePointsOf(*context.heap, r[op.b]);
-  spend(context, scanSteps(context.heap->size(r[op.b]), length));
-  r[op.a] = length;
+  r[op.a] = codePointsOf(*context.heap, r[op.b]);
   return true;
 }
-FABULA_ASSIST(Substring) {
-  Heap& heap = *context.heap;
-  const Slot source = r[op.b], old = r[op.a];
-  const u64 length = codePointsOf(heap, source), from = r[op.c];
-  if (from > length || asInt(r[op.k]) < 0) return false;
-  const auto [begin, size] = bytesOfCodePoints(heap, source, length, from, r[op.k]);
-  const bool ascii = length == heap.size(source);
-  if (!ascii || size >= kCopiedBytes) spend(context, substringSteps(heap.size(source), length, size));
-  if (size == 0) return replace(heap, r[op.a], 0);
-  const Slot string = stringFor(heap, old == source ? 0 : old, size, ascii);
-  Piece::copyBytes(heap.bytes(string), heap.bytes(source) + begin, size);
-  return string == old || replace(heap, r[op.a], string);
-}
+FABULA_ASSIST(Substring) { return asInt(r[op.k]) >= 0 && takePart(context, op, r, r[op.k], true); }
+FABULA_ASSIST(Letter) { return takePart(context, op, r, 1, op.d != 0); }
 
-// ---- The game
+// ---- Built-ins and natives
+
+FABULA_ASSIST(Calculate) { return calculate(static_cast<Builtin>(op.k), r[op.b], r[op.c], r[op.a]); }
 
 FABULA_ASSIST(CallBuiltin) {
   const Metered metered(context);
@@ -380,42 +325,4 @@ FABULA_ASSIST(CallNative) {
   if (op.d != 0) r[op.a] = result[0];
   return true;
 }
-FABULA_ASSIST(Moved) {
-  context.runtime->moved(r[op.b]);
-  return true;
-}
-FABULA_ASSIST(First) {
-  r[op.a] = firstOf(*context.runtime, ClassId(op.k));
-  return true;
-}
-FABULA_ASSIST(IsOfClass) {
-  const Entity* entity = context.find(r[op.b]);
-  r[op.a] = entity != nullptr && isOfClass(context, *entity, op.k);
-  return true;
-}
-FABULA_ASSIST(Narrow) {
-  const Entity* entity = context.find(r[op.b]);
-  if (entity != nullptr && !isOfClass(context, *entity, op.k)) return false;
-  r[op.a] = r[op.b];
-  return true;
-}
-FABULA_ASSIST(Send) {
-  if (context.find(r[op.b]) == nullptr) return true;
-  const MessageId message(op.k);
-  const Program::MessageInfo& info = context.runtime->program.messages[message];
-  std::vector<Slot>& queue = context.runtime->state.work.queue;
-  if (queue.capacity() - queue.size() < 3 + info.slots.size()) {
-    queueMessage(*context.runtime, message, r[op.b], r[op.a], r + op.c);
-    return true;
-  }
-  queue.push_back(headOfEntry(QueueEntry::Message, message.index));
-  queue.push_back(r[op.b]);
-  queue.push_back(r[op.a]);
-  for (std::size_t at = 0; at < info.slots.size(); ++at) {
-    queue.push_back(r[op.c + at]);
-    if (info.counted && context.heap->isCounted(info.slots[at])) context.retain(r[op.c + at]);
-  }
-  return true;
-}
-
 }  // namespace fabula::tune

@@ -20,8 +20,7 @@ struct Cursor {
 
 /// What one engine knows while tuned code runs. None of it outlives a stop.
 ///
-/// Only the frame at which the engine entered is in Work::frames. Calls from there are noted here, and no entity is
-/// made or destroyed until the next stop.
+/// Only the frame at which the engine entered is in Work::frames. Calls from there are noted here.
 struct Context {
   static constexpr u32 kMaxFrames = 256;
   enum class Stop : u8 {
@@ -36,6 +35,8 @@ struct Context {
   Slot* globals = nullptr;
   Entity* entities = nullptr;
   const TunedProgram::Class* classes = nullptr;
+  const Routine* routines = nullptr;
+  Slot letters = 0;                     ///< The heap's.
   const Operation** call = nullptr;     ///< In `calls`: the one that the running code returns to.
   const Operation** deepest = nullptr;  ///< How far that may go.
   Slot* stackEnd = nullptr;
@@ -63,6 +64,8 @@ struct Context {
 
   Heap::Header& header(Slot object) const { return *reinterpret_cast<Heap::Header*>(memory + object); }
   Slot* contents(Slot object) const { return memory + object + Heap::kHeaderSlots; }
+  const u8* bytes(Slot string) const { return reinterpret_cast<const u8*>(contents(string)); }
+  u8 firstByte(Slot string) const { return *bytes(string); }
   void retain(Slot object) const {
     if (object != 0) ++header(object).count;
   }

@@ -17,6 +17,8 @@ class TunedEngine final : public Engine {
       : program_(program), visits_(program.program().module.functions.size()) {
     context_.classes = program.classes();
     context_.census = census;
+    context_.routines = program.routines();
+    context_.letters = program.program().heap.letters();
     context_.bottom[1] = {.handler = handlerFor(Kind::Finish), .kind = Kind::Finish};
     context_.calls[0] = context_.bottom.data();
     context_.cursor.context = &context_;

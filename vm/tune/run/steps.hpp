@@ -4,8 +4,10 @@
 #include <cmath>
 
 #include "vm/bytecode/arithmetic.hpp"
+#include "vm/bytecode/calculations.hpp"
 #include "vm/events/costs.hpp"
 #include "vm/events/places.hpp"
+#include "vm/heap/dictionary.hpp"
 #include "vm/tune/run/context.hpp"
 
 /// What each operation does. Nothing here calls a function, so that handlers need no stack frame.
@@ -153,6 +155,24 @@ FABULA_STEP(Absolute) {
 FABULA_STEP(Least) { return give(c, intSlot(std::min(asInt(r[op.b]), asInt(r[op.c])))); }
 FABULA_STEP(Greatest) { return give(c, intSlot(std::max(asInt(r[op.b]), asInt(r[op.c])))); }
 
+FABULA_PART Flow giveCalculated(Cursor& c, Builtin builtin, Slot left, Slot right) {
+  Slot result = 0;
+  if (!calculate(builtin, left, right, result)) [[unlikely]]
+    return Flow::Exit;
+  return give(c, result);
+}
+
+FABULA_STEP(BitAnd) { return giveCalculated(c, Builtin::BitAnd, r[op.b], r[op.c]); }
+FABULA_STEP(BitOr) { return giveCalculated(c, Builtin::BitOr, r[op.b], r[op.c]); }
+FABULA_STEP(BitXor) { return giveCalculated(c, Builtin::BitXor, r[op.b], r[op.c]); }
+FABULA_STEP(ShiftLeft) { return giveCalculated(c, Builtin::ShiftLeft, r[op.b], r[op.c]); }
+FABULA_STEP(ShiftRight) { return giveCalculated(c, Builtin::ShiftRight, r[op.b], r[op.c]); }
+FABULA_STEP(WrapAdd) { return giveCalculated(c, Builtin::WrapAdd, r[op.b], r[op.c]); }
+FABULA_STEP(WrapMultiply) { return giveCalculated(c, Builtin::WrapMultiply, r[op.b], r[op.c]); }
+FABULA_STEP(Floor) { return giveCalculated(c, Builtin::Floor, r[op.b], 0); }
+FABULA_STEP(Round) { return giveCalculated(c, Builtin::Round, r[op.b], 0); }
+FABULA_STEP(Below) { return r[op.b] < op.k ? give(c, r[op.b]) : Flow::Exit; }
+
 // ---- Reals
 
 FABULA_STEP(AddReal) { return giveReal(c, asReal(r[op.b]) + asReal(r[op.c])); }
@@ -203,6 +223,15 @@ FABULA_STEP(EqualText) {
   return give(c, (*context.contents(left) ^ *context.contents(right)) << (64 - 8 * size) == 0);
 }
 
+FABULA_STEP(LessText) {
+  const Context& context = *c.context;
+  const Slot left = r[op.b], right = r[op.c];
+  const u32 first = context.header(left).size, second = context.header(right).size, common = std::min(first, second);
+  if (common - 1 >= kCopiedBytes - 1) return Flow::Assist;
+  const u8 mine = context.firstByte(left), theirs = context.firstByte(right);
+  return mine != theirs ? give(c, mine < theirs) : common == 1 ? give(c, first < second) : Flow::Assist;
+}
+
 FABULA_STEP(IfLess) { return jumpIf(c, asInt(r[op.b]) < asInt(r[op.c])); }
 FABULA_STEP(IfAtMost) { return jumpIf(c, asInt(r[op.b]) <= asInt(r[op.c])); }
 FABULA_STEP(IfEqual) { return jumpIf(c, r[op.b] == r[op.c]); }
@@ -213,6 +242,8 @@ FABULA_STEP(IfEqualK) { return jumpIf(c, r[op.b] == op.k); }
 FABULA_STEP(IfUnequalK) { return jumpIf(c, r[op.b] != op.k); }
 FABULA_STEP(IfLessReal) { return jumpIf(c, (asReal(r[op.b]) < asReal(r[op.c])) == op.d); }
 FABULA_STEP(IfAtMostReal) { return jumpIf(c, (asReal(r[op.b]) <= asReal(r[op.c])) == op.d); }
+FABULA_STEP(IfGone) { return jumpIf(c, c.context->find(r[op.b]) == nullptr); }
+FABULA_STEP(IfLives) { return jumpIf(c, c.context->find(r[op.b]) != nullptr); }
 FABULA_STEP(Jump) { return jump(c); }
 FABULA_STEP(Step) { return takeStep(c) ? next(c) : Flow::Exit; }
 FABULA_STEP(Toll) {
@@ -288,6 +319,24 @@ FABULA_STEP(TextLength) {
   return header.element == kAscii ? give(c, header.size) : Flow::Assist;
 }
 
+FABULA_STEP(Letter) {
+  const Context& context = *c.context;
+  const Heap::Header& header = context.header(r[op.b]);
+  if (header.element != kAscii || r[op.c] >= header.size) [[unlikely]]
+    return Flow::Assist;
+  return assign(c, r[op.a], context.letters + Slot{Arena::kSmallest} * context.bytes(r[op.b])[r[op.c]]);
+}
+FABULA_STEP(KeyCount) { return give(c, dictionary::length(*c.context->heap, r[op.b])); }
+
+// ---- Entities
+
+FABULA_STEP(Count) { return give(c, c.context->runtime->state.entities.classes[ClassId(op.k)].live); }
+FABULA_STEP(Spawn) { return takeStep(c) ? Flow::Assist : Flow::Exit; }
+FABULA_STEP(Narrow) {
+  const Entity* entity = c.context->find(r[op.b]);
+  return entity == nullptr || entity->type.index == op.k ? give(c, r[op.b]) : Flow::Assist;
+}
+
 // ---- Calls
 
 FABULA_PART Flow enter(Cursor& c, const Routine& callee) {
@@ -330,9 +379,13 @@ FABULA_STEP(CallVirtual) {
   c.self = c.context->memory + entity->fields;
   return enter(c, *c.context->classes[entity->type.index].methods[op.k]);
 }
+FABULA_STEP(CallValue) { return r[op.c] != 0 ? enter(c, c.context->routines[r[op.c] - 1]) : Flow::Exit; }
 FABULA_STEP(CallNative) { return takeStep(c) ? Flow::Assist : Flow::Exit; }
 FABULA_STEP(Refocus) {
-  c.self = c.context->memory + c.context->entities[static_cast<u32>(r[0])].fields;
+  const Entity* self = c.context->find(r[0]);
+  if (self == nullptr) [[unlikely]]
+    return Flow::Exit;
+  c.self = c.context->memory + self->fields;
   return next(c);
 }
 FABULA_STEP(Return) {

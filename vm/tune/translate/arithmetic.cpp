@@ -112,10 +112,15 @@ bool Translator::addProduct(const Instruction& in, u32 left, u32 right) {
   return true;
 }
 
+const Instruction* Translator::soleBranchOn(const Instruction& in) const {
+  const Instruction* next = ahead(1, Op::JumpIf) != nullptr ? ahead(1, Op::JumpIf) : ahead(1, Op::JumpUnless);
+  return next != nullptr && next->b == in.a && !isNeededAfter(in.a, 1) ? next : nullptr;
+}
+
 void Translator::compare(const Instruction& in) {
   if (countingLoop(in)) return;
-  const Instruction* next = ahead(1, Op::JumpIf) != nullptr ? ahead(1, Op::JumpIf) : ahead(1, Op::JumpUnless);
-  if (next == nullptr || next->b != in.a || isNeededAfter(in.a, 1)) {
+  const Instruction* next = soleBranchOn(in);
+  if (next == nullptr) {
     return binary(kindOf(in.op), reg(in.a), reg(in.b), reg(in.c));
   }
   compareAndBranch(in, next->op == Op::JumpIf, next->a);

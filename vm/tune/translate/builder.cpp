@@ -29,6 +29,7 @@ const Builder::Scope* Builder::scopeOf(u32 reg) const {
 Holding Builder::holdingOf(TypeId scalar) const {
   switch (module_.types[scalar].kind) {
     case TypeKind::String: return Holding::Text;
+    case TypeKind::Dictionary:
     case TypeKind::Array: return Holding::Array;
     case TypeKind::Reference: return Holding::Reference;
     default: return Holding::Bits;

@@ -17,6 +17,7 @@ struct Path {
   u32 offset = 0;
   u32 depth = 0;  ///< For a register, its site's.
   std::vector<Step> steps;
+  bool keyed = false;  ///< A step leads into a dictionary.
 };
 
 /// What a register is known to hold: what another does, a constant, or a reference that hasn't been made.
@@ -37,7 +38,7 @@ enum class Holding : u8 { Bits, Text, Array, Reference };
 
 /// The parts of memory that a value was read from, or that an operation changes.
 using Memory = u64;
-inline constexpr Memory kArena = 1;     ///< Where the arena lies.
+inline constexpr Memory kArena = 1;     ///< Where the arena lies, and which entities live.
 inline constexpr Memory kShape = 2;     ///< Which arrays are where, how long they are, and whether they are shared.
 inline constexpr Memory kPinned = 4;    ///< Registers that references lead to.
 inline constexpr Memory kElements = 8;  ///< The rest of what arrays hold.

@@ -21,6 +21,15 @@ std::optional<Kind> operationFor(Builtin builtin) {
     case Builtin::MaxInt: return Kind::Greatest;
     case Builtin::MinReal: return Kind::LeastReal;
     case Builtin::MaxReal: return Kind::GreatestReal;
+    case Builtin::BitAnd: return Kind::BitAnd;
+    case Builtin::BitOr: return Kind::BitOr;
+    case Builtin::BitXor: return Kind::BitXor;
+    case Builtin::ShiftLeft: return Kind::ShiftLeft;
+    case Builtin::ShiftRight: return Kind::ShiftRight;
+    case Builtin::WrapAdd: return Kind::WrapAdd;
+    case Builtin::WrapMultiply: return Kind::WrapMultiply;
+    case Builtin::Floor: return Kind::Floor;
+    case Builtin::Round: return Kind::Round;
     case Builtin::ToInt:
     case Builtin::Trunc: return Kind::Truncate;
     default: return std::nullopt;
@@ -38,10 +47,10 @@ bool Translator::runsDirectly(Builtin builtin) {
 }
 
 bool Translator::isVirtual(const Instruction& in) const {
+  if (in.op != Op::CallMethod) return false;
   const FunctionId callee(in.a);
   const Function& declared = module_.functions[callee];
-  return in.op == Op::CallMethod &&
-         (tuned_.isReplaced(callee) || module_.classes[declared.owner].methods[declared.method] != callee);
+  return tuned_.isReplaced(callee) || module_.classes[declared.owner].methods[declared.method] != callee;
 }
 
 bool Translator::isDirectNative(const Instruction& in) const {
@@ -56,6 +65,8 @@ bool Translator::leavesToPlain(const Instruction& in) const {
     case Op::Builtin: return !runsDirectly(static_cast<Builtin>(in.a));
     case Op::Call:
     case Op::CallMethod: return tuned_.routine(FunctionId(in.a)).plainOnly && !isDirectNative(in);
+    case Op::Create:
+    case Op::Spawn: return module_.classes[ClassId(in.b)].constructor || program_.classes[ClassId(in.b)].native;
     default: return hasTrait(in.op, kUntuned);
   }
 }
@@ -123,7 +134,7 @@ bool Translator::shouldInline(FunctionId callee) const {
     if (leavesToPlain(in)) return false;
     size += in.op != Op::Statement ? 1 : 0;
     loops |= in.op == Op::Loop;
-    calls |= in.op == Op::Call || in.op == Op::CallMethod;
+    calls |= callsRoutine(in.op);
   }
   // Beside a loop, one call costs little, and the depth is better spent on the calls in that loop.
   return size <= kLargestInlined && !(loops && calls);
@@ -226,7 +237,7 @@ void Translator::dropRegisters() {
 
 /// Counted arguments live on the caller's count, so they have to lie where the callee can't get at them.
 void Translator::realCall(const Instruction& in) {
-  const Function& callee = module_.functions[FunctionId(in.a)];
+  const Function* callee = in.op == Op::CallValue ? nullptr : &module_.functions[FunctionId(in.a)];
   const std::vector<u32> sources = registers(in.b), results = registers(in.c);
   const auto any = [&](auto test) { return std::ranges::any_of(sources, test); };
   const bool exposed = any([&](u32 source) { return holdingOf(source) == Holding::Reference; }) &&
@@ -240,23 +251,33 @@ void Translator::realCall(const Instruction& in) {
   for (const u32 source : sources) {
     if (known(source).path) settle(source);
   }
-  const bool onSelf = callee.owner && isSelf(known(sources[0]));
+  const bool onSelf = callee != nullptr && callee->owner && isSelf(known(sources[0]));
   std::vector<u32> spent;
   std::ranges::copy_if(results, std::back_inserter(spent),
                        [&](u32 result) { return !scope().facts->isNamedAt(result - scope().base, scope().pc); });
   const u32 frame = placeAbove(sources, spent);
-  const bool light = isLightResult(module_, callee.result);
-  const Kind kind = isVirtual(in) ? Kind::CallVirtual : callee.owner && !onSelf ? Kind::CallOn : Kind::Call;
-  emit({kind, frame, light ? results[0] : 0, frame,
-        kind == Kind::CallVirtual ? callee.method : reinterpret_cast<std::uintptr_t>(&tuned_.routine(FunctionId(in.a))),
-        static_cast<u16>(scopes_.size())});
+  const bool light =
+      isLightResult(module_, callee != nullptr ? callee->result : TypeId(module_.types[TypeId(in.a)].of));
+  Node node{Kind::CallValue, frame, light ? results[0] : 0, frame, 0, static_cast<u16>(scopes_.size())};
+  if (callee == nullptr) {
+    node.c += static_cast<u32>(sources.size() - 1);
+  } else {
+    node.kind = isVirtual(in) ? Kind::CallVirtual : callee->owner && !onSelf ? Kind::CallOn : Kind::Call;
+    node.k = isVirtual(in) ? callee->method : reinterpret_cast<std::uintptr_t>(&tuned_.routine(FunctionId(in.a)));
+  }
+  emit(node);
   forgetAll();
   disturb();
-  if (scopes_.front().function->owner && !onSelf) emit({Kind::Refocus});
   if (light) {
     afterWrite(results[0]);
   } else {
     takeResults(results);
+  }
+  if (scopes_.front().function->owner && !onSelf) {
+    // If self is gone, the plain interpreter goes on after the call.
+    ++scope().pc;
+    emit({Kind::Refocus});
+    --scope().pc;
   }
   if (scopes_.size() == 1) addEntry(scope().pc + 1);
 }
@@ -285,10 +306,15 @@ void Translator::builtin(const Instruction& in) {
     return sources.size() == 1 ? unary(*kind, results[0], sources[0])
                                : binary(*kind, results[0], sources[0], sources[1]);
   }
+  if (infoOf(id).is(kCalculated))
+    return produce(results[0], {Kind::Calculate, 0, operand(sources.front()), operand(sources.back()), in.a});
   if (id == Builtin::TextLength) return overwrite({Kind::TextLength, results[0], operand(sources[0])});
   if (!hasRoomFor(sources.size())) return leaveToPlain();
   for (const u32 result : results) beforeWrite(result);
-  if (id == Builtin::Substring) {
+  if (id == Builtin::Letter ||
+      (id == Builtin::Substring && known(sources[2]).isConstant() && known(sources[2]).bits == 1)) {
+    overwrite({Kind::Letter, results[0], operand(sources[0]), operand(sources[1]), 0, id == Builtin::Substring});
+  } else if (id == Builtin::Substring) {
     overwrite({Kind::Substring, results[0], operand(sources[0]), operand(sources[1]), operand(sources[2])});
   } else {
     emit({.kind = Kind::CallBuiltin, .b = sideBySide(sources), .k = in.a});

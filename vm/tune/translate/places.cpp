@@ -37,7 +37,9 @@ std::optional<Path> Translator::pathOf(const Place& place) {
   const std::span<const u32> steps = function().list(place.steps);
   if (path.steps.size() + steps.size() / 2 > kMostSteps) return std::nullopt;
   for (std::size_t at = 0; at < steps.size(); at += 2) {
-    slots = module_.types[TypeId(module_.types[slots[at == 0 ? place.offset : steps[at - 1]]].of)].slots;
+    const Type& element = module_.types[TypeId(module_.types[slots[at == 0 ? place.offset : steps[at - 1]]].of)];
+    slots = element.slots;
+    path.keyed |= element.isEntry();
     path.steps.push_back({reg(steps[at]), steps[at + 1], static_cast<u32>(slots.size())});
   }
   return path;
@@ -123,7 +125,10 @@ void Translator::access(const Instruction& in) {
   switch (in.op) {
     case Op::Load: return load(reg(in.a), locate(*path, false));
     case Op::Length:
-      return produce(reg(in.a), {.kind = Kind::Length, .b = arrayAt(locate(*path, false), false)}, kShape);
+      return produce(reg(in.a),
+                     {.kind = program_.dictionaries[function().places[in.b].type] ? Kind::KeyCount : Kind::Length,
+                      .b = arrayAt(locate(*path, false), false)},
+                     kShape);
     case Op::Store: return store(*path, reg(in.b));
     default: return changeArray(in, *path);
   }
@@ -183,7 +188,7 @@ void Translator::changeArray(const Instruction& in, const Path& path) {
 void Translator::refer(u32 target, const Place& place) {
   beforeWrite(target);
   std::optional<Path> path = pathOf(place);
-  if (!path) return leaveToPlain();
+  if (!path || path->keyed) return leaveToPlain();
   // The reference is made later if at all, from registers that nothing changes behind the translator's back.
   const auto steady = [&](u32& index, u32 own) {
     const Known value = known(own);

@@ -194,7 +194,7 @@ void Translator::instruction(const Instruction& in) {
     case Op::EqualReal: return binary(Kind::EqualReal, reg(in.a), reg(in.b), reg(in.c));
     case Op::EqualDeep:
       if (module_.types[function().registers[in.b]].kind != TypeKind::Entity) return leaveToPlain();
-      return binary(Kind::SameEntity, reg(in.a), reg(in.b), reg(in.c));
+      return sameEntity(in);
     case Op::EqualString:
     case Op::LessString:
       return overwrite({in.op == Op::EqualString ? Kind::EqualText : Kind::LessText, reg(in.a), operand(reg(in.b)),
@@ -215,6 +215,7 @@ void Translator::instruction(const Instruction& in) {
     case Op::Loop: return jump({Kind::Repeat}, in.a);
     case Op::Call:
     case Op::CallMethod: return call(in);
+    case Op::CallValue: return realCall(in);
     case Op::Builtin: return builtin(in);
     case Op::Return: return scopes_.size() == 1 ? leave(in) : leaveInlined(in);
 
@@ -224,11 +225,14 @@ void Translator::instruction(const Instruction& in) {
       reachable_ = false;
       return forgetAll();
     case Op::Send: return send(in);
-    case Op::FirstOfClass: return produce(reg(in.a), {.kind = Kind::First, .k = in.b});
-    case Op::IsOfClass: return overwrite({.kind = Kind::IsOfClass, .a = reg(in.a), .b = operand(reg(in.b)), .k = in.c});
+    case Op::Convert:
+      if (function().registers[in.a] == kInt) return assign(reg(in.a), known(reg(in.b)));
+      return produce(reg(in.a), {.kind = Kind::Below,
+                                 .b = operand(reg(in.b)),
+                                 .k = module_.types[function().registers[in.a]].members.size()});
     case Op::Narrow:
       return overwrite({Kind::Narrow, reg(in.a), operand(reg(in.b)), 0, module_.types[function().registers[in.a]].of});
-    default: return leaveToPlain();
+    default: return hasTrait(in.op, kReadsGame) || hasTrait(in.op, kChangesGame) ? entity(in) : collection(in);
   }
 }
 

@@ -59,6 +59,8 @@ class Translator : private Builder {
   void compare(const Instruction& in);
   void compareAndBranch(const Instruction& in, bool when, u32 target);
   bool countingLoop(const Instruction& in);
+  /// The jump that follows and is all that needs the result, if there is one.
+  const Instruction* soleBranchOn(const Instruction& in) const;
 
   // places.cpp
   std::optional<Path> pathOf(const Place& place);
@@ -98,6 +100,16 @@ class Translator : private Builder {
   void dropRegisters();
   void builtin(const Instruction& in);
   void send(const Instruction& in);
+
+  // collections.cpp
+  void collection(const Instruction& in);
+  void findKey(const Instruction& in);
+  void changeCollection(const Instruction& in);
+  u64 shapeOf(TypeId dictionary) const { return reinterpret_cast<std::uintptr_t>(&*program_.dictionaries[dictionary]); }
+
+  // entities.cpp
+  void entity(const Instruction& in);
+  void sameEntity(const Instruction& in);
 
   const TunedProgram& tuned_;
   const Program& program_;

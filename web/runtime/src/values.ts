@@ -7,7 +7,7 @@ export type Point = [x: number, y: number];
 export type Value = null | boolean | number | bigint | string | Value[] | { [member: string]: Value };
 
 /** `FabulaKind`, and the layout of `FabulaValue`, which bridge.cpp asserts. */
-const kind = { none: 0, bool: 1, int: 2, real: 3, string: 4, point: 5, name: 6, list: 7, record: 8 };
+const kind = { none: 0, bool: 1, int: 2, real: 3, string: 4, point: 5, name: 6, list: 7, record: 8, dictionary: 9 };
 const offset = { integer: 8, real: 16, x: 24, y: 32, text: 48, size: 52, items: 56, key: 60 };
 const valueSize = 64;
 const deepest = 256;
@@ -59,6 +59,12 @@ export class Memory {
       case kind.record:
         return Object.fromEntries(
           this.#items(at).map((item) => [this.text(this.word(item + offset.key)), this.value(item)]),
+        );
+      case kind.dictionary:
+        return Object.fromEntries(
+          this.#items(at)
+            .filter((_, index) => index % 2 === 1)
+            .map((item) => [this.text(this.word(item + offset.key)), this.value(item)]),
         );
       default:
         return null;

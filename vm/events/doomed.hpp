@@ -1,0 +1,12 @@
+#pragma once
+
+#include "vm/events/runtime.hpp"
+
+namespace fabula {
+
+/// The running instruction is about to copy this object in order to change it. Empties the variables that hold it and
+/// are sure to be overwritten or dropped before anything can look at them or fail, so that `A := Push(A, X)` copies
+/// nothing. It looks along straight code only, and through returns.
+void emptyDoomedHolders(Runtime& runtime, Slot object);
+
+}  // namespace fabula
