@@ -259,7 +259,8 @@ void Summary::findOverflows() {
       const Function& function = module_.functions[node.function];
       const auto isInt = [&](u32 reg) { return function.registers[reg] == kInt; };
       const bool givesInt = std::ranges::any_of(registerUse(module_, function, node.index).writes, isInt);
-      unknown |= givesInt && !hasTrait(in->op, kCopies) && !steps(id) && !isSmall(flow_.range(id));
+      const bool counts = isCallOf(id, Builtin::Shuffle) || isCallOf(id, Builtin::ChosenElement);
+      unknown |= givesInt && !hasTrait(in->op, kCopies) && !steps(id) && !counts && !isSmall(flow_.range(id));
       unknown |= in->op == Op::Load && function.places[in->b].root == Place::Root::Reference;
     }
     if (unknown) large.push_back(id);
