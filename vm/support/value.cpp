@@ -1,7 +1,6 @@
 #include "vm/support/value.hpp"
 
-#include <array>
-#include <charconv>
+#include <fmt/core.h>
 
 #include "vm/support/text.hpp"
 
@@ -32,10 +31,7 @@ bool Value::operator==(const Value& other) const {
 std::string formatReal(double number) {
   if (number == 0) return "0";
   if (std::isnan(number)) return "nan";  // Its sign differs between CPUs.
-  const double size = std::fabs(number);
-  const auto form = size < 1e-4 || size >= 1e16 ? std::chars_format::scientific : std::chars_format::fixed;
-  std::array<char, 48> digits{};
-  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number, form).ptr};
+  return fmt::format("{}", number);
 }
 
 std::string toText(const Value& value) {
