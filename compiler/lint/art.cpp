@@ -35,7 +35,7 @@ std::map<Part, Names> partsOf(const Module& module) {
   add({Part::Thing, Part::Click}, module.things);
   for (const Thing& thing : module.things) {
     // A bare name stands for all of its namesakes.
-    for (const Part kind : {Part::Thing, Part::Click}) parts[kind].insert(thing.name.substr(thing.name.find('.') + 1));
+    for (const Part kind : {Part::Thing, Part::Click}) parts[kind].emplace(shortName(thing.name));
   }
   add({Part::Event}, module.events);
   add({Part::Message}, module.messages);

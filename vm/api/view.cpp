@@ -21,6 +21,13 @@ Value namesOf(const Rows& rows) {
   return listOf(rows, [](const auto& row) { return asName(row.name); });
 }
 
+Value exitVerbOf(const Module& module) {
+  for (const Script& script : module.scripts) {
+    if (!script.triggers.empty() && script.triggers[0].exit) return asName(module.verbs[script.triggers[0].verb].name);
+  }
+  return {};
+}
+
 Value viewOfMap(const GridMap& map) {
   Value rows = Value::ofList(std::vector(map.height, asText("")));
   for (u32 at = 0; at < map.solid.size(); ++at) {
@@ -54,13 +61,14 @@ Value viewOf(const Machine& machine) {
   const Module& module = machine.module();
   const auto outline = [](const Polygon& polygon) { return listOf(polygon, Value::ofPoint); };
   const View view = machine.view();
+  const Value exitVerb = exitVerbOf(module);
   const auto describe = [&](ThingId id) { return asText(view.description(id)); };
   const auto figure = [&](const View::Figure& one) {
     const Thing& thing = module.things[one.id];
     return recordOf({{"name", asName(thing.name)},
                      {"description", describe(one.id)},
                      {"character", Value::ofBool(thing.character)},
-                     {"exit", Value::ofBool(thing.exit)},
+                     {"exit", thing.exit ? exitVerb : Value()},
                      {"position", Value::ofPoint(one.position)},
                      {"direction", asName(one.direction)},
                      {"animation", asText(one.animation)},
