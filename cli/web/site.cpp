@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "cli/console/status.hpp"
+#include "cli/web/archive.hpp"
 #include "compiler/project/media.hpp"
 #include "compiler/source/base64.hpp"
 #include "compiler/source/files.hpp"
@@ -114,7 +116,7 @@ Site::Site(const Project& project, Module module, SourceText text, Media media) 
   std::string languages = jsonString(language);
   members = fmt::format(
       R"({},"language":{},"languages":[{}],"module":"{}","art":{},"files":{},"voices":{})",
-      namingMembers(project, title), jsonString(language), languages, encodeBase64(writeModule(module, text)),
+      namingMembers(project, title), jsonString(language), languages, encodeBase64(gzipped(writeModule(module, text))),
       project.manifest.art ? project.manifest.art->json : "{}", urlsOf(files.art), jsonObject(files.voices, urlsOf));
 }
 

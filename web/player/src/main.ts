@@ -25,15 +25,15 @@ async function boot(): Promise<void> {
   const runtime = await Runtime.load(await gunzip(fromBase64(data.wasm)));
   let session: Session | undefined;
 
-  const take = (edition: Bundle | Errors) => {
+  const take = async (edition: Bundle | Errors) => {
     if ("errors" in edition) {
       if (session)
         session.tell({ text: "The game doesn't compile, and goes on with its old code.", detail: edition.errors });
       else showTrouble("The game doesn't compile", edition.errors);
     } else if (session) {
-      session.update(openGame(runtime, edition));
+      session.update(await openGame(runtime, edition));
     } else {
-      const begun = (session = new Session(openGame(runtime, edition)));
+      const begun = (session = new Session(await openGame(runtime, edition)));
       addEventListener("error", (event) => {
         if (event.error) begun.fail(event.error);
       });
@@ -43,10 +43,13 @@ async function boot(): Promise<void> {
     }
   };
 
-  take(data);
+  await take(data);
   if (data.preview !== undefined) {
-    new EventSource(data.preview).onmessage = (event: MessageEvent<string>) =>
-      take(JSON.parse(event.data) as Bundle | Errors);
+    // One at a time, so that an edition that is slow to unpack can't overtake a newer one.
+    let taken = Promise.resolve();
+    new EventSource(data.preview).onmessage = (event: MessageEvent<string>) => {
+      taken = taken.then(() => take(JSON.parse(event.data) as Bundle | Errors)).catch(reportError);
+    };
   }
 }
 

@@ -8,7 +8,7 @@ export interface Bundle {
   title: string;
   language: string;
   languages: string[];
-  /** Base64. */
+  /** Base64 of gzip. */
   module: string;
   art: Art;
   /** The URL of each file that the art names. */
@@ -28,8 +28,8 @@ export interface Game extends Omit<Bundle, "module"> {
   build: string;
 }
 
-export function openGame(runtime: Runtime, bundle: Bundle): Game {
-  const bytes = fromBase64(bundle.module);
+export async function openGame(runtime: Runtime, bundle: Bundle): Promise<Game> {
+  const bytes = new Uint8Array(await gunzip(fromBase64(bundle.module)));
   const hash = bytes.reduce((sum, byte) => Math.imul(sum ^ byte, 0x01000193), 0x811c9dc5);
   return { ...bundle, module: runtime.module(bytes), build: (hash >>> 0).toString(16) };
 }
