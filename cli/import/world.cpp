@@ -53,6 +53,7 @@ std::string declarationOf(const Figure& figure, const Glossary& glossary) {
   std::string line = fmt::format("{} {}{}", kind, figure.name, descriptionOf(figure.node));
   if (figure.position) line += " at " + pointLiteral(*figure.position);
   if (figure.walkspot) line += " walkspot " + pointLiteral(*figure.walkspot);
+  if (figure.character) line += " speed 200";  // GAUSS's rooms are large.
   if (!figure.node["visible"].flag(true)) line += " hidden";
   if (!figure.toRoom.empty())
     line += " to " + figure.toRoom + (figure.arrival ? ' ' + pointLiteral(*figure.arrival) : "");
