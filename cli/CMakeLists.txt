@@ -1,5 +1,5 @@
 # From the bottom up: a layer uses only those before it.
-fabula_add_folders(console play report terminal debugger rpc dap assist lsp serve commands)
+fabula_add_folders(console play report terminal debugger rpc dap assist lsp serve web import commands)
 
 find_package(CLI11 REQUIRED)
 include("${Fabula_SOURCE_DIR}/cmake/QuickStart.cmake")

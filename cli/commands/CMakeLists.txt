@@ -1,6 +1,3 @@
-add_subdirectory(../web ../web)
-add_subdirectory(../import ../import)
-
 fabula_layer(commands USES fabula_console fabula_machine PRIVATE
   fabula_analysis
   fabula_dap

@@ -6,6 +6,8 @@ import { type Loan, Memory, type Value } from "./values.js";
 export type Listener = (news: string, details: Value) => boolean;
 
 const errorSize = 1024;
+/** WASI's ENOSYS. */
+const unsupported = 52;
 
 /** One copy of the WebAssembly, with its memory and the VMs that live there. */
 export class Instance {
@@ -19,23 +21,16 @@ export class Instance {
   static async of(code: WebAssembly.Module): Promise<Instance> {
     const tell = (vm: Address, news: Address, details: Address): number =>
       Number(instance.listeners.get(vm >>> 0)?.(instance.memory.text(news), instance.memory.value(details >>> 0)) ?? 0);
-    // The VM does no I/O: the C library names these for its last words, its environment and its growth.
-    const imports: Record<string, WebAssembly.ModuleImports> = { fabula: { tell } };
-    for (const { module, name } of WebAssembly.Module.imports(code)) (imports[module] ??= {})[name] ??= standIn(name);
+    const imports = {
+      fabula: { tell },
+      env: { emscripten_notify_memory_growth: () => undefined },
+      // The C library's locks name the clock, but one thread never waits.
+      wasi_snapshot_preview1: { clock_time_get: () => unsupported },
+    };
     const c = (await WebAssembly.instantiate(code, imports)).exports as unknown as Exports;
     const instance = new Instance(c, new Memory(c));
     c._initialize();
     return instance;
-
-    function standIn(name: string): (...args: number[]) => number {
-      return (count = 0, size = 0) => {
-        if (name === "environ_sizes_get") for (const at of [count, size]) instance.memory.view.setUint32(at, 0);
-        else if (name !== "environ_get" && name !== "emscripten_notify_memory_growth") {
-          throw new FabulaError("failed", `the runtime has stopped, in ${name}`);
-        }
-        return 0;
-      };
-    }
   }
 
   /** For a function that makes a module or a VM. */
