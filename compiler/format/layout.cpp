@@ -16,14 +16,14 @@ using syntax::Tok;
 bool isOneOf(Phrase rule, std::initializer_list<Phrase> rules) { return std::ranges::count(rules, rule) > 0; }
 
 /// Whether statements or declarations follow this token of the rule.
-bool opensBody(Phrase rule, Tok kind) {
+bool opensBody(Phrase rule, Tok kind, Language language) {
   switch (rule) {
     case Phrase::Member: return false;
     case Phrase::Section: return kind == Tok::Colon;
     case Phrase::CaseStatement: return kind == Tok::Of;
     case Phrase::RepeatStatement: return kind == Tok::Repeat;
     case Phrase::TypeDeclaration: return kind == Tok::Record;
-    default: return kind == Tok::LeftBrace || kind == Tok::Begin;
+    default: return kind == (language == Language::Scriptarin ? Tok::Begin : Tok::LeftBrace);
   }
 }
 
@@ -33,8 +33,7 @@ bool closesBody(Tok kind) { return isAnyOf(kind, {Tok::RightBrace, Tok::End, Tok
 bool linesUp(Phrase rule, Phrase child, Tok kind) {
   if (isOneOf(rule, {Phrase::Body, Phrase::ClassHead}) || child == Phrase::Body) return true;
   if (rule == Phrase::IfStatement && (child == Phrase::Branch || child == Phrase::None)) return true;
-  return isOneOf(child, {Phrase::Block, Phrase::Choices}) ||
-         isAnyOf(kind, {Tok::RightParen, Tok::RightBracket, Tok::LeftBrace}) ||
+  return (isOneOf(child, {Phrase::Block, Phrase::Choices}) && rule != Phrase::CaseArm) || kind == Tok::LeftBrace ||
          (rule == Phrase::State && child == Phrase::None);
 }
 
@@ -74,6 +73,7 @@ class Layout {
     bool inBody = false;         ///< Between what opens and what closes its body.
     bool tall = false;           ///< That body takes several lines.
     bool listed = false;         ///< Its opening bracket ends a line.
+    bool afterElse = false;      ///< Of a `case`.
     bool afterOperand = false;   ///< So a minus sign subtracts.
     bool afterTallBody = false;  ///< The part before ends in one.
   };
@@ -99,9 +99,9 @@ class Layout {
     if (!gap.newLine || token == at.node.firstToken) return;
     const Tok kind = child == Phrase::None ? tokens_[token].kind : Tok::Eof;
     const bool closes =
-        at.inBody ? closesBody(kind) || kind == Tok::Else : isAnyOf(kind, {Tok::RightParen, Tok::RightBracket});
+        at.inBody ? closesBody(kind) : isAnyOf(kind, {Tok::RightParen, Tok::RightBracket, Tok::RightBrace});
     const bool level = closes || (!at.inBody && linesUp(at.node.rule, child, kind));
-    gap.indent = at.base + (level ? 0 : !at.listed && mayLeadToBody(at.node.rule) ? 2 : 1);
+    gap.indent = at.base + (level ? 0 : at.afterElse || (!at.listed && mayLeadToBody(at.node.rule)) ? 2 : 1);
     gap.commentIndent = gap.indent + (closes ? 1 : 0);
     gap.keepsBlank = !closes;
     at.current = gap.indent;
@@ -131,14 +131,16 @@ class Layout {
     const u32 first = child.firstToken;
     const bool body = isOneOf(child.rule, {Phrase::Block, Phrase::Choices, Phrase::Body});
     if (at.inBody) {
-      if (at.tall && !isOneOf(child.rule, {Phrase::Field, Phrase::FieldValue})) split(first);
+      const bool shares =
+          isOneOf(child.rule, {Phrase::Field, Phrase::FieldValue}) || tokens_[first - 1].kind == Tok::Else;
+      if (at.tall && !shares) split(first);
     } else if (body && first != at.node.firstToken) {
       placeOpener(first, lineOf(first) != lineOf(child.endToken - 1));
     }
     indent(at, first, child.rule);
     const bool attached = isOneOf(child.rule, {Phrase::Arguments, Phrase::Parameters, Phrase::Index}) &&
                           isAnyOf(tokens_[first].kind, {Tok::LeftParen, Tok::LeftBracket});
-    gaps_[first].tight |= attached && at.node.rule != Phrase::WhileStatement;
+    gaps_[first].tight |= attached && !isOneOf(at.node.rule, {Phrase::WhileStatement, Phrase::FireRule});
     const u32 base = gaps_[first].newLine ? gaps_[first].indent : body && !at.inBody ? at.base : at.current;
     at.afterTallBody = child.rule != Phrase::Name && visit(child, base);
     at.afterOperand = true;
@@ -146,7 +148,7 @@ class Layout {
 
   void place(Progress& at, u32 token, Tok kind) {
     const Phrase rule = at.node.rule;
-    const bool opens = !at.inBody && opensBody(rule, kind), closes = at.inBody && closesBody(kind);
+    const bool opens = !at.inBody && opensBody(rule, kind, input_.language), closes = at.inBody && closesBody(kind);
     if (opens) at.tall = lineOf(token) != lineOf(at.node.endToken - 1);
     if (opens && token != at.node.firstToken) placeOpener(token, at.tall);
     if (at.inBody && at.tall && (closes || kind == Tok::Else)) split(token);
@@ -157,7 +159,8 @@ class Layout {
 
     if (opens && at.tall && tokens_[token + 1].kind != Tok::Semicolon) split(token + 1);
     if (opens) gaps_[token + 1].keepsFirst = false;
-    at.listed |= isAnyOf(kind, {Tok::LeftParen, Tok::LeftBracket}) && gaps_[token + 1].newLine;
+    at.afterElse |= at.inBody && kind == Tok::Else;
+    at.listed |= isAnyOf(kind, {Tok::LeftParen, Tok::LeftBracket, Tok::LeftBrace}) && gaps_[token + 1].newLine;
     at.inBody = opens || (at.inBody && !closes);
     at.afterTallBody = closes && at.tall && kind != Tok::Until;
     at.afterOperand = !syntax::isFixed(kind) || isAnyOf(kind, {Tok::True, Tok::False, Tok::None});
@@ -165,11 +168,14 @@ class Layout {
 
   void space(const Progress& at, u32 token, Tok kind) {
     const bool carl = input_.language == Language::Carl, point = at.node.rule == Phrase::Point;
+    const bool pascal = input_.language == Language::Scriptarin;  // Its braces are a dictionary's.
     gaps_[token].tight |= isAnyOf(kind, {Tok::Comma, Tok::RightParen, Tok::RightBracket, Tok::Dot, Tok::DotDot,
                                          Tok::PlusPlus, Tok::MinusMinus}) ||
-                          (kind == Tok::Colon && !carl) || (kind == Tok::Greater && point);
+                          (kind == Tok::Colon && !carl) || (kind == Tok::Greater && point) ||
+                          (kind == Tok::RightBrace && pascal);
     gaps_[token + 1].tight |= isAnyOf(kind, {Tok::LeftParen, Tok::LeftBracket, Tok::Dot, Tok::DotDot, Tok::Bang}) ||
-                              (kind == Tok::Minus && !at.afterOperand) || (kind == Tok::Less && point);
+                              (kind == Tok::Minus && !at.afterOperand) || (kind == Tok::Less && point) ||
+                              (kind == Tok::LeftBrace && pascal);
   }
 
   const syntax::Input& input_;
