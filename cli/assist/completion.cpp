@@ -177,7 +177,7 @@ class Continuation {
         values_(scope, phrase, offers),
         recognizer_(recognizer),
         last_(phrase.size() - 1) {
-    situation_ = recognizer.start(syntax::Entry::File);
+    situation_ = recognizer.start(phrase.isExpression ? syntax::Entry::Expression : syntax::Entry::File);
     for (const syntax::Token& token : phrase.tokens) {
       const Situation next = recognizer.step(situation_, token.kind);
       if (!Recognizer::alive(next)) continue;  // A mistake, which shouldn't silence all that follows it.

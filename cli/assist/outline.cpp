@@ -28,6 +28,22 @@ Colour::Of colourOf(const Phrase& phrase, u32 token, bool commands) {
   return known == nullptr ? Name : known->usage.ends_with(')') ? Builtin : Keyword;
 }
 
+/// A template is cut into pieces around the names in its placeholders.
+std::vector<Colour> withoutOverlaps(const std::vector<Colour>& colours) {
+  std::vector<Colour> flat;
+  for (const Colour& colour : colours) {
+    if (flat.empty() || flat.back().span.end <= colour.span.begin) {
+      flat.push_back(colour);
+    } else if (const Colour outer = flat.back();
+               outer.span.begin < colour.span.begin && colour.span.end < outer.span.end) {
+      flat.back().span.end = colour.span.begin;
+      flat.push_back(colour);
+      flat.emplace_back(outer).span.begin = colour.span.end;
+    }
+  }
+  return flat;
+}
+
 }  // namespace
 
 std::vector<Fold> foldsOf(const Snapshot& game, SourceId id) {
@@ -99,13 +115,7 @@ std::vector<Colour> coloursOf(const Snapshot& game, SourceId id) {
     }
   }
   std::ranges::stable_sort(colours, {}, [](const Colour& colour) { return colour.span.begin; });
-  u32 covered = 0;
-  std::erase_if(colours, [&](const Colour& colour) {
-    if (colour.span.begin < covered) return true;
-    covered = colour.span.end;
-    return false;
-  });
-  return colours;
+  return withoutOverlaps(colours);
 }
 
 }  // namespace fabula::assist

@@ -31,6 +31,27 @@ u32 Phrase::opener(u32 closer) const {
   return kNone;
 }
 
+std::optional<Phrase> Phrase::placeholderAt(u32 offset) const {
+  if (kind(size() - 1) != Tok::String) return std::nullopt;
+  const syntax::Token last = tokens.back();
+  const bool isTemplate = text[last.begin] == '$' || spelling(size() - 2) == "$";
+  // A placeholder's branches are text again, so those at an odd depth are placeholders.
+  std::vector<u32> open;
+  for (u32 at = last.begin; isTemplate && at < offset; ++at) {
+    if (text[at] == '{') open.push_back(at + 1);
+    if (text[at] == '}' && !open.empty()) open.pop_back();
+    if (text[at] == '\\') ++at;
+  }
+  if (open.size() % 2 == 0) return std::nullopt;
+  Phrase inner(language, text, open.back(), offset);
+  inner.isExpression = true;
+  const std::vector<Call> within = inner.calls();
+  for (u32 at = 0; at < inner.size(); ++at) {
+    if (inner.kind(at) == Tok::Comma && within[at].callee == kNone) return std::nullopt;  // Its format follows.
+  }
+  return inner;
+}
+
 std::vector<Phrase::Call> Phrase::calls() const {
   /// An open bracket, or a statement of CARL's. One that is no call stands for the call around it.
   struct Level {

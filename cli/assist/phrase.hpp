@@ -20,7 +20,8 @@ class Phrase {
   Language language;
   std::string_view text;
   std::vector<syntax::Token> tokens;
-  std::vector<syntax::Token> comments;
+  std::vector<syntax::Token> comments;  ///< And tags.
+  bool isExpression = false;
 
   u32 size() const { return static_cast<u32>(tokens.size()); }
   /// Eof beyond either end.
@@ -30,6 +31,9 @@ class Phrase {
   }
   /// The bracket that this one closes, or kNone.
   u32 opener(u32 closer) const;
+
+  /// If the last token is a template, and the place is in the expression of one of its placeholders, that up to there.
+  std::optional<Phrase> placeholderAt(u32 offset) const;
 
   /// A call whose arguments haven't ended.
   struct Call {

@@ -53,7 +53,8 @@ Phrase Spot::lead() const {
     if (symbol.whole.file == file && symbol.whole != symbol.span && outermost && leads && symbol.span.end < unchanged)
       start = std::max(start, symbol.whole.begin);
   }
-  return {language, text, start, offset};
+  const Phrase phrase(language, text, start, offset);
+  return phrase.placeholderAt(offset).value_or(phrase);
 }
 
 }  // namespace fabula::assist

@@ -15,7 +15,7 @@ struct Spot {
   bool isNear() const;
   /// The matching place in the snapshot's text.
   u32 oldOffset() const;
-  /// The tokens that lead to the cursor, from the start of a declaration or of a line of play.
+  /// The tokens that lead to the cursor, from the start of a declaration, a placeholder or a line of play.
   Phrase lead() const;
 };
 

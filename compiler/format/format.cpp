@@ -64,6 +64,11 @@ class Printer {
     }
   }
 
+  bool closes(u32 token) const {
+    using enum syntax::Tok;
+    return isAnyOf(input_.tokens[token].kind, {Comma, Semicolon, RightParen, RightBracket});
+  }
+
   /// As the two signs of `- -1` would.
   bool wouldFuse(u32 token) const {
     const std::string_view before = input_.text(input_.tokens[token - 1]);
@@ -80,14 +85,15 @@ class Printer {
     const auto startsLine = [](const Remark& remark) { return remark.lineEnds > 0; };
     const auto firstLine = std::ranges::find_if(remarks, startsLine);
     for (auto remark = remarks.begin(); remark != remarks.end(); ++remark) {
-      const bool comment = remark + 1 != remarks.end(), endsLine = comment && !remark->text.starts_with("/*");
+      const bool comment = remark + 1 != remarks.end(),
+                 endsLine = comment && (input_.language == Language::Carl || remark->text.starts_with("//"));
       std::string space;
       if (startsLine(*remark)) {
         const bool tokensLine = std::none_of(remark + 1, remarks.end(), startsLine);
         space = lineStart(tokensLine ? gap.indent : gap.commentIndent, remark->lineEnds > 1 &&
                                                                            (gap.keepsBlank || !tokensLine) &&
                                                                            (gap.keepsFirst || remark != firstLine));
-      } else if (remarks.size() > 1 || !gap.tight || wouldFuse(token)) {
+      } else if (comment || !gap.tight || (remarks.size() > 1 ? !closes(token) : wouldFuse(token))) {
         space = " ";
         if (endsLine) trailers_.push_back({spaces_.size(), line_, column_});
       }

@@ -16,7 +16,7 @@ struct Gap {
   u32 commentIndent = 0;   ///< Of comments on lines of their own.
 };
 
-/// A comment between two tokens, or the second token, with the line ends before it.
+/// A comment or a tag between two tokens, or the second token, with the line ends before it.
 struct Remark {
   std::string_view text;
   u32 lineEnds = 0;
