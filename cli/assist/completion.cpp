@@ -236,7 +236,8 @@ class Continuation {
     for (const Word* word : wordsOf(scope_.language)) {
       if (word->place == Word::Place::Type) offers_.add(*word);
     }
-    if (scope_.language == Language::Scriptarin) offers_.addAll({Kind::Class, Kind::Enum, Kind::Record, Kind::ReaType});
+    if (scope_.language == Language::Scriptarin)
+      offers_.addAll({Kind::Class, Kind::Enum, Kind::Record, Kind::Alias, Kind::ReaType});
     if (scope_.language == Language::Rea) offers_.addAll({Kind::ReaAction});
   }
 
@@ -253,9 +254,9 @@ class Continuation {
         return true;
       case Tok::Carries: offers_.addAll({Kind::Thing}); return true;
       case Tok::Exits: offers_.addAll({Kind::Verb}); return true;
-      case Tok::Expands:
+      case Tok::Expands: offers_.addAll({Kind::Class}); return true;
       case Tok::Spawn:
-      case Tok::Is: offers_.addAll({Kind::Class}); return true;
+      case Tok::Is: offers_.addAll({Kind::Class, Kind::ReaType}); return true;
       case Tok::Goto: values_.offerMembers(scope_.enclosing(Kind::Class), {Kind::State}); return true;
       case Tok::Inherited: values_.offerMembers(scope_.enclosing(Kind::Class), {Kind::Method}); return true;
       case Tok::Event:

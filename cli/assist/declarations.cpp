@@ -95,6 +95,7 @@ class Declarer {
           add(Kind::Enum, each.name, each.values.empty() ? Span() : each.name.span.to(each.values.back().span));
       for (const ast::Name& member : id ? each.values : std::vector<ast::Name>()) add(Kind::EnumMember, member, {}, id);
     }
+    for (const ast::Alias& alias : file_->aliases) add(Kind::Alias, alias.name);
     for (const ast::Record& record : file_->records) {
       const SymbolId id =
           add(file_->language == Language::Rea ? Kind::ReaType : Kind::Record, record.name, record.span);
@@ -193,7 +194,7 @@ class Declarer {
           type.kind == TypeKind::Entity && type.of != kNone ? declaredAt(module.classes[ClassId(type.of)].location)
           : type.kind == TypeKind::ReaEntity                ? declaredAt(module.reaTypes[ReaTypeId(type.of)].location)
                                                             : declaredAt(type.location);
-      if (!owner) continue;
+      if (!owner || index_[owner].kind == Kind::Alias) continue;
       index_.ownersOfTypes[id.index] = owner;
       const std::vector<SymbolId>& children = index_[owner].children;
       for (std::size_t member = 0; member < std::min(type.members.size(), children.size()); ++member)

@@ -49,9 +49,10 @@ std::string commentOn(const Snapshot& game, const Symbol& symbol) {
 }
 
 /// A declaration as it is written, on one line and without its body.
-Description headOf(const Snapshot& game, const Symbol& symbol) {
+Description headOf(const Snapshot& game, const Symbol& symbol, bool endIsUnknown = false) {
   constexpr u32 kLongestHead = 1000;
-  const Span whole = symbol.whole;
+  Span whole = symbol.whole;
+  if (endIsUnknown) whole.end = static_cast<u32>(game.sources()[whole.file].text().size());
   const Phrase phrase(game.languageOf(whole.file), game.sources()[whole.file].text(), whole.begin,
                       std::min(whole.end, whole.begin + kLongestHead));
   Description head;
@@ -111,8 +112,10 @@ Description codeOf(const Snapshot& game, const Symbol& symbol) {
     case Kind::Parameter:
     case Kind::Field: return {variableOf(game, symbol)};
     case Kind::Verb: return {"verbs " + symbol.name};
-    case Kind::Enum: return {"type " + headOf(game, symbol).code + ')'};
+    case Kind::Alias:
+    case Kind::Enum: return {"type " + headOf(game, symbol, true).code};
     case Kind::Record: return {"type " + symbol.name + " = record"};
+
     case Kind::ReaType: return {symbol.name + " = { }"};
     case Kind::EnumMember: return {game.index[symbol.parent].name + '.' + symbol.name};
     default: break;
@@ -159,6 +162,7 @@ Description describe(const Snapshot& game, SymbolId id) {
 
 Description describe(const Module& module, const BuiltinInfo& builtin, Language language) {
   const auto nameOf = [&](char letter) {
+    if (letter == 'a' || letter == 'D') return std::string(letter == 'a' ? "array" : "dictionary");
     const TypeId type = signatureType(letter);
     return letter == 'x' || type == kError ? "value" : typeName(module, type, language);
   };

@@ -26,6 +26,7 @@ enum class Kind : u8 {
   ReaType,
   Enum,
   Record,
+  Alias,
   Script,
   Verb,
   Ending,

@@ -78,6 +78,26 @@ std::optional<std::string> scopeInSaves(const Snapshot& game, const Symbol& symb
   return scope;
 }
 
+/// The scope as it is, and as each older save knows it.
+std::vector<std::string> spellingsOf(const Snapshot& game, std::string_view scope) {
+  constexpr std::size_t kMostNames = 8;
+  const auto lastPart = [](const manifest::Text& name) { return name.text.substr(name.text.rfind('.') + 1); };
+  std::vector<std::string> spellings{""};
+  for (; !scope.empty(); scope.remove_prefix(scope.find('.') + 1)) {
+    std::vector<std::string> names{std::string(scope.substr(0, scope.find('.')))};
+    for (std::size_t at = 0; at < names.size() && at < kMostNames; ++at) {
+      for (const manifest::Pair& earlier : game.project.manifest.renames) {
+        if (lastPart(earlier.value) == names[at] && std::ranges::count(names, lastPart(earlier.key)) == 0)
+          names.push_back(lastPart(earlier.key));
+      }
+    }
+    for (const std::string& outer : std::exchange(spellings, {})) {
+      for (const std::string& name : names) spellings.push_back(outer + name + '.');
+    }
+  }
+  return spellings;
+}
+
 std::optional<Fix> addToManifest(const Snapshot& game, const std::string& entries, const std::set<std::string>& keys) {
   Diagnostics mistakes;
   const std::optional<JsonDocument> json =
@@ -127,12 +147,16 @@ Renaming rename(const Snapshot& game, SourceId file, u32 offset, const std::stri
   requireSameMeaning(game, Snapshot(game.root, withEdits(game, renaming.edits)), name);
 
   std::set<std::string> keys;
+  std::set<SymbolId> declarations;
   for (const Use& use : uses) {
     const Symbol& symbol = game.index[use.symbol];
     const std::optional<std::string> scope = scopeInSaves(game, symbol);
-    if (!scope || symbol.name == name || !keys.insert(*scope + symbol.name).second) continue;
-    renaming.entries += fmt::format("{}{}: {}", keys.size() > 1 ? ", " : "", jsonString(*scope + symbol.name),
-                                    jsonString(*scope + name));
+    if (!scope || symbol.name == name || !declarations.insert(use.symbol).second) continue;
+    for (const std::string& spelling : spellingsOf(game, *scope)) {
+      if (!keys.insert(spelling + symbol.name).second) continue;
+      renaming.entries += fmt::format("{}{}: {}", keys.size() > 1 ? ", " : "", jsonString(spelling + symbol.name),
+                                      jsonString(*scope + name));
+    }
   }
   if (!keys.empty()) renaming.manifestEdit = addToManifest(game, renaming.entries, keys);
   return renaming;

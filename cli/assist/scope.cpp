@@ -8,6 +8,12 @@
 namespace fabula::assist {
 namespace {
 
+TypeId elementOf(const Types& types, TypeId collection) {
+  if (!collection || !types[collection].isCollection()) return {};
+  return types[collection].kind == TypeKind::Array ? TypeId(types[collection].of)
+                                                   : valueOfDictionary(types, collection);
+}
+
 bool holds(Span span, u32 offset) { return span.begin <= offset && offset <= span.end; }
 
 }  // namespace
@@ -180,8 +186,7 @@ Meaning Scope::meaningOf(const Phrase& phrase, u32 last, TypeId wanted) const {
   for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
     std::string_view name = phrase.spelling(*step);
     if (phrase.kind(*step) == Tok::RightBracket) {
-      const bool array = meaning.type && game.module().types[meaning.type].kind == TypeKind::Array;
-      meaning = array ? ofType(TypeId(game.module().types[meaning.type].of)) : Meaning();
+      meaning = ofType(elementOf(game.module().types, meaning.type));
     } else if (phrase.kind(*step) == Tok::RightParen) {
       meaning.symbol = {};
     } else if (step == steps.rbegin()) {

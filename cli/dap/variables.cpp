@@ -18,6 +18,10 @@ bool isEntity(const Module& module, const debug::Named& named) {
   return named.value.kind == Value::Kind::Name && (kind == TypeKind::Entity || kind == TypeKind::ReaEntity);
 }
 
+std::size_t countItems(const Value& value) {
+  return value.items.size() / (value.kind == Value::Kind::Dictionary ? 2 : 1);
+}
+
 std::vector<debug::Named> piecesOf(std::string_view text) {
   std::vector<debug::Named> pieces;
   for (std::size_t first = 0; !text.empty(); first += kPiece) {
@@ -48,13 +52,13 @@ u32 Variables::add(Scope scope) {
 }
 
 std::size_t Variables::countIndexed(const Value& value) {
-  if (value.kind != Value::Kind::String) return value.keys.empty() ? value.items.size() : 0;
+  if (value.kind != Value::Kind::String) return value.keys.empty() ? countItems(value) : 0;
   const std::size_t length = countCodePoints(value.text);
   return length > kPiece ? (length + kPiece - 1) / kPiece : 0;
 }
 
 std::size_t Variables::countChildren(const Scope& scope) {
-  return scope.members.size() + scope.named.value.items.size();
+  return scope.members.size() + countItems(scope.named.value);
 }
 
 debug::Named Variables::childOf(const Module& module, const Scope& scope, std::size_t index) {
@@ -62,6 +66,10 @@ debug::Named Variables::childOf(const Module& module, const Scope& scope, std::s
   if (!scope.members.empty()) return scope.members[index];
   const Value& value = scope.named.value;
   const Type& type = module.types[scope.named.type];
+  if (type.kind == TypeKind::Dictionary) {
+    return {'[' + shown(value.items[2 * index]) + ']', value.items[2 * index + 1],
+            valueOfDictionary(module.types, scope.named.type)};
+  }
   const TypeId inner = type.kind == TypeKind::Record  ? type.members[index].type
                        : type.kind == TypeKind::Array ? TypeId(type.of)
                                                       : kVoid;
@@ -139,7 +147,7 @@ std::vector<Variables::Row> Variables::rows(Session& session, u32 number, std::s
 Variables::Row Variables::rowNamed(Session& session, u32 number, const std::string& name) {
   const Scope& scope = read(session, number);
   std::size_t end = countChildren(scope), index = 0;
-  if (name.starts_with('[') && !scope.named.value.items.empty() && scope.named.value.keys.empty()) {
+  if (name.starts_with('[') && scope.named.value.kind == Value::Kind::List) {
     std::from_chars(name.data() + 1, name.data() + name.size(), index);
     end = index < end ? index + 1 : 0;
   }

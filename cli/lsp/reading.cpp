@@ -22,6 +22,7 @@ int completionKindOf(Kind kind) {
     case Kind::ReaAction: return 3;
     case Kind::Field: return 5;
     case Kind::Class:
+    case Kind::Alias:
     case Kind::Type: return 7;
     case Kind::Room: return 9;
     case Kind::Enum: return 13;

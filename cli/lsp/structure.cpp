@@ -60,6 +60,7 @@ Look lookOf(Kind kind) {
     case Kind::ReaEntity: return {19, EnumMember};
     case Kind::EnumMember:
     case Kind::State: return {22, EnumMember};
+    case Kind::Alias:
     case Kind::Record:
     case Kind::ReaType: return {23, Struct};
     case Kind::Event: return {24, Event};

@@ -169,13 +169,7 @@ ir::StmtId changeArray(BodyChecker& checker, Builtin id, ExprId target, const Ca
 }  // namespace
 
 bool isVisible(const BodyChecker& checker, const BuiltinInfo& builtin) {
-  if (builtin.home == BuiltinHome::Hidden) return false;
-  const Dialect::Builtins known = checker.context().isSnippet() ? Dialect::Builtins::All : checker.dialect().builtins;
-  if (builtin.home == BuiltinHome::Carl || known == Dialect::Builtins::All) return true;
-  if (builtin.is(kCalculated) ||
-      (builtin.home == BuiltinHome::Library && (builtin.is(kPure) || !builtin.result.empty())))
-    return true;
-  return known == Dialect::Builtins::Story && (builtin.home == BuiltinHome::Adventure || builtin.is(kPure));
+  return isAmong(builtin, checker.context().isSnippet() ? Dialect::Builtins::All : checker.dialect().builtins);
 }
 
 Overloads findBuiltins(const BodyChecker& checker, std::string_view name) {

@@ -75,6 +75,9 @@ const Dialect& dialectOf(Language language) {
 bool isAmong(const BuiltinInfo& builtin, Dialect::Builtins known) {
   if (builtin.home == BuiltinHome::Hidden) return false;
   if (builtin.home == BuiltinHome::Carl || known == Dialect::Builtins::All) return true;
+  if (builtin.is(kCalculated) ||
+      (builtin.home == BuiltinHome::Library && (builtin.is(kPure) || !builtin.result.empty())))
+    return true;
   return known == Dialect::Builtins::Story && (builtin.home == BuiltinHome::Adventure || builtin.is(kPure));
 }
 

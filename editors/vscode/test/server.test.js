@@ -49,7 +49,7 @@ test("plays and manifests have diagnostics", async (context) => {
     "5:0 syntax",
   ]);
   await writer.type("fabula.json", '{"sorces": []}');
-  assert.match((await writer.problems("fabula.json")).join(), /^0:[12] manifest$/);
+  assert.deepEqual(await writer.problems("fabula.json"), ["0:1 unknown-name"]);
 });
 
 test("each game of a workspace stands by itself, as does a file outside them", async (context) => {
@@ -122,7 +122,7 @@ test("hover gives types and comments", async (context) => {
   );
   assert.equal(await hover("inn.adv", ".Tri‸ps"), "Servant.Trips: integer\nUp the stairs.");
   assert.equal(await hover("inn.adv", "Take key‸"), 'item key "a brass key"');
-  assert.equal(await hover("staff.scriptarin", "Log(‸Case1"), "var Case1: Bag");
+  assert.equal(await hover("staff.scriptarin", "Log(‸Case1"), "Rounds.Case1: Bag");
   assert.equal(await hover("tests/night.play", "stout.‸Ale"), "Cask.Ale: real");
   assert.equal(await hover("inn.adv", "‸waitEvent"), "waitEvent(string)\nWaits for an event.");
   assert.match(await hover("tests/night.play", "‸fire"), /Fire an event/);
@@ -161,7 +161,7 @@ test("symbols, folds and colours show a file's structure", async (context) => {
     symbols.map(({ name, children }) => name + (children.length ? `(${outline(children)})` : "")).join(" ");
   assert.equal(
     outline(await writer.ask("documentSymbol", "staff.scriptarin")),
-    "Bag(Weight Label) Mood(Calm Cross) Servant(Trips Load Carry) Porter(Temper Carry OnRung Dozing Rounds)",
+    "Bag(Weight Label) Mood(Calm Cross) Servant(Trips Load Carry) Porter(Temper Carry OnRung Dozing Rounds(Case1))",
   );
   const folds = await writer.ask("foldingRange", "staff.scriptarin");
   assert.equal(

@@ -154,3 +154,14 @@ end;
   assert.deepEqual(await editor.values(tale.variablesReference, { start: 2 }), { "[400..449]": `"${"é".repeat(50)}"` });
   assert.equal((await editor.evaluateRequest({ expression: "Tale", context: "clipboard" })).body.result.length, 452);
 });
+
+test("a dictionary unfolds by its keys", async (context) => {
+  const editor = await Editor.open(context, {
+    "d.scriptarin": 'var Ages: dictionary of string to integer := {"ann": 3, "bo": 5};\n',
+  });
+  await editor.begin();
+  await editor.go("configurationDone");
+  const { variablesReference } = await editor.unfold("Globals", "Ages");
+  await editor.setVariableRequest({ variablesReference, name: '["bo"]', value: "6" });
+  assert.deepEqual(await editor.values(variablesReference), { '["ann"]': "3", '["bo"]': "6" });
+});

@@ -44,6 +44,12 @@ const cases = [
   ["staff.scriptarin", "procedure P; begin Log(Position.‸", "X Y", "Trips"],
   ["staff.scriptarin", "procedure P; begin Temper := Mood.‸", "Calm Cross", "Trips"],
   ["staff.scriptarin", "procedure P; begin send Porter.‸", "Rung", "Trips"],
+  [
+    "staff.scriptarin",
+    'type Shelf = dictionary of string to Bag;\nprocedure P(B: Shelf); begin Log(B["a"].‸',
+    "Weight",
+    "Trips",
+  ],
   ["staff.scriptarin", "event ‸", "OnRung OnQuiet", "Rung"],
   ["cellar.rea", "RULE ‸", "Cask Jug", "Ale"],
   ["cellar.rea", "RULE Jug.‸", "Ale Position", "Leak"],

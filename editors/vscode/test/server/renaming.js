@@ -57,6 +57,27 @@ test("each name is renamed in every language, and a save from before goes on as 
   assert.match(writer.read("staff.scriptarin"), /event OnName1\(/);
 });
 
+test("namesakes in several rooms are renamed together, and saves follow", async (context) => {
+  const writer = await Writer.open(context, {
+    "fabula.json": "{}",
+    "a.adv": `verbs Go, Open
+exits Go
+room hall { player ida object door exit out to yard }
+room yard { object door exit out to hall }
+script open on Open door { hide(noun1) }
+script rattle on Go yard.door { log(visible(hall.door)) }
+`,
+    "a.play": "Open door\nGo out\nGo yard.door\nexpect not visible(hall.door)\n",
+  });
+  run(writer, "Open door\nsave .before\n", "run", ".");
+  await writer.apply(await writer.askAt("rename", "a.adv", "to ‸hall", { newName: "porch" }));
+  await writer.apply(await writer.askAt("rename", "a.adv", "Open ‸door", { newName: "gate" }));
+  await writer.apply(await writer.askAt("rename", "a.adv", "exit ‸out", { newName: "way" }));
+  await writer.apply(await writer.askAt("rename", "a.adv", "exits ‸Go", { newName: "Walk" }));
+  run(writer, "", "test", ".");
+  assert.equal(run(writer, "Walk way\nWalk gate\n", "run", ".", "--load", ".before", "--quiet"), "false\n");
+});
+
 test("a game without a manifest is offered one", async (context) => {
   const game = { "a.adv": "var coins = 1\nlog(coins)\n" };
   const writer = await Writer.open(context, game, { capabilities: { workspace: { workspaceEdit } } });
