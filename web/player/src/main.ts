@@ -8,12 +8,16 @@ type PageData = (Bundle | Errors) & { wasm: string; preview?: string };
 
 /** A tab that comes back from sleep doesn't make up for lost time. */
 const longestFrame = 250;
+/** While nothing moves, a slower clock spares the battery. */
+const idleFrame = 100;
 
 function keepTime(session: Session): void {
   let last = performance.now();
   const frame = () => {
     requestAnimationFrame(frame);
     const now = performance.now();
+    const { due, things, entities } = session.play.view;
+    if (now - last < idleFrame && due === null && entities.length === 0 && !things.some((one) => one.walking)) return;
     session.tick(Math.min(now - last, longestFrame));
     last = now;
   };

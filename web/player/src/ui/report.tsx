@@ -19,6 +19,7 @@ export function Report({ session }: { session: Session }) {
       <div class="row">
         <button
           class={play.failure === null ? "" : "primary"}
+          autofocus={play.failure !== null}
           onClick={() => download(name, playFile(play.journal, remarks.join("\n")))}
         >
           {say("Report a problem")}
