@@ -117,10 +117,12 @@ export class Player {
 
   /** By the names that scripts use. */
   async say(verb: string, ...things: string[]): Promise<void> {
+    const named = (name: string, within = "") =>
+      this.page.locator(`${within} :is([data-thing="${name}" i], [data-thing$=".${name}" i])`).first();
+    const exit = named(things[0] ?? "", ".exits");
+    if (verb === "Go" && (await exit.count()) > 0) return this.hit(exit);
     await this.hit(this.page.locator(`[data-verb="${verb}" i]`));
-    for (const name of things) {
-      await this.hit(this.page.locator(`[data-thing="${name}" i], [data-thing$=".${name}" i]`).first());
-    }
+    for (const name of things) await this.hit(named(name));
     const finish = this.page.locator("[data-finish]");
     if (things.length < 2 && (await finish.count()) > 0) await this.hit(finish);
   }

@@ -31,6 +31,7 @@ async function assertReplays(player: Player, game: string, walkthrough: string):
 for (const [index, [size, screen]] of Object.entries(screens).entries()) {
   for (const game of ["samples/dead-letter", "samples/last-train"]) {
     test(`${game} is clicked to an ending on a ${size}, with a reload in mid-dialogue`, async (t) => {
+      // Each size takes another ending.
       const walkthrough = walkthroughsOf(game).at(-index) ?? assert.fail("no walkthrough");
       const player = await visit(t, exported(game), { ...screen, prepare });
       await player.beginQuickly();

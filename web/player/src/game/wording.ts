@@ -70,6 +70,7 @@ export class Wording {
     if (first.length <= longestHeading) {
       return { heading: first, text: rest.length > 0 ? description.slice(first.length + 2) : "" };
     }
-    return { heading: capitalized(spoken(name)), text: description };
+    const [clause = ""] = first.split(/[,;:] /);
+    return { heading: clause.length <= longestHeading ? clause : capitalized(spoken(name)), text: description };
   }
 }
