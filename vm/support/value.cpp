@@ -21,6 +21,16 @@ std::string joined(const Value& value, std::string_view separator, Show show) {
   return out;
 }
 
+template <class Show>
+std::string entries(const Value& dictionary, std::string_view separator, Show show) {
+  std::string out = "{";
+  for (std::size_t i = 0; i + 1 < dictionary.items.size(); i += 2) {
+    if (i > 0) out += separator;
+    out += show(toText(dictionary.items[i]), dictionary.items[i + 1]);
+  }
+  return out + '}';
+}
+
 }  // namespace
 
 bool Value::operator==(const Value& other) const {
@@ -45,6 +55,8 @@ std::string toText(const Value& value) {
     case Value::Kind::List: return '[' + joined(value, ", ", [](Key, const Value& item) { return toText(item); }) + ']';
     case Value::Kind::Record:
       return '(' + joined(value, ", ", [](Key key, const Value& item) { return key + ": " + toText(item); }) + ')';
+    case Value::Kind::Dictionary:
+      return entries(value, ", ", [](Key key, const Value& item) { return key + ": " + toText(item); });
     default: return value.text;
   }
 }
@@ -61,6 +73,8 @@ std::string toJson(const Value& value) {
     case Value::Kind::Record:
       return '{' + joined(value, ",", [](Key key, const Value& item) { return jsonString(key) + ':' + toJson(item); }) +
              '}';
+    case Value::Kind::Dictionary:
+      return entries(value, ",", [](Key key, const Value& item) { return jsonString(key) + ':' + toJson(item); });
     default: return toText(value);
   }
 }
