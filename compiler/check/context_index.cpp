@@ -6,7 +6,7 @@
 namespace fabula::check {
 
 void Context::indexModule() {
-  recordsAreLaidOut_ = true;
+  recordsAreLaidOut_ = isSnippet();
   const auto entry = [&](const auto& row, Symbol symbol) {
     return NameTable::Entry{.name = row.name, .symbol = symbol, .library = isLibrary(row.location)};
   };
