@@ -70,7 +70,7 @@ Module readModuleFile(const std::string& path, SourcePaths paths) {
 
 void reportDiagnostics(const Diagnostics& diagnostics, const SourceSet& sources, Console& console) {
   console.err.write(renderText(diagnostics, sources, console.err.colour()));
-  if (diagnostics.hasErrors()) throw CommandError(ExitStatus::GameProblem, "");
+  if (diagnostics.hasErrors()) throw CommandError(ExitStatus::GameProblem, "", renderText(diagnostics, sources, false));
 }
 
 Parameter diagnosticFormatParameter() {

@@ -187,9 +187,11 @@ ExitStatus test(const Arguments& arguments, Console& console) {
     // An older report mustn't stay behind and say that all is well.
     if (error.status != ExitStatus::GameProblem) throw;
     for (const std::string& play : suite.plays) {
-      results.push_back({play, Verdict::Broken, "the game has errors, so it can't be played", error.what()});
+      results.push_back(
+          {play, Verdict::Broken, "the game has errors, so it can't be played", error.what() + error.shown});
     }
     writeJunit();
+    if (lcov) console.files.write(*lcov, "");
     throw;
   }
 

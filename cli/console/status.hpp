@@ -14,8 +14,10 @@ enum class ExitStatus : int {
 
 /// Ends the program with this status, after printing "fabula: error: MESSAGE" unless the message is empty.
 struct CommandError : std::runtime_error {
-  CommandError(ExitStatus exit, const std::string& message) : std::runtime_error(message), status(exit) {}
+  CommandError(ExitStatus exit, const std::string& message, std::string printed = {})
+      : std::runtime_error(message), status(exit), shown(std::move(printed)) {}
   ExitStatus status;
+  std::string shown;  ///< What has been printed about it already.
 };
 
 [[noreturn]] inline void wrongCall(const std::string& message) { throw CommandError(ExitStatus::WrongCall, message); }

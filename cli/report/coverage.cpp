@@ -93,13 +93,18 @@ std::vector<Coverage::Lines> Coverage::lines() const {
   const auto add = [&](Location location, u64 hits) {
     if (isOwn(location)) files[location.file][location.line] = std::max(files[location.file][location.line], hits);
   };
+  std::set<Location> nevers;
+  for (const Condition& condition : module_.conditions) {
+    if (condition.kind == Condition::Kind::Never) nevers.insert(condition.location);
+  }
   for (const FunctionId id : module_.functions.ids()) {
     const Function& function = module_.functions[id];
-    // An ending's line counts as reached when the ending is, not whenever it is tested.
-    if (function.kind == Function::Kind::Test && endings_.contains(function.location)) continue;
+    // The line of an ending or a script counts as reached when that is, not whenever its condition is tested.
+    if (function.kind == Function::Kind::Test && !nevers.contains(function.location)) continue;
     for (const u32 index : markedStatements(function)) add(function.statements[index].location, statements_[id][index]);
   }
   for (const ReaActionId id : module_.reaActions.ids()) add(module_.reaActions[id].location, actions_[id]);
+  for (const auto& [location, count] : routines()) add(location, count.hits);
   for (const auto& [location, count] : states_) add(location, count.hits);
   for (const auto& [location, count] : endings_) add(location, count.hits);
   return files;
@@ -116,7 +121,9 @@ Coverage::Counts Coverage::routines() const {
     if (isExpression || marked.empty() || !isOwn(function.location)) continue;
     std::string name = lcovName(qualifiedName(module_, function));
     if (!names.insert(name).second) name += fmt::format("@{}:{}", function.location.line, function.location.column);
-    counts[function.location] = {std::move(name), statements_[id][marked.front()]};
+    u32 last = function.location.line;
+    for (const u32 index : marked) last = std::max(last, function.statements[index].location.line);
+    counts[function.location] = {std::move(name), statements_[id][marked.front()], last};
   }
   return counts;
 }
@@ -138,8 +145,20 @@ Coverage::Counts Coverage::options() const {
 
 std::string Coverage::lcov() const {
   const std::vector<Lines> files = lines();
-  const Counts allRoutines = routines();
-  const Counts allOptions = options();
+  // LCOV's readers refuse a line that was reached inside a routine that wasn't, or with none of its branches taken. So
+  // a routine that shares a line with other code may have to go, and a choice that was left open gains a branch.
+  Counts allRoutines = routines(), allOptions = options();
+  std::erase_if(allRoutines, [&](const auto& routine) {
+    const Lines& all = files[routine.first.file];
+    return routine.second.hits == 0 &&
+           std::any_of(all.lower_bound(routine.first.line), all.upper_bound(routine.second.lastLine),
+                       [](const auto& line) { return line.second > 0; });
+  });
+  std::map<Location, u64> chosen;
+  for (const auto& [location, count] : allOptions) chosen[{location.file, location.line, kNone}] += count.hits;
+  for (const auto& [end, hits] : chosen) {
+    if (const u64 reached = files[end.file].at(end.line); hits == 0 && reached > 0) allOptions[end].hits = reached;
+  }
   std::string text;
   // Writes a record for each of the file's counts, then how many there are, and how many were hit.
   const auto section = [&](const Counts& counts, u32 file, std::string_view tag, const auto& record) {
@@ -154,7 +173,7 @@ std::string Coverage::lcov() const {
     if (files[file].empty()) continue;
     text += fmt::format("TN:\nSF:{}\n", printable(module_.files[file].path));
     section(allRoutines, file, "FN", [&](Location location, const Count& count, std::size_t) {
-      return fmt::format("FN:{0},{1}\nFNDA:{2},{1}\n", location.line, count.name, count.hits);
+      return fmt::format("FN:{0},{3},{1}\nFNDA:{2},{1}\n", location.line, count.name, count.hits, count.lastLine);
     });
     section(allOptions, file, "BR", [](Location location, const Count& count, std::size_t index) {
       return fmt::format("BRDA:{},0,{},{}\n", location.line, index, count.hits);

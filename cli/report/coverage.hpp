@@ -26,6 +26,7 @@ class Coverage final : public Observer {
   struct Count {
     std::string name;
     u64 hits = 0;
+    u32 lastLine = 0;  ///< Of a routine.
   };
   using Counts = std::map<Location, Count>;
   using Lines = std::map<u32, u64>;
