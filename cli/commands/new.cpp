@@ -66,33 +66,72 @@ expect ending free
 | `fabula test .` | Replays every `.play` file |
 | `fabula verify .` | Searches every way to play for dead ends |
 
-The workflow in `.github` runs the last three on each push. It builds Fabula from the hidden folder `.fabula`, so add
-that once, with `git submodule add URL .fabula`.
+The workflow in `.github` checks each push, and publishes each tag that starts with `v` on GitHub Pages. It builds Fabula
+from the hidden folder `.fabula`, so add that once, with `git submodule add URL .fabula`. When you ship, commit what
+`fabula build . -o .shipped.fbc` writes: from then on, each push must keep your players' saves.
 )"},
-    {".gitignore", "*.fbc\n"},
-    {".github/workflows/game.yml", R"(name: Game
+    {".gitignore", "*.fbc\n!.shipped.fbc\n"},
+    {".github/workflows/game.yml", R"yaml(name: Game
 on: [push, pull_request]
 
 jobs:
   check:
     runs-on: ubuntu-latest
     container: debian:12
+    permissions: {contents: read, actions: read, security-events: write}
     steps:
-      - run: apt-get update && apt-get install -y git ca-certificates
-      - uses: actions/checkout@v4
+      - run: apt-get update && apt-get install -y bzip2 ca-certificates git
+      - uses: actions/checkout@v7
         with:
           submodules: true
       - id: cache
-        uses: actions/cache@v4
+        uses: actions/cache@v6
         with:
-          path: .fabula/build/fabula
-          key: fabula-${{ hashFiles('.fabula/**/*.cpp', '.fabula/**/*.hpp', '.fabula/**/*.def', '.fabula/**/*.g4', '.fabula/library/**') }}
+          path: |
+            .fabula/build/fabula
+            .fabula/build/web
+          key: fabula-${{ hashFiles('.fabula/**') }}
       - if: steps.cache.outputs.cache-hit != 'true'
-        run: .fabula/tools/setup
-      - run: .fabula/build/fabula lint . --strict --format github
-      - run: .fabula/build/fabula test .
-      - run: .fabula/build/fabula verify .
-)"},
+        uses: mamba-org/setup-micromamba@v3
+      - if: steps.cache.outputs.cache-hit != 'true'
+        run: .fabula/tools/setup --web
+      - run: echo "$PWD/.fabula/build" >> "$GITHUB_PATH"
+
+      - run: fabula lint . --strict --format github
+      - run: fabula fmt . --check
+      - run: fabula test . --junit tests.xml --coverage lcov.info
+      - run: fabula verify . --format github
+      - if: hashFiles('.shipped.fbc') != ''
+        run: fabula compat .shipped.fbc . --prove --format github
+      - run: fabula export . -o page
+      - uses: actions/upload-pages-artifact@v5
+        with:
+          path: page
+
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v7
+        with:
+          name: reports
+          path: |
+            tests.xml
+            lcov.info
+      # Code scanning is free in a public repository.
+      - if: ${{ !cancelled() && !github.event.repository.private }}
+        run: fabula lint . --format sarif > lint.sarif
+      - if: ${{ !cancelled() && !github.event.repository.private }}
+        uses: github/codeql-action/upload-sarif@v4
+        with:
+          sarif_file: lint.sarif
+
+  publish:
+    if: startsWith(github.ref, 'refs/tags/v')
+    needs: check
+    runs-on: ubuntu-latest
+    permissions: {pages: write, id-token: write}
+    environment: github-pages
+    steps:
+      - uses: actions/deploy-pages@v5
+)yaml"},
 });
 
 ExitStatus writeStarter(const Arguments& arguments, Console& console) {

@@ -27,6 +27,8 @@ std::string githubEscaped(std::string_view text, std::string_view special) {
 
 }  // namespace
 
+bool isOnDisk(const Region& region) { return !region.file.empty() && !region.file.starts_with('<'); }
+
 Json sarifArtifact(std::string_view path) {
   const std::string uri = percentEncoded(path, [](char letter) {
     const bool plain =
@@ -45,6 +47,10 @@ Json sarifRegion(const Region& region) {
 
 Json sarifLocation(const Region& region) {
   if (region.file.empty()) return Json::object();
+  if (!isOnDisk(region)) {
+    const std::string name = fmt::format("{}:{}", region.file, region.start.line);
+    return {{"logicalLocations", Json::array({{{"fullyQualifiedName", name}, {"kind", "module"}}})}};
+  }
   return {{"physicalLocation", {{"artifactLocation", sarifArtifact(region.file)}, {"region", sarifRegion(region)}}}};
 }
 
@@ -78,7 +84,7 @@ std::string sarifLog(Json rules, Json results, std::string_view notice) {
 std::string githubAnnotation(std::string_view level, const Region& region, std::string_view title,
                              std::string_view message) {
   std::string properties;
-  if (!region.file.empty()) {
+  if (isOnDisk(region)) {
     properties = fmt::format("file={},line={},endLine={},", githubEscaped(region.file, "%\r\n:,"), region.start.line,
                              region.end.line);
     // GitHub takes columns only within one line.
@@ -86,7 +92,11 @@ std::string githubAnnotation(std::string_view level, const Region& region, std::
       properties += fmt::format("col={},endColumn={},", region.start.column, region.end.column);
     }
   }
-  return fmt::format("::{} {}title={}::{}\n", level, properties, title, githubEscaped(message, "%\r\n"));
+  // The log shows the message alone.
+  const std::string place =
+      region.file.empty() ? "" : fmt::format("{}:{}:{}: ", region.file, region.start.line, region.start.column);
+  return fmt::format("::{} {}title={}::{}\n", level, properties, title,
+                     githubEscaped(place + std::string(message), "%\r\n"));
 }
 
 }  // namespace fabula::cli

@@ -13,6 +13,9 @@ struct Region {
   LineColumn end{1, 1};
 };
 
+/// A library's file isn't: it is part of the program, and its path starts with the library's name in angle brackets.
+bool isOnDisk(const Region& region);
+
 Json sarifArtifact(std::string_view path);
 Json sarifRegion(const Region& region);
 /// Empty for no place.

@@ -49,8 +49,8 @@ Json sarifDiagnostic(const Diagnostic& one, const SourceSet& sources) {
     related.update(sarifLocation(placeOf(note.span, sources)));
     related["message"] = sarifText(note.message);
   }
-  if (!one.fix || !one.fix->span) return result;
-  const Region place = placeOf(one.fix->span, sources);
+  const Region place = one.fix ? placeOf(one.fix->span, sources) : Region();
+  if (!one.fix || !isOnDisk(place)) return result;
   const Json edit{{"deletedRegion", sarifRegion(place)}, {"insertedContent", {{"text", one.fix->replacement}}}};
   const Json change{{"artifactLocation", sarifArtifact(place.file)}, {"replacements", Json::array({edit})}};
   result["fixes"].push_back({{"description", sarifText(one.suggestion.empty() ? one.message : one.suggestion)},

@@ -15,16 +15,19 @@ using explore::Report;
 constexpr std::string_view kInconclusive = "inconclusive";
 
 struct RuleInfo {
-  std::string_view id, summary;
+  std::string_view id, summary, help;
 };
 
 /// In the order of Problem::Kind, and then that of a gap.
 constexpr std::array<RuleInfo, 5> kRules = {{
-    {"dead-end", "From a position that the player can reach, no ending can be reached"},
-    {"ending-unreachable", "No play reaches an ending"},
-    {"never-violated", "A never condition can hold"},
-    {"runtime-error", "A play fails"},
-    {kInconclusive, "Something that could matter wasn't searched"},
+    {"dead-end", "From a position that the player can reach, no ending can be reached",
+     "Replay the play with 'fabula debug'. Refuse its last move, or give the player a way back."},
+    {"ending-unreachable", "No play reaches an ending",
+     "See with 'fabula chart' how far a player can get, and what the ending still needs."},
+    {"never-violated", "A never condition can hold", "Replay the play with 'fabula debug' to see what makes it hold."},
+    {"runtime-error", "A play fails", "Replay the play with 'fabula debug', which stops at the error."},
+    {kInconclusive, "Something that could matter wasn't searched",
+     "Change what the message names, or give the search more time or memory."},
 }};
 
 bool isPlaced(const Module& module, Location location) { return location.file < module.files.size(); }
@@ -127,7 +130,11 @@ std::string verdictAsJson(const Module& module, const Report& report) {
 
 std::string verdictAsSarif(const Module& module, const Report& report) {
   Json rules, results = Json::array();
-  for (const RuleInfo& rule : kRules) rules.push_back({{"id", rule.id}, {"shortDescription", sarifText(rule.summary)}});
+  for (const RuleInfo& rule : kRules)
+    rules.push_back({{"id", rule.id},
+                     {"shortDescription", sarifText(rule.summary)},
+                     {"fullDescription", sarifText(rule.summary)},
+                     {"help", sarifText(rule.help)}});
   const auto add = [&](std::size_t rule, std::string_view level, const std::string& message, Location at) {
     results.push_back(
         sarifResult(kRules[rule].id, rule, level, message, regionOf(module, placedSomewhere(module, at))));
