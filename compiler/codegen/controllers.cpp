@@ -116,15 +116,17 @@ void Generator::once(const ir::Stmt& stmt, u32 statement) {
 /// Gives a register with the place of a statement that hasn't run in this round, each with the same chance.
 u32 Generator::shuffled(const ir::Stmt& stmt) {
   const u32 count = stmt.children.count;
-  const u32 chosen = constant(kInt, 0), left = constant(kInt, 0), one = constant(kInt, 1);
+  const u32 chosen = constant(kInt, 0), left = constant(kInt, 0);
+  // Afresh at each use, where analyses can see that it is a constant.
+  const auto one = [&] { return constant(kInt, 1); };
   for (u32 index = 0; index < count; ++index) {
     Label used;
     skipIfSet(GlobalId(stmt.index + index), used);
-    emit(Op::AddInt, left, left, one);
+    emit(Op::AddInt, left, left, one());
     bind(used);
   }
   Label someAreLeft;
-  jumpOnComparison(false, ir::Operation::Less, {left}, {one}, someAreLeft);
+  jumpOnComparison(false, ir::Operation::Less, {left}, {one()}, someAreLeft);
   for (u32 index = 0; index < count; ++index) setHidden(GlobalId(stmt.index + index), 0);
   constant(left, count);
   bind(someAreLeft);
@@ -136,7 +138,7 @@ u32 Generator::shuffled(const ir::Stmt& stmt) {
     jumpOnComparison(false, ir::Operation::Equal, {left}, {constant(kInt, 0)}, other);
     constant(chosen, index);
     bind(other);
-    emit(Op::SubtractInt, left, left, one);
+    emit(Op::SubtractInt, left, left, one());
     bind(used);
   }
   return chosen;
