@@ -9,6 +9,7 @@ import { lineage } from "./wording.js";
 
 interface Track {
   kind: "once" | "loop" | "voice";
+  url: string;
   audio: HTMLAudioElement;
   /** It has ended, or can't be played. */
   over: boolean;
@@ -33,8 +34,8 @@ export class Sound {
     const wanted = new Map<string, [Track["kind"], string | undefined]>();
     for (const name of view.sounds) wanted.set(`loop ${name}`, ["loop", this.#soundUrl(name)]);
     for (const line of view.lines) wanted.set(keyOf(line), ["voice", this.#voiceUrl(line)]);
-    for (const [key, { kind }] of this.#tracks) {
-      if (kind !== "once" && wanted.get(key)?.[1] === undefined) this.#stop(key);
+    for (const [key, { kind, url }] of this.#tracks) {
+      if (kind !== "once" && wanted.get(key)?.[1] !== url) this.#stop(key);
     }
     for (const [key, [kind, url]] of wanted) if (!this.#tracks.has(key)) this.#start(kind, key, url);
 
@@ -72,7 +73,7 @@ export class Sound {
 
   #start(kind: Track["kind"], key: string, url: string | undefined): void {
     if (url === undefined) return;
-    const track = { kind, audio: new Audio(url), over: false };
+    const track = { kind, url, audio: new Audio(url), over: false };
     track.audio.loop = kind === "loop";
     track.audio.volume = this.source.settings.volume;
     track.audio.onended = track.audio.onerror = () => (track.over = true);
