@@ -1,0 +1,1 @@
+fabula_layer(text USES fabula_support)
