@@ -10,6 +10,7 @@ install(TARGETS fabula_shared fabula_static EXPORT Fabula INCLUDES DESTINATION "
 install(DIRECTORY vm/include/ TYPE INCLUDE)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
+install(FILES vm/text/UNICODE-LICENSE.txt DESTINATION "${CMAKE_INSTALL_DOCDIR}/notices" RENAME unicode-cldr)
 
 file(RELATIVE_PATH up_to_headers "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 list(TRANSFORM FABULA_CXX_LIBRARIES PREPEND -l OUTPUT_VARIABLE cxx_flags)

@@ -6,7 +6,8 @@ lexer grammar Common;
 NAME : [a-zA-Z_] [a-zA-Z_0-9]* ;
 INT : DIGITS | '0' [xX] [0-9a-fA-F]+ ;
 REAL : DIGITS? '.' DIGITS EXPONENT? | DIGITS EXPONENT ;
-STRING : '"' (~["\\\n] | '\\' ~[\n])* '"' ;
+// With a '$' it is a template, whose placeholders may hold strings: Grammar::scan finds its true end.
+STRING : '$'? '"' (~["\\\n] | '\\' ~[\n])* '"' ;
 SPACE : [ \t\n\f\u000B]+ -> skip ;
 
 // No parser rule takes these. They keep a mistake in one piece, so that its message can name it.

@@ -17,7 +17,8 @@ Phrase::Phrase(Language tongue, std::string_view whole, u32 begin, u32 end) : la
     } else if (token.kind == Tok::Stray && written == "/*") {
       token = {at, static_cast<u32>(text.size()), Tok::Comment};
     }
-    if (token.kind != Tok::Space) (token.kind == Tok::Comment ? comments : tokens).push_back(token);
+    if (token.kind != Tok::Space && token.kind != Tok::Tag)
+      (token.kind == Tok::Comment ? comments : tokens).push_back(token);
     at = token.end;
   }
 }

@@ -27,6 +27,7 @@ std::string dependencyRule(const std::string& output, const Project& project) {
   if (!project.modulePath.empty()) inputs.insert(fullPath(project.modulePath));
   for (const SourceId id : project.sources.ids()) inputs.insert(fullPath(project.sources[id].path()));
   for (const SourceId id : project.scripts) inputs.insert(fullPath(project.sources[id].path()).parent_path());
+  if (std::filesystem::is_directory(pathUnder(project, "text"))) inputs.insert(fullPath(pathUnder(project, "text")));
   inputs.erase(fullPath(output).parent_path());
   std::string rule = spelledForMake(fullPath(output)) + ':';
   for (const std::filesystem::path& input : inputs) rule += " \\\n  " + spelledForMake(input);

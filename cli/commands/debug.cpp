@@ -35,6 +35,7 @@ class Interrupts {
 
 ExitStatus debugGame(const Arguments& arguments, Console& console) {
   Session::Setup setup{.game = loadGame(arguments.list(kPaths), console), .options = machineOptions(arguments)};
+  warnIfUntranslated(setup.game->module(), setup.options, console);
   setup.world = loadWorld(arguments, setup.game->module(), console);
   if (arguments.text("--input") == "-") wrongCall("--input: standard input holds the debugger's own commands");
   if (arguments.has("--input")) setup.input = std::make_unique<PlayReader>(arguments.text("--input"));

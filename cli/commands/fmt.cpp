@@ -48,7 +48,7 @@ ExitStatus formatScripts(const Arguments& arguments, Console& console) {
       continue;
     }
     if (!checks)
-      console.files.write(path, FileKind::Script, encodeLike(*bytes, applyFixes(sources[id].text(), *fixes)));
+      console.files.write(path, FileKind::Rewritten, encodeLike(*bytes, applyFixes(sources[id].text(), *fixes)));
     console.out.line(path);
   }
   return status;

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include "cli/console/quantities.hpp"
+#include "cli/play/player.hpp"
 #include "cli/report/diagnostics.hpp"
 #include "compiler/project/world_file.hpp"
 #include "compiler/source/files.hpp"
 #include "compiler/source/names.hpp"
 #include "vm/bytecode/format.hpp"
 #include "vm/bytecode/verifier.hpp"
+#include "vm/text/language_tag.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -126,6 +128,9 @@ std::vector<Parameter> withMachineFlags(std::vector<Parameter> parameters) {
       {{.name = "--dt", .value = "DURATION", .help = "The length of a frame", .fallback = "20ms"},
        {.name = "--seed", .value = "N", .help = "Where random numbers start", .fallback = "0"},
        {.name = "--world", .value = "FILE", .help = "Add the REA entities of this JSON file at the start"},
+       {.name = "--language",
+        .value = "TAG",
+        .help = "Play in this language, such as pt-BR; en-XA is a pseudo-language"},
        maxStepsParameter(),
        {.name = "--max-memory", .value = "SIZE", .help = "The most memory that scripts may hold", .fallback = "1GiB"},
        {.name = "--threads",
@@ -136,8 +141,20 @@ std::vector<Parameter> withMachineFlags(std::vector<Parameter> parameters) {
   return parameters;
 }
 
+std::string languageIn(const Arguments& arguments) {
+  if (!arguments.has("--language")) return {};
+  if (std::optional<std::string> tag = languageTag(arguments.text("--language"))) return std::move(*tag);
+  wrongCall("--language: " + whyNoLanguageTag(arguments.text("--language")));
+}
+
+void warnIfUntranslated(const Module& module, const Options& options, Console& console) {
+  if (const std::optional<std::string> warning = untranslatedWarning(module, options.language))
+    console.err.line(*warning);
+}
+
 Options machineOptions(const Arguments& arguments) {
   Options options;
+  options.language = languageIn(arguments);
   options.frame = arguments.duration("--dt");
   if (options.frame == 0) wrongCall("--dt: a frame must last at least a microsecond");
   const std::optional<i64> signedSeed = parseInteger(arguments.text("--seed"));

@@ -43,6 +43,9 @@ Parameter maxStepsParameter();
 /// These parameters, then the flags of every command that plays a game: `--seed`, `--dt`, `--world` and the limits.
 std::vector<Parameter> withMachineFlags(std::vector<Parameter> parameters);
 Options machineOptions(const Arguments& arguments);
+/// The tag that `--language` gives, or an empty text.
+std::string languageIn(const Arguments& arguments);
+void warnIfUntranslated(const Module& module, const Options& options, Console& console);
 /// The entities of `--world`, if it was given.
 std::vector<ReaSeed> loadWorld(const Arguments& arguments, const Module& module, Console& console);
 

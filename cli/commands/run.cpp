@@ -29,6 +29,7 @@ ExitStatus run(const Arguments& arguments, Console& console) {
   const bool narrates = prompts && console.out.isTerminal() && traceFormat(arguments) != TraceWriter::Format::Json;
 
   const std::shared_ptr<const Game> game = loadGame(arguments.list(kPaths), console);
+  warnIfUntranslated(game->module(), options, console);
   TraceWriter trace(console.out, traceFormat(arguments));
   Narrator narrator(console.out, arguments.has("--trace"));
   Player player(game, options, narrates ? static_cast<Audience&>(narrator) : trace);

@@ -26,7 +26,13 @@ ExitStatus serveGame(const Arguments& arguments, Console& console) {
                     .max_steps = options.maxSteps,
                     .max_memory = std::max<u64>(options.maxMemory, 1),
                     .threads = options.threads != 0 ? options.threads : std::thread::hardware_concurrency()},
-         .build = [&] { return writeModule(loadModule(arguments.list(kPaths), console), SourceText::Kept); },
+         .language = options.language,
+         .build =
+             [&] {
+               const Module module = loadModule(arguments.list(kPaths), console);
+               warnIfUntranslated(module, options, console);
+               return writeModule(module, SourceText::Kept);
+             },
          .nextLine = nextRequestLine},
         console);
   return ExitStatus::Fine;

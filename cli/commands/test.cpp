@@ -116,6 +116,7 @@ class Tester {
         game_(loadGame(game, console)),
         world_(loadWorld(arguments, game_->module(), console)) {
     options_.trace = Options::Trace::Speech;
+    warnIfUntranslated(game_->module(), options_, console);
     if (arguments.has("--coverage")) coverage_.emplace(game_->module());
   }
 

@@ -42,6 +42,9 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {FileKind::Diagram, "%PDF", "", kPictureMark},
     {FileKind::Recording, kRecordingHeading},
     {FileKind::Walkthrough, kWalkthroughHeading},
+    {FileKind::Sheet, kSheetHeading},
+    {FileKind::Sheet, "id,speaker,text,translation,tags,script,file,line\n"},
+    {FileKind::Sheet, "\xEF\xBB\xBFid,speaker,text,translation,tags,script,file,line\n"},
     {FileKind::Page, "<!doctype html>", kPageMark},
     {FileKind::Archive, "PK\3\4", "", kArchiveMark},
 });
@@ -85,7 +88,8 @@ std::string_view nounOf(FileKind kind) {
     case FileKind::Walkthrough: return "a play";
     case FileKind::Page: return "a page";
     case FileKind::Archive: return "an archive";
-    case FileKind::Script: return "a script";
+    case FileKind::Sheet: return "a sheet";
+    case FileKind::Rewritten: return "the new text";
     case FileKind::Starter: break;
   }
   return "a new file";
@@ -93,7 +97,7 @@ std::string_view nounOf(FileKind kind) {
 
 bool isOfKind(FileKind kind, std::string_view head, std::string_view tail) {
   if (head.empty()) return false;
-  if (kind == FileKind::Script) return true;
+  if (kind == FileKind::Rewritten) return true;
   if (kind == FileKind::Module || kind == FileKind::Save) return isSealed(kind == FileKind::Save ? "FSV" : "FBC", head);
   const std::string start = withLineFeeds(head), end = withLineFeeds(tail);
   return std::ranges::any_of(kSignatures, [&](const Signature& signature) {
@@ -103,7 +107,7 @@ bool isOfKind(FileKind kind, std::string_view head, std::string_view tail) {
 }
 
 bool isNameTaken(FileKind kind, std::string_view name) {
-  if (kind == FileKind::Starter || kind == FileKind::Script) return false;
+  if (kind == FileKind::Starter || kind == FileKind::Rewritten) return false;
   const std::string lower = asciiLower(name);
   if (lower.ends_with(".play")) return kind != FileKind::Recording && kind != FileKind::Walkthrough;
   return lower == "fabula.json" || std::ranges::any_of(std::array{".adv", ".carl", ".scriptarin", ".rea"},

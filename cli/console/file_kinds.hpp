@@ -16,7 +16,8 @@ enum class FileKind {
   Walkthrough,  ///< A play file of verify's.
   Page,         ///< An exported game's HTML.
   Archive,      ///< Or its zip file.
-  Script,       ///< A script that has been formatted, which replaces itself.
+  Sheet,        ///< Of a game's lines.
+  Rewritten,    ///< What `fmt` or `text` exists to change, whatever it holds.
   Starter,      ///< A file of a new game, or an exported asset, which replaces nothing.
 };
 
@@ -27,6 +28,7 @@ inline constexpr std::string_view kWalkthroughHeading = "# Written by fabula ver
 /// Those by which an export is told from other pages and zip files.
 inline constexpr std::string_view kPageMark = R"(<meta name="generator" content="fabula export">)";
 inline constexpr std::string_view kArchiveMark = "Written by fabula export.";
+inline constexpr std::string_view kSheetHeading = "<!DOCTYPE html>\n<!-- Written by fabula text sheet. -->\n";
 
 /// "a save", "a test report".
 std::string_view nounOf(FileKind kind);

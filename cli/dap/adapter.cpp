@@ -9,6 +9,7 @@
 #include "cli/dap/wishes.hpp"
 #include "cli/rpc/channel.hpp"
 #include "cli/rpc/json.hpp"
+#include "vm/text/language_tag.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -299,6 +300,10 @@ class Adapter final : private Audience {
     if (const Json& seed = memberOf(arguments, "seed"); !seed.is_null()) {
       if (!seed.is_number_unsigned()) throw DebugError("'seed' must be a whole number");
       setup.options.seed = seed.get<u64>();
+    }
+    if (const std::string language = textIn(arguments, "language"); !language.empty()) {
+      if (!languageTag(language)) throw DebugError("'language': " + whyNoLanguageTag(language));
+      setup.options.language = *languageTag(language);
     }
     if (const std::string input = places_.pathOf(textIn(arguments, "input")); !input.empty()) {
       if (input == "-") throw DebugError("'input' must be a file");

@@ -237,7 +237,8 @@ std::optional<Stop> Session::play(const std::string& line) {
   if (keyword == Keyword::Reload) throw DebugError("'reload' takes nothing after it");
   const bool looks = keyword == Keyword::Look || keyword == Keyword::Inventory || keyword == Keyword::Save ||
                      keyword == Keyword::Print;
-  if (looks || keyword == Keyword::Expect) {
+  // The language is the host's, so it changes at once, and going back doesn't undo it.
+  if (looks || keyword == Keyword::Expect || keyword == Keyword::Language) {
     const Outcome outcome = player_.executeAndUndo(line);
     if (outcome.kind == Outcome::Kind::Refused) failWith(outcome.mistake);
     if (!looks && rests() && !timeline_->isReplaying()) {

@@ -13,7 +13,7 @@
 namespace fabula::cli {
 namespace {
 
-constexpr std::array<KeywordInfo, 18> kKeywords = {{
+constexpr std::array<KeywordInfo, 19> kKeywords = {{
     {Keyword::Do, "do", "VERB OBJECT [OBJECT]", "Say a sentence; 'do' may be left out"},
     {Keyword::Click, "click", "NAME", "Click a verb, an object, a sprite or a hotspot"},
     {Keyword::Key, "key", "NAME", "Press a key"},
@@ -33,6 +33,7 @@ constexpr std::array<KeywordInfo, 18> kKeywords = {{
     {Keyword::Reload, "reload", "", "Compile the game again, and go on with the new code"},
     {Keyword::Look, "look", "", "Show what is here and what can be done"},
     {Keyword::Inventory, "inventory", "", "Show what you carry"},
+    {Keyword::Language, "language", "TAG", "Go on in another language, such as pt-BR"},
 }};
 
 utf8::Decoded letterAt(std::string_view text, std::size_t at) {

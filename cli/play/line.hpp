@@ -46,7 +46,8 @@ enum class Keyword : u8 {
   Load,
   Reload,
   Look,
-  Inventory
+  Inventory,
+  Language
 };
 
 struct KeywordInfo {

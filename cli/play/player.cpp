@@ -8,6 +8,7 @@
 #include "cli/console/quantities.hpp"
 #include "cli/play/surroundings.hpp"
 #include "compiler/source/names.hpp"
+#include "vm/text/language_tag.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -216,6 +217,24 @@ void Player::await(Cue cue, const PlayLine& line) {
   cues_.push_back(std::move(cue));
 }
 
+void Player::speak(Piece tag) {
+  if (const Refusal refusal = machine_->setLanguage(nameIn(tag))) reject(Code::Syntax, tag, *refusal);
+  options_.language = languageTag(nameIn(tag)).value();
+  const std::optional<std::string> warning = untranslatedWarning(machine_->module(), options_.language);
+  if (warning && patching.tell) patching.tell(*warning);
+}
+
+std::optional<std::string> untranslatedWarning(const Module& module, const std::string& tag) {
+  const Wording& wording = module.wording;
+  const auto primary = [](const std::string& each) { return each.substr(0, each.find('-')); };
+  if (tag.empty() || !Localizer(wording, tag).isSource() || primary(tag) == primary(wording.language))
+    return std::nullopt;
+  std::string known = wording.language;
+  for (const Translation& each : wording.translations) known += ", " + each.language;
+  return fmt::format("fabula: warning: the game has no translation for {}, so it is shown in {}; its languages are {}",
+                     tag, wording.language, known);
+}
+
 Outcome Player::proceed(bool settles) {
   if (settles) {
     machine_->settle();
@@ -249,6 +268,7 @@ Outcome Player::perform(const KeywordInfo& keyword, const PlayLine& line) {
     case Keyword::Save: save(operand); return {};
     case Keyword::Load: return load(operand);
     case Keyword::Reload: return reload();
+    case Keyword::Language: speak(operand); return {};
     case Keyword::Look: audience_.describe(machine_->now(), describeAll(*machine_)); break;
     case Keyword::Inventory: audience_.describe(machine_->now(), {describeInventory(*machine_)}); break;
   }

@@ -129,6 +129,7 @@ class Player final : private Host {
   static void checkStart(const PlayLine& line, Opening opening);
   void requirePlaying(const PlayLine& line) const;
   void await(Cue cue, const PlayLine& line);
+  void speak(Piece tag);
   Outcome proceed(bool settles);
   void traceValue(std::string_view text, Value value);
 
@@ -172,6 +173,9 @@ class Player final : private Host {
   std::optional<Effect> awaited_;  ///< The `value` of a `call` that is under way, still without its result.
   PlayReader* head_ = nullptr;     ///< While the start runs, the pipe whose first rolls are still to be read.
 };
+
+/// A line for standard error, if the game has no text in that language.
+std::optional<std::string> untranslatedWarning(const Module& module, const std::string& tag);
 
 /// Throws CommandError.
 std::string readSaveFile(const std::string& path);

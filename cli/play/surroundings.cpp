@@ -53,8 +53,8 @@ std::string listed(const Lines& items) {
 }
 
 std::string labelOf(const Machine& machine, ThingId thing) {
-  const std::string_view name = shortName(machine.module().things[thing].name),
-                         text = machine.view().description(thing);
+  const std::string_view name = shortName(machine.module().things[thing].name);
+  const std::string text = machine.view().description(thing);
   return text.empty() || text == name ? std::string(name) : fmt::format("{} ({})", name, text);
 }
 
@@ -99,7 +99,7 @@ Lines describeAll(const Machine& machine) {
   Lines lines;
   if (const RoomId id = machine.view().room()) {
     const std::string& name = machine.module().rooms[id].name;
-    const std::string_view text = machine.view().description(id);
+    const std::string text = machine.view().description(id);
     lines.push_back(text.empty() || text == name ? "Room: " + name : fmt::format("Room: {} ({})", name, text));
   }
   addList(lines, "Here", labelsOf(machine, thingsHere(machine)));

@@ -49,6 +49,20 @@ std::string jsonOf(const Effect& effect) {
   Value line{.kind = Value::Kind::Record, .items = {millisOf(effect.time), {}, {}}, .keys = {"t", "effect", "args"}};
   line.items[1] = Value::ofString(std::string(effect.name));
   line.items[2] = Value::ofList(effect.arguments);
+  const auto add = [&](std::string key, Value value) {
+    line.keys.push_back(std::move(key));
+    line.items.push_back(std::move(value));
+  };
+  Value ids = Value::ofList({}), tags = ids;
+  for (const LineLabel& label : effect.labels) {
+    ids.items.push_back(label.idValue());
+    tags.items.push_back(label.tagsValue());
+  }
+  const bool several = kindOf(effect) == EffectKind::Options;
+  if (!effect.labels.empty()) {
+    add(several ? "ids" : "id", several ? ids : ids.items[0]);
+    add("tags", several ? tags : tags.items[0]);
+  }
   return toJson(line);
 }
 

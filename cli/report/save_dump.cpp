@@ -102,11 +102,11 @@ class Dumper {
       one["direction"] = kDirections[thing.direction];
       if (!thing.animation.empty()) one["animation"] = thing.animation;
       if (thing.holder != 0) one["holder"] = name(schema_.things, thing.holder);
-      if (thing.description) one["description"] = *thing.description;
+      if (thing.description) one["description"] = thing.description->text;
       append(things, schema_.things[things.size()].name, std::move(one));
     }
     Json descriptions = Json::object();
-    for (const auto& [room, text] : saved_.descriptions) append(descriptions, schema_.rooms[room].name, text);
+    for (const auto& [room, set] : saved_.descriptions) append(descriptions, schema_.rooms[room].name, set.text);
     Json visits = Json::object();
     for (std::size_t script = 0; script < saved_.visits.size(); ++script) {
       if (saved_.visits[script] != 0) append(visits, schema_.scripts[script].name, saved_.visits[script]);

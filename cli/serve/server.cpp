@@ -12,6 +12,7 @@
 #include "compiler/source/names.hpp"
 #include "vm/api/boundary.hpp"
 #include "vm/api/catalogue.hpp"
+#include "vm/text/language_tag.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -174,7 +175,32 @@ class Server {
     config.classes = classes.data();
     config.class_count = classes.size();
     config.stand_in = true;
-    return vm_.emplace(module_, config);
+    vm_.emplace(module_, config);
+    if (!language_.empty()) check(fabula_set_language(*vm_, language_.c_str()));
+    return *vm_;
+  }
+
+  /// Before the start it is only noted, since bindings may still come.
+  Reply setLanguage(const std::string& tag) {
+    if (vm_) return check(fabula_set_language(*vm_, tag.c_str()));
+    if (!languageTag(tag)) api::refuse(whyNoLanguageTag(tag));
+    language_ = tag;
+    return {};
+  }
+
+  /// As the JSON trace has them.
+  static Value labelsOf(FabulaVM* vm, std::string_view effect) {
+    FabulaValue lent{};
+    fabula_get_lines(vm, &lent);
+    Value lines = api::copyIn(lent, nullptr);
+    if (lines.items.empty()) return {};
+    if (effect != "options") return lines.items[0];
+    Value ids = Value::ofList({}), tags = ids;
+    for (const Value& line : lines.items) {
+      ids.items.push_back(line.items[0]);
+      tags.items.push_back(line.items[1]);
+    }
+    return api::recordOf({{"ids", ids}, {"tags", tags}});
   }
 
   template <const std::string_view& Event>
@@ -202,12 +228,13 @@ class Server {
     return check(status);
   }
 
-  static void onEffect(FabulaVM*, void* user, const FabulaEffect* effect) {
+  static void onEffect(FabulaVM* vm, void* user, const FabulaEffect* effect) {
     static_cast<Server*>(user)->event(
-        {{"effect", Value::ofString(effect->name)}, {"args", listOf(effect->args, effect->count)}});
+        {{"effect", Value::ofString(effect->name)}, {"args", listOf(effect->args, effect->count)}},
+        labelsOf(vm, effect->name));
   }
 
-  static bool onOffer(FabulaVM*, void* user, const FabulaOffer* offer) {
+  static bool onOffer(FabulaVM* vm, void* user, const FabulaOffer* offer) {
     Server& server = *static_cast<Server*>(user);
     if (!(std::string_view(offer->effect.name) == "sayLine" ? server.takesLines_ : server.takesWalks_)) return false;
     Value path = Value::ofList({});
@@ -217,7 +244,8 @@ class Server {
                   {"request", Value::ofInt(asInt(offer->request))},
                   {"args", listOf(offer->effect.args, offer->effect.count)},
                   {"ms", millisOf(offer->duration)},
-                  {"path", path}});
+                  {"path", path}},
+                 labelsOf(vm, offer->effect.name));
     return true;
   }
 
@@ -227,9 +255,10 @@ class Server {
 
   Value now() const { return millisOf(vm_ ? fabula_now(*vm_) : 0); }
 
-  void event(std::initializer_list<std::pair<std::string_view, Value>> members) {
+  void event(std::initializer_list<std::pair<std::string_view, Value>> members, const Value& more = {}) {
     Value line = api::recordOf({{"t", now()}});
     for (const auto& [key, value] : members) api::addMember(line, key, value);
+    for (std::size_t at = 0; at < more.keys.size(); ++at) api::addMember(line, more.keys[at], more.items[at]);
     if (!closing_) out_.line(toJson(line));
   }
 
@@ -283,6 +312,7 @@ class Server {
   Output& out_;
   Destinations& files_;
   embed::Module module_;
+  std::string language_ = setup_.language;
   std::list<Native> natives_;
   bool takesLines_ = false, takesWalks_ = false, asking_ = false, closing_ = false;
   std::optional<embed::VM> vm_;
@@ -294,6 +324,7 @@ std::span<const Server::Operation> Server::operations() {
   static constexpr auto kOperations = std::to_array<Operation>({
       {"bind", "kind name signature", [](S& s, R& r) { return s.bind(r); }},
       {"take", "lines walks", [](S& s, R& r) { return s.take(r); }},
+      {"language", "tag", [](S& s, R& r) { return s.setLanguage(r.text("tag")); }},
       {"start", "", [](S& s, R&) { return s.check(fabula_start(s.open())); }},
       {"advance", "ms", [](S& s, R& r) { return s.check(fabula_advance(s.vm(), r.duration("ms"))); }},
       {"settle", "", [](S& s, R&) { return s.check(fabula_settle(s.vm())); }},

@@ -131,7 +131,8 @@ void Narrator::table(std::string_view title, const std::vector<ThingId>& things)
   std::size_t column = 0;
   for (const ThingId id : things) column = std::max(column, countCodePoints(nameOf(id)) + 4);
   for (const ThingId id : things) {
-    const std::string_view name = nameOf(id), text = machine().view().description(id);
+    const std::string_view name = nameOf(id);
+    const std::string text = machine().view().description(id);
     out_.write("  " + out_.paint(name, Style::Cyan));
     if (!text.empty() && text != name) {
       out_.write(std::string(column - 2 - countCodePoints(name), ' '));

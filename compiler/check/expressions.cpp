@@ -85,6 +85,7 @@ ExprId checkValueOrCall(BodyChecker& checker, ast::ExprId id, TypeId hint) {
     case ast::ExprKind::Real: return checker.constant(kReal, std::bit_cast<u64>(expr.real), expr.span);
     case ast::ExprKind::Bool: return checker.constant(kBool, expr.boolean, expr.span);
     case ast::ExprKind::String: return checker.text(file[expr.text], expr.span);
+    case ast::ExprKind::Template: return checkTemplate(checker, expr);
     case ast::ExprKind::None: return checker.node(ExprKind::Zero, kNothing, expr.span);
     case ast::ExprKind::Name: return checkName(checker, file.nameOf(id), hint);
     case ast::ExprKind::Unary: return checkUnary(checker, expr);

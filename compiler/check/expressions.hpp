@@ -121,6 +121,10 @@ ir::ExprId checkLabel(BodyChecker& checker, ast::ExprId id, TypeId type, const P
 /// Whether it can be assigned to. If not, reports that "it can't be `deed`".
 bool requirePlace(BodyChecker& checker, ir::ExprId id, std::string_view deed);
 
+// ---- templates.cpp
+
+ir::ExprId checkTemplate(BodyChecker& checker, const ast::Expr& expr);
+
 // ---- conversions.cpp
 
 /// The narrowest type that both widen to, or none.

@@ -56,11 +56,14 @@ void generateCode(ir::Program& program, const SourceSet& sources) {
     generator.generate();
     for (const auto& [variable, statement] : generator.hiddenVariables())
       module.globals[variable].statement = statement;
+    for (const Showing& showing : generator.showings())
+      module.wording.showings.push_back({id.index, showing.pc, showing.line});
   }
 }
 
 void generateSnippet(const Module& module, const ir::Body& body, FunctionId frame, Snippet& snippet) {
   if (frame) snippet.function.registers = module.functions[frame].registers;
+  for (const ir::Template& each : body.templates) snippet.lines.push_back(each.line);
   codegen::Generator({module, body}, snippet.function).generate();
 }
 

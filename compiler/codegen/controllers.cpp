@@ -182,6 +182,7 @@ void Generator::offer(const ir::Arm& option, Label& start) {
     const Registers element = load(scriptLocalAddress(option.element));
     emit(Op::Append, place(scriptLocalAddress(option.offered)), list(element));
   }
+  noteShowing(option.text);
   emit(Op::Offer, start, text);
   bind(withheld);
 }

@@ -47,6 +47,7 @@ void Generator::evaluate(const Registers& targets, ir::ExprId id) {
   switch (expr.kind) {
     case ExprKind::Constant: return constant(targets[0], expr.bits);
     case ExprKind::Text: return emit(Op::Text, targets[0], expr.index);
+    case ExprKind::Line: return line(targets[0], id);
     case ExprKind::Zero: return clear(targets);
     case ExprKind::Visits: return load(targets, globalAddress(GlobalId(expr.index)));
     case ExprKind::Refer: {
@@ -165,6 +166,8 @@ void Generator::call(const Registers& targets, const ir::Expr& expr) {
     const Op op = expr.kind == ExprKind::Call      ? Op::Call
                   : expr.kind == ExprKind::Builtin ? Op::Builtin
                                                    : Op::CallMethod;
+    if (op == Op::Builtin && infoOf(expr.builtin()).is(kShows))
+      noteShowing(body_[expr.items][infoOf(expr.builtin()).shownArgument()]);
     emit(op, expr.index, arguments, list(targets));
     if (op == Op::Builtin && expr.builtin() == Builtin::WaitEvent) ++eventWaits_;
   }

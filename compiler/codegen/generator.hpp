@@ -40,6 +40,8 @@ class Generator : Emitter {
   void generate();
   /// The hidden variables that the body uses, each with its statement.
   const std::vector<std::pair<GlobalId, u32>>& hiddenVariables() const { return hidden_; }
+  /// Without their function.
+  const std::vector<Showing>& showings() const { return showings_; }
 
  private:
   /// A place whose entity and indexes have been worked out.
@@ -217,6 +219,12 @@ class Generator : Emitter {
   void forEachLoop(const ir::Stmt& stmt);
   void waitUntil(const ir::Stmt& stmt);
 
+  // ---- lines.cpp
+
+  void line(u32 target, ir::ExprId id);
+  /// The next instruction shows this text.
+  void noteShowing(ir::ExprId text);
+
   // ---- controllers.cpp
 
   void controller(const ir::Stmt& stmt);
@@ -253,6 +261,7 @@ class Generator : Emitter {
   Table<ir::ExprId, std::optional<bool>> changesLocals_;
   u32 choices_ = 0, eventWaits_ = 0;  ///< How many have been passed, with those in scripts that are run.
   std::vector<std::pair<GlobalId, u32>> hidden_;
+  std::vector<Showing> showings_;
 };
 
 }  // namespace fabula::codegen

@@ -1,1 +1,1 @@
-fabula_layer(driver USES fabula_ir fabula_project PRIVATE fabula_check fabula_codegen fabula_lint)
+fabula_layer(driver USES fabula_ir fabula_project PRIVATE fabula_check fabula_codegen fabula_lines fabula_lint)

@@ -6,6 +6,7 @@
 #include "compiler/project/libraries.hpp"
 #include "compiler/project/maps.hpp"
 #include "compiler/syntax/parse.hpp"
+#include "compiler/text/link.hpp"
 
 namespace fabula {
 
@@ -22,6 +23,11 @@ Analysis analyze(Project& project, Diagnostics& diagnostics, const CompileOption
   analysis.mapMentions = std::move(maps.mentions);
   analysis.sound = !diagnostics.hasErrors();
   if (options.warnings) lint(analysis, diagnostics);
+  // After lint, which reads chains as they are written.
+  const std::size_t errors = diagnostics.errorCount();
+  linkLines(analysis, diagnostics);
+  if (options.translations) linkTranslations(analysis, diagnostics);
+  analysis.sound &= diagnostics.errorCount() == errors;
   diagnostics.finish(project.sources, project.manifest.lint);
   return analysis;
 }

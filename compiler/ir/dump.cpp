@@ -10,16 +10,16 @@ namespace {
 constexpr std::string_view kOperations[] = {"",   "widen", "text", "+", "-",  "*", "/",  "%",  "join", "and",
                                             "or", "=",     "<>",   "<", "<=", ">", ">=", "in", "call"};
 constexpr std::string_view kExpressions[] = {
-    "error", "constant", "text",    "zero",   "local",  "global", "field",      "member",  "element", "field", "refer",
-    "widen", "text",     "narrow",  "not",    "negate", "chain",  "choose",     "make",    "array",   "set",   "range",
-    "call",  "method",   "builtin", "length", "first",  "sum",    "spawn",      "first",   "all",     "is",    "count",
-    "sum",   "named",    "visits",  "all",    "spawn",  "create", "call value", "convert", "library", "gather"};
+    "error", "constant", "text",    "zero",   "local",  "global", "field",      "member",  "element", "field",  "refer",
+    "widen", "text",     "narrow",  "not",    "negate", "chain",  "choose",     "make",    "array",   "set",    "range",
+    "call",  "method",   "builtin", "length", "first",  "sum",    "spawn",      "first",   "all",     "is",     "count",
+    "sum",   "named",    "visits",  "all",    "spawn",  "create", "call value", "convert", "library", "gather", "line"};
 constexpr std::string_view kStatements[] = {
     "error", "block",    "local", "do",    "set",      "resize", "append", "change", "if",         "while", "repeat",
     "for",   "for each", "case",  "break", "continue", "return", "goto",   "goback", "wait until", "send",  "destroy",
     "all",   "any",      "race",  "loop",  "cutscene", "once",   "cycle",  "choose", "run"};
 static_assert(std::size(kOperations) == static_cast<u8>(Operation::Call) + 1);
-static_assert(std::size(kExpressions) == static_cast<u8>(ExprKind::Gather) + 1);
+static_assert(std::size(kExpressions) == static_cast<u8>(ExprKind::Line) + 1);
 static_assert(std::size(kStatements) == static_cast<u8>(StmtKind::Run) + 1);
 
 std::string_view nameOf(Operation operation) { return kOperations[static_cast<u8>(operation)]; }
@@ -128,6 +128,7 @@ class FunctionPrinter {
       case ExprKind::Conditional:
       case ExprKind::Array:
       case ExprKind::CallValue:
+      case ExprKind::Line:
       case ExprKind::Set: return application(word, expr.items);
       case ExprKind::Gather:
         operand(fmt::format("for {} in ", localName(expr.index)), expr.left, " ");

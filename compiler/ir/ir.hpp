@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -120,6 +121,9 @@ enum class ExprKind : u8 {
   Convert,    ///< The member `left` as an int, or the int as a member of this type.
   Library,    ///< The lowered Builtin `index`, with `items`.
   Gather,     ///< With the LocalId `index` as each element of `left`: an array of items[0], where any items[1] holds.
+  /// A line's text, from `items`: an int, a real or a string for each placeholder. Body::lines has its row, except in a
+  /// snippet; until then it is Body::templates[index].
+  Line,
 };
 
 /// A value of a subclass, or an array of such, stands as it is where the wider type is wanted.
@@ -142,6 +146,11 @@ struct Expr {
   double real() const { return std::bit_cast<double>(bits); }
   Builtin builtin() const { return static_cast<Builtin>(index); }
 };
+
+inline bool isDescription(const Expr& expr) {
+  return expr.kind == ExprKind::Builtin &&
+         (expr.builtin() == Builtin::Description || expr.builtin() == Builtin::RoomDescription);
+}
 
 /// One branch of an If, a Case or a Choose.
 struct Arm {
@@ -239,6 +248,11 @@ struct Local {
   bool scriptParameter = false;
 };
 
+struct Template {
+  Line line;
+  std::string text;  ///< As a translation would write it.
+};
+
 /// The code of one function. Where it has a result and the game has no errors, every path ends in a Return.
 struct Body {
   SourceId file;
@@ -251,6 +265,8 @@ struct Body {
   std::vector<StmtId> stmtPool;
   std::vector<Link> linkPool;
   std::vector<Arm> armPool;
+  std::vector<Template> templates;
+  std::map<ExprId, LineId> lines;  ///< The texts that are lines, or that have tags.
 
   Span span(Extent extent) const { return {file, extent.begin, extent.end}; }
   const Local& operator[](LocalId id) const { return locals[id]; }
@@ -274,6 +290,16 @@ struct Placement {
   Span name, at, walkspot;
 };
 
+/// What translators, and the search for its id, know a line by.
+struct LineSource {
+  Span span;
+  std::string text;  ///< With its placeholders. Empty in a row that is no line.
+  std::string script, speaker;
+  std::vector<bool> numbers;  ///< Which placeholders are.
+  Span idTag;
+  std::string formerId;  ///< The one on record, if a tag gives it its id.
+};
+
 struct Program {
   /// Complete, except that its functions have no registers, code, locations, places, forks, statements or locals, and
   /// its Once and Cycle variables no `statement`. A declaration's location is that of its name.
@@ -286,6 +312,9 @@ struct Program {
   Table<ClassId, std::vector<Declared>> fields;  ///< Beside Class::variables; inherited ones are nowhere.
   Table<ScriptId, std::vector<Span>> triggers;   ///< Beside Script::triggers, without their guards.
   Table<ThingId, Placement> placements;
+  Table<LineId, LineSource> lines;
+  std::vector<LineId> story;            ///< Those that are lines, in the order of the sources.
+  std::vector<std::string> retiredIds;  ///< Sorted. No line has them any more.
   /// Some text couldn't be read or checked, so the game may name, fire or handle more than this shows.
   bool damaged = false;
 

@@ -27,6 +27,7 @@ void forEachOperand(const Body& body, const Expr& expr, const Visit& visit) {
     case ExprKind::Gather:
     case ExprKind::CallMethod:
     case ExprKind::Builtin:
+    case ExprKind::Line:
       for (const ExprId item : body[expr.items]) visit(item);
       break;
     default: break;

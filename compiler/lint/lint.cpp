@@ -14,9 +14,9 @@ namespace fabula {
 void lint(const Analysis& analysis, Diagnostics& diagnostics) {
   using namespace linting;
   Linter linter(analysis.program, analysis.project, diagnostics);
-  for (const auto family :
-       {lintUnused, lintFlow, lintCycles, lintExpressions, lintUnset, lintArguments, lintOptions, lintEvents,
-        lintResources, lintArt, lintStates, lintReach, lintTriggers, lintLingering, lintInterruptions, lintFloors}) {
+  for (const auto family : {lintUnused, lintFlow, lintCycles, lintExpressions, lintUnset, lintArguments, lintOptions,
+                            lintEvents, lintResources, lintArt, lintStates, lintReach, lintTriggers, lintLingering,
+                            lintInterruptions, lintFloors, lintTextInLogic}) {
     family(linter);
   }
   lintMaps(linter, analysis.mapMentions);

@@ -143,6 +143,7 @@ void lintTriggers(Linter& linter);
 void lintLingering(Linter& linter);
 void lintInterruptions(Linter& linter);
 void lintFloors(Linter& linter);
+void lintTextInLogic(Linter& linter);
 void lintMaps(Linter& linter, std::span<const manifest::Text> mentions);
 
 }  // namespace fabula::linting

@@ -6,6 +6,7 @@
 #include "compiler/source/json.hpp"
 #include "compiler/source/names.hpp"
 #include "compiler/source/utf8.hpp"
+#include "vm/text/language_tag.hpp"
 
 namespace fabula::manifest {
 namespace {
@@ -38,7 +39,7 @@ class Reader {
 
   std::optional<std::vector<Text>> read(const JsonValue& root) {
     json_.object(root, {"sources", "lint", "production", "maps", "world", "libraries", "tables", "renames", "host",
-                        "title", "id", "art", "$schema"});
+                        "language", "title", "id", "art", "$schema"});
     for (const JsonValue& rule : members(root.find("lint"))) lintRule(rule);
     production(root.find("production"));
     for (const JsonValue& map : members(root.find("maps"))) {
@@ -52,6 +53,7 @@ class Reader {
     if (Text title = name(root.find("title"))) manifest_.title = std::move(title);
     if (Text id = name(root.find("id"))) manifest_.id = std::move(id);
     art(root.find("art"));
+    language(root.find("language"));
     return sources(root.find("sources"));
   }
 
@@ -177,6 +179,15 @@ class Reader {
     for (double* side : {&result.x, &result.y, &result.width, &result.height})
       *side = json_.number(*item++).value_or(0);
     return result;
+  }
+
+  void language(const JsonValue* value) {
+    if (!value || !json_.string(*value)) return;
+    if (std::optional<std::string> tag = languageTag(value->string)) {
+      manifest_.language = std::move(*tag);
+    } else {
+      json_.mismatch(*value, "a language tag, such as \"de\" or \"pt-BR\"");
+    }
   }
 
   void world(const JsonValue* value) {

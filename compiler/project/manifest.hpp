@@ -129,6 +129,7 @@ struct Manifest {
   std::vector<DataTable> tables;
   std::vector<Pair> renames;  // old qualified name to new
   std::vector<HostFunction> host;
+  std::string language = "en";  // that of the sources' text
   Text title;
   Text id;  // what a browser keeps the saves under
   std::optional<Art> art;

@@ -11,6 +11,7 @@
 #include "compiler/source/files.hpp"
 #include "compiler/source/names.hpp"
 #include "compiler/syntax/parse.hpp"
+#include "vm/text/language_tag.hpp"
 
 namespace fabula {
 namespace {
@@ -212,6 +213,7 @@ class Loader final : private maps::LinkedFiles {
                          paths.size() == 1 ? " in '" + paths[0] + "'" : "", kExtensions));
     }
     project_.root = root_.value_or("");
+    if (project_.modulePath.empty()) addText();
     project_.maps = maps::readDrafts(project_.manifest, project_.sources, *this, diagnostics_);
     return std::move(project_);
   }
@@ -334,6 +336,37 @@ class Loader final : private maps::LinkedFiles {
     if (!file.source) reportUnreadable(folder, file.path, failure);
   }
 
+  void addText() {
+    const std::string folder = pathUnder(project_, "text");
+    // Asking whether it exists has a watcher notice when it comes.
+    if (!store_.isFolder(folder)) return void(store_.exists(folder));
+    std::string failure;
+    for (const std::string& path : store_.filesUnder(folder, failure)) {
+      const std::string_view name = std::string_view(path).substr(folder.size() + 1);
+      if (name == "lines.json") project_.lineRecord = load(path, diagnostics_, failure);
+      if (!hasExtension(name, ".po") || name.find('/') != std::string_view::npos) continue;
+      if (const SourceId id = load(path, diagnostics_, failure)) addTranslation(id, name.substr(0, name.size() - 3));
+    }
+    std::ranges::sort(project_.translations, {}, &TranslationFile::language);
+    refuse(failure);
+  }
+
+  void addTranslation(SourceId id, std::string_view name) {
+    const Span start = project_.sources[id].span(0, 0);
+    const std::optional<std::string> tag = languageTag(name);
+    if (!tag) {
+      diagnostics_.report(Code::BadTranslation, start, whyNoLanguageTag(name))
+          .suggest("name the file after its language, or move it out of this folder");
+    } else if (const auto first = std::ranges::find(project_.translations, *tag, &TranslationFile::language);
+               first != project_.translations.end()) {
+      diagnostics_.report(Code::BadTranslation, start, fmt::format("the language {} has two files", *tag))
+          .note(project_.sources[first->source].span(0, 0), "this is the other")
+          .suggest("merge them with msgcat, or remove one");
+    } else {
+      project_.translations.push_back({*tag, id});
+    }
+  }
+
   const Store& store_;
   Diagnostics& diagnostics_;
   Project project_;
@@ -361,6 +394,8 @@ Project loadProject(std::span<const MemoryFile> files, Diagnostics& diagnostics)
   loader.addFolder("");
   return loader.finish({});
 }
+
+std::string pathUnder(const Project& project, std::string_view relative) { return join(project.root, relative); }
 
 std::vector<std::string> findFiles(const std::string& folder, std::string_view extension, std::string& failure) {
   std::set<std::string> entered;

@@ -11,6 +11,11 @@
 
 namespace fabula {
 
+struct TranslationFile {
+  std::string language;
+  SourceId source;
+};
+
 /// Everything that one game is compiled from.
 struct Project {
   /// The scripts, manifests and data files, and the tilesets and templates of maps.
@@ -18,6 +23,8 @@ struct Project {
   /// In load order, each once.
   std::vector<SourceId> scripts;
   manifest::Manifest manifest;
+  std::vector<TranslationFile> translations;  ///< In the order of their tags.
+  SourceId lineRecord;                        ///< `text/lines.json`, if it is there.
   /// The game's folder: that of its first `fabula.json`, or else the first that is named or holds a named script.
   std::string root;
   /// Maps are read with the project, since only that tells which further files they need.
@@ -29,6 +36,9 @@ struct Project {
   /// What is wrong with the call itself, such as a missing PATH or no sources. Mistakes in files are diagnostics.
   std::string usageError;
 };
+
+/// The path of something in the game's folder.
+std::string pathUnder(const Project& project, std::string_view relative);
 
 struct MemoryFile {
   std::string path;

@@ -79,6 +79,7 @@ enum class ExprKind : u8 {
   Real,           // real
   Bool,           // boolean
   String,         // text
+  Template,       // items: the expression of each placeholder; its span has the rest
   None,           // `none` in Scriptarin and REA
   Name,           // text; also `self`, `sender`, `result`, `room`, `time`, `noun1`, `dt`, `this` and directions
   Unary,          // op left
@@ -442,6 +443,12 @@ struct UnparsedName {
   Span scope;  // nowhere stands for the whole game
 };
 
+/// `#angry`.
+struct Tag {
+  Span span;
+  u32 after = 0;  // the end of the token that it follows
+};
+
 /// Each list of declarations is in source order.
 struct File {
   SourceId source;
@@ -468,6 +475,7 @@ struct File {
   std::vector<Rule> rules;
   std::vector<Instance> world;
 
+  std::vector<Tag> tags;
   std::vector<UnparsedName> unparsed;
   /// It had a syntax error.
   bool damaged = false;

@@ -66,6 +66,7 @@ void Builder::abandon(const Node& node) {
 }
 
 TextId Builder::intern(std::string_view text) {
+  if (outer_ != nullptr) return outer_->intern(text);
   auto found = texts_.find(text);
   if (found == texts_.end()) found = texts_.emplace(text, file_.texts.add(std::string(text))).first;
   return found->second;
@@ -88,6 +89,11 @@ Name Builder::declaredName(const Node& node) {
 
 Name Builder::string(const Token& token) {
   std::string_view text = token.invented || token.damaged ? "\"?\"" : input_.text(token);
+  if (text.starts_with('$')) {
+    report(Code::Misplaced, input_.span(token), "only a plain string can stand here, not a template")
+        .suggest("remove the '$'; a description that changes is given with 'setDescription'");
+    text.remove_prefix(1);
+  }
   bool plain = text.find('\\') == std::string_view::npos;
   return {plain ? intern(text.substr(1, text.size() - 2)) : intern(stringValue(text)), input_.span(token)};
 }

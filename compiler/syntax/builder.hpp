@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/syntax/ast.hpp"
+#include "compiler/syntax/grammar.hpp"
 #include "compiler/syntax/lexer.hpp"
 #include "compiler/syntax/tree.hpp"
 #include "vm/support/text.hpp"
@@ -116,6 +117,8 @@ class Builder {
   ast::ExprId prefixed(Cursor& cursor);
   ast::ExprId suffixed(Cursor& cursor);
   ast::ExprId literal(const Token& token, bool negative, Span span);
+  ast::ExprId templateLiteral(const Token& token);
+  ast::ExprId placeholder(Span where);
   ast::ExprId primary(const Node& node);
   ast::ExprId list(ast::ExprKind kind, const Node& node);
   ast::ExprId comparison(const Node& node);
@@ -126,6 +129,8 @@ class Builder {
   void tooDeep(Span span);
 
   Diagnostics& diagnostics_;
+  Builder* outer_ = nullptr;  ///< That of the template whose placeholder this one reads.
+  std::unique_ptr<Parser> innerParser_;
   std::vector<ast::Link> pendingLinks_;
   std::unordered_map<std::string, ast::TextId, TextHash, std::equal_to<>> texts_;
   /// Indexes of tokens, in order.

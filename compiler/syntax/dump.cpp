@@ -79,6 +79,7 @@ class Dumper {
       case ExprKind::Real: return fmt::format(" {:#}", node.real);
       case ExprKind::Bool: return fmt::format(" {}", node.boolean);
       case ExprKind::String: return string(file_.nameOf(id));
+      case ExprKind::Template: return " (template" + exprs(node.items) + ")";
       case ExprKind::None: return " none";
       case ExprKind::Name: return name(file_.nameOf(id));
       case ExprKind::Unary: return form(word(kOps, node.op));

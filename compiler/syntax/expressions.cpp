@@ -286,7 +286,9 @@ ExprId Builder::literal(const Token& token, bool negative, Span span) {
     case Tok::True:
     case Tok::False: return add(Expr{.kind = ExprKind::Bool, .span = span, .boolean = token.kind == Tok::True});
     case Tok::None: return add(Expr{.kind = ExprKind::None, .span = span});
-    case Tok::String: return add(Expr{.kind = ExprKind::String, .span = span, .text = string(token).text});
+    case Tok::String:
+      if (!token.invented && !token.damaged && input_.text(token).starts_with('$')) return templateLiteral(token);
+      return add(Expr{.kind = ExprKind::String, .span = span, .text = string(token).text});
     case Tok::Real:
       return add(Expr{.kind = ExprKind::Real, .span = span, .real = negative ? -real(token) : real(token)});
     case Tok::Int: break;

@@ -5,6 +5,7 @@
 #include "compiler/source/names.hpp"
 #include "compiler/source/utf8.hpp"
 #include "compiler/syntax/grammar.hpp"
+#include "compiler/syntax/pattern_reader.hpp"
 
 namespace fabula::syntax {
 namespace {
@@ -24,7 +25,7 @@ class Lexer {
       Token token = grammar_.scan(text_, at);
       if (token.kind != Tok::Space && token.kind != Tok::Comment) inspect(token);
       at = token.end;
-      if (token.kind == Tok::Space || token.kind == Tok::Comment) continue;
+      if (token.kind == Tok::Space || token.kind == Tok::Comment || token.kind == Tok::Tag) continue;
       if (token.begin < garbledUntil_) garble(token);
       input_.tokens.push_back(token);
     }
@@ -47,7 +48,9 @@ class Lexer {
 
   void inspect(Token& token) {
     if (token.kind == Tok::String) {
-      checkEscapes(token);
+      text_[token.begin] == '$' ? checkTemplate(token) : checkEscapes(token);
+    } else if (token.kind == Tok::Tag) {
+      tag(token);
     } else if (token.kind == Tok::BadNumber) {
       badNumber(token);
     } else if (token.kind == Tok::Stray) {
@@ -57,6 +60,33 @@ class Lexer {
       // The end of a point in `<1, 2>==p`.
       token = {token.begin, token.begin + 1, Tok::Greater};
     }
+  }
+
+  void checkTemplate(Token& token) {
+    if (token.begin < garbledUntil_) return;
+    const std::optional<WrittenPattern::Fault> fault = readTemplate(text_.substr(token.begin)).fault;
+    if (!fault) return;
+    report(fault->limit ? Code::Limit : Code::Syntax, token.begin + fault->begin, token.begin + fault->end,
+           fault->message)
+        .suggest(fault->suggestion);
+    garbleLine(token);
+    // Its placeholders may hold strings, so it is taken to end at its line's last quote.
+    if (token.begin + fault->end >= token.end) token.end = static_cast<u32>(text_.rfind('"', garbledUntil_ - 1)) + 1;
+  }
+
+  /// Where no line can have ended, it is likelier to be another language's comment.
+  void tag(Token& token) {
+    const std::vector<Token>& tokens = input_.tokens;
+    Token before = tokens.empty() ? Token() : tokens.back();
+    const bool sameLine = input_.source.lineOf(before.end) == input_.source.lineOf(token.begin);
+    if (before.kind == Tok::Semicolon && sameLine && tokens.size() > 1) before = tokens[tokens.size() - 2];
+    const bool follows = isAnyOf(before.kind, {Tok::String, Tok::RightParen}) ||
+                         (sameLine && before.end < token.begin &&
+                          (isWord(before.kind) || isAnyOf(before.kind, {Tok::Int, Tok::Real, Tok::RightBracket})));
+    if (follows && input_.takesTags && input_.language != Language::Rea)
+      return void(input_.tags.emplace_back(token, before.end));
+    token = {token.begin, token.begin + 1, Tok::Stray};
+    foreignComment(token);
   }
 
   void checkEscapes(const Token& token) {

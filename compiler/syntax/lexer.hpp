@@ -21,6 +21,9 @@ struct Input {
   std::vector<Token> dropped;
   /// Some of the text wasn't read at all.
   bool incomplete = false;
+  bool takesTags = true;
+  /// Each with the end of the token before it.
+  std::vector<std::pair<Token, u32>> tags;
 
   Span span(const Token& token) const { return source.span(token.begin, token.end); }
   std::string_view text(const Token& token) const { return source.text().substr(token.begin, token.end - token.begin); }

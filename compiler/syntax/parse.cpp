@@ -37,7 +37,7 @@ class Reader {
  public:
   ParsedExpression read(const SourceFile& source, Span span, Language language, Entry entry, Diagnostics& diagnostics) {
     Diagnostics lexical;
-    Input input{source, language, lexical, {}, {}, !source.readable()};
+    Input input{source, language, lexical, {}, {}, !source.readable(), entry == Entry::File};
     tokenize(input, span.begin, span.end);
 
     // Nearly every file is sound, so only one that fails is repaired, and then read again.
@@ -55,6 +55,7 @@ class Reader {
         result.file.incomplete = true;
       }
     }
+    for (const auto& [tag, after] : input.tags) result.file.tags.push_back({input.span(tag), after});
     scopeUnparsedNames(result.file, source, written.empty() ? input.tokens : written);
     result.file.damaged = lexical.hasErrors() || structural.hasErrors() || !source.readable();
     diagnostics.merge(std::move(lexical));

@@ -411,7 +411,8 @@ class RuleJudge {
   /// Whether it may fail, or make something longer than it was given.
   bool isRisky(Summary::NodeId node, bool called) const {
     const Op op = summary_.flow().instruction(node)->op;
-    return summary_[node].nature != Summary::Nature::Inert || (called && (op == Op::Join || op == Op::Append));
+    return summary_[node].nature != Summary::Nature::Inert ||
+           (called && (op == Op::Join || op == Op::Line || op == Op::Append));
   }
 
   void trustSummary() {

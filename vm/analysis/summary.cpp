@@ -280,11 +280,14 @@ void Summary::findOverflows() {
 void Summary::findDoubling() {
   const auto carries = [&](NodeId id) {
     const Op op = flow_.instruction(id)->op;
-    return hasTrait(op, kCopies) || op == Op::Join || op == Op::ToText || op == Op::Builtin;
+    return hasTrait(op, kCopies) || op == Op::Join || op == Op::Line || op == Op::ToText || op == Op::Builtin;
   };
   std::vector<NodeId> joins, regrown;
   for (const NodeId id : flow_.nodes().ids()) {
-    if (flow_.instruction(id) != nullptr && flow_.instruction(id)->op == Op::Join) joins.push_back(id);
+    const Instruction* in = flow_.instruction(id);
+    const bool kept =
+        in != nullptr && in->op == Op::Line && module_.wording.lines[LineId(in->b)].use >= Line::Use::Description;
+    if (kept || (in != nullptr && in->op == Op::Join)) joins.push_back(id);
   }
   const std::vector<bool> joined = spread(joins, carries);
   for (const NodeId id : flow_.nodes().ids()) {
@@ -292,7 +295,7 @@ void Summary::findDoubling() {
   }
   const std::vector<bool> grows = spread(regrown, carries);
   for (const NodeId id : joins) {
-    if (std::ranges::all_of(flow_[id].inputs, [&](NodeId input) { return grows[input.index]; })) makeEffect(id);
+    if (std::ranges::count_if(flow_[id].inputs, [&](NodeId input) { return grows[input.index]; }) > 1) makeEffect(id);
   }
 }
 

@@ -56,6 +56,7 @@ class StepDescriber {
       case Op::ReaLoad:
       case Op::ReaSum:
       case Op::ReaStore: return economy();
+      case Op::Line:
       case Op::Jump:
       case Op::JumpIf:
       case Op::JumpUnless:

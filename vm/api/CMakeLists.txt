@@ -1,11 +1,11 @@
 add_library(fabula_headers INTERFACE)
 target_include_directories(fabula_headers INTERFACE "${Fabula_SOURCE_DIR}/vm/include")
 
-fabula_layer(api HOT EXCEPT catalogue variables view USES fabula_headers fabula_machine PRIVATE fabula_internals fabula_save)
+fabula_layer(api HOT EXCEPT catalogue languages variables view USES fabula_headers fabula_machine PRIVATE fabula_internals fabula_save)
 target_compile_definitions(fabula_api PRIVATE FABULA_VERSION="${Fabula_VERSION}")
 
 include("${Fabula_SOURCE_DIR}/cmake/Libraries.cmake")
-set(objects support bytecode analysis heap stage world economy events interpreter tune machine save api)
+set(objects support text bytecode analysis heap stage world economy events interpreter tune machine save api)
 list(TRANSFORM objects REPLACE ".+" "$<TARGET_OBJECTS:fabula_\\0>")
 
 fabula_library(shared SHARED fabula "${Fabula_SOURCE_DIR}/vm/include" ${objects})

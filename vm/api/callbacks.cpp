@@ -44,7 +44,9 @@ Play::Play(FabulaVM& vm, std::shared_ptr<const Catalogue> game, u32 loadsBefore)
       links(catalogue->game->module(), vm.bindings),
       machine(catalogue->game, *this, optionsFrom(vm.config)),
       handles(Internals::of(machine), loads),
-      vm_(vm) {}
+      vm_(vm) {
+  if (!vm.language.empty()) machine.setLanguage(vm.language);
+}
 
 template <class Call>
 void Play::callHost(Visit& visit, const Call& call) {
@@ -67,7 +69,7 @@ void Play::effect(const Effect& effect) {
   Loan loan;
   const std::string name(effect.name);
   const FabulaEffect lent{effect.time, name.c_str(), loan.lend(effect.arguments, &handles), effect.arguments.size()};
-  Visit visit;
+  Visit visit{.effect = &effect};
   callHost(visit, [&] { vm_.config.effect(&vm_, vm_.config.user, &lent); });
 }
 
@@ -84,7 +86,7 @@ bool Play::takeOver(u64 request, const Effect& effect) {
                           path.data(),
                           path.size()};
   bool taken = false;
-  Visit visit;
+  Visit visit{.effect = &effect};
   callHost(visit, [&] { taken = vm_.config.take_over(&vm_, vm_.config.user, &offer); });
   return taken;
 }

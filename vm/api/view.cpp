@@ -40,6 +40,14 @@ Value viewOfMap(const GridMap& map) {
                    {"rows", rows}});
 }
 
+Value languagesOf(const Wording& wording) {
+  Value tags = Value::ofList({asText(wording.language)});
+  for (const Translation& each : wording.translations) {
+    if (each.language != wording.language) tags.items.push_back(asText(each.language));
+  }
+  return tags;
+}
+
 Value viewOfSprite(const Sprite& sprite) {
   const auto hotspot = [](const Hotspot& one) {
     return recordOf({{"name", asName(one.name)}, {"rect", listOf(one.rect, Value::ofReal)}});
@@ -87,7 +95,9 @@ Value viewOf(const Machine& machine) {
     return recordOf({{"speaker", asName(module.things[one.speaker].name)},
                      {"text", asText(one.text)},
                      {"ends", asMillis(one.ends)},
-                     {"background", Value::ofBool(one.background)}});
+                     {"background", Value::ofBool(one.background)},
+                     {"id", one.label.idValue()},
+                     {"tags", one.label.tagsValue()}});
   };
   const auto type = [&](const ReaType& one) {
     return recordOf({{"name", asName(one.name)},
@@ -140,7 +150,11 @@ Value viewOf(const Machine& machine) {
        {"cutscene", Value::ofBool(view.cutscene())},
        {"endings", endings},
        {"keys", namesOf(scene.value_or(Scene()).keys)},
-       {"types", listOf(module.reaTypes, type)}});
+       {"types", listOf(module.reaTypes, type)},
+       {"language", asText(view.language())},
+       {"languages", languagesOf(module.wording)},
+       {"ids", listOf(machine.options(), [&](const Option& option) { return view.label(option).idValue(); })},
+       {"tags", listOf(machine.options(), [&](const Option& option) { return view.label(option).tagsValue(); })}});
 }
 
 }  // namespace

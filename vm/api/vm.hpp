@@ -55,6 +55,7 @@ struct Visit {
   Slot* result = nullptr;
   u64 request = 0;
   bool deferred = false;
+  const Effect* effect = nullptr;  ///< What it is told of, if anything.
   std::optional<std::string> failure;
 };
 
@@ -88,6 +89,7 @@ struct FabulaVM {
 
   const FabulaConfig config;  ///< Its arrays are the host's, and may be gone.
   const fabula::api::Bindings bindings;
+  std::string language;  ///< Empty until the host sets one.
   std::unique_ptr<fabula::api::Play> play, incoming;
   fabula::api::Visit* visit = nullptr;
   fabula::api::Loan loan;

@@ -1,1 +1,1 @@
-fabula_layer(bytecode USES fabula_support)
+fabula_layer(bytecode USES fabula_support fabula_text)

@@ -32,6 +32,7 @@ enum BuiltinTraits : u16 {
   kReads = 1 << 8,                ///< It looks at the running game, and does no more.
   kWrites = 1 << 9,               ///< It changes the running game.
   kWaits = 1 << 10,               ///< It suspends the code that calls it.
+  kShows = 1 << 12,               ///< It takes text for the player, which may be a line.
 };
 
 /// The parts of the running game that built-ins read and write.
@@ -85,6 +86,8 @@ struct BuiltinInfo {
   u16 weight = 0;  ///< Where an addition weighs 1 and a step 128. With none, tolls.cpp reckons it from the row.
 
   bool is(BuiltinTraits trait) const { return (traits & trait) == trait; }
+  /// Which argument is its text for the player. Those before it have a slot each.
+  constexpr std::size_t shownArgument() const { return parameters.find('x'); }
   bool readsOnly(u32 parts) const { return (reads & ~parts) == 0; }
   bool writesOnly(u32 parts) const { return (writes & ~parts) == 0; }
 };

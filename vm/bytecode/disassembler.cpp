@@ -146,6 +146,8 @@ class Speller {
       case Role::Fork: return fork(value);
       case Role::Text:
         return value < module_.texts.size() ? jsonString(module_.texts[value]) : fmt::format("text{}", value);
+      case Role::Line:
+        return module_.wording.lines.has(LineId(value)) ? "#" + module_.wording.lines[LineId(value)].id : "#";
       case Role::Type: return type(TypeId(value));
       case Role::Function: return qualifiedName(module_, module_.functions[FunctionId(value)]);
       case Role::Class: return module_.classes[ClassId(value)].name;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "vm/bytecode/ids.hpp"
+#include "vm/text/wording.hpp"
 
 namespace fabula {
 
@@ -44,6 +45,7 @@ enum class Role : u8 {
   ReaType,
   Builtin,
   Number,
+  Line,
 };
 
 struct OpInfo {
@@ -169,6 +171,7 @@ struct Snippet {
   Function function;
   /// Its own texts, numbered on from the module's. It can add no types.
   std::vector<std::string> texts;
+  std::vector<Line> lines;  ///< Its templates, likewise.
 };
 
 }  // namespace fabula

@@ -25,6 +25,11 @@ struct ModuleVersion1 {
   static void fields(ReaRule& row, auto visit) {
     visit(row.kind, row.location, row.source, row.when, row.spawned, row.writes, row.event);
   }
+  static void fields(Module& row, auto visit) {
+    visit(row.files, row.types, row.texts, row.functions, row.globals, row.initialized, row.events, row.messages,
+          row.classes, row.verbs, row.rooms, row.things, row.player, row.startRoom, row.scripts, row.conditions,
+          row.production, row.reaTypes, row.reaActions, row.reaRules, row.reaWorld, row.maps, row.world, row.renames);
+  }
 
   static void upgrade(Module& module) {
     for (ModuleFile& file : module.files) file.checksum = sourceChecksum(file.text);

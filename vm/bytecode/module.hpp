@@ -64,10 +64,11 @@ struct Module {
   std::vector<GridMap> maps;
   WorldSettings world;
   std::vector<Binding> renames;
+  Wording wording;
 
   FABULA_FIELDS(files, types, texts, functions, globals, initialized, events, messages, classes, verbs, rooms, things,
                 player, startRoom, scripts, conditions, production, reaTypes, reaActions, reaRules, reaWorld, maps,
-                world, renames)
+                world, renames, wording)
 
   u32 version = 0;  ///< That of the file that it was read from, if any.
 };

@@ -19,6 +19,7 @@ consteval BuiltinInfo completed(BuiltinInfo row) {
   if (row.writes != 0) row.traits |= kWrites;
   if (row.wait != Wait::Nothing) row.traits |= kWaits;
   if (row.reads != 0 && (row.traits & (kWrites | kWaits)) == 0) row.traits |= kReads;
+  if ((row.traits & kTraced) != 0 && row.shownArgument() < row.parameters.size()) row.traits |= kShows;
   const bool acts = (row.traits & (kReads | kWrites | kWaits | kTraced)) != 0;
   if ((row.traits & kLowered) == 0 && acts == ((row.traits & kPure) != 0))
     throw std::logic_error("a built-in is either pure, or says what it reads, writes, waits for or traces");

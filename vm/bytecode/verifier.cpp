@@ -65,8 +65,9 @@ std::optional<std::string> verifyModule(const Module& module) {
       verifier::within("function", function.name, [&] { checkSignature(checker, function); });
     }
     checkTables(checker);
+    verifier::checkWording(module.wording);
     for (const Function& function : module.functions) {
-      verifier::within("function", function.name, [&] { checkBody(checker, function, module.texts.size()); });
+      verifier::within("function", function.name, [&] { checkBody(checker, function); });
     }
   });
 }
@@ -78,6 +79,7 @@ std::optional<std::string> verifySnippet(const Module& module, const Snippet& sn
     Sweep sweep(kNone);
     sweep(function);
     sweep(snippet.texts);
+    sweep(snippet.lines);
     verifier::Checker checker(module);
     checker.allow(sweep.items);
     require(function.parameters.empty() && !function.native && !function.latent,
@@ -85,7 +87,7 @@ std::optional<std::string> verifySnippet(const Module& module, const Snippet& sn
     require(function.kind != Function::Kind::Script, "a snippet is no script");
     if (function.result != kVoid) checker.valueType(function.result);
     if (function.owner) checker.classOf(function.owner);
-    checkBody(checker, function, module.texts.size() + snippet.texts.size());
+    checkBody(checker, function, &snippet);
   });
 }
 

@@ -10,6 +10,7 @@
 #include "vm/bytecode/arithmetic.hpp"
 #include "vm/events/costs.hpp"
 #include "vm/events/entities.hpp"
+#include "vm/events/lines.hpp"
 #include "vm/events/places.hpp"
 #include "vm/events/queue.hpp"
 #include "vm/events/values.hpp"
@@ -110,16 +111,17 @@ std::vector<Value> BuiltinCall::values() const {
   return all;
 }
 
-void callBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result) {
+void callBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result, const ShownLine* shown) {
   const BuiltinInfo& info = infoOf(builtin);
-  const BuiltinCall call{runtime, runtime.state, info, arguments, result};
+  const BuiltinCall call{runtime, runtime.state, info, arguments, result, shown};
   const auto function = kPaysForTexts[static_cast<u8>(builtin)] ? callWithTexts : kPrimitives[static_cast<u8>(builtin)];
   if (!info.is(kTraced) || !runtime.traces(info.is(kSpoken) ? Options::Trace::Speech : Options::Trace::Everything))
     return function(call);
   // Read before, since a wait releases the arguments; traced after, since what fails didn't happen.
   std::vector<Value> values = call.values();
   function(call);
-  runtime.emit(info.tracedAs, std::move(values));
+  if (info.wait != Wait::Line) return runtime.emit(info.tracedAs, std::move(values));
+  runtime.emit(info.tracedAs, std::move(values), {shown != nullptr ? labelOf(runtime, *shown) : LineLabel()});
 }
 
 // ---- Numbers and texts

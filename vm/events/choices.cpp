@@ -7,6 +7,7 @@
 
 #include "vm/events/builtins.hpp"
 #include "vm/events/costs.hpp"
+#include "vm/events/lines.hpp"
 #include "vm/events/waits.hpp"
 
 namespace fabula {
@@ -20,26 +21,41 @@ struct Pick {
   std::optional<std::string> refusal;
 };
 
-Pick pickByText(const std::vector<Option>& options, const std::string& text) {
+/// The options whose texts hold it.
+std::vector<u32> optionsHolding(const std::vector<std::string>& texts, const std::string& text) {
   const auto matching = [&](auto&& matches) {
     std::vector<u32> found;
-    for (u32 at = 0; at < options.size(); ++at) {
-      if (matches(options[at].text)) found.push_back(at);
+    for (u32 at = 0; at < texts.size(); ++at) {
+      if (matches(texts[at])) found.push_back(at);
     }
     return found;
   };
   std::vector<u32> found = matching([&](const std::string& whole) { return whole.find(text) != std::string::npos; });
   // An option's whole text must be able to name it, even where another option holds that text too.
-  if (found.size() > 1 && matching([&](const std::string& whole) { return whole == text; }).size() == 1) {
-    found = matching([&](const std::string& whole) { return whole == text; });
+  std::vector<u32> exact = matching([&](const std::string& whole) { return whole == text; });
+  return exact.size() == 1 ? exact : found;
+}
+
+/// The source's text comes first, so that a play file takes the same way in every language; but a player who gives
+/// an option's whole text means that one.
+Pick pickByText(const Runtime& runtime, const std::vector<Option>& options, const std::string& text) {
+  std::vector<std::string> shown, source;
+  for (const Option& option : options) {
+    shown.push_back(option.text);
+    source.push_back(wordsOf(runtime, option.shown, runtime.program.source).value_or(option.text));
   }
+  std::vector<u32> found = optionsHolding(source, text);
+  const bool whole = std::ranges::count(shown, text) == 1 && std::ranges::count(source, text) == 0;
+  if (std::vector<u32> other = optionsHolding(shown, text);
+      found.empty() || whole || (found.size() > 1 && other.size() == 1))
+    found = std::move(other);
   if (found.size() == 1) return {found[0]};
   if (found.empty()) return {0, fmt::format("no option on offer holds {}", jsonString(text))};
   return {0, fmt::format("{} options on offer hold {}", found.size(), jsonString(text))};
 }
 
-Pick pick(const std::vector<Option>& options, const Value& answer) {
-  if (answer.kind == Value::Kind::String) return pickByText(options, answer.text);
+Pick pick(const Runtime& runtime, const std::vector<Option>& options, const Value& answer) {
+  if (answer.kind == Value::Kind::String) return pickByText(runtime, options, answer.text);
   if (answer.kind == Value::Kind::Int && answer.integer >= 1 && answer.integer <= std::ssize(options)) {
     return {static_cast<u32>(answer.integer - 1)};
   }
@@ -65,7 +81,9 @@ void offer(Runtime& runtime, std::string_view text, u32 pc) {
   if (options.size() >= kMostListedOptions + runtime.function(task.function).code.size())
     throw ScriptError("too many options are on offer");
   runtime.spend(text.size() / kPrintedBytes);
-  options.push_back({std::string(text), pc});
+  ShownLine shown = takeShownLine(runtime);
+  std::optional<std::string> translation = translated(runtime, shown);
+  options.push_back({translation ? std::move(*translation) : std::string(text), pc, std::move(shown)});
 }
 
 void choose(Runtime& runtime) {
@@ -73,13 +91,17 @@ void choose(Runtime& runtime) {
   if (task.options.empty()) return;
   if (runtime.traces(Options::Trace::Speech)) {
     std::vector<Value> texts;
-    for (const Option& option : task.options) texts.push_back(Value::ofString(option.text));
-    runtime.emit("options", std::move(texts));
+    std::vector<LineLabel> labels;
+    for (const Option& option : task.options) {
+      texts.push_back(Value::ofString(option.text));
+      labels.push_back(labelOf(runtime, option.shown));
+    }
+    runtime.emit("options", std::move(texts), std::move(labels));
   }
   std::deque<Value>& answers = runtime.state.answers;
   if (answers.empty()) return runtime.state.tasks.choices.push_back(suspend(runtime, Wait::Choice));
 
-  const Pick picked = pick(task.options, answers.front());
+  const Pick picked = pick(runtime, task.options, answers.front());
   if (picked.refusal) throw ScriptError("the queued answer doesn't fit: " + *picked.refusal);
   answers.pop_front();
   const TaskId id = suspend(runtime, Wait::Choice);
@@ -99,7 +121,7 @@ std::optional<std::string> answer(Runtime& runtime, const Value& value) {
     return std::nullopt;
   }
   const TaskId id = tasks.choices.back();
-  const Pick picked = pick(tasks.rows[id].options, value);
+  const Pick picked = pick(runtime, tasks.rows[id].options, value);
   if (picked.refusal) return picked.refusal;
   take(tasks.rows[id], picked.option);
   endWait(runtime, id);

@@ -9,11 +9,26 @@
 
 namespace fabula {
 
+/// What a host is told about a line, beside its text.
+struct LineLabel {
+  std::string_view id;  ///< Empty for text that is no line.
+  std::span<const std::string> tags;
+
+  /// As hosts get them: a string or none, and a list.
+  Value idValue() const { return id.empty() ? Value() : Value::ofString(std::string(id)); }
+  Value tagsValue() const {
+    Value list = Value::ofList({});
+    for (const std::string& tag : tags) list.items.push_back(Value::ofString(tag));
+    return list;
+  }
+};
+
 /// Something that the player would notice: a line of the trace.
 struct Effect {
   Micros time = 0;
   std::string_view name;
   std::vector<Value> arguments;
+  std::vector<LineLabel> labels;  ///< One for a `sayLine`, and one for each of `options`.
 };
 
 /// Whoever runs a game: an engine, the command line, the debugger, the search. The defaults are a host that isn't
@@ -82,6 +97,7 @@ struct Options {
   Micros maxSettle = 600'000'000;
   u32 threads = 1;  ///< For REA. 0 is as many as the machine has.
   Trace trace = Trace::Everything;
+  std::string language;  ///< As `languageTag` spells it. Empty for the source's.
   bool offerRequests = false;
   bool optimize = true;  ///< Off, the plain interpreter runs everything.
   /// How often the plain interpreter goes on with a function before that is tuned: most code runs too little to repay

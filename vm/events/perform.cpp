@@ -8,6 +8,7 @@
 #include "vm/events/costs.hpp"
 #include "vm/events/entities.hpp"
 #include "vm/events/frames.hpp"
+#include "vm/events/lines.hpp"
 #include "vm/events/natives.hpp"
 #include "vm/events/places.hpp"
 #include "vm/events/queue.hpp"
@@ -59,6 +60,7 @@ class Performer {
       case Op::EqualDeep: return give(equalDeep(runtime_, function_.registers[b_], registers_[b_], registers_[c_]));
       case Op::Join: return join();
       case Op::ToText: return give(toTextSlot(runtime_, TypeId(b_), gather(c_).data()));
+      case Op::Line: return give(makeLine(runtime_, LineId(b_), function_, registers_, function_.list(c_)));
 
       case Op::Load: return copy(slotAt(b_, Access::Read).in(heap_));
       case Op::Store: return store();
@@ -267,6 +269,7 @@ class Performer {
   void builtin() {
     const auto id = static_cast<Builtin>(a_);
     std::array<Slot, kMaxBuiltinResult> result{};
+    if (infoOf(id).is(kShows)) return callShowing(runtime_, id, gather(b_).span());
     callBuiltin(runtime_, id, gather(b_).data(), result.data());
     if (c_ != 0 && !infoOf(id).is(kWaits)) deliverResult(runtime_, result.data());
   }

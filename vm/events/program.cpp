@@ -142,6 +142,10 @@ void indexStory(Program& program) {
     }
   }
   program.switchesPlayer = switchesPlayer(module);
+  for (const LineId id : module.wording.lines.ids()) {
+    const Line& line = module.wording.lines[id];
+    if (line.use == Line::Use::Description && !line.id.empty()) program.descriptions.emplace(line.id, id);
+  }
   program.verbs.resize(module.verbs.size());
   for (const ScriptId script : module.scripts.ids()) {
     for (u32 index = 0; index < module.scripts[script].triggers.size(); ++index) indexTrigger(program, {script, index});

@@ -68,6 +68,7 @@ struct Program {
 
   const Module module;
   const EconomyPlan economy;
+  const Localizer source{module.wording, ""};
   Heap heap;                ///< What every machine's heap starts as.
   std::vector<Slot> texts;  ///< The module's, in that heap.
   std::vector<TypeId> globalSlots;
@@ -81,6 +82,7 @@ struct Program {
   Table<RoomId, RoomInfo> rooms;
   ByName<EventInfo> events;
   ByName<MessageId> parameterlessMessages;  ///< By their names in lower case, for events that no literal names.
+  ByName<LineId> descriptions;              ///< By their ids.
   ByName<ThingId> things;
   ByName<std::vector<ThingId>> namesakes;  ///< By the short name that they share.
   bool switchesPlayer = false;

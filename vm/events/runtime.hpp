@@ -45,6 +45,13 @@ struct Runtime {
   Options options;
   State state;
   Economy economy;
+  Localizer localizer{module.wording, options.language};
+  /// What making a line reuses, and the last one made, until the instruction that shows it takes it.
+  struct {
+    std::vector<Filler> fillers;
+    std::string text;
+    ShownLine made;
+  } lineMaking;
   std::unique_ptr<Cache> worldCache;
   std::map<std::vector<ThingId>, Floor> piecedFloors;       ///< By the pieces that are shown. It can be dropped too.
   std::vector<std::shared_ptr<const FunctionFacts>> facts;  ///< By function, as they come to be needed.
@@ -85,8 +92,8 @@ struct Runtime {
   void beginInstant();
 
   bool traces(Options::Trace level) const { return options.trace >= level; }
-  void emit(std::string_view effect, std::vector<Value> arguments) {
-    host->effect({state.now, effect, std::move(arguments)});
+  void emit(std::string_view effect, std::vector<Value> arguments, std::vector<LineLabel> labels = {}) {
+    host->effect({state.now, effect, std::move(arguments), std::move(labels)});
   }
 };
 

@@ -6,6 +6,7 @@
 
 #include "vm/bytecode/speech.hpp"
 #include "vm/events/builtins.hpp"
+#include "vm/events/lines.hpp"
 #include "vm/events/queue.hpp"
 #include "vm/events/waits.hpp"
 #include "vm/events/walks.hpp"
@@ -66,17 +67,14 @@ void takeAway(const BuiltinCall& call, ThingId holder, Slot item) {
 constexpr u64 kDescriptionBytes = 96;
 
 template <class Key>
-void redescribe(const BuiltinCall& call, std::map<Key, std::string>& texts, Key key) {
+void redescribe(const BuiltinCall& call, std::map<Key, Description>& texts, Key key) {
+  Description given{std::string(call.text(1)), call.shown != nullptr ? *call.shown : ShownLine()};
+  if (!call.runtime.localizer.isSource())
+    given.text = wordsOf(call.runtime, given.shown, call.runtime.program.source).value_or(given.text);
   Arena& arena = call.state.heap.arena();
-  arena.charge(kDescriptionBytes + call.text(1).size());
-  if (const auto old = texts.find(key); old != texts.end()) arena.refund(kDescriptionBytes + old->second.size());
-  texts[key] = call.text(1);
-}
-
-template <class Key>
-std::string_view describedAs(const std::map<Key, std::string>& texts, Key key, const auto& declared) {
-  if (const auto set = texts.find(key); set != texts.end()) return set->second;
-  return declared.description.empty() ? shortName(declared.name) : declared.description;
+  arena.charge(kDescriptionBytes + given.text.size());
+  if (const auto old = texts.find(key); old != texts.end()) arena.refund(kDescriptionBytes + old->second.text.size());
+  texts[key] = std::move(given);
 }
 
 Nouns currentNouns(const State& state) {
@@ -107,18 +105,10 @@ void setHidden(Runtime& runtime, ThingId thing, bool hidden) {
   if (const RoomId room = runtime.module.things[thing].floorOf) rerouteWalks(runtime, room);
 }
 
-std::string_view descriptionOf(const Runtime& runtime, ThingId thing) {
-  return describedAs(runtime.state.stage.descriptions, thing, runtime.module.things[thing]);
-}
-
-std::string_view descriptionOf(const Runtime& runtime, RoomId room) {
-  return describedAs(runtime.state.stage.roomDescriptions, room, runtime.module.rooms[room]);
-}
-
 u64 bytesOf(const Stage& stage) {
   u64 bytes = 0;
-  for (const auto& [thing, text] : stage.descriptions) bytes += kDescriptionBytes + text.size();
-  for (const auto& [room, text] : stage.roomDescriptions) bytes += kDescriptionBytes + text.size();
+  for (const auto& [thing, set] : stage.descriptions) bytes += kDescriptionBytes + set.text.size();
+  for (const auto& [room, set] : stage.roomDescriptions) bytes += kDescriptionBytes + set.text.size();
   return bytes;
 }
 
@@ -194,10 +184,10 @@ void primitives::SetAnimation(const BuiltinCall& call) {
 }
 
 void primitives::Description(const BuiltinCall& call) {
-  call.give(std::string(descriptionOf(call.runtime, thingIn(call.arguments[0]))));
+  call.give(descriptionOf(call.runtime, thingIn(call.arguments[0])));
 }
 void primitives::RoomDescription(const BuiltinCall& call) {
-  call.give(std::string(descriptionOf(call.runtime, roomIn(call.arguments[0]))));
+  call.give(descriptionOf(call.runtime, roomIn(call.arguments[0])));
 }
 void primitives::SetDescription(const BuiltinCall& call) {
   redescribe(call, call.state.stage.descriptions, thingIn(call.arguments[0]));

@@ -17,9 +17,6 @@ inline bool isInReach(const State& state, ThingId id) { return isHeld(state, id)
 
 void setHidden(Runtime& runtime, ThingId thing, bool hidden);
 
-/// As last set or as declared, or else the name.
-std::string_view descriptionOf(const Runtime& runtime, ThingId thing);
-std::string_view descriptionOf(const Runtime& runtime, RoomId room);
 /// What the descriptions that have been set count against the limit of memory.
 u64 bytesOf(const Stage& stage);
 

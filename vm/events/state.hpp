@@ -92,6 +92,14 @@ struct Chain {
   u32 heard = 0;  ///< How many of its earlier events have come.
 };
 
+/// One that a script has set.
+struct Description {
+  std::string text;  ///< In the source's language, if it is a line.
+  ShownLine shown;
+
+  explicit operator std::string_view() const { return text; }
+};
+
 struct Stage {
   RoomId room;
   Table<ThingId, ThingState> things;
@@ -103,8 +111,8 @@ struct Stage {
   bool over = false;               ///< A final one has.
   std::vector<Chain> chains;       ///< In source order.
   ThingId player;
-  std::map<ThingId, std::string> descriptions;  ///< Those that scripts have set.
-  std::map<RoomId, std::string> roomDescriptions;
+  std::map<ThingId, Description> descriptions;
+  std::map<RoomId, Description> roomDescriptions;
 };
 
 /// Holds only what differs from the production's declarations. A sprite's key is its name, or `scene/name` where an

@@ -8,6 +8,7 @@
 #include "vm/bytecode/wait.hpp"
 #include "vm/heap/slot.hpp"
 #include "vm/support/value.hpp"
+#include "vm/text/wording.hpp"
 
 namespace fabula {
 
@@ -32,9 +33,17 @@ inline void addFrame(std::vector<Frame>& frames, FunctionId function, u32 pc, u3
   frame.base = base;
 }
 
+/// Text that stays on show, with what it takes to put it into another language.
+struct ShownLine {
+  LineId line;  ///< None for text that is no line and has no tags.
+  /// A record of its placeholders' values. That of a description is a list: its line's id, and its text.
+  Value fillings;
+};
+
 struct Option {
   std::string text;
   u32 pc = 0;
+  ShownLine shown;
 };
 
 /// The locals of one run of a script's body, in the order of `localSlots`. While the body's code runs they change
@@ -84,10 +93,11 @@ struct Task {
   Point aim;                ///< Where that was to go, on the floor or not.
   Slot walker = 0;          ///< The entity that WalkTo moves.
   std::vector<Option> options;
-  u64 request = 0;               ///< Set while the host is to end the wait.
-  FunctionId native;             ///< The latent native that was called.
-  std::vector<Value> arguments;  ///< Of the line, walk or native call, to ask a host again after a load.
-  std::vector<Value> outcome;    ///< The result that the host gave, if it did.
+  u64 request = 0;    ///< Set while the host is to end the wait.
+  FunctionId native;  ///< The latent native that was called.
+  /// Of the line, walk or native call, to ask a host again after a load. A line's end in its fillings, if it has any.
+  std::vector<Value> arguments;
+  std::vector<Value> outcome;  ///< The result that the host gave, if it did.
   BodyLocals locals;
   u32 chosen = 0;  ///< Which of the options that share its code was chosen, until that code has asked.
 

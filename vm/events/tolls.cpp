@@ -63,6 +63,7 @@ class Scales {
       case Refer: return 8;
       case Join:
       case Resize: return 24;
+      case Line: return kStep / 2 + 56 * function.list(in.c).size();
       case ToText: return TypeId(in.b) == kString ? 1 : TypeId(in.b) == kInt ? 32 : kStep;
       case Load:
       case Length: return 1 + function.list(function.places[in.b].steps).size();

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "vm/events/frames.hpp"
+#include "vm/events/lines.hpp"
 #include "vm/events/locals.hpp"
 #include "vm/events/natives.hpp"
 #include "vm/events/scripts.hpp"
@@ -217,7 +218,13 @@ bool offerToHost(Runtime& runtime, TaskId id, std::string_view effect) {
   Tasks& tasks = runtime.state.tasks;
   const u64 request = tasks.nextOrder++;
   tasks.requests[request] = id;  // Before the host is asked, so that it can look at the walk's path.
-  if (!runtime.host->takeOver(request, {runtime.state.now, effect, tasks.rows[id].arguments})) {
+  Effect offered{runtime.state.now, effect, tasks.rows[id].arguments};
+  if (tasks.rows[id].wait == Wait::Line) {
+    const ShownLine shown = spokenLineOf(runtime, tasks.rows[id]);
+    if (shown.fillings.kind == Value::Kind::Record) offered.arguments.pop_back();
+    offered.labels = {labelOf(runtime, shown)};
+  }
+  if (!runtime.host->takeOver(request, offered)) {
     tasks.requests.erase(request);
     return false;
   }

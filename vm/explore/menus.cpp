@@ -12,6 +12,12 @@ std::string sketchOf(const Summary& summary, NodeId text) {
   if (const std::optional<std::string_view> constant = flow.text(text)) return std::string(*constant);
   std::string sketch;
   const Instruction* in = flow.instruction(flow.origin(text));
+  if (in != nullptr && in->op == Op::Line) {
+    const Pattern& pattern = summary.module().wording.lines[LineId(in->b)].pattern;
+    for (std::size_t at = 0; at < pattern.size(); at += std::size_t{1} + pattern[at].size)
+      sketch += pattern[at].kind == PatternPart::Kind::Text ? pattern[at].text : "…";
+    return sketch;
+  }
   for (; in != nullptr && in->op == Op::Join; in = flow.instruction(flow.origin(text))) {
     const std::vector<NodeId>& parts = flow[flow.origin(text)].inputs;
     sketch.insert(0, flow.text(parts[1]).value_or("…"));
@@ -60,7 +66,7 @@ std::optional<Menus::Entry> Menus::describe(FunctionId function, u32 begin, u32 
                                   ? !infoOf(static_cast<Builtin>(in.a))
                                          .readsOnly(GamePart::Held | GamePart::Hidden | GamePart::Whereabouts |
                                                     GamePart::Room | GamePart::Descriptions)
-                                  : hasTrait(in.op, kUntuned) || hasTrait(in.op, kReadsGame);
+                                  : (hasTrait(in.op, kUntuned) && in.op != Op::Line) || hasTrait(in.op, kReadsGame);
     if (!step.stores.empty() || changesGame(in) || step.outside || looksFurther) return std::nullopt;
     entry.mayFail |= step.nature == Summary::Nature::Effect;
     entry.readsRoom |= summary.readsRoom(id);

@@ -7,10 +7,12 @@
 
 #include "vm/events/frames.hpp"
 #include "vm/events/invariants.hpp"
+#include "vm/events/lines.hpp"
 #include "vm/events/queue.hpp"
 #include "vm/events/values.hpp"
 #include "vm/events/waits.hpp"
 #include "vm/interpreter/plain.hpp"
+#include "vm/text/language_tag.hpp"
 #include "vm/tune/tuned_program.hpp"
 
 namespace fabula {
@@ -147,6 +149,16 @@ Machine::Evaluation Machine::evaluate(std::shared_ptr<const Snippet> snippet, u3
   return evaluation;
 }
 
+Refusal Machine::setLanguage(std::string_view written) {
+  const std::optional<std::string> tag = languageTag(written);
+  if (!tag) return whyNoLanguageTag(written);
+  runtime_.options.language = *tag;
+  runtime_.localizer = Localizer(module().wording, *tag);
+  switchedLanguage_ = true;
+  reword(runtime_);
+  return std::nullopt;
+}
+
 void Machine::observe(Observer* observer, bool stepping) {
   runtime_.observer = observer;
   runtime_.stepping = stepping && observer != nullptr;
@@ -169,11 +181,13 @@ bool Machine::atRest() const {
 void Machine::restore(const State& checkpoint) {
   runtime_.state = checkpoint;
   runtime_.worldCache.reset();
+  if (switchedLanguage_) reword(runtime_);
 }
 
 void Machine::restore(State&& checkpoint) {
   runtime_.state = std::move(checkpoint);
   runtime_.worldCache.reset();
+  if (switchedLanguage_) reword(runtime_);
 }
 
 }  // namespace fabula

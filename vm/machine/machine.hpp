@@ -74,6 +74,9 @@ class Machine {
   /// Ends a line, walk or latent call that the host had taken.
   Refusal finish(u64 request, const Value& result = {});
 
+  /// A BCP 47 tag, at any time. It isn't part of the state, so it outlasts loads. An open choice changes at once.
+  Refusal setLanguage(std::string_view tag);
+
   /// The goal: an empty queue, without moving time.
   void drain() { runtime_.state.goal = {Goal::Kind::Drain}; }
   /// The goal: no line, walk or delay pending outside the background.
@@ -142,6 +145,7 @@ class Machine {
   Runtime runtime_;
   std::unique_ptr<Engine> plain_, fast_;
   u64 rests_ = 0;
+  bool switchedLanguage_ = false;  ///< So a checkpoint may be of another.
 };
 
 }  // namespace fabula

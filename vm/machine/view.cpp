@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "vm/events/entities.hpp"
+#include "vm/events/lines.hpp"
 #include "vm/events/production.hpp"
 #include "vm/events/stage.hpp"
 #include "vm/events/values.hpp"
@@ -29,8 +30,9 @@ std::vector<ThingId> thingsWhere(const State& state, const Test& test) {
 
 }  // namespace
 
-std::string_view View::description(ThingId thing) const { return descriptionOf(runtime_, thing); }
-std::string_view View::description(RoomId room) const { return descriptionOf(runtime_, room); }
+LineLabel View::label(const Option& option) const { return labelOf(runtime_, option.shown); }
+std::string View::description(ThingId thing) const { return descriptionOf(runtime_, thing); }
+std::string View::description(RoomId room) const { return descriptionOf(runtime_, room); }
 
 std::vector<Polygon> View::floor() const { return room() ? walkableIn(runtime_, room()) : std::vector<Polygon>(); }
 
@@ -56,7 +58,7 @@ std::vector<View::Utterance> View::lines() const {
   std::ranges::sort(speaking, {}, [](const Task* task) { return std::pair(task->began, task->order); });
   std::vector<Utterance> lines;
   for (const Task* task : speaking) {
-    lines.push_back({task->thing, {}, task->due, task->background});
+    lines.push_back({task->thing, {}, task->due, task->background, labelOf(runtime_, spokenLineOf(runtime_, *task))});
     if (task->arguments.size() > 1) lines.back().text = task->arguments[1].text;
   }
   return lines;

@@ -18,6 +18,7 @@ class View {
     std::string_view text;  ///< Empty if nothing was traced when it began.
     Micros ends = 0;
     bool background = false;
+    LineLabel label;
   };
   struct Actor {
     Slot handle = 0;
@@ -38,9 +39,12 @@ class View {
 
   RoomId room() const { return state_.stage.room; }
   ThingId player() const { return state_.stage.player; }
+  /// The best of the game's languages for the one that is set.
+  const std::string& language() const { return runtime_.localizer.language(); }
+  LineLabel label(const Option& option) const;
   /// As `description` gives them.
-  std::string_view description(ThingId thing) const;
-  std::string_view description(RoomId room) const;
+  std::string description(ThingId thing) const;
+  std::string description(RoomId room) const;
   /// The room's walkable polygons, with the pieces that are shown.
   std::vector<Polygon> floor() const;
   /// Visible in the room, the player too.

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "vm/events/entities.hpp"
+#include "vm/events/lines.hpp"
 #include "vm/events/locals.hpp"
 #include "vm/events/places.hpp"
 #include "vm/heap/dictionary.hpp"
@@ -284,6 +285,10 @@ class Capturer {
       saved.path = {from, to, last, {speed, 0}};
     }
     for (const Value& each : arguments) saved.arguments.push_back(portable(each));
+    if (wait == Wait::Line && arguments.size() > kSpokenText) {
+      std::string& text = saved.arguments[kSpokenText].text;
+      text = wordsOf(runtime_, spokenLineOf(runtime_, state_.tasks.rows[id]), program_.source).value_or(text);
+    }
     for (const Value& each : outcome) saved.outcome.push_back(portable(each));
     return saved;
   }
@@ -343,10 +348,10 @@ class Capturer {
     if (task.wait != Wait::Choice) return saved;
     const std::vector<TaskId>& choices = state_.tasks.choices;
     saved.choice = static_cast<u32>(std::ranges::find(choices, id) - choices.begin());
-    for (const auto& [words, pc] : task.options) {
+    for (const auto& [words, pc, shown] : task.options) {
       const u32 mark = optionMarkAt(out_.schema.routines[saved.frames[0].routine].outline, pc);
       if (mark == kNone) throw ScriptError("an option is on offer that can't be saved");
-      saved.options.push_back({words, mark});
+      saved.options.push_back({wordsOf(runtime_, shown, program_.source).value_or(words), mark, shown.fillings});
     }
     return saved;
   }
@@ -391,8 +396,12 @@ class Capturer {
       if (holder && holder != player) out_.things.back().holder = idSlot(*holder);
     }
     if (runtime_.program.switchesPlayer) out_.player = idSlot(player);
-    for (const auto& [thing, text] : descriptions) out_.things[thing.index].description = text;
-    for (const auto& [described, text] : roomDescriptions) out_.descriptions.push_back({described.index, text});
+    const auto described = [&](const Description& set) {
+      const auto& [text, shown] = set;
+      return SavedDescription{text, shown.line ? module_.wording.lines[shown.line].id : "", shown.fillings};
+    };
+    for (const auto& [thing, set] : descriptions) out_.things[thing.index].description = described(set);
+    for (const auto& [id, set] : roomDescriptions) out_.descriptions.push_back({id.index, described(set)});
     for (const auto& [thing, animation] : animations) out_.things[thing.index].animation = animation;
     out_.verb = verb.index;
     out_.object = idSlot(object);

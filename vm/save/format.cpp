@@ -182,6 +182,7 @@ class Checker {
       require(slots.empty(), "a frame's size");
     }
     for (const SavedOption& option : task.options) {
+      values({option.fillings});
       require(!task.frames.empty() && markOf(task.frames[0].routine, option.mark).kind == Mark::Kind::Option,
               "an option");
     }
@@ -223,7 +224,13 @@ class Checker {
     }
     require(fits(kThing, saved_.player) && schema_.homes.size() == schema_.things.size(), "the stage");
     for (const u32 home : schema_.homes) require(home == kNone || home < schema_.rooms.size(), "a thing's room");
-    for (const SavedDescription& one : saved_.descriptions) require(one.room < schema_.rooms.size(), "a description");
+    for (const SavedRoom& one : saved_.descriptions) {
+      require(one.room < schema_.rooms.size(), "a description");
+      values({one.description.fillings});
+    }
+    for (const SavedThing& one : saved_.things) {
+      if (one.description) values({one.description->fillings});
+    }
     for (const u32 ending : saved_.endings) require(ending < schema_.conditions.size(), "an ending");
     for (const SavedResource& resource : saved_.resources) {
       require(resource.kind <= SavedResource::Kind::Loop, "a resource");

@@ -41,6 +41,7 @@ class Matcher {
     const auto distinct = [&](const Node& node) { return holds(node) && (node.wordy || node.changes()); };
     pair(static_cast<u32>(before_.size() - 1), static_cast<u32>(after_.size() - 1));
     if (before_.back().content != after_.back().content) {
+      pairLines();
       pairUnique(leftOver(distinct), &Node::content);
       pairHeads(leftOver(std::mem_fn(&Node::headed)));
     }
@@ -118,6 +119,30 @@ class Matcher {
   void pairUnique(const Rows& rows, u64 Node::*key) {
     for (const Rows& group : groups(rows, key)) {
       if (group.old.size() == 1 && group.now.size() == 1) pair(group.old[0], group.now[0]);
+    }
+  }
+
+  /// A line's id settles which step it is. A Choose goes with its options, if all of them go one way.
+  void pairLines() {
+    std::map<std::string_view, u32> byId;
+    for (u32 now = 0; now + 1 < after_.size(); ++now) {
+      if (!after_[now].mark->line.empty()) byId.emplace(after_[now].mark->line, now);
+    }
+    std::map<u32, std::set<u32>> images, sources;
+    const auto link = [&](u32 old, u32 now) {
+      const u32 oldParent = before_[old].parent, newParent = after_[now].parent;
+      if (oldParent == kNone || newParent == kNone) return;
+      images[oldParent].insert(newParent);
+      sources[newParent].insert(oldParent);
+    };
+    for (u32 old = 0; old + 1 < before_.size(); ++old) {
+      const auto found = byId.find(before_[old].mark->line);
+      if (found == byId.end() || before_[old].shape != after_[found->second].shape) continue;
+      pair(old, found->second);
+      if (before_[old].is(Mark::Kind::Option)) link(old, found->second);
+    }
+    for (const auto& [old, now] : images) {
+      if (now.size() == 1 && sources[*now.begin()].size() == 1) pair(old, *now.begin());
     }
   }
 

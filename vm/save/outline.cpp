@@ -196,9 +196,23 @@ class Builder {
     noteName(tracker_.nameOfConstant(instruction.a, bits));
   }
 
+  void noteLine(Mark& mark) const {
+    const LineId id = module_.wording.shownAt(id_.index, pc_);
+    if (!id) return;
+    mark.shows = id;
+    if (module_.wording.lines[id].lasting) mark.line = module_.wording.lines[id].id;
+  }
+
+  void noteWords(const Line& line) {
+    for (const PatternPart& part : line.pattern) {
+      if (part.kind == PatternPart::Kind::Text) noteDetail(part.text);
+    }
+  }
+
   void noteOffer(const Instruction& offer) {
     Mark& option = offers_.emplace_back(Mark{.kind = Mark::Kind::Option, .what = "option", .pc = offer.a});
     if (pc_ > 0 && function_.code[pc_ - 1].op == Op::Append) option.what = "options";
+    noteLine(option);
     option.text = tracker_.literalText(offer.b);
     option.terms = std::exchange(guard_, {});
     option.detail = option.text.value_or("");
@@ -215,9 +229,11 @@ class Builder {
 
   void note(const Instruction& instruction) {
     if (open_ != kNone) noteTerms(marks_[open_], instruction);
+    if (open_ != kNone && instruction.op == Op::Builtin) noteLine(marks_[open_]);
     switch (instruction.op) {
       case Op::Constant: return noteConstant(instruction);
       case Op::Text: return noteDetail(module_.texts[instruction.b]);
+      case Op::Line: return noteWords(module_.wording.lines[LineId(instruction.b)]);
       case Op::Load: return notePlace(instruction.b);
       case Op::Remove:
       case Op::Insert:
@@ -311,6 +327,7 @@ class Builder {
       case Op::Builtin:
         mark.kind = Mark::Kind::Wait;
         nameWait(mark, instruction);
+        noteLine(mark);
         break;
       case Op::Fork: {
         const Fork& fork = function_.forks[instruction.a];

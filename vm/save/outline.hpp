@@ -39,7 +39,8 @@ struct Mark {
   /// guard, each ending in kHolds or kFails.
   Terms terms;
   bool changes = false;  ///< It matters whether it runs once, twice or never.
-  FABULA_FIELDS(kind, what, names, detail, parent, counts, locals, temporaries, terms, changes)
+  std::string line;      ///< The id of the line that it shows, if that outlasts edits.
+  FABULA_FIELDS(kind, what, names, detail, parent, counts, locals, temporaries, terms, changes, line)
 
   FunctionId function;
   u32 via = kNone;                  ///< Where a callee's marks stand among its caller's, the mark of the call.
@@ -47,6 +48,7 @@ struct Mark {
   u32 pc = 0;                       ///< Its instruction; for an Option, a Branch or an Arm, the first of its code.
   u32 ordinal = 0;                  ///< Which of its parent's a Branch, an Option or an Arm is.
   std::optional<std::string> text;  ///< An Option's, if it is a literal.
+  LineId shows;
   GlobalId counter;
   Constants stateSlots;  ///< What the code before a wait in a state's own code leaves in the state's variables.
   Location location;

@@ -1,12 +1,21 @@
 #include <algorithm>
 
 #include "vm/events/entities.hpp"
+#include "vm/events/lines.hpp"
 #include "vm/events/production.hpp"
 #include "vm/events/stage.hpp"
 #include "vm/events/world_builtins.hpp"
 #include "vm/save/restorer.hpp"
 
 namespace fabula::save {
+
+/// A line that is still there by its id has today's words.
+static Description descriptionFrom(const Runtime& runtime, const SavedDescription& saved) {
+  const auto found = runtime.program.descriptions.find(saved.line);
+  if (found == runtime.program.descriptions.end()) return {saved.text};
+  const ShownLine shown{found->second, saved.fillings};
+  return {wordsOf(runtime, shown, runtime.program.source).value_or(saved.text), shown};
+}
 
 Restorer::Restorer(const Snapshot& saved, Runtime& runtime)
     : saved_(saved),
@@ -177,12 +186,12 @@ void Restorer::restoreStage() {
     const ThingId carrier = asId<ThingId>(scalar(kThing, saved.holder));
     holder.reset();
     if (saved.held && (carrier || saved.holder == 0)) holder = carrier ? carrier : player;
-    if (saved.description) descriptions[id] = *saved.description;
+    if (saved.description) descriptions[id] = descriptionFrom(runtime_, *saved.description);
     direction = saved.direction;
     if (!saved.animation.empty()) animations[id] = saved.animation;
   }
   for (const auto& [described, text] : saved_.descriptions) {
-    if (const RoomId id(reach(mapping_.rooms[described])); id) roomDescriptions[id] = text;
+    if (const RoomId id(reach(mapping_.rooms[described])); id) roomDescriptions[id] = descriptionFrom(runtime_, text);
   }
   state_.heap.arena().charge(bytesOf(state_.stage));
   object = asId<ThingId>(scalar(kThing, saved_.object));

@@ -85,7 +85,8 @@ bool Restorer::restoreOptions(const SavedTask& saved, const Placed& at, TaskId i
     if (index == kNone) continue;
     const Mark& mark = (*routine.outline)[index];
     if (mark.parent == at.target->index) {
-      options.push_back(whole<Option>(mark.text.value_or(option.text), mark.pc));
+      options.push_back(
+          whole<Option>(mark.text.value_or(option.text), mark.pc, ShownLine{mark.shows, option.fillings}));
     } else {
       meet({{describe(mark) + " has moved to another Choose", "it is no longer on offer", mark.location}});
     }

@@ -1,6 +1,7 @@
 #include "vm/save/save.hpp"
 
 #include "vm/bytecode/builtins.hpp"
+#include "vm/events/lines.hpp"
 #include "vm/events/natives.hpp"
 #include "vm/events/waits.hpp"
 #include "vm/internals/internals.hpp"
@@ -63,6 +64,7 @@ LoadOutcome loadGame(Machine& machine, std::string_view bytes, bool anyway) {
   takeLeave(runtime);
   scratch.state.steps = runtime.state.steps;
   machine.restore(std::move(scratch.state));
+  reword(runtime);
   runtime.beginInstant();
   outcome.loaded = true;
   try {

@@ -32,9 +32,10 @@ struct SavedFrame {
 };
 
 struct SavedOption {
-  std::string text;
+  std::string text;  ///< In the source's language, if it is a line, as is every line in a save.
   u32 mark = 0;
-  FABULA_FIELDS(text, mark)
+  Value fillings;
+  FABULA_FIELDS(text, mark, fillings)
 };
 
 /// What a task waits for follows from where it waits.
@@ -77,6 +78,19 @@ struct SavedTimer {
   FABULA_FIELDS(script, trigger, due, order)
 };
 
+/// One that a script has set.
+struct SavedDescription {
+  std::string text, line;
+  Value fillings;
+  FABULA_FIELDS(text, line, fillings)
+};
+
+struct SavedRoom {
+  u32 room = 0;
+  SavedDescription description;
+  FABULA_FIELDS(room, description)
+};
+
 struct SavedThing {
   u64 room = 0;
   Point position;
@@ -84,14 +98,8 @@ struct SavedThing {
   u8 direction = 0;
   std::string animation;
   u64 holder = 0;  ///< Who has it, if that isn't the player.
-  std::optional<std::string> description;
+  std::optional<SavedDescription> description;
   FABULA_FIELDS(room, position, hidden, held, direction, animation, holder, description)
-};
-
-struct SavedDescription {
-  u32 room = 0;
-  std::string text;
-  FABULA_FIELDS(room, text)
 };
 
 struct SavedCounter {
@@ -151,7 +159,7 @@ struct Snapshot {
   std::vector<i64> visits;  ///< For each script, or for none if they weren't counted.
   std::vector<SavedChain> chains;
   u64 player = 0;  ///< None unless the game can hand control to another.
-  std::vector<SavedDescription> descriptions;
+  std::vector<SavedRoom> descriptions;
   FABULA_FIELDS(schema, now, random, rolls, answers, objects, globals, counters, entities, spawned, tasks, timers, room,
                 things, verb, object, taken, endings, over, resources, tables, created, maps, visits, chains, player,
                 descriptions)

@@ -169,6 +169,7 @@ Terms Tracker::formulaOf(const Instruction& instruction) const {
       const std::string name = nameOfConstant(instruction.a, instruction.constantBits());
       return {name.empty() ? fmt::format("#{}", instruction.constantBits()) : name};
     }
+    case Op::Line: return formulaOfLine(instruction);
     case Op::LessInt:
     case Op::LessReal: return compared(instruction.b, instruction.c, ":Less");
     case Op::AtMostInt:
@@ -192,6 +193,23 @@ Terms Tracker::formulaOf(const Instruction& instruction) const {
   if (info.a == Role::Builtin) terms.emplace_back(infoOf(static_cast<Builtin>(instruction.a)).name);
   if (info.b == Role::Class) terms.push_back(module_.classes[ClassId(instruction.b)].name);
   if (info.a != Role::Function) terms.push_back(fmt::format(":{}", info.name));
+  return shortened(std::move(terms));
+}
+
+/// As for a chain that joins the same pieces, which is what a save of version 1 has.
+Terms Tracker::formulaOfLine(const Instruction& instruction) const {
+  std::vector<u32> values;
+  for (const u32 reg : function_.list(instruction.c)) {
+    if (function_.registers[reg] != kThing && function_.registers[reg] != kRoom) values.push_back(reg);
+  }
+  Terms terms;
+  for (const PatternPart& part : module_.wording.lines[LineId(instruction.b)].pattern) {
+    if (part.kind == PatternPart::Kind::Text) {
+      terms.push_back('#' + part.text);
+    } else if (part.kind < PatternPart::Kind::Branch && part.placeholder < values.size()) {
+      appendTerms(terms, operand(values[part.placeholder]));
+    }
+  }
   return shortened(std::move(terms));
 }
 

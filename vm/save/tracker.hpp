@@ -66,6 +66,7 @@ class Tracker {
   std::vector<u32> cellsWritten(const Instruction& instruction);
   Cell result(const Instruction& instruction) const;
   Terms formulaOf(const Instruction& instruction) const;
+  Terms formulaOfLine(const Instruction& instruction) const;
   void unsettle(u32 cell);
   void name(const Local& local, const Local* as);
 

@@ -5,6 +5,7 @@
 
 #include "compiler/source/utf8.hpp"
 #include "compiler/syntax/antlr/parser_base.hpp"
+#include "compiler/syntax/pattern_reader.hpp"
 
 namespace fabula::syntax {
 namespace {
@@ -103,6 +104,9 @@ class AntlrGrammar final : public Grammar {
       if (state == LexerTable::kDead) break;
       at += length;
       if (Tok kind = table_.accepted(state); kind != Tok::Eof) token = {offset, at, kind};
+    }
+    if (token.kind == Tok::String && text[offset] == '$') {
+      if (const WrittenPattern whole = readTemplate(text.substr(offset)); !whole.fault) token.end = offset + whole.end;
     }
     return token;
   }

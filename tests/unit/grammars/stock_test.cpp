@@ -38,7 +38,7 @@ std::vector<syntax::Token> tokensOf(std::string_view text, Language language) {
   std::vector<syntax::Token> tokens;
   for (u32 at = 0; at < text.size();) {
     const syntax::Token token = grammar.scan(text, at);
-    if (token.kind != syntax::Tok::Space && token.kind != syntax::Tok::Comment) tokens.push_back(token);
+    if (!isAnyOf(token.kind, {syntax::Tok::Space, syntax::Tok::Comment, syntax::Tok::Tag})) tokens.push_back(token);
     at = token.end;
   }
   return tokens;

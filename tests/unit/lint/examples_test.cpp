@@ -10,7 +10,8 @@ TEST_CASE("each diagnostic's example gets that diagnostic, and no other") {
     // It takes two versions of a game, which only `compat` compares.
     if (code.name == "save-hazard") continue;
     std::vector<MemoryFile> files = {{std::string(code.exampleFile), std::string(code.example)}};
-    if (code.exampleFile == "fabula.json") files.push_back({"game.adv", "log(1)\n"});
+    if (code.exampleFile == "fabula.json" || code.exampleFile.ends_with(".po"))
+      files.push_back({"game.adv", "log(1)\n"});
     Diagnostics diagnostics;
     Project project = loadProject(files, diagnostics);
     compile(project, diagnostics, {.warnings = true});

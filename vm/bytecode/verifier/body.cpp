@@ -20,8 +20,12 @@ bool isCodePointStart(std::string_view text, u32 at) { return at == text.size() 
 
 class Body {
  public:
-  Body(Checker& checker, const Function& function, std::size_t textCount)
-      : checker_(checker), module_(checker.module), function_(function), textCount_(textCount) {}
+  Body(Checker& checker, const Function& function, const Snippet* snippet)
+      : checker_(checker),
+        module_(checker.module),
+        function_(function),
+        textCount_(module_.texts.size() + (snippet != nullptr ? snippet->texts.size() : 0)),
+        lineCount_(module_.wording.lines.size() + (snippet != nullptr ? snippet->lines.size() : 0)) {}
 
   void check() {
     require(function_.registers.size() <= kMaxRegisters, "it has too many registers");
@@ -212,6 +216,7 @@ class Body {
       case Role::Fork: return require(value < function_.forks.size(), "a fork doesn't exist");
       case Role::Statement: return require(value < function_.statements.size(), "a statement doesn't exist");
       case Role::Text: return require(value < textCount_, "a text doesn't exist");
+      case Role::Line: return require(value < lineCount_, "a line doesn't exist");
       case Role::Type: checker_.valueType(TypeId(value)); return;
       case Role::Function: checker_.function(FunctionId(value)); return;
       case Role::Class: checker_.classOf(ClassId(value)); return;
@@ -280,6 +285,13 @@ class Body {
             checker_.assignable(typeOf(in.b), typeOf(in.c)) || checker_.assignable(typeOf(in.c), typeOf(in.b)),
             "the operands' types differ");
       }
+      case Op::Line:
+        for (const u32 reg : list(in.c)) {
+          const TypeId type = typeOf(reg);
+          require(type == kInt || type == kReal || type == kString || type == kThing || type == kRoom,
+                  "a placeholder has the wrong type");
+        }
+        return;
       case Op::ToText: return passes(in.c, TypeId(in.b));
       case Op::Convert:
         hasKind(typeOf(in.a) == kInt ? in.b : in.a, TypeKind::Enum);
@@ -466,15 +478,15 @@ class Body {
   Checker& checker_;
   const Module& module_;
   const Function& function_;
-  std::size_t textCount_;
+  std::size_t textCount_, lineCount_;
   std::vector<u32> regionOf_, forkAt_;
   u32 at_ = 0;
 };
 
 }  // namespace
 
-void checkBody(Checker& checker, const Function& function, std::size_t textCount) {
-  Body(checker, function, textCount).check();
+void checkBody(Checker& checker, const Function& function, const Snippet* snippet) {
+  Body(checker, function, snippet).check();
 }
 
 }  // namespace fabula::verifier

@@ -68,7 +68,8 @@ class Checker {
 /// All but the functions' bodies.
 void checkTables(Checker& checker);
 void checkSignature(Checker& checker, const Function& function);
-/// `textCount` includes a snippet's texts.
-void checkBody(Checker& checker, const Function& function, std::size_t textCount);
+void checkWording(const Wording& wording);
+/// `snippet` is the one whose function it is, if any.
+void checkBody(Checker& checker, const Function& function, const Snippet* snippet = nullptr);
 
 }  // namespace fabula::verifier

@@ -260,6 +260,16 @@ FABULA_API FabulaStatus fabula_get_map(FabulaVM* vm, const char* name, FabulaVal
 /* A record's member, or a value of the kind none. Never null. */
 FABULA_API const FabulaValue* fabula_member(const FabulaValue* record, const char* key);
 
+/* ---- Languages and voice ---- */
+
+/* A BCP 47 tag, such as `pt-BR`, which falls back to its parent and then to the source's language. It may come before
+ * the start, and outlasts loads. An open choice changes at once. */
+FABULA_API FabulaStatus fabula_set_language(FabulaVM* vm, const char* tag);
+/* In the `effect` or `take_over` callback: a list with a record of `id` and `tags` for the line of a `sayLine`, or for
+ * each of `options`. Text that is no line has the id none. A line's recording is voice/LANGUAGE/ID, where fabula_look
+ * gives the `language`, beside the game's `languages` and the `ids` and `tags` of the options. */
+FABULA_API FabulaStatus fabula_get_lines(FabulaVM* vm, FabulaValue* lines);
+
 /* ---- Saves ----
  * A state that has no certain place in the scripts is refused, and the game goes on as it was. With `anyway` what fits
  * is taken. Either way fabula_error lists what doesn't fit. The old state's requests are cancelled and its native

@@ -1,0 +1,1 @@
+fabula_layer(lines USES fabula_ir)

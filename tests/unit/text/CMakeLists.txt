@@ -1,0 +1,1 @@
+fabula_unit_tests(text fabula_text fabula_lines)
