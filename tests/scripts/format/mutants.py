@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 STRING = r'"(?:[^"\\\n]|\\.)*"'
-TEMPLATE = r'\$".*"'  # With all up to the line's last quote, since its placeholders may hold strings.
+TEMPLATE = rf'\$"(?:[^"\\\n{{]|\\.|\{{(?:[^"{{}}\n]|{STRING})*(?=[{{}}]))*"'  # Its placeholders may hold strings.
 REST = rf'{TEMPLATE}|{STRING}|\d*\.\d+(?:[eE][-+]?\d+)?|#?\w+(?:(?<=\w):\w+)??|[-+:=!<>]=|<>|&&|\|\||\+\+|->|\.\.|\S'
 PATTERNS = {".carl": rf"#.*|{REST}", ".adv": rf"//.*|/\*(?s:.*?)\*/|#[\w:-]+|{REST}",
             ".rea": rf"//.*|/\*(?s:.*?)\*/|{REST}", ".scriptarin": rf"//.*|/\*(?s:.*?)\*/|--|\d+(?=\.\.)|{REST}"}
