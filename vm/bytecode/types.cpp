@@ -1,7 +1,8 @@
 #include "vm/bytecode/types.hpp"
 
 #include <algorithm>
-#include <charconv>
+
+#include "vm/support/digits.hpp"
 
 namespace fabula {
 namespace {
@@ -53,11 +54,7 @@ Value keySpelt(TypeKind kind, std::string_view text) {
   const auto skips = [&](std::string_view sign) {
     return rest.starts_with(sign) && (rest.remove_prefix(sign.size()), true);
   };
-  const auto reads = [&](auto& number) {
-    const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
-    rest.remove_prefix(static_cast<std::size_t>(end - rest.data()));
-    return error == std::errc();
-  };
+  const auto reads = [&](auto& number) { return takeNumber(rest, number); };
   if (i64 number = 0; kind == TypeKind::Int && reads(number) && rest.empty()) return Value::ofInt(number);
   if (Point at;
       kind == TypeKind::Point && skips("<") && reads(at.x) && (skips(", ") || skips(",")) && reads(at.y) && rest == ">")

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cstdlib>
 #include <limits>
 
 #include "vm/bytecode/arithmetic.hpp"
@@ -17,6 +15,7 @@
 #include "vm/events/waits.hpp"
 #include "vm/events/walkers.hpp"
 #include "vm/heap/ascii.hpp"
+#include "vm/support/digits.hpp"
 
 namespace fabula {
 namespace {
@@ -29,33 +28,13 @@ i64 truncated(double number) {
 }
 
 template <class Number>
-std::optional<Number> spelt(std::string_view text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
-
-#ifdef __EMSCRIPTEN__
-/// Its library has no from_chars for reals. This takes the same finite ones.
-template <>
-std::optional<double> spelt(std::string_view text) {
-  if (text.empty() || text[0] == '+' || text.find_first_not_of("0123456789+-.eE") != std::string_view::npos)
-    return std::nullopt;
-  const std::string ended(text);
-  char* end = nullptr;
-  const double number = std::strtod(ended.c_str(), &end);
-  const bool vanished = number == 0 && text.find_first_of("123456789") < text.find_first_of("eE");
-  return *end == '\0' && !vanished ? std::optional(number) : std::nullopt;
-}
-#endif
-
-template <class Number>
 std::optional<Number> parsed(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t"), last = text.find_last_not_of(" \t");
   if (first == std::string_view::npos) return std::nullopt;
   text = text.substr(first, last + 1 - first);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  return spelt<Number>(text);
+  Number number{};
+  return takeNumber(text, number) && text.empty() ? std::optional(number) : std::nullopt;
 }
 
 double parseReal(std::string_view text) {
