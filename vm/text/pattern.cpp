@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <limits>
 
 #include "vm/support/text.hpp"
@@ -139,10 +139,18 @@ class Renderer {
 void render(const Pattern& pattern, const Rendering& how, std::string& out) { Renderer(how, out).whole(pattern); }
 
 std::string plainDigits(double number) {
-  if (number == 0) return "0";
-  std::array<char, 400> digits;
-  return {digits.data(),
-          std::to_chars(digits.data(), digits.data() + digits.size(), number, std::chars_format::fixed).ptr};
+  std::string digits = formatReal(number);
+  const std::size_t mark = digits.find('e');
+  if (mark == std::string::npos) return digits;
+  const int exponent = std::atoi(digits.c_str() + mark + 1);
+  digits.resize(mark);
+  std::erase_if(digits, [](char letter) { return letter == '.' || letter == '-'; });
+  if (exponent < 0) {
+    digits.insert(0, "0." + std::string(static_cast<std::size_t>(-exponent - 1), '0'));
+  } else {
+    digits.resize(static_cast<std::size_t>(exponent) + 1, '0');
+  }
+  return number < 0 ? '-' + digits : digits;
 }
 
 }  // namespace fabula
