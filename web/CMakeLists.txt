@@ -5,7 +5,7 @@ set(web "${Fabula_BINARY_DIR}/web")
 set(bin "${CMAKE_CURRENT_SOURCE_DIR}/node_modules/.bin")
 set(bundle "${bin}/esbuild" --bundle --target=es2022 --log-level=warning)
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS runtime/src/*)
-file(GLOB_RECURSE player_sources CONFIGURE_DEPENDS player/src/*)
+file(GLOB_RECURSE player_sources CONFIGURE_DEPENDS player/src/* loader/*)
 
 include(ExternalProject)
 ExternalProject_Add(wasm
@@ -15,8 +15,12 @@ ExternalProject_Add(wasm
                     "-DCMAKE_RUNTIME_OUTPUT_DIRECTORY=${web}"
   BUILD_COMMAND "${CMAKE_COMMAND}" --build . BUILD_BYPRODUCTS "${web}/fabula.wasm" INSTALL_COMMAND "")
 
+set(unpacked "${CMAKE_CURRENT_BINARY_DIR}/player.js")
 add_custom_command(OUTPUT "${web}/player.js" DEPENDS ${runtime_sources} ${player_sources} package-lock.json
   COMMAND ${bundle} player/src/main.ts --format=iife --minify --charset=utf8 --loader:.css=text --loader:.svg=text
+          "--outfile=${unpacked}"
+  COMMAND gzip --best --no-name --force "${unpacked}"
+  COMMAND ${bundle} loader/main.ts --format=iife --minify --loader:.gz=base64 "--alias:player.js.gz=${unpacked}.gz"
           "--outfile=${web}/player.js"
   WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" VERBATIM)
 
