@@ -12,6 +12,7 @@
 #include "compiler/source/names.hpp"
 #include "vm/api/boundary.hpp"
 #include "vm/api/catalogue.hpp"
+#include "vm/api/labels.hpp"
 #include "vm/text/language_tag.hpp"
 
 namespace fabula::cli {
@@ -188,21 +189,6 @@ class Server {
     return {};
   }
 
-  /// As the JSON trace has them.
-  static Value labelsOf(FabulaVM* vm, std::string_view effect) {
-    FabulaValue lent{};
-    fabula_get_lines(vm, &lent);
-    Value lines = api::copyIn(lent, nullptr);
-    if (lines.items.empty()) return {};
-    if (effect != "options") return lines.items[0];
-    Value ids = Value::ofList({}), tags = ids;
-    for (const Value& line : lines.items) {
-      ids.items.push_back(line.items[0]);
-      tags.items.push_back(line.items[1]);
-    }
-    return api::recordOf({{"ids", ids}, {"tags", tags}});
-  }
-
   template <const std::string_view& Event>
   static void tell(FabulaVM* vm, const FabulaCall* call) {
     const auto& native = *static_cast<Native*>(call->user);
@@ -231,7 +217,7 @@ class Server {
   static void onEffect(FabulaVM* vm, void* user, const FabulaEffect* effect) {
     static_cast<Server*>(user)->event(
         {{"effect", Value::ofString(effect->name)}, {"args", listOf(effect->args, effect->count)}},
-        labelsOf(vm, effect->name));
+        api::labelsOf(vm, effect->name));
   }
 
   static bool onOffer(FabulaVM* vm, void* user, const FabulaOffer* offer) {
@@ -245,7 +231,7 @@ class Server {
                   {"args", listOf(offer->effect.args, offer->effect.count)},
                   {"ms", millisOf(offer->duration)},
                   {"path", path}},
-                 labelsOf(vm, offer->effect.name));
+                 api::labelsOf(vm, offer->effect.name));
     return true;
   }
 

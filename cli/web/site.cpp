@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <filesystem>
 
 #include "cli/console/status.hpp"
@@ -11,6 +10,7 @@
 #include "compiler/source/base64.hpp"
 #include "compiler/source/files.hpp"
 #include "compiler/source/names.hpp"
+#include "vm/text/language_tag.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -63,12 +63,12 @@ MediaFiles::MediaFiles(const Project& project) {
   folders.push_back((fs::path(project.root) / "voice").string());
   for (const fs::path& folder : visibleEntries(folders.front())) {
     folders.push_back(folder.string());
-    std::string tag = folder.filename().string();
-    std::ranges::replace(tag, '_', '-');
+    const std::optional<std::string> tag = languageTag(folder.filename().string());
+    if (!tag) continue;
     for (const fs::path& file : visibleEntries(folder)) {
       const Medium* medium = mediumOf(file.string());
       if (medium == nullptr || !medium->isSound()) continue;
-      std::string& chosen = voices[tag][normalize(file.stem().string())];
+      std::string& chosen = voices[*tag][normalize(file.stem().string())];
       if (chosen.empty() || medium < mediumOf(chosen)) chosen = file.string();
     }
   }
@@ -113,7 +113,11 @@ Site::Site(const Project& project, Module module, SourceText text, Media media) 
   };
   const MediaFiles files(project);
   const auto urlsOf = [&](const auto& paths) { return jsonObject(paths, urlOf); };
+  language = module.wording.language;
   std::string languages = jsonString(language);
+  for (const Translation& translation : module.wording.translations) {
+    if (translation.language != language) languages += ',' + jsonString(translation.language);
+  }
   members = fmt::format(
       R"({},"language":{},"languages":[{}],"module":"{}","art":{},"files":{},"voices":{})",
       namingMembers(project, title), jsonString(language), languages, encodeBase64(gzipped(writeModule(module, text))),

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "vm/api/boundary.hpp"
-#include "vm/api/values.hpp"
+#include "vm/api/labels.hpp"
 
 extern "C" [[clang::import_module("fabula"), clang::import_name("tell")]] bool fabulaTell(FabulaVM* vm,
                                                                                           const char* news,
@@ -32,16 +32,19 @@ bool tell(FabulaVM* vm, const char* news, const Value& details) {
 
 Value millis(std::int64_t time) { return Value::ofReal(static_cast<double>(time) / 1000); }
 
-Value detailsOf(const FabulaEffect& effect) {
-  return recordOf({{"t", millis(effect.time)},
-                   {"effect", Value::ofString(effect.name)},
-                   {"args", Value::ofList(copyIn(effect.args, effect.count, nullptr))}});
+Value detailsOf(FabulaVM* vm, const FabulaEffect& effect) {
+  Value details = recordOf({{"t", millis(effect.time)},
+                            {"effect", Value::ofString(effect.name)},
+                            {"args", Value::ofList(copyIn(effect.args, effect.count, nullptr))}});
+  const Value labels = labelsOf(vm, effect.name);
+  for (std::size_t at = 0; at < labels.keys.size(); ++at) addMember(details, labels.keys[at], labels.items[at]);
+  return details;
 }
 
-void onEffect(FabulaVM* vm, void*, const FabulaEffect* effect) { tell(vm, "effect", detailsOf(*effect)); }
+void onEffect(FabulaVM* vm, void*, const FabulaEffect* effect) { tell(vm, "effect", detailsOf(vm, *effect)); }
 
 bool onOffer(FabulaVM* vm, void*, const FabulaOffer* offer) {
-  Value details = detailsOf(offer->effect), path = Value::ofList({});
+  Value details = detailsOf(vm, offer->effect), path = Value::ofList({});
   for (const FabulaPoint at : std::span(offer->path, offer->path_size))
     path.items.push_back(Value::ofPoint({at.x, at.y}));
   addMember(details, "request", Value::ofInt(asInt(offer->request)));

@@ -46,7 +46,7 @@ export interface Exports {
   fabula_add_row(vm: Address, type: Address, name: Address, fields: Address): Status;
   fabula_look(vm: Address, view: Address): Status;
   fabula_get_map(vm: Address, name: Address, map: Address): Status;
-  fabula_set_language: (vm: Address, tag: Address) => Status;
+  fabula_set_language(vm: Address, tag: Address): Status;
 
   fabula_save(vm: Address, bytes: Address, size: Address): Status;
   fabula_load(vm: Address, bytes: Address, size: number, anyway: number): Status;

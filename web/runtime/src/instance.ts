@@ -21,11 +21,19 @@ export class Instance {
   static async of(code: WebAssembly.Module): Promise<Instance> {
     const tell = (vm: Address, news: Address, details: Address): number =>
       Number(instance.listeners.get(vm >>> 0)?.(instance.memory.text(news), instance.memory.value(details >>> 0)) ?? 0);
+    const randomBytes = (at: Address, size: number): number => {
+      instance.memory.bytes(at, size).set(Array.from({ length: size }, () => Math.random() * 256));
+      return 0;
+    };
     const imports = {
       fabula: { tell },
       env: { emscripten_notify_memory_growth: () => undefined },
-      // The C library's locks name the clock, but one thread never waits.
-      wasi_snapshot_preview1: { clock_time_get: () => unsupported },
+      wasi_snapshot_preview1: {
+        // The C library's locks name the clock, but one thread never waits.
+        clock_time_get: () => unsupported,
+        // For the salt of hash tables, on which no result depends.
+        random_get: randomBytes,
+      },
     };
     const c = (await WebAssembly.instantiate(code, imports)).exports as unknown as Exports;
     const instance = new Instance(c, new Memory(c));

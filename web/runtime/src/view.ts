@@ -22,6 +22,13 @@ export interface View {
   lines: Line[];
   /** The texts of the open choice. */
   options: string[];
+  /** For each of those, its line's id and tags. */
+  ids: (string | null)[];
+  tags: string[][];
+  /** The best of `languages` for the one that is set. */
+  language: string;
+  /** The source's first. */
+  languages: string[];
   /** Whether an entity waits in `GetPlayerInput`. */
   asks: boolean;
   /** Hold the player's sentences, clicks and walks back meanwhile: `fabula verify` counts on it. */

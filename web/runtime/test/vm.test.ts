@@ -162,3 +162,26 @@ test("texts spell the same reals as natively", () => {
   for (const text of ["+", "++1", "0x10", "1e", "inf", "1e999", "1e-999", "1,5"])
     assert.throws(() => read(text), { message: /is not a number/ }, text);
 });
+
+test("the language changes an open choice, and lines keep their ids", () => {
+  const ids: unknown[] = [];
+  const vm = build("samples/ferry").play({ onEffect: (effect) => effect.ids && ids.push(effect.ids) });
+  vm.start();
+  vm.settle();
+  vm.sentence("Talk", "ferryman");
+  vm.settle();
+  const english = vm.look();
+  vm.setLanguage("pl_PL");
+  const polish = vm.look();
+  assert.deepEqual([english.language, polish.language, polish.languages], ["en", "pl", ["en", "pl"]]);
+  assert.notDeepEqual(polish.options, english.options);
+  assert.deepEqual([polish.ids], ids);
+});
+
+test("a dictionary is a record, also with points for keys", () => {
+  const vm = started(
+    "keys.scriptarin",
+    "function At(D: dictionary of point to integer): integer; begin return D[Point(1.5, -2)]; end;",
+  );
+  assert.equal(vm.call("At", { "<0, 1e3>": 1, "<1.5, -2>": 7 }), 7);
+});
