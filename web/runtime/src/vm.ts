@@ -185,7 +185,8 @@ export class VM {
   }
 
   /** Carries the running state over to another build of the game, likewise. */
-  reload({ handle }: Module, anyway = false): string {
+  reload(module: Module, anyway = false): string {
+    const { handle } = module;
     if (handle.instance !== this.#handle.instance) throw new FabulaError("misuse", "the module is another runtime's");
     this.#do((vm) => this.#c.fabula_reload(vm, handle.address, Number(anyway)));
     return this.#reason();
