@@ -19,12 +19,19 @@ class Lookahead {
   void run() {
     if (!enter(work_.frames.size() - 1) || !isPastFailing(function_->code[pc_ - 1])) return;
     note(function_->code[pc_ - 1]);
-    for (u32 looked = 0; looked < kFurthestLook && heap_.header(object_).count > 1; ++looked) {
+    for (u32 looked = 0; looked < kFurthestLook && heap_.header(object_).count > 1 + spared.size(); ++looked) {
       if (!pass(function_->code[pc_++])) return;
     }
   }
 
+  std::vector<const Slot*> spared;
+
  private:
+  void empty(Slot& holder) {
+    if (!runtime_.stepping) return heap_.release(std::exchange(holder, 0));
+    if (std::ranges::count(spared, &holder) == 0) spared.push_back(&holder);
+  }
+
   bool enter(std::size_t index) {
     const Frame& frame = work_.frames[index];
     frame_ = index;
@@ -49,7 +56,7 @@ class Lookahead {
 
   void drop(u32 reg) {
     if (!isSeen(reg) && registers_[reg] == object_ && heap_.isCounted(function_->registers[reg]))
-      heap_.release(std::exchange(registers_[reg], 0));
+      empty(registers_[reg]);
   }
 
   void note(const Instruction& in) {
@@ -123,7 +130,7 @@ class Lookahead {
     if (!fillsEntry) {
       Slot* slot = slotAt(place);
       if (slot == nullptr) return false;
-      if (*slot == object_ && heap_.isCounted(place.type)) heap_.release(std::exchange(*slot, 0));
+      if (*slot == object_ && heap_.isCounted(place.type)) empty(*slot);
       stored_ |= place.steps == 0 && heap_.isCounted(place.type);
     }
     note(in);
@@ -135,7 +142,7 @@ class Lookahead {
     const Slot unit = registers_[in.a];
     if (isKnown(in.a) && !economy.inFrame() && economy.alive(unit) && heap_.isCounted(function_->registers[in.b]) &&
         economy.load(unit, in.c) == object_) {
-      economy.store(unit, in.c, 0);
+      runtime_.stepping ? spared.push_back(nullptr) : economy.store(unit, in.c, 0);
     }
     return false;
   }
@@ -156,9 +163,10 @@ class Lookahead {
 
 }  // namespace
 
-void emptyDoomedHolders(Runtime& runtime, Slot object) {
-  // A debugger may stop on the way, and look.
-  if (!runtime.stepping) Lookahead(runtime, object).run();
+std::vector<const Slot*> emptyDoomedHolders(Runtime& runtime, Slot object) {
+  Lookahead look(runtime, object);
+  look.run();
+  return std::move(look.spared);
 }
 
 }  // namespace fabula

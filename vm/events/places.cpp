@@ -27,8 +27,8 @@ SlotAt element(Runtime& runtime, SlotAt holder, Slot index, u64 offset, Access a
   Heap& heap = runtime.state.heap;
   Slot array = holder.in(heap);
   if (index >= heap.size(array)) failIndex(asInt(index), heap.size(array));
-  if (access == Access::Write && heap.header(array).count > 1 && payForCopy(runtime, array)) {
-    runtime.spend(2);  // Even a short one takes the tuned engine out of its stride.
+  if (access == Access::Write && heap.header(array).count > 1) {
+    if (payForCopy(runtime, array)) runtime.spend(2);  // Even a short one takes the tuned engine out of its stride.
     array = heap.unshare(array);
     holder.in(heap) = array;
   }

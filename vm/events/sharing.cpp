@@ -33,7 +33,8 @@ bool isSpent(Runtime& runtime, const Frame& frame, u32 reg, bool calls) {
   return !facts.isNeededAfter(reg, frame.pc - 1) || (calls && std::ranges::count(use.writes, reg) != 0);
 }
 
-void emptySpentRegisters(Runtime& runtime, Slot object) {
+/// Gives the doomed holders that are left for a debugger to see.
+std::vector<const Slot*> emptySpentRegisters(Runtime& runtime, Slot object) {
   const Work& work = runtime.state.work;
   Heap& heap = runtime.state.heap;
   const std::size_t end = work.frames.size();
@@ -46,7 +47,8 @@ void emptySpentRegisters(Runtime& runtime, Slot object) {
       if (slot == object && isSpent(runtime, frame, reg, at + 1 < end)) heap.release(std::exchange(slot, 0));
     }
   }
-  if (heap.header(object).count > 1 && heap.size(object) > kWorthALook) emptyDoomedHolders(runtime, object);
+  if (heap.header(object).count <= 1 || heap.size(object) <= kWorthALook) return {};
+  return emptyDoomedHolders(runtime, object);
 }
 
 /// Where the next instruction stores this register, if it does. A failure to get there is that instruction's.
@@ -61,8 +63,13 @@ std::optional<SlotAt> nextStoreOf(Runtime& runtime, u32 reg) {
   return slot;
 }
 
+struct LastHolders {
+  std::vector<SlotAt> slots;
+  bool free = false;  ///< Nothing else holds the text, or only for a debugger's sake.
+};
+
 /// The slots that hold the text and that the join or its store replaces or spends; none if anything else holds it.
-std::vector<SlotAt> lastHolders(Runtime& runtime, u32 target, u32 left) {
+LastHolders lastHolders(Runtime& runtime, u32 target, u32 left) {
   Heap& heap = runtime.state.heap;
   const Frame& frame = runtime.state.work.frames.back();
   Slot* const registers = runtime.registers(frame);
@@ -74,7 +81,7 @@ std::vector<SlotAt> lastHolders(Runtime& runtime, u32 target, u32 left) {
   };
   const auto areAll = [&] { return holders.size() == heap.header(text).count; };
   add(SlotAt(registers + target));
-  if (!areAll()) emptySpentRegisters(runtime, text);
+  std::vector<const Slot*> spared = areAll() ? std::vector<const Slot*>() : emptySpentRegisters(runtime, text);
   holders.clear();
   add(SlotAt(registers + target));
   if (left != target && runtime.module.functions.has(frame.function) &&
@@ -82,16 +89,18 @@ std::vector<SlotAt> lastHolders(Runtime& runtime, u32 target, u32 left) {
     add(SlotAt(registers + left));
   }
   if (const std::optional<SlotAt> stored = areAll() ? std::nullopt : nextStoreOf(runtime, target)) add(*stored);
+  for (const SlotAt holder : holders) std::erase(spared, &holder.in(heap));
+  const bool free = holders.size() + spared.size() == heap.header(text).count;
   if (!areAll()) holders.clear();
-  return holders;
+  return {std::move(holders), free};
 }
 
 }  // namespace
 
 bool payForCopy(Runtime& runtime, Slot array) {
   const Heap& heap = runtime.state.heap;
-  if (heap.header(array).count > 1) emptySpentRegisters(runtime, array);
-  if (heap.header(array).count <= 1) return false;
+  const std::size_t spared = heap.header(array).count > 1 ? emptySpentRegisters(runtime, array).size() : 0;
+  if (heap.header(array).count <= 1 + spared) return false;
   runtime.spend(copySteps(heap, array));
   return true;
 }
@@ -105,8 +114,8 @@ void joinLongTexts(Runtime& runtime, u32 target, u32 left, u32 right) {
   runtime.checkSteps();
   const bool ascii = (kept == 0 || heap.header(first).element == kAscii) && isAscii(heap, second);
   const bool mayGrow = kept >= kLongText && first != second;
-  const std::vector<SlotAt> holders = mayGrow ? lastHolders(runtime, target, left) : std::vector<SlotAt>();
-  runtime.spend(joinSteps(kept, added, !holders.empty()));
+  const auto [holders, free] = mayGrow ? lastHolders(runtime, target, left) : LastHolders();
+  runtime.spend(joinSteps(kept, added, free));
 
   const Slot joined = holders.empty() ? heap.makeRaw(kept + added, (kept + added + sizeof(Slot) - 1) / sizeof(Slot))
                                       : heap.extend(first, added);
