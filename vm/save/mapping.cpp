@@ -102,8 +102,9 @@ void Mapping::matchThings() {
 
 void Mapping::checkType(Target& target, std::string_view what, TypeId before, TypeId after, Location location) const {
   if (types[before.index].type == after) return;
-  target = {.hazards = {{fmt::format("the type of '{}' has changed from {} to {}", what, typeName(old, before),
-                                     typeName(now, after)),
+  const std::string from = typeName(old, before), to = typeName(now, after);
+  target = {.hazards = {{from == to ? fmt::format("the type of '{}', {}, now means something else", what, from)
+                                    : fmt::format("the type of '{}' has changed from {} to {}", what, from, to),
                          "it starts from its initial value", location}}};
 }
 
