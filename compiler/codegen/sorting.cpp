@@ -11,8 +11,9 @@ using ir::Operation;
 void Generator::sort(const Address& array, ir::ExprId order, const Registers& routine) {
   const u32 from = temporary(array.type), to = temporary(array.type);
   load({from}, array);
-  emit(Op::Move, to, from);
-  const u32 size = lengthOf(from), width = constant(kInt, 1);
+  const u32 size = lengthOf(from), width = constant(kInt, 1), whole = list(std::array{constant(kInt, 0), size});
+  emit(Op::Slice, to, from, whole);
+  emit(Op::Slice, from, to, whole);
   const u32 out = temporary(kInt), left = temporary(kInt), right = temporary(kInt), middle = temporary(kInt),
             end = temporary(kInt);
   const auto unlessLess = [&](u32 a, u32 b, Label& label) {

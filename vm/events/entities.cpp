@@ -12,6 +12,7 @@
 #include "vm/events/values.hpp"
 #include "vm/events/waits.hpp"
 #include "vm/heap/ascii.hpp"
+#include "vm/heap/quick.hpp"
 
 namespace fabula {
 namespace {
@@ -242,7 +243,7 @@ Slot createSpawned(Runtime& runtime, ClassId type, bool deferred) {
   std::array<char, 20> digits;
   const auto length =
       static_cast<u64>(std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr - digits.data());
-  const Slot name = heap.makeRaw(prefix.size() + length, (prefix.size() + length + sizeof(Slot) - 1) / sizeof(Slot));
+  const Slot name = makeSmall(heap, prefix.size() + length, (prefix.size() + length + sizeof(Slot) - 1) / sizeof(Slot));
   copyBytes(heap.bytes(name), prefix.data(), prefix.size());
   copyBytes(heap.bytes(name) + prefix.size(), digits.data(), length);
   const Slot handle = addEntity(runtime, type, name);
@@ -258,7 +259,7 @@ void removeEntity(Runtime& runtime, Slot handle) {
   if (const auto walk = entities.walks.find(handle); walk != entities.walks.end()) endWait(runtime, walk->second.task);
 
   Heap& heap = runtime.state.heap;
-  for (const u32 slot : info.counted) heap.release(runtime.fieldsOf(entity)[slot]);
+  for (const u32 slot : info.counted) letGoOf(heap, runtime.fieldsOf(entity)[slot]);
   heap.arena().free(entity.fields, static_cast<u32>(Arena::blockSize(info.fresh.size())));
   heap.arena().refund(sizeof(Entity));
 
@@ -273,6 +274,9 @@ void removeEntity(Runtime& runtime, Slot handle) {
   runtime.moved(handle);
   // A row whose generations have run out is never used again, so that no old handle can fit.
   if (entity.generation != kNone) entities.unused.push_back(static_cast<u32>(handle));
+  // While turns go round, a new entity must get a rank beyond them.
+  for (; entities.order.size() > entities.turnEnd && entities.order.back() == 0; --entities.gone)
+    entities.order.pop_back();
   if (entities.gone >= 64 && entities.gone >= entities.order.size() / 2) closeRanks(entities);
 }
 

@@ -18,11 +18,11 @@ const Cell* cellsOf(const Tail& tail) { return reinterpret_cast<const Cell*>(&ta
 /// Equal reals are one key, and so is all that is no number.
 Slot canonical(Slot real) { return asReal(real) == 0 ? 0 : asReal(real) != asReal(real) ? ~Slot{0} : real; }
 
-template <class Word>
-u64 wordAt(const char* bytes) {
-  Word word = 0;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
+/// A text's slots are compared and hashed whole, but for the bytes beyond its end in the last.
+Slot lastSlot(const Slot* slots, u32 size) {
+  const Slot last = slots[(size - 1) / sizeof(Slot)];
+  const u32 spare = 8 * ((0 - size) % sizeof(Slot));
+  return std::endian::native == std::endian::little ? last << spare : last >> spare;
 }
 
 /// Two secret multiplications, so that no difference between words has an effect that can be foreseen.
@@ -32,18 +32,14 @@ u64 wordAt(const char* bytes) {
   return hash ^ hash >> 29;
 }
 
-[[gnu::always_inline]] inline u64 hashOfText(u64 hash, std::string_view text, const Heap::Seed& seed) {
-  const char* bytes = text.data();
-  const std::size_t size = text.size();
+[[gnu::always_inline]] inline u64 hashOfText(u64 hash, const Heap& heap, Slot text) {
+  const Heap::Seed& seed = heap.seed();
+  const u32 size = heap.size(text);
+  if (size == 0) return mixed(hash, 0, seed);
   hash += size * seed[0];
-  if (size < 4)
-    return size == 0
-               ? mixed(hash, 0, seed)
-               : mixed(hash, wordAt<u8>(bytes) | wordAt<u8>(bytes + size / 2) << 8 | wordAt<u8>(bytes + size - 1) << 16,
-                       seed);
-  if (size <= 8) return mixed(hash, wordAt<u32>(bytes) | wordAt<u32>(bytes + size - 4) << 32, seed);
-  for (std::size_t at = 0; at + 8 < size; at += 8) hash = mixed(hash, wordAt<u64>(bytes + at), seed);
-  return mixed(hash, wordAt<u64>(bytes + size - 8), seed);
+  const Slot* slots = heap.slots(text);
+  for (u32 at = 0; at < (size - 1) / sizeof(Slot); ++at) hash = mixed(hash, slots[at], seed);
+  return mixed(hash, lastSlot(slots, size), seed);
 }
 
 /// Never zero.
@@ -52,18 +48,18 @@ u64 wordAt(const char* bytes) {
   u64 hash = seed[2];
   for (const TypeId type : types) {
     const Slot slot = *key++;
-    hash = type == kString ? hashOfText(hash, heap.text(slot), seed)
-                           : mixed(hash, type == kReal ? canonical(slot) : slot, seed);
+    hash = type == kString ? hashOfText(hash, heap, slot) : mixed(hash, type == kReal ? canonical(slot) : slot, seed);
   }
   return hash | 1;
 }
 
-[[gnu::always_inline]] inline bool sameText(std::string_view left, std::string_view right) {
-  const std::size_t size = left.size();
-  if (size != right.size()) return false;
-  if (size < 4 || size > 8) return left == right;
-  return wordAt<u32>(left.data()) == wordAt<u32>(right.data()) &&
-         wordAt<u32>(left.data() + size - 4) == wordAt<u32>(right.data() + size - 4);
+[[gnu::always_inline]] inline bool sameText(const Heap& heap, Slot left, Slot right) {
+  const u32 size = heap.size(left);
+  if (size != heap.size(right) || size == 0) return size == heap.size(right);
+  const Slot *mine = heap.slots(left), *theirs = heap.slots(right);
+  Slot difference = lastSlot(mine, size) ^ lastSlot(theirs, size);
+  for (u32 at = 0; at < (size - 1) / sizeof(Slot); ++at) difference |= mine[at] ^ theirs[at];
+  return difference == 0;
 }
 
 [[gnu::always_inline]] inline bool sameKey(const Heap& heap, std::span<const TypeId> types, const Slot* left,
@@ -71,8 +67,7 @@ u64 wordAt(const char* bytes) {
   for (const TypeId type : types) {
     const Slot a = *left++, b = *right++;
     if (a == b) continue;
-    if (type == kString ? !sameText(heap.text(a), heap.text(b)) : type != kReal || canonical(a) != canonical(b))
-      return false;
+    if (type == kString ? !sameText(heap, a, b) : type != kReal || canonical(a) != canonical(b)) return false;
   }
   return true;
 }

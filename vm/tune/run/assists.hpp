@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "vm/events/places.hpp"
+#include "vm/heap/quick.hpp"
 #include "vm/tune/run/context.hpp"
 
 /// What the files that define `assist` share.
@@ -31,20 +32,6 @@ inline SlotAt lasting(const Context& context, Slot* address) {
   const std::uintptr_t bytes =
       reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(context.memory);
   return bytes < context.heap->arena().extentBytes() ? SlotAt(u64{bytes / sizeof(Slot)}) : SlotAt(address);
-}
-
-/// Heap::release and Heap::makeRaw, with the short way for texts and references inline.
-[[gnu::always_inline]] inline void letGoOf(Heap& heap, Slot object) {
-  const Heap::Header& header = heap.header(object);
-  if (header.count != 1 || header.element <= kKeyed) return heap.release(object);
-  heap.arena().free(static_cast<u32>(object), header.block);
-}
-
-[[gnu::always_inline]] inline Slot makeSmall(Heap& heap, u64 size, u64 slots) {
-  const u64 block = Arena::blockSize(slots + Heap::kHeaderSlots);
-  const Slot object = heap.arena().allocate(block);
-  heap.header(object) = {static_cast<u32>(size), 1, static_cast<u32>(block), TypeId()};
-  return object;
 }
 
 /// The slot takes over the count of `owned`.

@@ -223,6 +223,10 @@ FABULA_STEP(EqualText) {
   return give(c, (*context.contents(left) ^ *context.contents(right)) << (64 - 8 * size) == 0);
 }
 
+FABULA_PART bool isWord(const Context& context, Slot text, const Operation& op) {
+  return context.header(text).size == op.d && (*context.contents(text) ^ op.k) << (64 - 8 * op.d) == 0;
+}
+FABULA_STEP(EqualWord) { return give(c, isWord(*c.context, r[op.b], op)); }
 FABULA_STEP(LessText) {
   const Context& context = *c.context;
   const Slot left = r[op.b], right = r[op.c];
@@ -244,6 +248,13 @@ FABULA_STEP(IfLessReal) { return jumpIf(c, (asReal(r[op.b]) < asReal(r[op.c])) =
 FABULA_STEP(IfAtMostReal) { return jumpIf(c, (asReal(r[op.b]) <= asReal(r[op.c])) == op.d); }
 FABULA_STEP(IfGone) { return jumpIf(c, c.context->find(r[op.b]) == nullptr); }
 FABULA_STEP(IfLives) { return jumpIf(c, c.context->find(r[op.b]) != nullptr); }
+FABULA_PART Flow jumpIfWord(Cursor& c, bool wanted) {
+  const bool same = isWord(*c.context, c.r[c.at->b], *c.at);
+  c.r[c.at->c] = same;
+  return jumpIf(c, same == wanted);
+}
+FABULA_STEP(IfWord) { return jumpIfWord(c, true); }
+FABULA_STEP(IfOtherWord) { return jumpIfWord(c, false); }
 FABULA_STEP(Jump) { return jump(c); }
 FABULA_STEP(Step) { return takeStep(c) ? next(c) : Flow::Exit; }
 FABULA_STEP(Toll) {
@@ -288,6 +299,23 @@ FABULA_STEP(Fields) {
   if (entity == nullptr) [[unlikely]]
     return Flow::Exit;
   return giveAddress(c, c.context->memory + entity->fields);
+}
+FABULA_STEP(LoadField) {
+  const Entity* entity = c.context->find(r[op.b]);
+  if (entity == nullptr) [[unlikely]]
+    return Flow::Exit;
+  const Slot* const fields = c.context->memory + entity->fields;
+  const Slot value = fields[op.k];
+  r[op.c] = reinterpret_cast<std::uintptr_t>(fields);
+  return give(c, value);
+}
+FABULA_STEP(StoreField) {
+  const Entity* entity = c.context->find(r[op.b]);
+  if (entity == nullptr) [[unlikely]]
+    return Flow::Exit;
+  Slot* const fields = c.context->memory + entity->fields;
+  fields[op.k] = r[op.c];
+  return giveAddress(c, fields);
 }
 FABULA_STEP(Moved) { return c.context->runtime->worldCache ? Flow::Assist : next(c); }
 FABULA_STEP(Length) { return give(c, c.context->header(r[op.b]).size); }

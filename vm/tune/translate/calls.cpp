@@ -129,9 +129,14 @@ bool Translator::shouldInline(FunctionId callee) const {
     return false;
   }
   std::size_t size = 0;
+  u32 skippedTo = 0;
   bool loops = false, calls = false;
   for (const Instruction& in : inner.code) {
-    if (leavesToPlain(in)) return false;
+    // A complaint under an `if` is seldom reached.
+    const auto at = static_cast<u32>(&in - inner.code.data());
+    const bool complains = at < skippedTo && in.op == Op::Builtin && infoOf(static_cast<Builtin>(in.a)).is(kSpoken);
+    if (leavesToPlain(in) && !complains) return false;
+    if (in.op == Op::JumpIf || in.op == Op::JumpUnless) skippedTo = std::max(skippedTo, in.a);
     size += in.op != Op::Statement ? 1 : 0;
     loops |= in.op == Op::Loop;
     calls |= callsRoutine(in.op);

@@ -44,7 +44,8 @@ struct Draft {
   u32 freshLabel = 0;
 };
 
-/// Gives the routine its body: resolves labels, keeps reals in a machine register, and chooses handlers.
+/// Gives the routine its body: fuses operations, resolves labels, keeps reals in a machine register, and chooses
+/// handlers.
 void link(Draft draft, bool counting, Routine& routine);
 
 }  // namespace fabula::tune

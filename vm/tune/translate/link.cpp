@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 
 #include "vm/tune/run/context.hpp"
 #include "vm/tune/translate/draft.hpp"
@@ -7,6 +8,8 @@ namespace fabula::tune {
 namespace {
 
 bool isOperation(const Node& node) { return node.form <= Node::Form::Optional; }
+
+bool isTest(Kind kind) { return kind == Kind::IfEqualK || kind == Kind::IfUnequalK; }
 
 /// Lets the node take the real in the register `last` from the machine register that still holds it.
 void takeLast(Node& node, u32 last) {
@@ -38,6 +41,51 @@ bool jumpsToNext(const std::vector<Node>& code, std::size_t at) {
   return false;
 }
 
+/// The one operation that does the work of two in a row, if there is one.
+std::optional<Node> fused(Node first, const Node& second) {
+  if (second.b != first.a) return std::nullopt;
+  if (first.kind == Kind::Fields && second.kind == Kind::LoadAt) {
+    first.kind = Kind::LoadField;
+    first.k = second.k;
+  } else if (first.kind == Kind::Fields && second.kind == Kind::StoreAt) {
+    return Node{.kind = Kind::StoreField, .a = first.a, .b = first.b, .c = second.c, .k = second.k, .exit = first.exit};
+  } else if (first.kind == Kind::EqualWord && isTest(second.kind) && second.k == 0) {
+    first.kind = second.kind == Kind::IfEqualK ? Kind::IfOtherWord : Kind::IfWord;
+  } else {
+    return std::nullopt;
+  }
+  first.c = std::exchange(first.a, second.a);
+  return first;
+}
+
+void fuse(std::vector<Node>& code) {
+  Node* previous = nullptr;
+  for (Node& node : code) {
+    if (node.form == Node::Form::Label) previous = nullptr;
+    if (!isOperation(node)) continue;
+    if (const std::optional<Node> both = previous != nullptr ? fused(*previous, node) : std::nullopt) {
+      node = *both;
+      previous->form = Node::Form::Gap;
+    }
+    previous = &node;
+  }
+}
+
+/// Lets a jump, whose `a` is still an index, go where it is sure to lead: through other jumps, through a test of the
+/// `constant` that was just written, and into a return. That is how an inlined function's `return true` ends.
+void shorten(Operation& jump, const Operation* constant, const std::vector<Operation>& code) {
+  constexpr int kMostHops = 4;
+  for (int hop = 0; hop < kMostHops; ++hop) {
+    const Operation& target = code[jump.a];
+    if (target.kind == Kind::Jump) {
+      jump.a = target.a;
+    } else if (constant != nullptr && isTest(target.kind) && target.b == constant->a) {
+      jump.a = (constant->k == target.k) == (target.kind == Kind::IfEqualK) ? target.a : jump.a + 1;
+    }
+  }
+  if (code[jump.a].kind == Kind::Return || code[jump.a].kind == Kind::Leave) jump = code[jump.a];
+}
+
 Operation operationOf(const Node& node) {
   return {.handler = handlerFor(node.kind),
           .kind = node.kind,
@@ -60,6 +108,7 @@ void link(Draft draft, bool counting, Routine& routine) {
     body->exits.push_back({exit.site, exit.pc, exit.repairs == kNone ? nullptr : &body->repairs[exit.repairs]});
   }
 
+  fuse(draft.code);
   std::vector<Operation>& code = body->code;
   code.reserve(static_cast<std::size_t>(std::ranges::count_if(draft.code, isOperation)) + 1);
   std::vector<u32> places(draft.labelCount);
@@ -82,8 +131,17 @@ void link(Draft draft, bool counting, Routine& routine) {
   }
   code.emplace_back();  // Never runs, but is looked at as what follows the last.
 
+  std::vector<bool> labelled(code.size());
+  for (const u32 place : places) labelled[place] = true;
+  for (Operation& operation : code) {
+    if (has(operation.kind, kJumps)) operation.a = places[operation.a];
+  }
+  for (u32 at = 1; at < code.size(); ++at) {
+    const bool afterConstant = !labelled[at] && code[at - 1].kind == Kind::Constant;
+    if (code[at].kind == Kind::Jump) shorten(code[at], afterConstant ? &code[at - 1] : nullptr, code);
+  }
   for (u32 at = 0; at < code.size(); ++at) {
-    if (has(code[at].kind, kJumps)) code[at].a = (places[code[at].a] - at) * u32{sizeof(Operation)};
+    if (has(code[at].kind, kJumps)) code[at].a = (code[at].a - at) * u32{sizeof(Operation)};
   }
   for (Operation& operation : code) operation.handler = counting ? countingHandler() : handlerFor(operation);
   body->entries.resize(draft.plainSize + 1);

@@ -1,6 +1,8 @@
 #include "vm/tune/translate/translator.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 namespace fabula::tune {
 
@@ -157,6 +159,18 @@ void Translator::branch(const Instruction& in) {
   }
 }
 
+void Translator::equalTexts(const Instruction& in) {
+  for (const auto& [text, other] : {std::pair(in.b, in.c), std::pair(in.c, in.b)}) {
+    const Known value = known(reg(other));
+    const std::string_view word = value.isConstant() ? program_.heap.text(value.bits) : "";
+    if (word.empty() || word.size() > sizeof(Slot) || std::endian::native != std::endian::little) continue;
+    Slot bytes = 0;
+    std::memcpy(&bytes, word.data(), word.size());
+    return overwrite({Kind::EqualWord, reg(in.a), operand(reg(text)), 0, bytes, static_cast<u16>(word.size())});
+  }
+  overwrite({Kind::EqualText, reg(in.a), operand(reg(in.b)), operand(reg(in.c))});
+}
+
 void Translator::instruction(const Instruction& in) {
   if (leavesToPlain(in)) return leaveToPlain();
   if (hasTrait(in.op, kComputed) && fold(in)) return;
@@ -195,10 +209,8 @@ void Translator::instruction(const Instruction& in) {
     case Op::EqualDeep:
       if (module_.types[function().registers[in.b]].kind != TypeKind::Entity) return leaveToPlain();
       return sameEntity(in);
-    case Op::EqualString:
-    case Op::LessString:
-      return overwrite({in.op == Op::EqualString ? Kind::EqualText : Kind::LessText, reg(in.a), operand(reg(in.b)),
-                        operand(reg(in.c))});
+    case Op::EqualString: return equalTexts(in);
+    case Op::LessString: return overwrite({Kind::LessText, reg(in.a), operand(reg(in.b)), operand(reg(in.c))});
     case Op::Join: return join(in, reg(in.c), false, 0);
     case Op::ToText: return toText(in);
 

@@ -57,6 +57,7 @@ class Translator : private Builder {
   void unary(Kind kind, u32 target, u32 source);
   void binary(Kind kind, u32 target, u32 left, u32 right);
   void compare(const Instruction& in);
+  void equalTexts(const Instruction& in);
   void compareAndBranch(const Instruction& in, bool when, u32 target);
   bool countingLoop(const Instruction& in);
   /// The jump that follows and is all that needs the result, if there is one.
