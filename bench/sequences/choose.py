@@ -15,7 +15,7 @@ Run = tuple[str, ...]
 TUNE = ROOT / "vm" / "tune" / "run"
 PAIRS, TRIPLES = 1000, 500
 HEADING = """// FABULA_SEQUENCE(Kind...): runs of operations that get one handler, and so one dispatch.
-// Written by bench/sequences/choose.py, from how often each comes up in the workloads of bench/vm.
+// Written by bench/sequences/choose.py, from how often each comes up in the workloads of bench/vm and bench/programs.
 
 """
 
@@ -24,7 +24,7 @@ def shares(bench: Bench) -> dict[Run, float]:
     """How much of a workload's operations start each run, summed over the workloads."""
     fabula, counter = bench.fabula(), bench.program("bench_sequences")
     total: dict[Run, float] = defaultdict(float)
-    for source in sorted((ROOT / "bench" / "vm").iterdir()):
+    for source in sorted(path for folder in ("vm", "programs") for path in (ROOT / "bench" / folder).iterdir()):
         if source.suffix in (".lua", ".play"):
             continue
         bench.time([fabula, "build", source, "-o", "workload.fbc"])

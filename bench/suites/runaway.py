@@ -29,6 +29,7 @@ def many(pattern: str, count: int) -> str:
 
 
 GLOBALS = "var S, T: string; var N: integer; var A, B: array of integer; var L, M: array of string;"
+GLOBALS += " var D: dictionary of integer to integer;"
 TEXTS = doubled("S", "ab", 22) + doubled("T", "ab", 22)
 ANTS = "class Ant; spawned; event OnPoke(); begin end;"
 NEST = "for I := 1 to 10000 do begin var One: Ant := spawn Ant; One.Position := Point(I mod 100, I div 100); end;"
@@ -92,6 +93,15 @@ ENDLESS: dict[str, Files] = {
     "sends to a class": init(NEST + "send Echo.Again();",
                              ANTS + "class Echo; event OnAgain(); begin send Ant.Poke(); send Echo.Again(); end;"),
     "spawn and destroy": forever("destroy spawn Ant;", "", ANTS + " state Busy; begin init: Position.X := 1; end;"),
+    "adding and removing keys": forever("N++; D[N] := 1; Remove(D, N - 100000);"),
+    "copying dictionaries": forever("var E := D; E[0] := 1;", "for I := 1 to 100000 do D[I] := I;"),
+    "long keys": forever("Known[S + 1] := true;", TEXTS, "var Known: dictionary of string to boolean;"),
+    "inserting": forever("Insert(A, 1, 1); Delete(A, 1);", "SetLength(A, 1000000);"),
+    "sorting": forever("Shuffle(A); Sort(A);", "for I := 1 to 100000 do Append(A, I);"),
+    "splitting": forever('L := Split(S, "a");', doubled("S", "ab", 16)),
+    "searching texts": forever('N := IndexOf(S, T + "b");', doubled("S", "a", 20) + doubled("T", "a", 10)),
+    "capitals": forever("T := UpperCase(S);", doubled("S", "é", 16)),
+    "powers": forever("var X := Pow(N, 1.5) + Atan2(N, 2) + Ln(N);", "N := 7;"),
     "logging": forever("Log(N);"),
     "logging long texts": forever("Log(S);", doubled("S", "ab", 16)),
     "effects": story("room r { player p } Loop { setPosition(p, 1.5, 2.5) }"),
@@ -107,7 +117,8 @@ ENDLESS: dict[str, Files] = {
     "states": {"game.scriptarin": "class Door; state Open; initial; begin init: goto Shut; end;\n"
                                   "state Shut; begin init: goto Open; end;"},
     "forks": story(f"var n = 0 Loop {{ All {{ {many('varSet(n, @)', 20)} }} }}"),
-    "sums of 100,000 units": forever("if sum(Unit.Life) > 1 then N := 1;") | {"units.rea": UNITS + WORLD},
+    "sums of 100,000 units": forever("for U in Unit do begin U.Life := sum(Unit.Life); break; end;") | {
+        "units.rea": UNITS + WORLD},
 }
 
 FINITE: dict[str, Files] = {
