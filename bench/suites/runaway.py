@@ -101,7 +101,7 @@ ENDLESS: dict[str, Files] = {
     "splitting": forever('L := Split(S, "a");', doubled("S", "ab", 16)),
     "searching texts": forever('N := IndexOf(S, T + "b");', doubled("S", "a", 20) + doubled("T", "a", 10)),
     "capitals": forever("T := UpperCase(S);", doubled("S", "é", 16)),
-    "powers": forever("var X := Pow(N, 1.5) + Atan2(N, 2) + Ln(N);", "N := 7;"),
+    "powers": forever("N++; var X := Pow(N, 1.5) + Atan2(N, 2) + Ln(N);", "N := 7;"),
     "logging": forever("Log(N);"),
     "logging long texts": forever("Log(S);", doubled("S", "ab", 16)),
     "effects": story("room r { player p } Loop { setPosition(p, 1.5, 2.5) }"),

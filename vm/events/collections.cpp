@@ -114,6 +114,7 @@ void removeKey(Runtime& runtime, SlotAt holder, const dictionary::Shape& shape, 
   const u32 position = findKey(runtime, holder.in(heap), shape, key);
   if (position == kNone) return;
   Slot entries = owned(runtime, holder);
+  runtime.spend(kNewKeySteps);
   dictionary::remove(heap, entries, shape, position);
   holder.in(heap) = entries;
 }
