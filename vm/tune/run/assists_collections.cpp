@@ -10,8 +10,9 @@ const dictionary::Shape& shapeIn(const Operation& op) {
   return *reinterpret_cast<const dictionary::Shape*>(static_cast<std::uintptr_t>(op.k));
 }
 
+/// Past the limit on steps, it is for the plain interpreter to fail.
 bool changeAt(Context& context, Slot* address, auto change) {
-  if (mayCostACopy(*context.heap, *address)) return false;
+  if (context.cursor.fuel < 0 || mayCostACopy(*context.heap, *address)) return false;
   const Metered metered(context);
   change(lasting(context, address));
   return true;
@@ -39,6 +40,7 @@ FABULA_ASSIST(Extend) {
 }
 
 FABULA_ASSIST(Slice) {
+  if (context.cursor.fuel < 0) return false;
   const Metered metered(context);
   return replace(*context.heap, r[op.a],
                  sliceOf(*context.runtime, r[op.b], TypeId(op.k), asInt(r[op.c]), asInt(r[op.c + 1])));
