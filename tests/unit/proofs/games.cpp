@@ -12,7 +12,8 @@
 namespace fabula::proofs {
 namespace {
 
-/// In all texts `$name` is one of that rule's forms, `@` the puzzle's number, and `[careful|careless]` one of the two.
+/// In all texts `$name` is one of that rule's forms, `@` the puzzle's number, and `[careful|careless]` one of the two;
+/// brackets without a bar are a list.
 using Rules = std::map<std::string_view, std::vector<std::string_view>>;
 
 const Rules kRules = {
@@ -24,6 +25,7 @@ const Rules kRules = {
     {"hold", {"delay($ms)", "sayLine(guy, \"Hm.\", $ms)"}},
     {"approach", {"", "$walk", "$walk", "$walk $hold", "$hold $walk", "Cutscene { $walk }"}},
     {"limit", {" and tries@ < 4", " and tries@ < 4", " and tries@ < 4", ""}},
+    {"asks", {" and asked < 4", " and asked < 4", ""}},
     {"solve", {"varSet(done@, true)"}},
     {"harm",
      {"varSet(broken, true)", "varSet(broken, true)", "varSet(broken, true)", "hide(door)", "log(1 / zero)",
@@ -43,20 +45,30 @@ const Rules kRules = {
       "Cycle { Seq { $step } Seq { $step } }", "All { Seq { $pause $change } Seq { $step } }",
       "Race { Seq { $pause $change } Seq { $pause $change } }", "Any { Seq { $pause } Seq { $pause $change } }",
       "Race { Seq { waitEvent(\"Bell\") $change } Seq { $hold $change } }",
-      "Choose { option \"Yes\" once do Seq { $step } option \"No\" if ($test) do Seq { $step } }"}},
-    {"sentence", {"Take o@", "Take o@ if ($test)", "Take door", "Take *", "Use door o@", "Use o@ *"}},
+      "Choose { option \"Yes\" once do Seq { $step } option \"No\" if ($test) do Seq { $step } }", "$newer", "$newer",
+      "$newer", "$newer"}},
+    {"newer",
+     {"Stopping { Seq { $step } Seq { $step } }", "Shuffle { Seq { $step } Seq { $step } }",
+      "Seq { var was = p $pause q = was }", "Seq { var left = $few while (left > 0) Seq { left -= 1 $step } }",
+      "for (each in [0, 2]) Seq { $pause n = each }", "run(later, $few, o@)",
+      "Choose { option \"\" + each for (each in [0, 1, 2]) if (each > n) do n = each otherwise Seq { $step } }",
+      "Seq { fireEvent(\"Knock\") $step }", "Seq { if ($test) goto(later, 0, door) }"}},
+    {"sentence",
+     {"Take o@", "Take o@ if ($test)", "Take door", "Take *", "Use door o@", "Use o@ *", "click o@", "Jump"}},
     {"stray",
      {"on $sentence { $statement }", "on $sentence { $statement $statement }", "on $sentence { $statement $statement }",
       "on timer $period { $statement }", "on timer $period repeat { $change }",
       "on timer $period repeat { $statement }", "on start { Loop { delay($ms) $change } }",
       "on event \"Bell\" { Once { $statement } }", "on event \"Bell\" { varSet(q, not q) }",
-      "on enter yard, leave yard { $statement }"}},
+      "on enter yard, leave yard { $statement }", "on event \"Knock\" \"Bell\" { Once { $statement } }",
+      "on * if (p and q) { $approach p = false }"}},
 };
 
 struct Puzzle {
   std::string_view scripts;
   std::string_view solved = "done@";
   std::string_view things = "";
+  std::string_view rooms = "";
 };
 
 /// `?` is the condition under which the puzzle can be tried.
@@ -127,6 +139,55 @@ constexpr std::array kPuzzles = {
     Puzzle{"script s@ on Use o@ if (?) { $walk setRoom(yard, $x, 0) }\n"
            "script t@ on Use gate { [$solve|] walkToObj(guy, gate) setRoom(hall) }\n"
            "script u@ on Take gate { [Seq|Once] { walkToObj(guy, gate) $solve } }"},
+    // Things that can be put down anywhere, and one hand.
+    Puzzle{"item key@\nitem rag@\nvar full@ = false\n"
+           "script s@ on Use key@, Use rag@ { if (has(noun1)) guy: \"Got.\" else Seq {\n"
+           "  walkToObj(guy, noun1) if (not full@) Seq { hide(noun1) inventoryAdd(noun1) full@ = true } } }\n"
+           "script t@ on Take * { if (not has(noun1)) $hold else Seq {\n"
+           "  inventoryRemove(noun1) setLocation(noun1, room) [full@ = false|full@ = room = yard] show(noun1) } }\n"
+           "script u@ on Use o@ { setRoom(yard) }\n"
+           "script v@ on Use gate { if (? and has(key@)) $solve setRoom(hall) }",
+           "done@", "object key@ object rag@"},
+    // Code that changes whatever it is given.
+    Puzzle{"script s@ on Use o@ if (?) { $approach $solve }\n"
+           "script t@ on Take o@, Take door { $approach hide(noun1) [$hold|$walk] show(noun1) }"},
+    // A race against somebody who walks.
+    Puzzle{"var late@ = false\n"
+           "script s@ on Use o@ if (?) { [Seq|Once] { fireEvent(\"Off@\") } }\n"
+           "script t@ on event \"Off@\" { Loop {\n"
+           "  late@ = true walkToPos(hare@, 100, 0) walkToPos(hare@, 0, 0) late@ = false break } }\n"
+           "script u@ on Take o@ if (late@) { delay($ms) if (late@) $solve }",
+           "done@", "character hare@"},
+    // Scripts that count in a local, hand on parameters and jump about.
+    Puzzle{"script s@ on Use o@ if (?) { var asked = 0 Loop { Choose {\n"
+           "  option \"Again\" if (true$asks) do Seq { asked += 1 if (asked [>=|=] 2 and p) $solve p = not p }\n"
+           "  option \"Bye\" [do break|if (asked < 3) do break]\n} } }"},
+    Puzzle{"script s@ on Use o@ if (?) { $approach goto(counted@) }\n"
+           "script counted@ { Choose {\n"
+           "  option \"Stay\" if (visits(counted@) [>=|=] 2) do Seq { $solve }\n"
+           "  option \"More\" do goto(counted@) option \"Bye\" do $hold\n} }"},
+    Puzzle{"script s@ on Use o@ if (?) { $approach [Shuffle|Stopping] { $hold $solve Seq { [|done@ = false] } } }"},
+    Puzzle{"script s@ on click o@ { $approach fireEvent(\"Tap@\") }\n"
+           "script t@ on Jump { [Seq|Once] { fireEvent(\"Thud@\") } }\n"
+           "script u@ on event \"Tap@\" \"Thud@\" if (?) { $solve }"},
+    // A way out, and a door of the same name beyond it.
+    Puzzle{"script s@ on Use lever if (?) { $approach if (room = loft@) $solve else Seq { [|hide(up@)] } }", "done@",
+           "exit up@ at ($x, 0) to loft@ (50, 0) object lever",
+           "room loft@ { walkable (0, 0) (100, 0) (100, 1) (0, 1) exit down@ to hall object lever }"},
+    // A second player, who has pockets of her own.
+    Puzzle{"item coin@\n"
+           "script s@ on Use o@ if (player = guy) { $approach setPlayer(pal@) }\n"
+           "script t@ on Use pal@ if (player = pal@) { walkToPos(player, $x, 0) setPlayer(guy) }\n"
+           "script u@ on Take coin@ if (has(pal@, coin@)) {\n"
+           "  inventoryRemove(coin@) [Cutscene|Seq] { walkToPos(player, $x, 0) inventoryAdd(guy, coin@) } }",
+           "has(guy, coin@)", "",
+           "room den@ { walkable (0, 0) (100, 0) (100, 1) (0, 1) character pal@ carries coin@ }"},
+    // A description that is read back, and a floor that comes and goes.
+    Puzzle{"script s@ on Take o@ { $approach setDescription(o@, \"worn\") }\n"
+           "script t@ on Use o@ if (?) { if (description(o@) [=|<>] \"worn\") $solve }"},
+    Puzzle{"script s@ on Take o@ { [Seq|Once] { if (visible(plank@)) hide(plank@) else show(plank@) } }\n"
+           "script t@ on Use o@ if (?) { walkToPos(guy, 100, 0) if (visible(plank@)) $solve }",
+           "done@", "walkable plank@ (50, 0) (100, 0) (100, 1) (50, 1)"},
     // Whatever comes.
     Puzzle{"script s@ on Use o@ if (?) { $statement if ($test) $solve }\nscript t@ $stray"},
 };
@@ -141,12 +202,13 @@ class GameWriter {
   std::string game() {
     const std::size_t count = 1 + below(21) / 10;
     const std::size_t flawed = below(2) == 0 ? below(count) : count;
-    std::string things, scripts, all = "not broken", first;
+    std::string things, rooms, scripts, all = "not broken", first;
     for (number_ = 0; number_ < count; ++number_) {
       careless_ = number_ == flawed;
       const Puzzle& puzzle =
           choosePuzzle(scripts.find("repeat") != std::string::npos || things.find("dog") != std::string::npos);
       things += expand(" object o@ at ($x, 0) ") + expand(puzzle.things);
+      rooms += expand(puzzle.rooms) + '\n';
       scripts += expand("var done@ = false\n") + expand(puzzle.scripts) + '\n';
       if (below(2 * count + 1) == 0) scripts += expand("script stray@ $stray\n");
       const std::string solved = expand(puzzle.solved);
@@ -156,12 +218,13 @@ class GameWriter {
     }
     number_ = 0;
     const std::string floor = below(4) == 0 ? "" : " walkable (0, 0) (100, 0) (100, 1) (0, 1)";
-    std::string text = "verbs Use, Take\n";
+    std::string text = "verbs Use, Take, Jump\nexits Use\n";
     text +=
         "var p = false\nvar q = false\nvar n = 0\nvar zero = 0\nvar broken = false\nvar taboo = false\nvar out = "
         "false\n";
     text += "room hall {" + floor + expand(" player guy at ($x, 0) object door at ($x, 0)") + things + " }\n";
-    text += "room yard {" + floor + expand(" object gate at ($x, 0) character cat at ($x, 0) }\n") + scripts;
+    text += "room yard {" + floor + expand(" object gate at ($x, 0) character cat at ($x, 0) }\n") + rooms + scripts;
+    text += expand("script later(count: real, spot: thing) { walkToObj(guy, spot) if (count < 3) n = count }\n");
     careless_ = flawed == count && below(2) == 0;
     if (below(12) == 0) {
       text += expand("var begun = false\nscript opening on start { [Cutscene|Seq] { $walk } varSet(begun, true) }\n");
@@ -207,7 +270,7 @@ class GameWriter {
         out += std::to_string(number_);
       } else if (text[at] == '?') {
         out += ready_;
-      } else if (text[at] == '[') {
+      } else if (text[at] == '[' && text.find('|', at) < text.find(']', at)) {
         const std::size_t bar = text.find('|', at), end = text.find(']', at);
         out += expand(careless_ ? text.substr(bar + 1, end - bar - 1) : text.substr(at + 1, bar - at - 1));
         at = end;

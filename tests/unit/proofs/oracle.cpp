@@ -17,9 +17,9 @@ namespace {
 /// Only the noise of floating point lies below this.
 Point rounded(Point point) { return {std::round(point.x * 1e6) / 1e6 + 0.0, std::round(point.y * 1e6) / 1e6 + 0.0}; }
 
-/// Takes out what tells only of the past: the clock, the last sentence, where the walks began, and the visits,
-/// which none of these games reads.
-void forgetThePast(save::Snapshot& save) {
+/// Takes out what tells only of the past: the clock, the last sentence, where the walks began, and the visits.
+/// These games count only those of scripts with `counted` in their names, and only up to two.
+void forgetThePast(save::Snapshot& save, const Module& module) {
   std::vector<std::pair<Micros, u32>> timers;
   for (const save::SavedTimer& timer : save.timers) timers.emplace_back(timer.due, timer.order);
   for (const save::SavedTask& task : save.tasks) {
@@ -47,7 +47,10 @@ void forgetThePast(save::Snapshot& save) {
   save.random = save.object = 0;
   save.verb = kNone;
   save.taken = false;
-  save.visits.clear();
+  for (u32 script = 0; script < save.visits.size(); ++script) {
+    const bool counted = module.scripts[ScriptId(script)].name.starts_with("counted");
+    save.visits[script] = std::min<i64>(save.visits[script], counted ? 3 : 0);
+  }
 }
 
 struct Move {
@@ -149,8 +152,10 @@ class Explorer final : Host, Observer {
     if (machine_.whyNoSentence()) return moves;
     const std::vector<ThingId> things = machine_.view().reach();
     for (u32 verb = 0; verb < module_.verbs.size(); ++verb) {
+      if (machine_.standsAlone(VerbId(verb))) moves.push_back({Move::Kind::Sentence, verb});
       for (const ThingId first : things) {
         moves.push_back({Move::Kind::Sentence, verb, first});
+        if (module_.verbs[VerbId(verb)].implied) continue;
         for (const ThingId second : things) moves.push_back({Move::Kind::Sentence, verb, first, second});
       }
     }
@@ -201,7 +206,7 @@ class Explorer final : Host, Observer {
     if (machine_.failure()) return kindOf(*machine_.failure());
     save::Snapshot save = save::capture(Internals::of(machine_), std::move(schema_));
     schema_ = std::exchange(save.schema, {});
-    forgetThePast(save);
+    forgetThePast(save, module_);
     ByteWriter writer;
     writer.write(save);
     return writer.take();
@@ -242,8 +247,9 @@ class Explorer final : Host, Observer {
       case Move::Kind::Answer: return fmt::format("answer {} &\n", move.index + 1);
       case Move::Kind::Sentence: break;
     }
-    return fmt::format("do {} {} {}&\n", module_.verbs[VerbId(move.index)].name, module_.things[move.first].name,
-                       move.second ? module_.things[move.second].name + ' ' : "");
+    const Verb& verb = module_.verbs[VerbId(move.index)];
+    const auto word = [&](ThingId thing) { return thing ? module_.things[thing].name + ' ' : ""; };
+    return fmt::format("{}{} {}{}&\n", verb.implied ? "" : "do ", verb.name, word(move.first), word(move.second));
   }
 
   std::string playTo(u32 id) const {

@@ -1,5 +1,5 @@
 // Holds `fabula verify` to the oracle on random games. FABULA_SEED is the first game and FABULA_GAMES their number;
-// FABULA_PROGRAM names another build to judge.
+// FABULA_STATES is where the oracle gives up on one, and FABULA_PROGRAM names another build to judge.
 
 #include <doctest/doctest.h>
 #include <fmt/core.h>
@@ -16,15 +16,15 @@
 namespace fabula::proofs {
 namespace {
 
-/// Half the step of the games' own times, so that it also acts strictly between two instants.
-const Grid kGrid{250'000, {{0, 0}, {50, 0}, {100, 0}}, 6000};
-/// For a second look, before the search is blamed for what may lie off the first grid.
-const Grid kFineGrid{125'000, {{0, 0}, {50, 0}, {100, 0}, {-200, 0}}, 100'000};
-
 u64 setting(const char* name, u64 otherwise) {
   const char* text = std::getenv(name);
   return text != nullptr ? std::strtoull(text, nullptr, 10) : otherwise;
 }
+
+/// Half the step of the games' own times, so that it also acts strictly between two instants.
+const Grid kGrid{250'000, {{0, 0}, {50, 0}, {100, 0}}, setting("FABULA_STATES", 3000)};
+/// For a second look, before the search is blamed for what may lie off the first grid.
+const Grid kFineGrid{125'000, {{0, 0}, {50, 0}, {100, 0}, {-200, 0}}, 100'000};
 
 void complain(const std::string& what, const std::string& evidence) { FAIL_CHECK(what, "\n\n", evidence); }
 
@@ -127,8 +127,10 @@ class Judge {
     if (!played.failure.empty()) return "its play fails";
     if (!played.settled) return "its play doesn't end at rest";
     if (found_.complete && found_.endings.empty() && report.walkthroughs.empty()) return "no ending can be reached";
-    if (canFinish(game_, played.end, kGrid) == Answer::Yes) return "the game can still be finished";
-    const auto wasLost = [&](const Grid& grid) { return canFinish(game_, *played.before, grid) == Answer::No; };
+    if (canFinishFrom(played.end, problem.play, kGrid) == Answer::Yes) return "the game can still be finished";
+    const auto wasLost = [&](const Grid& grid) {
+      return canFinishFrom(*played.before, problem.play + "but for its last move", grid) == Answer::No;
+    };
     if (problem.message.find("may be lost a few moves sooner") != std::string::npos) return "";
     // A walkthrough that only works off the grid shows that the oracle takes too much for lost.
     if (found_.endings.empty() && !report.walkthroughs.empty()) return "";
@@ -154,11 +156,18 @@ class Judge {
   }
 
   bool isSurelyLost(const std::string& play) const {
-    return canFinish(game_, replay(game_, play).end, kFineGrid) != Answer::Yes;
+    return canFinishFrom(replay(game_, play).end, play, kFineGrid) != Answer::Yes;
+  }
+
+  /// The three searches mostly give the same plays.
+  Answer canFinishFrom(const State& state, const std::string& play, const Grid& grid) const {
+    const auto [known, fresh] = answers_.try_emplace({play, grid.tick});
+    return fresh ? known->second = canFinish(game_, state, grid) : known->second;
   }
 
   std::shared_ptr<const Game> game_;
   Survey found_;
+  mutable std::map<std::pair<std::string, Micros>, Answer> answers_;
 };
 
 std::string describe(const Survey& found) {
