@@ -1,16 +1,21 @@
 #include <algorithm>
 #include <set>
 
-#include "vm/explore/graph.hpp"
+#include "vm/explore/route.hpp"
 
 namespace fabula::explore {
 namespace {
+
+constexpr std::size_t kFewNodes = 50'000;
 
 class BySets final : public Search {
  public:
   explicit BySets(Model& model) : model_(model), graph_(model), sets_(graph_.sets()) {}
 
-  void explore() override { graph_.explore(); }
+  void explore() override {
+    graph_.explore();
+    ranksAreCheap_ = sets_.nodeCount() < kFewNodes;
+  }
   bool reached(u32 situation) const override { return graph_.reached(situation) != Diagrams::kEmpty; }
 
   double positions() override {
@@ -34,9 +39,6 @@ class BySets final : public Search {
   Guide towardWinning() override {
     return [this](const Position& position) { return alive().hint(position); };
   }
-  Guide provenWays() override {
-    return [this](const Position& position) { return (sure_ ? *sure_ : alive()).hint(position); };
-  }
   bool isSurelyAlive(const Position& position) override {
     return (sure_ ? *sure_ : alive()).hint(position).has_value();
   }
@@ -52,8 +54,9 @@ class BySets final : public Search {
     for (u32 to = 0; to < graph_.size(); ++to) {
       for (const u32 id : graph_.arcsInto(to)) {
         const Graph::Arc& arc = graph_.arc(id);
+        if (doomed_->all(to) == Diagrams::kEmpty) break;
         const Diagrams::Set sources = sets_.preimage(alive().all(arc.from), doomed_->all(to), graph_.exitOf(arc).any);
-        if (sources != Diagrams::kEmpty) fatal_[model_.tree(graph_.wayOf(arc).tree).move].emplace_back(arc, sources);
+        if (sources != Diagrams::kEmpty) fatal_[arc.move].emplace_back(arc, sources);
       }
     }
     std::vector<u32> moves;
@@ -64,11 +67,12 @@ class BySets final : public Search {
   Guide towardDeadEnd(u32 fatalMove, Ways ways) override {
     auto layers = std::make_shared<Layers>(graph_);
     const auto isPatient = [&](const auto& fatal) { return !isHasty(model_, fatal.first.from, moveOf(fatal.first)); };
-    const bool patient = ways == Ways::Calm && std::ranges::any_of(fatal_.at(fatalMove), isPatient);
+    const bool patient = ways <= Ways::Calm && std::ranges::any_of(fatal_.at(fatalMove), isPatient);
     for (const auto& fatal : fatal_.at(fatalMove)) {
       if (!patient || isPatient(fatal)) layers->widen(fatal.first.from, fatal.second, fatalMove);
     }
     const Guide before = guideBy(std::move(layers), ways);
+    if (!before) return nullptr;
     return [before, after = doomed_](const Position& position) {
       std::optional<Hint> hint = after->hint(position);
       if (!hint && (hint = before(position))) hint->rank += after->count();
@@ -94,6 +98,7 @@ class BySets final : public Search {
   }
 
   Guide guideBy(std::shared_ptr<Layers> layers, Ways ways) {
+    if (ways == Ways::First) return ranksAreCheap_ ? nullptr : retrace(graph_, std::move(layers));
     if (ways == Ways::Sure) layers->addSure(true);
     // Where the real game may take another course, the guide must know more than one way.
     if (ways != Ways::Sure) layers->addPossible(calmArcs(), model_.isDeterminate());
@@ -125,6 +130,7 @@ class BySets final : public Search {
   Model& model_;
   Graph graph_;
   Diagrams& sets_;
+  bool ranksAreCheap_ = false;  ///< And they never lose their way, as a route can.
   std::unique_ptr<Layers> sure_, alive_;
   std::shared_ptr<Layers> doomed_;  ///< What is dead, and may settle so.
   std::map<u32, std::vector<std::pair<Graph::Arc, Diagrams::Set>>>

@@ -154,7 +154,7 @@ std::set<CellId> usedInBackground(const Slice& slice, const std::set<FunctionId>
 }  // namespace
 
 /// An operation on a diagram goes down to the last variable that it has to do with. The background strikes in every
-/// situation, so what it uses comes first. So does a remembered room, which mostly follows from the control.
+/// situation, so what it uses comes first. So do a remembered room and a player's, which walking changes.
 CellOrder orderCells(const Slice& slice, const Lanes& lanes, const std::vector<CellId>& cells) {
   const Summary& summary = slice.summary();
   std::set<FunctionId> code;
@@ -167,7 +167,9 @@ CellOrder orderCells(const Slice& slice, const Lanes& lanes, const std::vector<C
     const Summary::Cell& cell = summary[id];
     const bool drifts = used.contains(id) && std::ranges::any_of(cell.stores, isInLane) &&
                         std::ranges::none_of(cell.stores, isNamedByStory);
-    const bool isRoom = cell.variable != nullptr && cell.variable->type == kRoom;
+    const bool isRoom = cell.variable != nullptr
+                            ? cell.variable->type == kRoom
+                            : cell.kind == CellKind::Whereabouts && summary.mayPlay(ThingId(cell.index));
     (drifts || isRoom ? ambient : used.contains(id) ? near : rest).push_back(id);
   }
   CellOrder order{clustered(slice, ambient), clustered(slice, near)};

@@ -11,6 +11,10 @@ namespace {
 
 constexpr double kFinestGrain = 0.25, kMostCounterValues = 100'000, kLargestStep = 1e12;
 
+bool mayCount(Variable::Kind kind) {
+  return kind == Variable::Kind::Plain || kind == Variable::Kind::Visits || kind == Variable::Kind::Local;
+}
+
 bool copies(Op op) { return op == Op::Move || op == Op::Widen || op == Op::Return || op == Op::Call; }
 bool adds(Op op) { return op == Op::AddInt || op == Op::AddReal; }
 bool subtracts(Op op) { return op == Op::SubtractInt || op == Op::SubtractReal; }
@@ -115,8 +119,7 @@ Counters::Counters(const Slice& slice, double room, Refinements& refinements)
   const Summary& summary = slice.summary();
   for (const CellId id : summary.cells().ids()) {
     const Summary::Cell& cell = summary[id];
-    if (room == 0 || !slice.varies(id) || cell.variable == nullptr || cell.referred ||
-        (cell.variable->kind != Variable::Kind::Plain && cell.variable->kind != Variable::Kind::Visits) ||
+    if (room == 0 || !slice.varies(id) || cell.variable == nullptr || cell.referred || !mayCount(cell.variable->kind) ||
         (cell.variable->type != kInt && cell.variable->type != kReal))
       continue;
     const auto isComputed = [&](NodeId store) { return !summary.flow().range(summary.flow()[store].inputs.back()); };

@@ -1,32 +1,8 @@
 #pragma once
 
-#include <limits>
-#include <set>
-
 #include "vm/explore/slice.hpp"
 
 namespace fabula::explore {
-
-/// A number that is only stepped and compared. All its values beyond a limit count as the first of them.
-struct Counter {
-  static constexpr double kNoLimit = std::numeric_limits<double>::infinity();
-  double least = -kNoLimit, most = kNoLimit;
-  double grain = 1;  ///< Each of its values is a multiple of this.
-
-  double clamped(double value) const { return value > most ? most + grain : value < least ? least - grain : value; }
-  /// Whether it has few enough values within its limits.
-  bool isWorthwhile() const;
-};
-
-/// Thrown once a search has been found to assume too much, and has put that right in its Refinements.
-struct Restart {};
-
-/// What searches have learnt to assume no longer.
-struct Refinements {
-  std::map<CellId, std::optional<Counter>> counters;
-  std::set<NodeId> eagerOptions;  ///< By their Offer.
-  std::set<CellId> remembered;    ///< They are no Scratch.
-};
 
 class Counters {
  public:

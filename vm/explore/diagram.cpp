@@ -62,19 +62,19 @@ Diagrams::Set Diagrams::finish(std::size_t firstPending, Set one, Set other) {
     pending_.resize(firstPending);
     return operand;
   }
-  if (starts_.size() * 2 > unique_.size()) growTables();
+  if (nodes_ * 2 > unique_.size()) growTables();
   const auto hash = static_cast<u32>(hashOf(wanted));
   std::size_t at = hash & (unique_.size() - 1);
   while (unique_[at].set != kEmpty && (unique_[at].hash != hash || !std::ranges::equal(edges(unique_[at].set), wanted)))
     at = (at + 1) & (unique_.size() - 1);
   if (unique_[at].set == kEmpty) {
-    if (edges_.size() + wanted.size() >= kNone)
+    if (edges_.size() + wanted.size() + 1 >= kNone)
       throw Stop{Stop::Cause::Exhausted, "the sets of positions grow too large"};
-    memory_.reserve(edges_, wanted.size());
-    memory_.reserve(starts_, 1);
+    memory_.reserve(edges_, wanted.size() + 1);
+    unique_[at] = {static_cast<Set>(edges_.size()), hash};
+    edges_.push_back({static_cast<u32>(wanted.size()), kEmpty});
     edges_.insert(edges_.end(), wanted.begin(), wanted.end());
-    unique_[at] = {static_cast<Set>(starts_.size() - 1), hash};
-    starts_.push_back(static_cast<u32>(edges_.size()));
+    ++nodes_;
   }
   pending_.resize(firstPending);
   return unique_[at].set;
@@ -92,21 +92,20 @@ void Diagrams::growTables() {
   }
   if (!moreMemos) return;
   const std::vector<Memo> old = std::exchange(memos_, std::vector<Memo>(memos_.size() * 2));
-  for (const Memo& entry : old) memo(entry.operation, entry.left, entry.right) = entry;
+  for (const Memo& entry : old) memo(entry.question) = entry;
 }
 
-Diagrams::Memo& Diagrams::memo(u32 operation, Set left, Set right) {
-  return memos_[mixHash(mixHash(0, operation), u64{left} << 32 | right) & (memos_.size() - 1)];
+Diagrams::Memo& Diagrams::memo(const Question& question) {
+  const u64 hash =
+      mixHash(mixHash(0, u64{question.known} << 32 | question.operation), u64{question.left} << 32 | question.right);
+  return memos_[hash & (memos_.size() - 1)];
 }
 
 template <class Compute>
-Diagrams::Set Diagrams::remembered(u32 operation, Set left, Set right, const Compute& compute) {
-  if (const Memo& known = memo(operation, left, right);
-      known.operation == operation && known.left == left && known.right == right) {
-    return known.result;
-  }
+Diagrams::Set Diagrams::remembered(const Question& question, const Compute& compute) {
+  if (const Memo& known = memo(question); known.question == question) return known.result;
   const Set result = compute();
-  memo(operation, left, right) = {operation, left, right, result};
+  memo(question) = {question, result};
   return result;
 }
 
@@ -137,7 +136,7 @@ Diagrams::Set Diagrams::packed(Set set, u32 level) {
 /// With a node for each level, if it is a block.
 Diagrams::Set Diagrams::unpacked(Set set) {
   if (!isBlock(set)) return set;
-  return remembered(kUnpack, set, kEmpty, [&] {
+  return remembered({kUnpack, set}, [&] {
     const Edge edge = edges(set).front();
     Set chain = edge.child;
     for (u32 at = kBlockLevels; at-- > 0;) chain = link(blocks_[edge.value - kBlock][at], chain);
@@ -156,7 +155,7 @@ Diagrams::Set Diagrams::combine(Operation operation, Set left, Set right, u32 le
   if (left == kEmpty) return operation == kUnite ? right : kEmpty;
   if (right == kEmpty) return operation == kIntersect ? kEmpty : left;
   if (operation != kSubtract && right < left) std::swap(left, right);
-  return remembered(operation, left, right, [&] {
+  return remembered({operation, left, right}, [&] {
     const Edge one = edges(left).front(), other = edges(right).front();
     if (one.value >= kBlock && one.value == other.value) {
       return link(one.value, combine(operation, one.child, other.child, level + kBlockLevels));
@@ -168,20 +167,23 @@ Diagrams::Set Diagrams::combine(Operation operation, Set left, Set right, u32 le
 
 Diagrams::Set Diagrams::combineEdges(Operation operation, Set left, Set right, u32 level) {
   const std::size_t first = pending_.size();
-  u32 a = starts_[left], b = starts_[right];
-  const u32 aEnd = starts_[left + 1], bEnd = starts_[right + 1];
+  u32 a = left + 1, b = right + 1;
+  const u32 aEnd = endOf(left), bEnd = endOf(right);
+  Memo last;
   while (a < aEnd || b < bEnd) {
     const u32 value = std::min(a < aEnd ? edges_[a].value : kNone, b < bEnd ? edges_[b].value : kNone);
     const Set one = a < aEnd && edges_[a].value == value ? edges_[a++].child : kEmpty;
     const Set other = b < bEnd && edges_[b].value == value ? edges_[b++].child : kEmpty;
-    add(value, combine(operation, one, other, level + 1));
+    if (const Question next{operation, one, other}; next != last.question)
+      last = {next, combine(operation, one, other, level + 1)};
+    add(value, last.result);
   }
   return finish(first, left, right);
 }
 
 Diagrams::Relation Diagrams::either(Relation one, Relation other) {
   if (one == other || one == kNever || other == kNever) return std::max(one, other);
-  return remembered(kEither, std::min(one, other), std::max(one, other), [&] {
+  return remembered({kEither, std::min(one, other), std::max(one, other)}, [&] {
     Steps both{std::min(relations_[one]->level, relations_[other]->level)};
     const auto stepsOf = [&](Relation relation) {
       return relations_[relation]->level == both.level ? relations_[relation]->steps
@@ -206,7 +208,7 @@ void Diagrams::forEachStep(Set set, Relation relation, u32 level, const Visit& v
   const Steps& node = *relations_[relation];
   const auto anyValue = std::ranges::lower_bound(node.steps, kNone, {}, &Step::need);
   auto step = node.steps.begin();
-  for (u32 at = starts_[set]; at < starts_[set + 1]; ++at) {
+  for (u32 at = set + 1; at < endOf(set); ++at) {
     const Edge edge = edges_[at];
     const auto take = [&](const Step& one) { visit(edge, one.put == kNone ? edge.value : one.put, one.next); };
     if (node.level != level) {
@@ -220,53 +222,78 @@ void Diagrams::forEachStep(Set set, Relation relation, u32 level, const Visit& v
   }
 }
 
-Diagrams::Set Diagrams::image(Set set, Relation relation, u32 level) {
-  if (set == kEmpty || relation <= kStay) return relation == kStay ? set : kEmpty;
-  return remembered(kFirstRelation + relation, set, kEmpty, [&] {
-    if (const Edge edge = edges(set).front(); edge.value >= kBlock && passesBlock(relation, level))
-      return link(edge.value, image(edge.child, relation, level + kBlockLevels));
-    return packed(imageOfEdges(unpacked(set), relation, level), level);
+/// The child for a value, where the values are asked for in rising order. `at` starts at the set's first edge.
+Diagrams::Set Diagrams::seek(u32& at, Set set, u32 value) const {
+  const u32 end = endOf(set);
+  while (at < end && edges_[at].value < value) ++at;
+  return at < end && edges_[at].value == value ? edges_[at].child : kEmpty;
+}
+
+Diagrams::Set Diagrams::image(Set set, Relation relation, Set known, u32 level) {
+  if (set == kEmpty || relation == kNever) return known;
+  if (relation == kStay) return combine(kUnite, known, set, level);
+  return remembered({kFirstRelation + relation, set, kEmpty, known}, [&] {
+    const Edge edge = edges(set).front(), other = known != kEmpty ? edges(known).front() : Edge{edge.value, kEmpty};
+    if (edge.value >= kBlock && edge.value == other.value && passesBlock(relation, level))
+      return link(edge.value, image(edge.child, relation, other.child, level + kBlockLevels));
+    const Set plain = unpacked(set);
+    return packed(imageOfEdges(plain, relation, unpacked(known), level), level);
   });
 }
 
-Diagrams::Set Diagrams::imageOfEdges(Set set, Relation relation, u32 level) {
+Diagrams::Set Diagrams::imageOfEdges(Set set, Relation relation, Set known, u32 level) {
   const std::size_t first = pending_.size();
+  for (const Edge& edge : edges(known)) pending_.push_back(edge);
+  std::size_t at = first;
+  Memo last;
   forEachStep(set, relation, level, [&](Edge edge, u32 value, Relation next) {
-    const Set below = image(edge.child, next, level + 1);
-    if (below == kEmpty) return;
-    std::size_t at = pending_.size();
-    while (at > first && pending_[at - 1].value > value) --at;
-    if (at == first || pending_[at - 1].value != value) {
-      pending_.insert(pending_.begin() + static_cast<std::ptrdiff_t>(at), {value, below});
-    } else {
-      const Set merged = combine(kUnite, pending_[at - 1].child, below, level + 1);
-      pending_[at - 1].child = merged;
-    }
+    while (at > first && pending_[at - 1].value >= value) --at;
+    while (at < pending_.size() && pending_[at].value < value) ++at;
+    const bool there = at < pending_.size() && pending_[at].value == value;
+    if (const Question question{next, edge.child, kEmpty, there ? pending_[at].child : kEmpty};
+        question != last.question)
+      last = {question, image(edge.child, next, question.known, level + 1)};
+    if (there) pending_[at].child = last.result;
+    if (!there && last.result != kEmpty)
+      pending_.insert(pending_.begin() + static_cast<std::ptrdiff_t>(at), {value, last.result});
   });
-  return finish(first, set);
+  return finish(first, known, set);
 }
 
-Diagrams::Set Diagrams::preimage(Set within, Set target, Relation relation, u32 level) {
-  if (within == kEmpty || target == kEmpty || relation == kNever) return kEmpty;
-  if (relation == kStay) return combine(kIntersect, within, target, level);
-  return remembered(kFirstRelation + relation, within, target, [&] {
+Diagrams::Set Diagrams::preimage(Set within, Set target, Relation relation, Set known, u32 level) {
+  if (within == known || target == kEmpty || relation == kNever) return known;
+  if (relation == kStay && (target == within || target == known)) return target;
+  if (relation == kStay && known == kEmpty) return combine(kIntersect, within, target, level);
+  return remembered({kFirstRelation + relation, within, target, known}, [&] {
     const Edge one = edges(within).front(), other = edges(target).front();
-    if (one.value >= kBlock && one.value == other.value && passesBlock(relation, level))
-      return link(one.value, preimage(one.child, other.child, relation, level + kBlockLevels));
-    const Set plain = unpacked(within);
-    return packed(preimageOfEdges(plain, unpacked(target), relation, level), level);
+    if (one.value >= kBlock && one.value == other.value && passesBlock(relation, level)) {
+      const Set below = known != kEmpty ? edges(known).front().child : kEmpty;
+      return link(one.value, preimage(one.child, other.child, relation, below, level + kBlockLevels));
+    }
+    const std::array plain{unpacked(within), unpacked(target), unpacked(known)};
+    return packed(preimageOfEdges(plain[0], plain[1], relation, plain[2], level), level);
   });
 }
 
-Diagrams::Set Diagrams::preimageOfEdges(Set within, Set target, Relation relation, u32 level) {
+Diagrams::Set Diagrams::preimageOfEdges(Set within, Set target, Relation relation, Set known, u32 level) {
   const std::size_t first = pending_.size();
+  u32 inKnown = known + 1, inTarget = target + 1;
+  const auto keepKnownBelow = [&](u32 value) {
+    for (; inKnown < endOf(known) && edges_[inKnown].value <= value; ++inKnown) pending_.push_back(edges_[inKnown]);
+  };
+  Memo last;
   forEachStep(within, relation, level, [&](Edge edge, u32 value, Relation next) {
-    const Set below = preimage(edge.child, child(target, value), next, level + 1);
-    if (pending_.size() == first || pending_.back().value != edge.value) return add(edge.value, below);
-    const Set merged = combine(kUnite, pending_.back().child, below, level + 1);
-    pending_.back().child = merged;
+    keepKnownBelow(edge.value);
+    const bool there = pending_.size() > first && pending_.back().value == edge.value;
+    const Set goal = value == edge.value ? seek(inTarget, target, value) : child(target, value);
+    if (const Question question{next, edge.child, goal, there ? pending_.back().child : kEmpty};
+        question != last.question)
+      last = {question, preimage(edge.child, goal, next, question.known, level + 1)};
+    if (there) pending_.back().child = last.result;
+    if (!there) add(edge.value, last.result);
   });
-  return finish(first, within, target);
+  keepKnownBelow(kNone);
+  return finish(first, known, within);
 }
 
 bool Diagrams::contains(Set set, std::span<const u32> values, std::span<const u32> wildcards) const {
@@ -313,24 +340,25 @@ std::vector<std::pair<u32, Diagrams::Set>> Diagrams::branchesOf(Set set) {
 
 double Diagrams::count(Set set) {
   if (set <= kWhole) return set;
-  if (counts_.size() < starts_.size()) counts_.resize(starts_.size());
-  if (counts_[set] == 0) {
-    for (const Edge& edge : edges(set)) counts_[set] += count(edge.child);
-  }
-  return counts_[set];
+  if (const auto known = counts_.find(set); known != counts_.end()) return known->second;
+  double total = 0;
+  for (const Edge& edge : edges(set)) total += count(edge.child);
+  memory_.take(48);
+  return counts_[set] = total;
 }
 
 /// A node with an edge for each of the variable's values.
 Diagrams::Set Diagrams::project(Set set, u32 variable, u32 level) {
-  return remembered(kProject, set, variable, [&] {
+  return remembered({kProject, set, variable}, [&] {
     if (const Edge edge = edges(set).front(); edge.value >= kBlock) {
       return variable >= level + kBlockLevels ? project(edge.child, variable, level + kBlockLevels)
                                               : link(blocks_[edge.value - kBlock][variable - level], kWhole);
     }
     const std::size_t first = pending_.size();
     Set all = kEmpty;
-    for (u32 at = starts_[set]; at < starts_[set + 1]; ++at) {
+    for (u32 at = set + 1; at < endOf(set); ++at) {
       const Edge edge = edges_[at];
+      if (level != variable && at > set + 1 && edges_[at - 1].child == edge.child) continue;
       if (level == variable) add(edge.value, kWhole);
       if (level != variable) all = combine(kUnite, all, project(edge.child, variable, level + 1), variables_ - 1);
     }

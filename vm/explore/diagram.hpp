@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 #include <span>
+#include <unordered_map>
 
 #include "vm/explore/budget.hpp"
 #include "vm/explore/position.hpp"
@@ -34,16 +35,20 @@ class Diagrams {
   Set unite(Set left, Set right) { return combine(kUnite, left, right, 0); }
   Set subtract(Set left, Set right) { return combine(kSubtract, left, right, 0); }
   Set intersect(Set left, Set right) { return combine(kIntersect, left, right, 0); }
-  /// What the relation makes of the members.
-  Set image(Set set, Relation relation) { return image(set, relation, 0); }
-  /// The members of `within` that the relation can take into `target`.
-  Set preimage(Set within, Set target, Relation relation) { return preimage(within, target, relation, 0); }
+  /// What the relation makes of the members, and what is `known` besides. Where that adds nothing, no node is made.
+  Set image(Set set, Relation relation, Set known = kEmpty) { return image(set, relation, known, 0); }
+  /// The members of `within` that the relation can take into `target`, and those that are `known` besides.
+  Set preimage(Set within, Set target, Relation relation, Set known = kEmpty) {
+    return preimage(within, target, relation, known, 0);
+  }
 
   /// Where a variable has a wildcard, a member with that value fits any.
   bool contains(Set set, std::span<const u32> values, std::span<const u32> wildcards = {}) const;
   /// Of a set that isn't empty.
   std::vector<u32> anyMember(Set set) const;
   double count(Set set);
+  /// Of all sets so far.
+  std::size_t nodeCount() const { return nodes_; }
   /// For each value of its first variable, the set of the rest.
   std::vector<std::pair<u32, Set>> branchesOf(Set set);
   /// Those that the variable has in some member.
@@ -77,40 +82,47 @@ class Diagrams {
     Set set = kEmpty;
     u32 hash = 0;
   };
-  struct Memo {
+  struct Question {
     u32 operation = 0;
-    Set left = 0, right = 0, result = 0;
+    Set left = kEmpty, right = kEmpty, known = kEmpty;
+    friend bool operator==(const Question&, const Question&) = default;
+  };
+  struct Memo {
+    Question question;
+    Set result = kEmpty;
   };
 
-  std::span<const Edge> edges(Set set) const { return {edges_.data() + starts_[set], starts_[set + 1] - starts_[set]}; }
+  std::span<const Edge> edges(Set set) const { return {edges_.data() + set + 1, edges_[set].value}; }
+  u32 endOf(Set set) const { return set + 1 + edges_[set].value; }
   Set child(Set set, u32 value) const;
   void add(u32 value, Set child);
   Set finish(std::size_t firstPending, Set one = kEmpty, Set other = kEmpty);
   void growTables();
-  Memo& memo(u32 operation, Set left, Set right);
+  Memo& memo(const Question& question);
   Set link(u32 value, Set child);
-  bool isBlock(Set set) const { return set > kWhole && edges_[starts_[set]].value >= kBlock; }
+  bool isBlock(Set set) const { return set > kWhole && edges_[set + 1].value >= kBlock; }
   Set packed(Set set, u32 level);
   Set unpacked(Set set);
   bool passesBlock(Relation relation, u32 level) const { return relations_[relation]->level >= level + kBlockLevels; }
   Relation number(Steps steps);
   Set combine(Operation operation, Set left, Set right, u32 level);
   Set combineEdges(Operation operation, Set left, Set right, u32 level);
-  Set imageOfEdges(Set set, Relation relation, u32 level);
-  Set preimageOfEdges(Set within, Set target, Relation relation, u32 level);
+  Set imageOfEdges(Set set, Relation relation, Set known, u32 level);
+  Set preimageOfEdges(Set within, Set target, Relation relation, Set known, u32 level);
   template <class Visit>
   void forEachStep(Set set, Relation relation, u32 level, const Visit& visit);
   template <class Compute>
-  Set remembered(u32 operation, Set left, Set right, const Compute& compute);
-  Set image(Set set, Relation relation, u32 level);
-  Set preimage(Set within, Set target, Relation relation, u32 level);
+  Set remembered(const Question& question, const Compute& compute);
+  Set image(Set set, Relation relation, Set known, u32 level);
+  Set preimage(Set within, Set target, Relation relation, Set known, u32 level);
+  Set seek(u32& at, Set set, u32 value) const;
   Set project(Set set, u32 variable, u32 level);
 
   u32 variables_;
   Budget& budget_;
   Account memory_;
-  std::vector<u32> starts_{0, 0, 0};  ///< Where each node's edges start, by rising value.
-  std::vector<Edge> edges_;
+  std::vector<Edge> edges_{2, Edge{0, kEmpty}};  ///< At each node's number their count, then its edges by rising value.
+  std::size_t nodes_ = 0;
   std::vector<Edge> pending_;  ///< Those of the nodes under construction.
   std::vector<Unique> unique_;
   std::vector<Memo> memos_;
@@ -118,7 +130,7 @@ class Diagrams {
   std::map<Steps, Relation> relationNumbers_;
   std::vector<Block> blocks_;
   std::map<Block, u32> blockNumbers_;
-  std::vector<double> counts_;
+  std::unordered_map<Set, double> counts_;
 };
 
 }  // namespace fabula::explore

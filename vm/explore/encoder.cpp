@@ -22,11 +22,12 @@ enum ClockOwner : u32 { kOfRun, kOfTrigger, kOfEntity, kOfTurn };
 
 }  // namespace
 
-Encoder::Encoder(const Slice& slice, const InvisibleCode& invisible, const Lanes& lanes, const Variables& variables,
-                 u32 mostValues, bool separateTurns)
+Encoder::Encoder(const Slice& slice, const Sequels& sequels, const InvisibleCode& invisible, const Lanes& lanes,
+                 const Variables& variables, u32 mostValues, bool separateTurns)
     : slice_(slice),
       summary_(slice.summary()),
       module_(summary_.module()),
+      sequels_(sequels),
       invisible_(invisible),
       lanes_(lanes),
       variables_(variables),
@@ -74,7 +75,7 @@ Shape Encoder::encode(const Runtime& runtime, bool counts) {
   writeProduction();
   for (const Variable* global : globals_) {
     const std::size_t from = out_.bytes().size();
-    writeSlots(module_.types[global->type].slots, &globals[global->slot]);
+    writeVariable(*global, &globals[global->slot]);
     count(global, from, global->name, global->location);
   }
   writeTasks();
@@ -207,7 +208,7 @@ void Encoder::writeTasks() {
 void Encoder::writeRun(TaskId root) {
   const Tasks& tasks = runtime_->state.tasks;
   const ScriptId script = tasks.rows[root].script;
-  out_.write(script, tasks.rows[root].nouns);
+  out_.write(script, sequels_.usesNouns(runtime_->state, root) ? tasks.rows[root].nouns : Nouns());
   const u32 first = tasks_;
   // A task's clock goes by the later branches that it is in, so that code which runs in a row has one.
   for (std::vector<std::pair<TaskId, std::vector<u32>>> open{{root, {kOfRun, script.index}}}; !open.empty();) {
@@ -265,6 +266,11 @@ void Encoder::writeTask(TaskId id, std::vector<u32> clock) {
   }
 }
 
+void Encoder::writeVariable(const Variable& global, const Slot* slots) {
+  if (global.type != kInt && global.type != kReal) return writeSlots(module_.types[global.type].slots, slots);
+  out_.number(variables_.clampedLocal(summary_.globalAt(global.slot), *slots));
+}
+
 /// Those of the body that runs are in their globals instead.
 void Encoder::writeLocals(const BodyLocals& locals) {
   out_.write(locals.body);
@@ -273,7 +279,7 @@ void Encoder::writeLocals(const BodyLocals& locals) {
     const Variable& variable = module_.globals[local.variable];
     const std::vector<TypeId>& types = module_.types[variable.type].slots;
     if (const std::size_t from = out_.bytes().size(); slice_.varies(summary_.globalAt(variable.slot))) {
-      writeSlots(types, slots);
+      writeVariable(variable, slots);
       count(&variable, from, variable.name, variable.location);
     }
     slots += types.size();

@@ -3,6 +3,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "vm/explore/sequels.hpp"
 #include "vm/explore/variables.hpp"
 #include "vm/support/bytes.hpp"
 
@@ -38,8 +39,8 @@ class Encoder {
   };
 
   /// With `separateTurns`, each entity's turn has a clock of its own.
-  Encoder(const Slice& slice, const InvisibleCode& invisible, const Lanes& lanes, const Variables& variables,
-          u32 mostValues, bool separateTurns);
+  Encoder(const Slice& slice, const Sequels& sequels, const InvisibleCode& invisible, const Lanes& lanes,
+          const Variables& variables, u32 mostValues, bool separateTurns);
 
   /// When it `counts`, throws Undecided if something has taken too many values by now.
   Shape encode(const Runtime& runtime, bool counts);
@@ -56,6 +57,7 @@ class Encoder {
   void writeTasks();
   void writeRun(TaskId root);
   void writeTask(TaskId id, std::vector<u32> clock);
+  void writeVariable(const Variable& global, const Slot* slots);
   void writeLocals(const BodyLocals& locals);
   void writeEntities();
   void writeEntity(u32 row);
@@ -75,6 +77,7 @@ class Encoder {
   const Slice& slice_;
   const Summary& summary_;
   const Module& module_;
+  const Sequels& sequels_;
   const InvisibleCode& invisible_;
   const Lanes& lanes_;
   const Variables& variables_;

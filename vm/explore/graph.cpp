@@ -16,22 +16,24 @@ Graph::Graph(Model& model, std::function<bool(u32)> allowed)
 
 void Graph::seed(u32 situation, Set set) {
   places_.resize(model_.situationCount());
-  places_[situation].reached = set;
   for (u32 variable = 0; variable < awake_.size() && situation != 0; ++variable) {
     if (!awake_[variable] && sets_.valuesOf(set, variable) != std::vector<u32>{0}) awaken(variable);
   }
-  seeded_ = true;
-  noteGrowth(situation);
+  grow(situation, set, kNone);
 }
 
 void Graph::explore() {
-  if (!seeded_) seed(0, sets_.single(model_.start().values));
-  while (const auto next = work_.take()) *next % 2 == 0 ? follow(*next / 2) : visit(*next / 2);
+  if (time_ == 0) seed(0, sets_.single(model_.start().values));
+  while (const auto next = work_.take()) {
+    if (work_.urgency() == Urgency::Light && std::exchange(scattered_, false)) gather();
+    *next % 2 == 0 ? follow(*next / 2) : visit(*next / 2);
+  }
 }
 
 void Graph::awaken(u32 variable) {
   if (awake_[variable]) return;
   awake_[variable] = true;
+  ++awakened_;
   for (const u32 tree : std::exchange(sleepersIn_[variable], {})) stale_.push_back(tree);
 }
 
@@ -67,6 +69,7 @@ void Graph::takeInRule(const Rule& rule, u32 tree) {
   Facts guard = rule.guard;
   std::erase_if(guard, isAsleep);
   Relations& relations = relations_[tree];
+  const auto isAstray = [&](const Fact& fact) { return model_.stepper().variables().isAstray(fact); };
   if (!model_.move(rule.move).isInput()) relations.domain = sets_.either(relations.domain, sets_.change(guard, {}));
   if (rule.outcomes.size() > 1) relations.split.emplace_back();
   for (std::size_t at = 0; at < rule.outcomes.size(); ++at) {
@@ -74,8 +77,11 @@ void Graph::takeInRule(const Rule& rule, u32 tree) {
     std::erase_if(writes, isAsleep);
     const Relation change = sets_.change(guard, writes);
     Relations::Exit& exit = relations.exits[rule.exits[at]];
-    exit.any = sets_.either(exit.any, change);
+    const bool first = std::exchange(exit.any, sets_.either(exit.any, change)) == Diagrams::kNever;
     exit.light &= writes.empty() || writes.back().variable < model_.stepper().variables().ambient();
+    writes.insert(writes.end(), guard.begin(), guard.end());
+    const auto astray = std::ranges::find_if(writes, isAstray);
+    if (first || astray == writes.end()) exit.astray = astray != writes.end() ? astray->variable : kNone;
     if (rule.outcomes.size() == 1) exit.sure = sets_.either(exit.sure, change);
     if (rule.outcomes.size() > 1) relations.split.back().emplace_back(rule.exits[at], change);
   }
@@ -86,43 +92,62 @@ void Graph::learn(u32 situation) {
   const u32 control = model_.controlOf(situation);
   const Set set = places_[situation].reached;
   model_.ways(situation);
-  if (control >= learnedFor_.size()) learnedFor_.resize(control + 1);
-  const std::span<const u32> trees = model_.treesAt(control);
-  const bool known = allowed_ || std::exchange(learnedFor_[control], set) == set;
-  std::vector<u32> values;
-  std::map<u32, std::vector<u32>> occurring;
-  const Model::ValuesOf valuesOf = [&](u32 variable) -> const std::vector<u32>& {
-    const auto [found, fresh] = occurring.try_emplace(variable);
-    return fresh ? found->second = sets_.valuesOf(set, variable) : found->second;
-  };
-  for (const u32 tree : trees) {
-    if (model_.tree(tree).root == Model::kUnlearned || (!known && !model_.isComplete(tree))) {
-      if (values.empty()) values = sets_.anyMember(set);
-      model_.learnAll(tree, values, valuesOf);
+  if (control >= learned_.size()) learned_.resize(control + 1);
+  Learned& learned = learned_[control];
+  if (!allowed_ && (std::exchange(learned.set, set) != set || learned.edition != model_.editionOf(control))) {
+    model_.learnAll(
+        control, {[&] { return sets_.anyMember(set); }, [&](u32 variable) { return sets_.valuesOf(set, variable); }});
+  }
+  if (std::exchange(learned.edition, model_.editionOf(control)) == model_.editionOf(control) && stale_.empty()) return;
+  for (const u32 tree : model_.treesAt(control)) takeInRules(tree);
+}
+
+void Graph::listArcs(u32 situation) {
+  Place& place = places_[situation];
+  const std::span<const Model::Way> ways = model_.knownWays(situation);
+  place.exitsSeen.resize(ways.size());
+  for (u32 way = 0; way < ways.size(); ++way) {
+    const u32 tree = ways[way].tree;
+    for (u32& exit = place.exitsSeen[way]; exit < relations_[tree].exits.size(); ++exit) {
+      place.out.push_back(static_cast<u32>(arcs_.size()));
+      memory_.reserve(arcs_, 1);
+      arcs_.push_back({situation, way, exit, tree, model_.tree(tree).move});
     }
-    takeInRules(tree);
+  }
+  for (const u32 id : place.out) {
+    Arc& arc = arcs_[id];
+    const Urgency urgency = urgencyOf(arc);
+    arc.turn = {urgency, urgency == Urgency::Astray  ? exitOf(arc).astray
+                         : urgency == Urgency::Light ? situation
+                                                     : arc.move};
   }
 }
 
 void Graph::visit(u32 situation) {
   learn(situation);
-  Place& place = places_[situation];
-  place.exitsSeen.resize(model_.knownWays(situation).size());
-  for (u32 way = 0; way < place.exitsSeen.size(); ++way) {
-    const std::size_t exits = relations_[model_.knownWays(situation)[way].tree].exits.size();
-    for (u32& exit = place.exitsSeen[way]; exit < exits; ++exit) {
-      place.out.push_back(static_cast<u32>(arcs_.size()));
-      arcs_.push_back({situation, way, exit});
-      memory_.take(2 * sizeof(Arc));
-    }
+  const u32 edition = model_.editionOf(model_.controlOf(situation)) + awakened_;
+  if (std::exchange(places_[situation].edition, edition) != edition) listArcs(situation);
+  for (const u32 id : places_[situation].out) {
+    Arc& arc = arcs_[id];
+    if (arc.turn.urgency == Urgency::Plain && arc.to != kNone && places_[arc.to].endsLight && exitOf(arc).light)
+      arc.turn = {Urgency::Light, situation};
+    work_.add(2 * id, arc.turn);
   }
-  for (const u32 id : place.out) work_.add(2 * id, arcs_[id].urgency = urgencyOf(arcs_[id]), moveOf(arcs_[id]));
 }
 
 Urgency Graph::urgencyOf(const Arc& arc) const {
   const Model::Way& way = wayOf(arc);
-  if (way.awaited || model_.zone(arc.from).hasSlack()) return Urgency::Slack;
-  if (isHasty(model_, arc.from, model_.moveOf(way))) return Urgency::Hasty;
+  const Move& move = model_.moveOf(way);
+  const bool background = isOfBackground(model_, arc.from, move), slack = model_.zone(arc.from).hasSlack();
+  if (way.awaited || (slack && (background || move.isInput()))) return Urgency::Slack;
+  // The story must not wait there for all the rest.
+  if (slack) return Urgency::Midway;
+  if (isHasty(model_, arc.from, move)) return Urgency::Hasty;
+  if (isLucky(model_, arc.from, move) ||
+      (background && model_.zone(arc.from).isFresh() && model_.control(arc.from).settled))
+    return Urgency::Lucky;
+  if (background && model_.isPosition(arc.from) && exitOf(arc).light) return Urgency::Ambient;
+  if (exitOf(arc).astray != kNone && !background) return Urgency::Astray;
   if (!model_.isPosition(arc.from)) return Urgency::Midway;
   if (model_.control(arc.from).choosing) return Urgency::Inner;
   const Control& target = model_.stepper().control(model_.tree(way.tree).exits[arc.exit].first);
@@ -130,11 +155,51 @@ Urgency Graph::urgencyOf(const Arc& arc) const {
   return exitOf(arc).light && arc.to != kNone && places_[arc.to].endsLight ? Urgency::Light : Urgency::Plain;
 }
 
-Urgency Graph::urgencyBackwards(u32 id) const {
-  const Arc& arc = arcs_[id];
-  if (arc.urgency > Urgency::Long) return arc.urgency;
+/// For each situation that only an item astray leads to, the place of that item; for the others, none.
+std::vector<u32> Graph::errands() const {
+  constexpr u32 kUnseen = kNone - 1;
+  std::vector<u32> errands(size(), kUnseen), open;
+  for (u32 situation = 0; situation < size(); ++situation) {
+    if (!places_[situation].in.empty()) continue;
+    errands[situation] = kNone;
+    open.push_back(situation);
+  }
+  for (const bool astray : {false, true}) {
+    for (std::size_t next = 0; next < open.size(); ++next) {
+      for (const u32 id : places_[open[next]].out) {
+        const Arc& arc = arcs_[id];
+        if (arc.to == kNone || errands[arc.to] != kUnseen || (exitOf(arc).astray != kNone && !astray)) continue;
+        errands[arc.to] = exitOf(arc).astray != kNone ? exitOf(arc).astray : errands[arc.from];
+        open.push_back(arc.to);
+      }
+    }
+  }
+  return errands;
+}
+
+std::vector<Turn> Graph::turnsBackwards() const {
+  const std::vector<u32> errand = errands();
+  std::vector<Turn> turns(arcs_.size());
+  for (u32 id = 0; id < arcs_.size(); ++id) {
+    const Arc& arc = arcs_[id];
+    if (arc.to == kNone) continue;
+    const u32 item = exitOf(arc).astray != kNone ? exitOf(arc).astray : errand[arc.from];
+    const bool fetches = errand[arc.to] == kNone && item != kNone && arc.turn.urgency != Urgency::Hasty;
+    turns[id] = fetches ? Turn{Urgency::Errand, item} : Turn{urgencyBackwards(arc), arc.move};
+    if (turns[id].urgency == Urgency::Light) turns[id].kind = arc.to;
+  }
+  return turns;
+}
+
+Urgency Graph::urgencyBackwards(const Arc& arc) const {
+  if (arc.turn.urgency >= Urgency::Hasty) return arc.turn.urgency;
+  if (model_.zone(arc.from).hasSlack()) return Urgency::Slack;
+  const Control& target = model_.control(arc.to);
+  if (target.isPosition() && !target.choosing && !exitOf(arc).light) return Urgency::Plain;
+  if (isOfBackground(model_, arc.from, model_.move(arc.move)) && target.isPosition() && !target.choosing)
+    return Urgency::Ambient;
   if (!model_.isPosition(arc.to)) return Urgency::Midway;
-  if (model_.control(arc.to).choosing) return Urgency::Inner;
+  if (target.choosing) return Urgency::Inner;
   if (model_.control(arc.from).kind == Control::Kind::Cut && arc.from != 0) return Urgency::Long;
   return exitOf(arc).light && places_[arc.from].startsLight ? Urgency::Light : Urgency::Plain;
 }
@@ -159,28 +224,96 @@ void Graph::markLightMoves(const Arc& first) {
   }
 }
 
-void Graph::noteGrowth(u32 situation) {
+void Graph::grow(u32 situation, Set set, u32 arc) {
+  Place& place = places_[situation];
+  place.reached = set;
+  memory_.reserve(place.history, 1);
+  place.history.push_back({set, arc, time_++});
+  // The way into a situation with slack is mostly Slack itself, and then its visit can wait as well.
   const bool slack = model_.zone(situation).hasSlack(),
              atRest = model_.isPosition(situation) && !model_.control(situation).choosing;
-  work_.add(2 * situation + 1, slack ? Urgency::Slack : atRest ? Urgency::Visit : Urgency::Midway);
-  for (const u32 id : places_[situation].out) {
-    if (arcs_[id].urgency == Urgency::Light) work_.add(2 * id, Urgency::Light);
+  const bool waits = slack && work_.urgency() == Urgency::Slack;
+  work_.add(2 * situation + 1, {waits ? Urgency::Slack : atRest ? Urgency::Visit : Urgency::Midway});
+  for (const u32 id : place.out) {
+    if (arcs_[id].turn.urgency == Urgency::Light) work_.add(2 * id, arcs_[id].turn);
   }
+}
+
+/// Whether the same relation has taken a larger set into what the arc's target has. So it is with most hasty moves.
+bool Graph::isImplied(const Arc& arc) {
+  const auto known = covered_.find(exitOf(arc).any);
+  if (known == covered_.end() || arc.to == kNone) return false;
+  const auto [from, to] = known->second;
+  return sets_.unite(from, reached(arc.from)) == from && sets_.unite(to, reached(arc.to)) == reached(arc.to);
+}
+
+/// Situations that lead to each other without a change have one set in the end. To give it to them at once saves the
+/// many different sets that would otherwise spread among them, after an item has been left in each room.
+void Graph::gather() {
+  if (const u32 edition = taken_ + awakened_; std::exchange(twinsAt_, edition) != edition) {
+    twins_ = groupsBy(
+        [&](const Arc& arc) { return arc.turn.urgency <= Urgency::Plain && exitOf(arc).any == Diagrams::kStay; });
+    std::erase_if(twins_, [](const std::vector<u32>& group) { return group.size() == 1; });
+  }
+  for (const std::vector<u32>& group : twins_) {
+    std::set<Set> parts;
+    for (const u32 situation : group) parts.insert(reached(situation));
+    Set all = Diagrams::kEmpty;
+    for (const Set part : parts) all = sets_.unite(all, part);
+    for (const u32 situation : group) {
+      if (reached(situation) != all) grow(situation, all, kGathered);
+    }
+  }
+}
+
+std::vector<std::vector<u32>> Graph::groupsBy(const std::function<bool(const Arc&)>& joins) const {
+  std::vector<std::vector<u32>> next(size()), groups;
+  for (const Arc& arc : arcs_) {
+    if (arc.to != kNone && joins(arc)) next[arc.from].push_back(arc.to);
+  }
+  std::vector<u32> finished;
+  std::vector<bool> seen(size()), grouped(size());
+  for (u32 root = 0; root < size(); ++root) {
+    for (std::vector<u32> path(seen[root] ? 0 : 1, root); !path.empty();) {
+      const u32 at = path.back();
+      seen[at] = true;
+      while (!next[at].empty() && seen[next[at].back()]) next[at].pop_back();
+      (next[at].empty() ? finished : path).push_back(next[at].empty() ? at : next[at].back());
+      if (next[at].empty()) path.pop_back();
+    }
+  }
+  for (auto root = finished.rbegin(); root != finished.rend(); ++root) {
+    if (grouped[*root] || reached(*root) == Diagrams::kEmpty) continue;
+    grouped[*root] = true;
+    std::vector<u32>& group = groups.emplace_back(1, *root);
+    for (std::size_t at = 0; at < group.size(); ++at) {
+      for (const u32 id : arcsInto(group[at])) {
+        const u32 from = arcs_[id].from;
+        if (grouped[from] || !joins(arcs_[id])) continue;
+        grouped[from] = true;
+        group.push_back(from);
+      }
+    }
+  }
+  return groups;
 }
 
 void Graph::follow(u32 id) {
   Arc& arc = arcs_[id];
   budget_.spend(5);
-  const Set more = sets_.image(places_[arc.from].reached, exitOf(arc).any);
-  if (more == Diagrams::kEmpty) return;
-  if (arc.to == kNone) {
-    arc.to = model_.target(model_.ways(arc.from)[arc.way], arc.exit);
-    places_.resize(model_.situationCount());
-    places_[arc.to].in.push_back(id);
-    markLightMoves(arc);
-  }
-  const Set all = sets_.unite(places_[arc.to].reached, more);
-  if (std::exchange(places_[arc.to].reached, all) != all) noteGrowth(arc.to);
+  if (arc.turn.urgency >= Urgency::Hasty && isImplied(arc)) return;
+  const Set all = sets_.image(places_[arc.from].reached, exitOf(arc).any, reached(arc.to));
+  const bool astray = arc.turn.urgency == Urgency::Astray;
+  if (astray && all != Diagrams::kEmpty) covered_[exitOf(arc).any] = {reached(arc.from), all};
+  if (all == reached(arc.to)) return;
+  scattered_ |= astray;
+  if (arc.to != kNone) return grow(arc.to, all, id);
+  arc.to = model_.target(model_.ways(arc.from)[arc.way], arc.exit);
+  places_.resize(model_.situationCount());
+  places_[arc.to].in.push_back(id);
+  ++taken_;
+  markLightMoves(arc);
+  if (const Set wider = sets_.unite(reached(arc.to), all); wider != reached(arc.to)) grow(arc.to, wider, id);
 }
 
 std::vector<bool> Graph::patientPart(bool awaits) const {
@@ -217,68 +350,6 @@ std::vector<bool> Graph::applicableRules() {
     }
   }
   return applicable;
-}
-
-bool Layers::widen(u32 situation, Set more, u32 move) {
-  const Set wider = graph_.sets().unite(all(situation), more);
-  if (wider == all(situation)) return false;
-  memory_->take(2 * sizeof(Layer));
-  bySituation_[situation].push_back({wider, {count_++, move}});
-  return true;
-}
-
-std::optional<u32> Layers::firstLeftOut() const {
-  for (u32 situation = 1; situation < graph_.size(); ++situation) {
-    if (graph_.model().isPosition(situation) && !isFull(situation)) return situation;
-  }
-  return std::nullopt;
-}
-
-void Layers::addAllPossible() {
-  const std::vector<bool> patient = graph_.patientPart(false);
-  const Model& model = graph_.model();
-  addPossible(
-      [&](const Graph::Arc& arc) {
-        return patient[arc.from] && !isHasty(model, arc.from, model.move(graph_.moveOf(arc)));
-      },
-      false);
-  addPossible([](const Graph::Arc&) { return true; }, false);
-}
-
-void Layers::aimAt(const ControlTest& target) {
-  for (u32 situation = 0; situation < graph_.size(); ++situation) {
-    if (target(graph_.model().control(situation))) widen(situation, graph_.reached(situation), kNone);
-  }
-}
-
-std::optional<Hint> Layers::hint(const Position& position) const {
-  if (position.situation >= bySituation_.size()) return std::nullopt;
-  const std::vector<Layer>& layers = bySituation_[position.situation];
-  // A failure has no values.
-  if (graph_.model().control(position.situation).kind == Control::Kind::Failed && !layers.empty())
-    return layers[0].hint;
-  const auto found =
-      std::ranges::partition_point(layers, [&](const Layer& layer) { return !graph_.contains(layer.set, position); });
-  return found == layers.end() ? std::nullopt : std::optional(found->hint);
-}
-
-void Layers::addPossible(const std::function<bool(const Graph::Arc&)>& passes, bool untilStart, const Layers* except) {
-  Agendas work;
-  const auto noteGrowth = [&](u32 situation) {
-    for (const u32 id : graph_.arcsInto(situation))
-      work.add(id, graph_.urgencyBackwards(id), graph_.moveOf(graph_.arc(id)));
-  };
-  for (u32 situation = 0; situation < graph_.size(); ++situation) {
-    if (all(situation) != Diagrams::kEmpty) noteGrowth(situation);
-  }
-  for (auto next = work.take(); next && !(untilStart && isFull(0)); next = work.take()) {
-    const Graph::Arc& arc = graph_.arc(*next);
-    graph_.budget().spend(5);
-    if (isFull(arc.from) || !passes(arc)) continue;
-    Set sources = graph_.sets().preimage(graph_.reached(arc.from), all(arc.to), graph_.exitOf(arc).any);
-    if (except != nullptr) sources = graph_.sets().subtract(sources, except->all(arc.from));
-    if (widen(arc.from, sources, graph_.moveOf(arc))) noteGrowth(arc.from);
-  }
 }
 
 }  // namespace fabula::explore

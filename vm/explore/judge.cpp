@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "vm/explore/all_rules.hpp"
 #include "vm/explore/relaxation.hpp"
 #include "vm/explore/replay.hpp"
 
@@ -40,16 +41,26 @@ class Judge {
     report_.exact = !model_.isTimed();
     report_.positions = search_.positions();
     const bool complete = finished_ && report_.gaps.empty();
-    if (complete) takeWalkthroughFromProof();
-    for (const ConditionId id : module_.conditions.ids()) {
-      if (module_.conditions[id].kind != Condition::Kind::Never) judgeEnding(id, complete);
+    if (!finished_) {
+      // In the little time that is left, what costs least comes first.
+      hurried_ = true;
+      judgeEndingsAndFailures(false);
+      if (faithful && won_ != nullptr && learnAllRules(model_)) judgeFalseSteps();
+      hurried_ = false;
     }
-    judgeFailures();
+    judgeEndingsAndFailures(complete);
     const bool fromSave = stepper_.study().saved != nullptr;
     if (finished_ && faithful && (fromSave || !report_.walkthroughs.empty())) judgeDeadEnds();
   }
 
  private:
+  void judgeEndingsAndFailures(bool complete) {
+    for (const ConditionId id : module_.conditions.ids()) {
+      if (module_.conditions[id].kind != Condition::Kind::Never) judgeEnding(id, complete);
+    }
+    judgeFailures();
+  }
+
   std::vector<u32> reached(const ControlTest& test) const {
     std::vector<u32> found;
     for (u32 id = 0; id < stepper_.controlCount(); ++id) {
@@ -64,8 +75,10 @@ class Judge {
   /// By the plainest ways that really lead there.
   template <class MakeGuide>
   const Moment* follow(Replay& replay, const MakeGuide& makeGuide) {
-    for (const Ways ways : {Ways::Calm, Ways::Sure, Ways::Any}) {
-      if (const Moment* last = replay.follow(makeGuide(ways))) return last;
+    for (const Ways ways : {Ways::First, Ways::Calm, Ways::Sure, Ways::Any}) {
+      const Guide guide = makeGuide(ways);
+      const Moment* last = guide ? replay.follow(guide) : nullptr;
+      if (last != nullptr || hurried_) return last;
     }
     return nullptr;
   }
@@ -78,6 +91,7 @@ class Judge {
   }
 
   void doubt(std::string what, Location location) {
+    if (hurried_) return;
     judgement_.doubtful = true;
     const std::string_view cause = model_.isTimed() || !hasCounters() ? "exact timing" : "a counter's exact value";
     report_.gaps.push_back({fmt::format("{} depends on {}", what, cause), location});
@@ -88,25 +102,6 @@ class Judge {
       if (stepper_.variables().counterOf(variable) != nullptr) return true;
     }
     return false;
-  }
-
-  std::optional<u32> unproven() {
-    if (!std::exchange(proofTried_, true)) unproven_ = search_.unproven();
-    return unproven_;
-  }
-
-  /// Where there is one ending, the proof has a way to it, and a guide of its own would cost nearly as much again.
-  void takeWalkthroughFromProof() {
-    const auto isEnding = [](const Condition& one) { return one.kind != Condition::Kind::Never; };
-    if (!report_.walkthroughs.empty() || std::ranges::count_if(module_.conditions, isEnding) != 1) return;
-    const ConditionId ending(std::ranges::find_if(module_.conditions, isEnding) - module_.conditions.begin());
-    unproven();
-    const Guide guide = search_.provenWays();
-    Replay replay(model_);
-    const Moment* last = guide ? replay.follow(guide) : nullptr;
-    if (last != nullptr) last = replay.settle(*last, guide);
-    if (last != nullptr && !last->state.failure && last->state.stage.reached[ending] != 0)
-      report_.walkthroughs.push_back({ending, playTo(*last)});
   }
 
   void judgeEnding(ConditionId id, bool complete) {
@@ -126,9 +121,14 @@ class Judge {
     for (const bool settles : {true, false}) {
       const auto isTarget = [&](const Control& one) { return has(one) && one.settled == settles; };
       if (reached(isTarget).empty()) continue;
-      Replay replay(model_);
-      if (const Moment* last = follow(replay, [&](Ways ways) { return search_.toward(isTarget, ways); }))
-        return report_.walkthroughs.push_back({id, playTo(*last)});
+      auto replay = std::make_unique<Replay>(model_);
+      const Moment* last = follow(*replay, [&](Ways ways) { return search_.toward(isTarget, ways); });
+      if (last == nullptr) continue;
+      if (won_ == nullptr && model_.control(last->positions.front().situation).won) {
+        won_ = last;
+        winner_ = std::move(replay);
+      }
+      return report_.walkthroughs.push_back({id, playTo(*last)});
     }
     doubt(fmt::format("whether the ending `{}` can be reached", ending.name), ending.location);
   }
@@ -198,6 +198,10 @@ class Judge {
         before->previous == nullptr || std::ranges::any_of(before->positions, isSure) ||
         replay.follow(search_.towardWinning(), before) != nullptr ||
         replay.follow(search_.toward([](const Control& one) { return one.won; }, Ways::Calm), before) != nullptr;
+    (sharp ? found : blunt).push_back(deadEnd(fatal, last, sharp));
+  }
+
+  Problem deadEnd(const Moment& fatal, const Moment& last, bool sharp) const {
     std::string message =
         explainLoss(model_, *relaxation_, fatal.move, fatal.previous->positions.front(), last.positions.front());
     if (fatal.move.isInput() && !fatal.previous->isSettled() && fatal.previous->previous != nullptr)
@@ -206,9 +210,37 @@ class Judge {
       message += fmt::format("; it comes after the ending `{}`, which may want to be `final`",
                              module_.conditions[ending].name);
     if (!sharp) message += "; for lack of time, the game may be lost a few moves sooner";
-    (sharp ? found : blunt)
-        .push_back(
-            {Problem::Kind::DeadEnd, labelOf(module_, fatal.move), std::move(message), placeOf(fatal), playTo(last)});
+    return {Problem::Kind::DeadEnd, labelOf(module_, fatal.move), std::move(message), placeOf(fatal), playTo(last)};
+  }
+
+  /// Without a finished search: the inputs that lose the game, by the relaxation, on the way of a play that wins it.
+  void judgeFalseSteps() {
+    relaxation_.emplace(model_);
+    std::vector<const Moment*> play;
+    for (const Moment* at = won_->previous; at->previous != nullptr; at = at->previous) play.insert(play.begin(), at);
+    std::set<std::tuple<u32, u32, Facts>> tried;
+    std::set<u32> fatal;
+    for (const Moment* at : play) {
+      const Position& position = at->positions.front();
+      for (const u32 tree : model_.treesAt(model_.controlOf(position.situation))) {
+        const u32 id = model_.tree(tree).move;
+        const Move& move = model_.move(id);
+        const Model::Node& leaf = model_.knownLeaf(tree, position.values);
+        if (!move.isInput() || leaf.firstRule == leaf.endRule || at->isSettled() == (move.kind == Move::Kind::Floor))
+          continue;
+        const Rule& rule = model_.rules()[leaf.firstRule];
+        const u32 place = at->isSettled() ? 0 : rule.from;
+        if ((at->isSettled() && fatal.contains(id)) || !tried.emplace(id, place, rule.outcomes[0].writes).second)
+          continue;
+        const Moment* last = winner_->make(*at, move);
+        if (last == nullptr || last->state.failure || !relaxation_->isHopeless(last->positions.front())) continue;
+        const Moment* step = last;
+        while (step->previous != at) step = step->previous;
+        add(deadEnd(*step, *last, true));
+        fatal.insert(id);
+        if (report_.problems.size() >= kMostOfAKind) return;
+      }
+    }
   }
 
   std::optional<Location> walkCutShortBy(const Moment& step) const {
@@ -228,7 +260,7 @@ class Judge {
   }
 
   void judgeDeadEnds() {
-    const std::optional<u32> doubted = unproven();
+    const std::optional<u32> doubted = search_.unproven();
     if (!doubted) return;
     std::vector<Problem> found, blunt;
     std::vector<u32> fatal = search_.fatalMoves();
@@ -284,8 +316,9 @@ class Judge {
   const Module& module_;
   Report& report_;
   Judgement& judgement_;
-  bool finished_, proofTried_ = false;
-  std::optional<u32> unproven_;
+  bool finished_, hurried_ = false;
+  std::unique_ptr<Replay> winner_;
+  const Moment* won_ = nullptr;  ///< The end of a play of that.
   std::optional<Relaxation> relaxation_;
   std::set<Location> interrupted_;  ///< The walks for which a dead end has been shown.
 };
@@ -293,39 +326,5 @@ class Judge {
 }  // namespace
 
 void judge(Attempt& attempt, Report& report, Judgement& judgement) { Judge(attempt, report, judgement).judge(); }
-
-void nameCosts(const Model& model, std::vector<Report::Gap>& gaps) {
-  constexpr u32 kNotableValues = 30, kNotableRules = 2000;
-  const Stepper& stepper = model.stepper();
-  const Variables& variables = stepper.variables();
-  const Summary& summary = stepper.study().summary;
-  u32 largest = kNone;
-  for (u32 variable = 0; variable < variables.size(); ++variable) {
-    const bool declared = !variables.isLane(variable) && summary[variables.cellOf(variable)].variable != nullptr;
-    if (declared &&
-        variables.valueCount(variable) >= (largest == kNone ? kNotableValues : variables.valueCount(largest)))
-      largest = variable;
-  }
-  if (largest != kNone) {
-    const Variable& declared = *summary[variables.cellOf(largest)].variable;
-    gaps.push_back({fmt::format("`{}` had taken {} values by then: {}", declared.name, variables.valueCount(largest),
-                                variables.counterOf(largest) != nullptr
-                                    ? "fewer, larger steps up to what it is compared with would cost less"
-                                    : "only compare it with constants, or stop it at some number"),
-                    declared.location});
-  }
-  std::map<u32, u64> costs;
-  for (u32 tree = 0; tree < model.treeCount(); ++tree) costs[model.tree(tree).move] += model.tree(tree).rules.size();
-  std::erase_if(costs, [&](const auto& cost) { return model.move(cost.first).location.file == kNone; });
-  const auto worst = std::ranges::max_element(costs, {}, [](const auto& cost) { return cost.second; });
-  if (worst == costs.end() || worst->second < (largest != kNone ? kNotableRules : kNotableRules / 10)) return;
-  const Move& move = model.move(worst->first);
-  gaps.push_back(
-      {fmt::format("{} cost most, with {} cases: {}", move.isInput() ? describe(summary.module(), move) : "this wait",
-                   worst->second,
-                   move.isInput() ? "let it depend on fewer variables, or put the walks around it in a `Cutscene`"
-                                  : "let what follows it depend on fewer variables, or change fewer"),
-       move.location});
-}
 
 }  // namespace fabula::explore

@@ -24,10 +24,6 @@ std::vector<FunctionId> ownCode(const Summary& summary, std::vector<FunctionId> 
   return all;
 }
 
-bool isWalk(const Summary& summary, NodeId id) {
-  return summary.isCallOf(id, Builtin::WalkToPos) || summary.isCallOf(id, Builtin::WalkToObj);
-}
-
 Slot copyValue(Heap& heap, const Heap& from, const Types& types, TypeId id, Slot slot) {
   const Type& type = types[id];
   if (type.kind == TypeKind::String) return heap.makeString(from.text(slot));

@@ -1,6 +1,7 @@
 #include "vm/explore/model.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace fabula::explore {
 
@@ -41,17 +42,18 @@ void Model::addTree(u32 control, const Move& move) {
   const auto [known, fresh] = moveIds_.try_emplace(move, moveCount());
   if (fresh) moves_.push_back(move);
   byControl_[control].trees.push_back(treeCount());
+  ++byControl_[control].edition;
   trees_.push_back({control, known->second});
-  budget_.spend(20);
-  memory_.take(sizeof(Tree));
 }
 
 void Model::listTrees(u32 id) {
   const Control& control = stepper_.control(id);
   const bool first = !std::exchange(byControl_[id].listed, true);
+  if (!first && byControl_[id].laneClocksSeen == stepper_.laneClocks().size()) return;
   if (control.kind == Control::Kind::Cut && first)
     addTree(id, {.kind = id == 0 ? Move::Kind::Start : Move::Kind::Continue});
   if (control.kind != Control::Kind::Open && (control.kind != Control::Kind::Over || control.settled)) return;
+  const u32 before = treeCount();
   std::vector<ClockId> own = control.foreground;
   own.insert(own.end(), control.background.begin(), control.background.end());
   if (first) {
@@ -71,12 +73,15 @@ void Model::listTrees(u32 id) {
     timed_ = true;
     determinate_ = false;
   }
+  // A Stop must find the list whole.
+  budget_.spend(20 * i64{treeCount() - before});
+  memory_.take((treeCount() - before) * sizeof(Tree));
 }
 
 std::span<Model::Way> Model::ways(u32 id) {
   Situation& situation = situations_[id];
   const OfControl& listed = byControl_[situation.control];
-  if (!listed.listed || listed.laneClocksSeen != stepper_.laneClocks().size()) listTrees(situation.control);
+  listTrees(situation.control);
   while (situation.treesSeen < listed.trees.size()) addWays(id, listed.trees[situation.treesSeen++]);
   return situation.ways;
 }
@@ -169,31 +174,74 @@ u32 Model::learn(u32 id, std::span<const u32> values) {
   for (std::vector<Outcome>& outcomes : result.rolls)
     addRule(tree, {tree.control, tree.move, guard, std::move(outcomes)});
   nodes_[leaf].endRule = static_cast<u32>(rules_.size());
+  for (u32 at = nodes_[leaf].firstRule; at < rules_.size(); ++at)
+    memory_.take(sizeof(Rule) + 128 + guard.size() * sizeof(Fact) + rules_[at].outcomes.size() * 2 * sizeof(Outcome));
+  if (result.needed) ruleOutAllBut(*result.needed, leaf, tree, values);
   return leaf;
 }
 
-void Model::learnAll(u32 tree, std::vector<u32>& values, const ValuesOf& valuesOf) {
-  const u32 enumerable = stepper_.variables().enumerableValues();
-  if (trees_[tree].root == kUnlearned) learn(tree, values);
-  if (learnBelow(tree, trees_[tree].root, values, valuesOf)) trees_[tree].completeAt = enumerable;
+/// Gives an empty leaf to the other values of the variable that is tested just before it.
+void Model::ruleOutAllBut(Fact needed, u32 leaf, const Tree& tree, std::span<const u32> values) {
+  u32 at = tree.root;
+  while (nodes_[at].variable != needed.variable) at = nodes_[at].child(values[nodes_[at].variable]);
+  std::vector<u32>& children = nodes_[at].children;
+  if (children[values[needed.variable]] != leaf) return;
+  const Variables& variables = stepper_.variables();
+  children.resize(variables.valueCount(needed.variable));
+  memory_.take(children.size() * sizeof(u32));
+  for (u32 value = 0; value < children.size(); ++value) {
+    if (value != needed.value && value != variables.forgotten()[needed.variable]) children[value] = leaf;
+  }
 }
 
-/// Whether only enumerable variables are tested from there on.
-bool Model::learnBelow(u32 tree, u32 node, std::vector<u32>& values, const ValuesOf& valuesOf) {
-  const u32 variable = nodes_[node].variable;
-  if (variable == kNone) return true;
+/// Whether there are new ones.
+bool Model::noteValues(u32 variable, std::vector<u32>& known, const Sample& sample) const {
+  const std::size_t before = known.size(), count = stepper_.variables().valueCount(variable);
+  if (before == count) return false;
+  if (stepper_.variables().isEnumerable(variable)) {
+    known.resize(count);
+    std::iota(known.begin(), known.end(), 0);
+  } else {
+    std::vector<u32> all;
+    std::ranges::set_union(known, sample.valuesOf(variable), std::back_inserter(all));
+    known = std::move(all);
+  }
+  return known.size() > before;
+}
+
+void Model::learnAll(u32 control, const Sample& sample) {
+  if (control >= byControl_.size()) byControl_.resize(control + 1);
+  listTrees(control);
+  OfControl& own = byControl_[control];
+  std::vector<u32> grown, values;
+  for (auto& [variable, known] : own.occurring) {
+    if (noteValues(variable, known, sample)) grown.push_back(variable);
+  }
+  const u32 learned = std::exchange(own.treesLearned, 0);  // In case of a Stop.
+  for (u32 at = grown.empty() ? learned : 0; at < own.trees.size(); ++at) {
+    const Tree& tree = trees_[own.trees[at]];
+    if (at < learned && std::ranges::find_first_of(tree.tested, grown) == tree.tested.end()) continue;
+    if (values.empty()) values = sample.member();
+    if (tree.root == kUnlearned) learn(own.trees[at], values);
+    learnBelow(own.trees[at], tree.root, values, sample);
+  }
+  own.treesLearned = static_cast<u32>(own.trees.size());
+}
+
+void Model::learnBelow(u32 id, u32 node, std::vector<u32>& values, const Sample& sample) {
+  const u32 variable = nodes_[node].variable, given = variable != kNone ? values[variable] : 0;
+  if (variable == kNone) return;
   budget_.spend(5);
-  bool complete = stepper_.variables().isEnumerable(variable);
-  const u32 given = values[variable];
-  const std::vector<u32>* listed = complete ? nullptr : &valuesOf(variable);
-  const std::size_t count = complete ? stepper_.variables().valueCount(variable) : listed->size();
-  for (u32 at = 0; at < count; ++at) {
-    const u32 value = values[variable] = listed != nullptr ? (*listed)[at] : at;
-    if (nodes_[node].child(value) == kUnlearned) learn(tree, values);
-    complete &= learnBelow(tree, nodes_[node].child(value), values, valuesOf);
+  Tree& tree = trees_[id];
+  if (std::ranges::find(tree.tested, variable) == tree.tested.end()) tree.tested.push_back(variable);
+  const auto [occurring, fresh] = byControl_[tree.control].occurring.try_emplace(variable);
+  if (fresh) noteValues(variable, occurring->second, sample);
+  for (const u32 value : occurring->second) {
+    values[variable] = value;
+    if (nodes_[node].child(value) == kUnlearned) learn(id, values);
+    learnBelow(id, nodes_[node].child(value), values, sample);
   }
   values[variable] = given;
-  return complete;
 }
 
 void Model::addRule(Tree& tree, Rule rule) {
@@ -215,7 +263,7 @@ void Model::addRule(Tree& tree, Rule rule) {
     rule.exits.push_back(static_cast<u32>(exit - tree.exits.begin()));
     if (exit == tree.exits.end()) tree.exits.emplace_back(outcome.control, outcome.change);
   }
-  memory_.take(sizeof(Rule) + 128 + rule.guard.size() * sizeof(Fact) + rule.outcomes.size() * 2 * sizeof(Outcome));
+  ++byControl_[tree.control].edition;
   tree.rules.push_back(static_cast<u32>(rules_.size()));
   rules_.push_back(std::move(rule));
 }

@@ -26,7 +26,7 @@ class Model {
   struct Tree {
     u32 control = 0, move = 0;
     u32 root = kUnlearned;
-    u32 completeAt = kNone;  ///< If it tests only enumerable variables, how many values they had when it knew all.
+    std::vector<u32> tested;  ///< The variables, once it knows all of their values that occur at its control.
     std::vector<u32> rules;
     std::vector<std::pair<u32, u32>> exits;  ///< The controls and clock changes of their outcomes.
   };
@@ -36,7 +36,11 @@ class Model {
     bool awaited = false;      ///< A strike that the player has waited for.
     std::vector<u32> targets;  ///< For each exit of the tree that has been taken, the situation.
   };
-  using ValuesOf = std::function<const std::vector<u32>&(u32 variable)>;
+  /// The positions at a control.
+  struct Sample {
+    std::function<std::vector<u32>()> member;
+    std::function<std::vector<u32>(u32 variable)> valuesOf;
+  };
 
   Model(Stepper& stepper, Precision precision, u32 mostSituations);
 
@@ -72,10 +76,17 @@ class Model {
     while (at != kUnlearned && nodes_[at].variable != kNone) at = nodes_[at].child(values[nodes_[at].variable]);
     return nodes_[at != kUnlearned ? at : learn(tree, values)];
   }
-  bool isComplete(u32 tree) const { return trees_[tree].completeAt == stepper_.variables().enumerableValues(); }
-  /// Learns the leaves for all values of the enumerable variables, and for these of the others. `values` are some that
-  /// can occur.
-  void learnAll(u32 tree, std::vector<u32>& values, const ValuesOf& valuesOf);
+  /// Likewise, but one that hasn't been learnt has no rules.
+  const Node& knownLeaf(u32 tree, std::span<const u32> values) const {
+    u32 at = trees_[tree].root;
+    while (nodes_[at].variable != kNone) at = nodes_[at].child(values[nodes_[at].variable]);
+    return nodes_[at];
+  }
+  /// Learns the leaves of a control's trees for all values of the enumerable variables, and for those that the others
+  /// have had there.
+  void learnAll(u32 control, const Sample& sample);
+  /// It changes whenever the control gets a tree or a rule.
+  u32 editionOf(u32 control) const { return byControl_[control].edition; }
 
   const std::deque<Rule>& rules() const { return rules_; }
   const Move& move(u32 id) const { return moves_[id]; }
@@ -94,8 +105,9 @@ class Model {
   };
   struct OfControl {
     bool listed = false;
-    u32 laneClocksSeen = 0;
+    u32 laneClocksSeen = 0, treesLearned = 0, edition = 1;
     std::vector<u32> trees, situations;
+    std::map<u32, std::vector<u32>> occurring;  ///< For each variable that some tree tests, its values so far.
   };
 
   void listTrees(u32 control);
@@ -105,7 +117,9 @@ class Model {
   u32 number(const Zone& zone);
   u32 situationOf(u32 control, u32 zone);
   u32 learn(u32 tree, std::span<const u32> values);
-  bool learnBelow(u32 tree, u32 node, std::vector<u32>& values, const ValuesOf& valuesOf);
+  bool noteValues(u32 variable, std::vector<u32>& known, const Sample& sample) const;
+  void learnBelow(u32 tree, u32 node, std::vector<u32>& values, const Sample& sample);
+  void ruleOutAllBut(Fact needed, u32 leaf, const Tree& tree, std::span<const u32> values);
   u32 extend(Tree& tree, std::span<const u32> values, const Facts& reads, Facts& guard);
   void addRule(Tree& tree, Rule rule);
 

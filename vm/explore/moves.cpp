@@ -22,6 +22,10 @@ std::size_t placeOfOption(std::span<const Option> options, i64 number) {
   return options.size();
 }
 
+TaskId walkOfPlayer(const Runtime& runtime) {
+  return runtime.state.stage.player ? runtime.state.stage.things[runtime.state.stage.player].walk : TaskId();
+}
+
 bool mayAct(const Machine& machine) {
   const State& state = machine.state();
   return !state.stage.over && (state.tasks.foreground == 0 || (state.tasks.cutscenes == 0 && !machine.busy()));
@@ -114,9 +118,15 @@ bool Stepper::isInReach(const Known& known, std::span<const u32> values, ThingId
     return variable == kNone ? constant : variables_.bits({variable, values[variable]});
   };
   const ThingState& thing = stage.things[id];
-  return bits(CellKind::Held, variables_.holderBits(thing.holder)) == variables_.holderBits(stage.player) ||
-         (stage.room && RoomId(bits(CellKind::Whereabouts, thing.room.index)) == stage.room &&
-          bits(CellKind::Hidden, thing.hidden) == 0);
+  if (bits(CellKind::Held, variables_.holderBits(thing.holder)) == variables_.holderBits(stage.player)) return true;
+  const u32 place = variables_.ofCell(study_.summary.cell(CellKind::Whereabouts, id.index));
+  const bool portable = place != kNone && variables_.isPortable(place);
+  // Where a portable thing lies is forgotten while it is hidden away.
+  if (!stage.room || (portable && bits(CellKind::Hidden, thing.hidden) != 0)) return false;
+  if (RoomId(bits(CellKind::Whereabouts, thing.room.index)) == stage.room)
+    return bits(CellKind::Hidden, thing.hidden) == 0;
+  if (portable) needed_ = {place, variables_.valueFor(place, stage.room)};
+  return false;
 }
 
 bool Stepper::isPossible(const Known& known, std::span<const u32> values, const Move& move) {

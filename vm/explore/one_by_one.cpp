@@ -159,6 +159,7 @@ class OneByOne final : public Search {
   }
 
   Guide toward(const ControlTest& target, Ways ways) override {
+    if (ways == Ways::First) return nullptr;
     if (ways == Ways::Sure && !model_.isDeterminate()) return bySets().toward(target, ways);
     std::vector<bool> wanted;
     for (u32 situation = 0; situation < model_.situationCount(); ++situation)
@@ -171,7 +172,6 @@ class OneByOne final : public Search {
   Guide towardWinning() override {
     return toward([](const Control& control) { return control.won; }, Ways::Any);
   }
-  Guide provenWays() override { return nullptr; }
   bool isSurelyAlive(const Position& position) override { return model_.isDeterminate() && !isDead(position); }
 
   bool isDead(const Position& position) override {
@@ -192,7 +192,7 @@ class OneByOne final : public Search {
 
   Guide towardDeadEnd(u32 fatalMove, Ways ways) override {
     const std::set<std::pair<u32, u32>>& fatal = fatal_.at(fatalMove);
-    if (ways == Ways::Sure) return [](const Position&) { return std::nullopt; };
+    if (ways == Ways::First || ways == Ways::Sure) return nullptr;
     const auto follows = [&](u32 from, u32 to, u32 flags) {
       if (alive()[to]) return ways != Ways::Calm || (flags & kNotCalm) == 0;
       return alive()[from] ? fatal.contains({from, to}) : (flags & kSettling) != 0;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "vm/explore/graph.hpp"
 #include "vm/explore/judge.hpp"
+#include "vm/explore/layers.hpp"
 #include "vm/explore/replay.hpp"
 #include "vm/save/save.hpp"
 
@@ -27,6 +27,51 @@ CellId counterpartOf(const Summary& before, const Summary& after, const Counterp
   return {};
 }
 
+/// Whether they are the same code, and enter only such, so that a save's wait is at the same instruction in both.
+bool areAlike(const Summary& before, FunctionId old, const Summary& after, FunctionId now) {
+  const auto outline = [](const Summary& summary, FunctionId root) {
+    std::vector<std::tuple<Op, u32, std::string_view>> all;
+    for (const FunctionId function : withCallees(summary, root)) {
+      const Function& code = summary.module().functions[function];
+      for (const NodeId id : instructionsOf(summary, function)) {
+        const Instruction& in = *summary.flow().instruction(id);
+        const std::vector<CellId>& cells = summary[id].stores.empty() ? summary[id].loads : summary[id].stores;
+        const bool numbered = in.op == Op::Builtin || infoOf(in.op).a == Role::Label;
+        all.emplace_back(in.op, numbered ? in.a : 0,
+                         in.op == Op::Text   ? std::string_view(summary.module().texts[in.b])
+                         : cells.size() == 1 ? summary[cells[0]].name
+                                             : std::string_view(code.name));
+      }
+    }
+    return all;
+  };
+  return outline(before, old) == outline(after, now);
+}
+
+/// A save may be made anywhere in a script that has changed. In another, only where either game's search can wait.
+/// Gives the new game's cells for those that the unchanged scripts write.
+std::map<CellId, CellId> compareScripts(const Summary& before, const Slice& after, const Counterparts& counterparts,
+                                        Slice::Seeds& seeds) {
+  std::map<CellId, CellId> twins;
+  const Summary& now = after.summary();
+  for (const ScriptId id : before.module().scripts.ids()) {
+    const FunctionId body = before.module().scripts[id].body;
+    const ScriptId counterpart(counterparts.scripts[id.index]);
+    const FunctionId other = counterpart ? now.module().scripts[counterpart].body : FunctionId();
+    if (!other || !areAlike(before, body, now, other)) {
+      seeds.changed.insert(body);
+      continue;
+    }
+    for (const NodeId node : instructionsOf(now, other)) {
+      const NodeId old = before.flow().at(body, now.flow()[node].index);
+      if (after.matters(node)) seeds.instructions.push_back(old);
+      if (before[old].stores.size() == 1 && now[node].stores.size() == 1)
+        twins[before[old].stores[0]] = now[node].stores[0];
+    }
+  }
+  return twins;
+}
+
 /// What of the old game must be searched because it matters to the new one.
 Slice::Seeds seedsFor(const Summary& before, const Slice& after, const Counterparts& counterparts) {
   const Summary& now = after.summary();
@@ -39,14 +84,16 @@ Slice::Seeds seedsFor(const Summary& before, const Slice& after, const Counterpa
     if (after.tracks(id)) trackedKinds.emplace(now[id].kind, markOf(now[id]));
     trackedNames[{now[id].kind, now[id].name}] |= after.tracks(id);
   }
+  Slice::Seeds seeds;
+  const std::map<CellId, CellId> twins = compareScripts(before, after, counterparts, seeds);
   const auto matters = [&](CellId id) {
     const Summary::Cell& cell = before[id];
     if (const CellId counterpart = counterpartOf(before, now, counterparts, id)) return after.tracks(counterpart);
+    if (markOf(cell) != Variable::Kind::Plain && twins.contains(id)) return after.tracks(twins.at(id));
     const auto namesake = trackedNames.find({cell.kind, cell.name});
     const bool named = markOf(cell) == Variable::Kind::Plain && !counterparts.renames && namesake != trackedNames.end();
     return named ? namesake->second : trackedKinds.contains({cell.kind, markOf(cell)});
   };
-  Slice::Seeds seeds{.allOptions = true};
   for (const CellId id : before.cells().ids()) {
     if (matters(id)) seeds.cells.push_back(id);
   }
@@ -94,9 +141,8 @@ struct Side {
 /// all that this gives. A load treats each variable by itself, so what it makes of each value is found out once.
 class PatchProver {
  public:
-  PatchProver(Study& before, const Study& after, Precision precision, std::array<Refinements, 2>& refinements,
-              Budget& budget)
-      : new_(after, kCoarsest.stepper, precision, refinements[1], budget),
+  PatchProver(Study& before, Study& after, Precision precision, std::array<Refinements, 2>& refinements, Budget& budget)
+      : new_(loading(before, after, refinements), kCoarsest.stepper, precision, refinements[1], budget),
         old_(prepared(before, refinements[0]), {.factored = true}, {}, refinements[0], budget),
         alive_(explored()) {}
 
@@ -138,6 +184,19 @@ class PatchProver {
     u32 situation;
     Set loaded;
   };
+
+  /// What the old game changes differs from save to save, even if the new one leaves it alone.
+  static const Study& loading(const Study& before, Study& after, std::array<Refinements, 2>& refinements) {
+    const Counterparts counterparts = findCounterparts(before.summary.module(), after.summary.module());
+    const Slice old(before.real->program(), before.summary, before.walkBounds, Timing::Loose, {}, refinements[0]);
+    refinements[1].changingScenery.merge(std::set(refinements[0].changingScenery));
+    after.seeds = {.patched = true};
+    for (const CellId id : before.summary.cells().ids()) {
+      const CellId cell = counterpartOf(before.summary, after.summary, counterparts, id);
+      if (cell && !before.summary[id].stores.empty() && !old.takesForScenery(id)) after.seeds.loaded.insert(cell);
+    }
+    return after;
+  }
 
   const Study& prepared(Study& before, Refinements& refinements) {
     const Slice& after = new_.stepper.slice();
@@ -273,7 +332,7 @@ class PatchProver {
 PatchReport provePatch(std::shared_ptr<const Game> before, std::shared_ptr<const Game> after, const Limits& limits) {
   Budget budget(limits.proceed, limits.maxBytes);
   Study old(std::move(before), limits.maxSteps, budget);
-  const Study now(std::move(after), limits.maxSteps, budget);
+  Study now(std::move(after), limits.maxSteps, budget);
   std::array<Refinements, 2> refinements;
   PatchReport report;
   for (const auto* precision = kPrecisions.begin() + (now.hasBackground() ? 1 : 0); precision->grain == 0;) {

@@ -51,6 +51,15 @@ Relaxation::Outlook Relaxation::from(const Position& position, const std::functi
   return outlook;
 }
 
+bool Relaxation::isHopeless(const Position& position) const {
+  const Outlook outlook = from(position);
+  for (u32 id = 0; id < controls_; ++id) {
+    const Control& control = model_.stepper().control(id);
+    if (control.won && control.forgotten == kNone && outlook.reaches(goalOf(id))) return false;
+  }
+  return true;
+}
+
 std::vector<u32> Relaxation::wayToAnEnding(const Outlook& outlook) const {
   std::vector<Goal> open;
   for (u32 control = 0; control < controls_; ++control) {

@@ -29,6 +29,8 @@ class Relaxation {
   u32 controls() const { return controls_; }
 
   Outlook from(const Position& position, const std::function<bool(u32 rule)>& forbidden = nullptr) const;
+  /// Whether the rules lead neither to an ending nor to the unknown. Forgotten values count as never read.
+  bool isHopeless(const Position& position) const;
   /// The rules that lead to the nearest ending, in order.
   std::vector<u32> wayToAnEnding(const Outlook& outlook) const;
 

@@ -31,8 +31,8 @@ class Replay {
 
   /// The last moment of a play to the guide's target, good for as long as this lives; or null.
   const Moment* follow(const Guide& guide, const Moment* from = nullptr);
-  /// Lets the game settle from there; null if it leaves the guide's ways.
-  const Moment* settle(const Moment& from, const Guide& guide);
+  /// Gives one input, and lets the game settle. Null if it is refused, or leads where the search hasn't been.
+  const Moment* make(const Moment& from, const Move& input);
 
  private:
   /// Decides the draws that matter by an odometer, and the others as 0.
@@ -51,6 +51,7 @@ class Replay {
   };
 
   const Moment* act(const Moment& from, const Action& action, const Guide& guide);
+  const Moment* settle(const Moment& from, const Guide& guide);
   bool perform(const Moment& from, const Action& action, Moment& next);
   bool give(const Action& action, Moment& next);
   bool awaitChange(Moment& next);
@@ -75,6 +76,8 @@ class Replay {
 /// The play that leads there, as a play file has it.
 std::vector<std::string> commandsTo(const Moment& last, bool fromSave);
 
+/// For an input that a word or a number names.
+std::string commandFor(const Module& module, const Move& move);
 /// A short name: `Go slide`, an option's text, `wait`.
 std::string labelOf(const Module& module, const Move& move);
 /// For people: `Go slide`, the answer "Never", waiting.

@@ -22,6 +22,13 @@ bool dependsOn(const Summary& summary, NodeId store, CellId cell) {
 
 }  // namespace
 
+bool canBePutDown(const Summary& summary, CellId id) {
+  const Summary::Cell& cell = summary[id];
+  const auto isOpen = [&](NodeId store) { return !summary.flow().constant(summary.flow()[store].inputs.back()); };
+  return cell.kind == CellKind::Whereabouts && summary.module().things[ThingId(cell.index)].item &&
+         std::ranges::any_of(cell.stores, isOpen);
+}
+
 std::vector<Scratch> findScratch(const Slice& slice, const Refinements& refinements) {
   const Summary& summary = slice.summary();
   const ValueFlow& flow = summary.flow();
@@ -35,6 +42,7 @@ std::vector<Scratch> findScratch(const Slice& slice, const Refinements& refineme
   std::vector<Scratch> found;
   for (const CellId id : summary.cells().ids()) {
     const Summary::Cell& cell = summary[id];
+    if (canBePutDown(summary, id) && !refinements.remembered.contains(id)) found.push_back({id});
     if (cell.kind != CellKind::Global || !slice.varies(id) || cell.variable->kind != Variable::Kind::Plain ||
         module.types[cell.variable->type].isCollection() || refinements.remembered.contains(id))
       continue;

@@ -12,6 +12,10 @@ struct Scratch {
   std::vector<ScriptId> readers;  ///< It is spent when a run of these ends; with none, as soon as it has been read.
 };
 
+/// Whether the cell says where an item lies, and some code may put that into a room of its choosing. Such a cell is
+/// scratch too, and spent once the item is held.
+bool canBePutDown(const Summary& summary, CellId cell);
+
 std::vector<Scratch> findScratch(const Slice& slice, const Refinements& refinements);
 
 }  // namespace fabula::explore

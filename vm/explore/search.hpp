@@ -19,8 +19,9 @@ using ControlTest = std::function<bool(const Control&)>;
 
 /// Which ways to a target a guide knows.
 enum class Ways : u8 {
-  Calm,  ///< Those on which nothing but what must comes between a command and the game's settling.
-  Sure,  ///< Those that work whatever the timing, as far as the search can tell.
+  First,  ///< The one by which the search first came there, if it has kept that.
+  Calm,   ///< Those on which nothing but what must comes between a command and the game's settling.
+  Sure,   ///< Those that work whatever the timing, as far as the search can tell.
   Any,
 };
 
@@ -40,8 +41,7 @@ class Search {
 
   /// Whether it was reached, and leads neither to an ending nor to the unknown, whatever the timing.
   virtual bool isDead(const Position& position) = 0;
-  /// These two only after `unproven`. The guide is null unless that has left one for free.
-  virtual Guide provenWays() = 0;
+  /// Only after `unproven`.
   virtual bool isSurelyAlive(const Position& position) = 0;
   /// The moves that can lead from a position that isn't dead to one that settles in a dead one.
   virtual std::vector<u32> fatalMoves() = 0;
@@ -59,6 +59,9 @@ std::unique_ptr<Search> searchBySets(Model& model);
 /// Whether the player acts there before the game has settled.
 inline bool isHasty(const Model& model, u32 situation, const Move& move) {
   return move.isInput() && !model.control(situation).settled;
+}
+inline bool isOfBackground(const Model& model, u32 situation, const Move& move) {
+  return move.kind == Move::Kind::Strike && std::ranges::count(model.control(situation).foreground, move.number) == 0;
 }
 /// Whether it is a clock of the background, which strikes as the game settles and needn't.
 inline bool isLucky(const Model& model, u32 situation, const Move& move) {

@@ -24,6 +24,15 @@ std::vector<NodeId> instructionsOf(const Summary& summary, FunctionId function) 
   return all;
 }
 
+bool isWalk(const Summary& summary, NodeId id) {
+  return summary.isCallOf(id, Builtin::WalkToPos) || summary.isCallOf(id, Builtin::WalkToObj);
+}
+
+bool movesFirstOperand(const Summary& summary, NodeId id) {
+  return summary[id].positional && (isWalk(summary, id) || summary.isCallOf(id, Builtin::SetPosition) ||
+                                    summary.isCallOf(id, Builtin::SetLocation));
+}
+
 std::vector<FunctionId> withCallees(const Summary& summary, FunctionId function) {
   std::vector<FunctionId> all{function};
   std::set<FunctionId> seen{function};
@@ -38,14 +47,19 @@ std::vector<FunctionId> withCallees(const Summary& summary, FunctionId function)
 }
 
 Slice::Slice(const Program& program, const Summary& summary, const WalkBounds& walkBounds, Timing timing,
-             const Seeds& seeds)
+             const Seeds& seeds, const Refinements& refinements)
     : program_(program),
       summary_(summary),
       timing_(timing),
+      changing_(refinements.changingScenery),
+      loaded_(seeds.loaded),
       marks_(summary.flow().nodes().size()),
       tracked_(summary.cells().size()) {
-  if (isLoose() && !seeds.allOptions) asides_ = findAsides(summary);
+  if (isLoose()) asides_ = findAsides(summary);
+  std::erase_if(asides_,
+                [&](const Aside& aside) { return seeds.changed.contains(summary.flow()[aside.offer].function); });
   seed();
+  for (const NodeId id : seeds.instructions) add(id, kEffect);
   findStutters(walkBounds);
   for (const CellId cell : seeds.cells) track(cell);
   propagate();
@@ -64,6 +78,19 @@ Slice::Slice(const Program& program, const Summary& summary, const WalkBounds& w
   } while (!pending_.empty());
 }
 
+bool Slice::spares(CellKind kind, ThingId thing) const {
+  const Thing& declared = summary_.module().things[thing];
+  return !declared.item && !summary_.mayPlay(thing) && !changing_.contains({kind, declared.character});
+}
+
+bool Slice::takesForScenery(CellId id) const {
+  const Summary::Cell& cell = summary_[id];
+  const auto namesNoThing = [&](NodeId store) { return summary_[store].stores.size() > 2; };
+  return (cell.kind == CellKind::Hidden || cell.kind == CellKind::Whereabouts) &&
+         spares(cell.kind, ThingId(cell.index)) && !loaded_.contains(id) &&
+         std::ranges::all_of(cell.stores, namesNoThing);
+}
+
 const Aside* Slice::asideAt(FunctionId function, u32 pc) const {
   const auto found = std::ranges::find_if(asides_, [&](const Aside& aside) {
     return aside.begin == pc && summary_.flow()[aside.offer].function == function;
@@ -75,7 +102,7 @@ const Aside* Slice::asideAt(FunctionId function, u32 pc) const {
 void Slice::reviewAsides() {
   std::erase_if(asides_, [&](const Aside& aside) {
     double longest = 0;
-    bool talks = true;
+    bool talks = !matters(aside.offer);
     for (u32 pc = aside.begin; pc < aside.end; ++pc) {
       const NodeId id = summary_.flow().at(summary_.flow()[aside.offer].function, pc);
       const Summary::Step& step = summary_[id];
@@ -111,6 +138,7 @@ void Slice::seed() {
   for (const NodeId id : flow.nodes().ids()) {
     const Instruction* in = flow.instruction(id);
     if (in == nullptr) continue;
+    movesUnnamed_ |= movesFirstOperand(summary_, id) && !summary_[id].moves;
     if (summary_[id].nature == Nature::Effect && (in->op != Op::Offer || asideAt(flow[id].function, in->a) == nullptr))
       add(id, kEffect);
     if (summary_[id].nature == Nature::Pause) add(id, isLoose() ? kPause : kEffect);

@@ -3,13 +3,10 @@
 #include "vm/analysis/summary.hpp"
 #include "vm/explore/asides.hpp"
 #include "vm/explore/position.hpp"
+#include "vm/explore/refinements.hpp"
 #include "vm/explore/walk_bounds.hpp"
 
 namespace fabula::explore {
-
-using NodeId = Summary::NodeId;
-using CellId = Summary::CellId;
-using CellKind = Summary::Cell::Kind;
 
 enum class Timing : u8 {
   Strict,  ///< The real scheduler, with all that bears on a duration in the position.
@@ -23,11 +20,14 @@ class Slice {
   struct Seeds {
     std::vector<CellId> cells;
     std::vector<FunctionId> functions;  ///< Where they wait.
-    bool allOptions = false;
+    std::vector<NodeId> instructions;
+    std::set<FunctionId> changed;  ///< Their options, remarks and nouns, though nothing here depends on them.
+    std::set<CellId> loaded;       ///< The saves that it starts from differ in these.
+    bool patched = false;          ///< Those are another game's.
   };
 
-  Slice(const Program& program, const Summary& summary, const WalkBounds& walkBounds, Timing timing,
-        const Seeds& seeds);
+  Slice(const Program& program, const Summary& summary, const WalkBounds& walkBounds, Timing timing, const Seeds& seeds,
+        const Refinements& refinements);
 
   const Program& program() const { return program_; }
   const Summary& summary() const { return summary_; }
@@ -35,7 +35,15 @@ class Slice {
 
   bool tracks(CellId cell) const { return tracked_[cell.index]; }
   /// Whether it is tracked, and can change.
-  bool varies(CellId cell) const { return tracks(cell) && !summary_[cell].stores.empty(); }
+  bool varies(CellId cell) const { return tracks(cell) && (!summary_[cell].stores.empty() || loaded_.contains(cell)); }
+  /// Code that changes whichever thing it is given, as `Drop *` does, is guessed to change only items. The tracer
+  /// checks that.
+  bool spares(CellKind kind, ThingId thing) const;
+  bool isMovedOnlyByName(ThingId thing) const { return !movesUnnamed_ || spares(CellKind::ThingPositions, thing); }
+  /// Whether that guess leaves nothing that changes the cell.
+  bool takesForScenery(CellId cell) const;
+  /// Whether it only talks, for a short while.
+  bool talks(FunctionId function) const { return talks_[function.index]; }
   /// Whether this value must be the one that the real game has.
   bool needs(NodeId value) const { return has(value, kValue); }
   /// Whether it matters that this instruction runs.
@@ -79,7 +87,9 @@ class Slice {
   const Program& program_;
   const Summary& summary_;
   Timing timing_;
-  bool pureConditions_ = true;
+  std::set<std::pair<CellKind, bool>> changing_;
+  std::set<CellId> loaded_;
+  bool pureConditions_ = true, movesUnnamed_ = false;
   std::vector<u8> marks_;
   std::vector<bool> tracked_;
   std::vector<std::pair<NodeId, Mark>> pending_;
@@ -94,6 +104,9 @@ class Slice {
 std::vector<FunctionId> withCallees(const Summary& summary, FunctionId function);
 /// The nodes of its instructions.
 std::vector<NodeId> instructionsOf(const Summary& summary, FunctionId function);
+bool isWalk(const Summary& summary, NodeId instruction);
+/// Whether it is a walk of the thing that it is given, or may interrupt one.
+bool movesFirstOperand(const Summary& summary, NodeId instruction);
 /// Whether the sprite or one of its hotspots has this name.
 bool answersTo(const Sprite& sprite, std::string_view click);
 

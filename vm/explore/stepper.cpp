@@ -34,10 +34,6 @@ const Runtime& started(Machine& machine) {
   return Internals::of(machine);
 }
 
-TaskId walkOfPlayer(const Runtime& runtime) {
-  return runtime.state.stage.player ? runtime.state.stage.things[runtime.state.stage.player].walk : TaskId();
-}
-
 /// Nothing follows such a walk, and it holds nothing back: all that is left of it is where the player may be.
 void dropFloorWalk(Runtime& runtime) {
   if (const TaskId walk = walkOfPlayer(runtime); walk && runtime.state.tasks.rows[walk].isFloorWalk())
@@ -54,27 +50,15 @@ u64 bytesOf(const State& state) {
          state.work.stack.size() * sizeof(Slot);
 }
 
-Study::Study(std::shared_ptr<const Game> game, u64 maxSteps, Budget& budget, const State* from)
-    : options{.maxSteps = maxSteps, .trace = Options::Trace::Nothing, .optimize = false},
-      real(std::move(game)),
-      saved(from),
-      summary(real->module()),
-      walkBounds(real->program(), summary, budget),
-      hasFinalEnding(std::ranges::count(real->module().conditions, Condition::Kind::FinalEnding, &Condition::kind) !=
-                     0) {}
-
-bool Study::hasBackground() const {
-  const Slice slice(real->program(), summary, walkBounds, Timing::Loose, seeds);
-  return Lanes(slice, InvisibleCode(slice, walkBounds), Lanes::Scope::ScriptsAndEntities).size() > 0;
-}
-
 Stepper::Stepper(const Study& study, const StepperOptions& options, Refinements& refinements, Budget& budget)
     : study_(study),
       options_(options),
       refinements_(refinements),
       budget_(budget),
       memory_(budget),
-      slice_(study.real->program(), study.summary, study.walkBounds, options.timing, study.seeds),
+      slice_(study.real->program(), study.summary, study.walkBounds, options.timing, study.seeds, refinements),
+      sequels_(slice_, study.walkBounds, study.seeds.changed),
+      patrols_(slice_, study.walkBounds),
       invisible_(slice_, study.walkBounds),
       lanes_(slice_, invisible_, options.lanes),
       counters_(slice_, options.counterRoom, refinements),
@@ -84,7 +68,7 @@ Stepper::Stepper(const Study& study, const StepperOptions& options, Refinements&
       variables_(slice_, lanes_, counters_, options.forgets ? findScratch(slice_, refinements) : std::vector<Scratch>(),
                  started(machine_), options.mostValues),
       menus_(slice_, variables_, refinements, options.factored),
-      encoder_(slice_, invisible_, lanes_, variables_, options.mostValues,
+      encoder_(slice_, sequels_, invisible_, lanes_, variables_, options.mostValues,
                options.lanes == Lanes::Scope::ScriptsAndEntities),
       tracer_({slice_, invisible_, study.walkBounds, lanes_, counters_, variables_, menus_, refinements, budget},
               options.factored) {
@@ -129,8 +113,12 @@ Stepper::Result Stepper::play(u32 control, std::span<const u32> values, const Mo
   tracer_.beginMove(values, move.kind == Move::Kind::Start);
   std::set<std::vector<Outcome>> distinct;
   Odometer rolls;
-  const bool possible = isPossible(controls_[control], values, move);
-  for (u32 tried = 1; possible; ++tried) {
+  try {
+    if (!isPossible(controls_[control], values, move)) return {tracer_.takeReads(), {}, std::exchange(needed_, {})};
+  } catch (const Undecided& doubt) {
+    return {tracer_.takeReads(), {{unknown(doubt.message, doubt.location, doubt.overflow, doubt.forgotten)}}};
+  }
+  for (u32 tried = 1;; ++tried) {
     std::set<Outcome> outcomes;
     Odometer choices;
     u32 runs = 0;
@@ -171,8 +159,11 @@ std::optional<Outcome> Stepper::step(u32 control, std::span<const u32> values, c
   Tracer::Trail& trail = tracer_.trail();
   if (move.kind != Move::Kind::Continue) runtime_.beginInstant();
   machine_.drain();
+  const TaskId walk = walkOfPlayer(runtime_);
+  const ScriptId walking = walk ? runtime_.state.tasks.rows[walk].script : ScriptId();
   if (!give(move, pending)) return std::nullopt;
   run(runtime_, tracer_);
+  if (move.kind == Move::Kind::Sentence && hasStuttered(*known.state, walking)) return std::nullopt;
   if (isLoose() || move.kind == Move::Kind::Floor) dropFloorWalk(runtime_);
   if (!isLoose()) noteSkippedMoments(known, move, pending);
   if (!isLoose() && !runWhileBusy()) return Outcome{unsettled()};
@@ -190,11 +181,7 @@ std::optional<Outcome> Stepper::step(u32 control, std::span<const u32> values, c
   }
   Outcome outcome;
   std::vector<u32> next(values.begin(), values.end());
-  for (const ScriptId script : trail.scripts) {
-    if (!runtime_.state.tasks.runs[script])
-      trail.spent.insert(variables_.spentBy(script).begin(), variables_.spentBy(script).end());
-  }
-  for (const u32 variable : trail.spent) tracer_.write(variable);
+  forgetWhatIsSpent();
   std::ranges::sort(trail.writes);
   for (const u32 variable : trail.writes) {
     next[variable] = trail.spent.contains(variable) ? variables_.forgotten()[variable]
@@ -210,6 +197,37 @@ std::optional<Outcome> Stepper::step(u32 control, std::span<const u32> values, c
                   [](const ClockChange::Start& one) { return one.kind >= ClockChange::Start::Kind::Turn; });
   outcome.change = isLoose() ? number(std::move(change)) : 0;
   return outcome;
+}
+
+/// Whether a sentence has turned out to be a stutter, as a refusal mostly is. It may have dropped the run that was
+/// `walking`, as a click on the floor does.
+bool Stepper::hasStuttered(const State& before, ScriptId walking) const {
+  const Tracer::Trail& trail = tracer_.trail();
+  if (trail.mattered || trail.guessed || trail.cut || !trail.writes.empty() || trail.scripts.empty() ||
+      !slice_.hasPureConditions() || runtime_.state.failure)
+    return false;
+  // A run that it drops may be a lane's, or leave one behind.
+  if (walking && lanes_.of(walking) != kNone) return false;
+  return std::ranges::all_of(trail.scripts, [&](ScriptId script) {
+    return (script == walking || !before.tasks.runs[script]) && sequels_.isStutter(runtime_.state, script);
+  });
+}
+
+void Stepper::forgetWhatIsSpent() {
+  Tracer::Trail& trail = tracer_.trail();
+  const State& state = runtime_.state;
+  for (const ScriptId script : trail.scripts) {
+    if (!state.tasks.runs[script])
+      trail.spent.insert(variables_.spentBy(script).begin(), variables_.spentBy(script).end());
+  }
+  for (const u32 variable : trail.writes) {
+    if (variables_.isLane(variable)) continue;
+    const Summary::Cell& cell = study_.summary[variables_.cellOf(variable)];
+    if (cell.kind != CellKind::Held || !state.stage.things[ThingId(cell.index)].holder) continue;
+    const u32 place = variables_.ofCell(study_.summary.cell(CellKind::Whereabouts, cell.index));
+    if (place != kNone && variables_.forgotten()[place] != kNone) trail.spent.insert(place);
+  }
+  for (const u32 variable : trail.spent) tracer_.write(variable);
 }
 
 bool Stepper::give(const Move& move, std::vector<Pending>& pending) {
@@ -301,92 +319,6 @@ void Stepper::testWhatMayNeverBeChosen() {
   });
 }
 
-ClockChange Stepper::changeOf(const Move& move, const std::vector<Pending>& before, const Shape& shape) const {
-  using Kind = ClockChange::Start::Kind;
-  ClockChange change{.placed = tracer_.trail().placed, .handedOver = tracer_.trail().handedOver};
-  if (move.kind == Move::Kind::Floor)
-    change.strayed = study_.walkBounds.afterClick(runtime_.state.stage.things[runtime_.state.stage.player].room);
-  const auto isIn = [](const std::vector<Pending>& all, const Pending& one) {
-    return std::ranges::any_of(
-        all, [&](const Pending& other) { return other.clock == one.clock && other.order == one.order; });
-  };
-  for (const Pending& pending : before) {
-    if (!isIn(shape.pending, pending)) change.stopped.push_back(pending.clock);
-  }
-  std::vector<Pending> after = shape.pending;
-  std::ranges::stable_sort(after, {}, &Pending::order);
-  for (const Pending& pending : after) {
-    const bool kept = isIn(before, pending);
-    if (pending.turn && (!kept || pending.lane == kNone)) {
-      const bool follows = move.kind == Move::Kind::Strike && move.number == pending.clock;
-      const Micros frame = runtime_.options.frame;
-      change.started.push_back({pending.clock, kept ? Kind::Poll : Kind::Turn, follows ? frame : 0, frame});
-    } else if (!kept) {
-      change.started.push_back(startOf(
-          pending, !tracer_.trail().carry.loaded && std::ranges::count(before, pending.order, &Pending::order) == 0,
-          change));
-    }
-  }
-  return change;
-}
-
-/// Unless it is `fresh`, the timer ran under another clock, and some of its time may be gone.
-ClockChange::Start Stepper::startOf(const Pending& pending, bool fresh, ClockChange& change) const {
-  using Kind = ClockChange::Start::Kind;
-  const State& state = runtime_.state;
-  const Micros left = pending.timer.due - state.now;
-  ClockChange::Start start{pending.clock, pending.foreground ? Kind::Foreground : Kind::Background, left, left};
-  const Task* task = pending.timer.task ? &state.tasks.rows[pending.timer.task] : nullptr;
-  const bool loaded = study_.saved != nullptr && controls_.size() == 1 && pending.order < study_.saved->tasks.nextOrder;
-  const WalkBounds& bounds = study_.walkBounds;
-  if (!fresh) start.least = 0;
-  if (task == nullptr) return start;
-  if (task->wait == Wait::EntityWalk) return {pending.clock, Kind::Background, 0, kEndOfTime};
-  if (task->wait == Wait::Walk) {
-    start.walk = task->thing == runtime_.state.stage.player;
-    if (start.walk) {
-      change.target = tracer_.trail().aimed && fresh && !loaded  ? Stand::at(task->path.back())
-                      : bounds.othersStray() || loaded || !fresh ? bounds.furthestStand()
-                                                                 : Stand{Stand::Kind::Near};
-    }
-    if (loaded) return start;
-    start.least = 0;
-    start.most = bounds.longestWalk(task->thing, state.stage.things[task->thing].room);
-    start.unbounded = !start.walk && bounds.mayStray(task->thing);
-    return start;
-  }
-  const std::optional<ValueFlow::Range>& range =
-      study_.summary[study_.summary.flow().at(task->function, task->pc - 1)].duration;
-  if (range && !loaded)
-    std::tie(start.least, start.most) = std::pair(toDuration(range->least), toDuration(range->most));
-  if (!fresh) std::tie(start.least, start.most) = std::pair(0, std::max(start.most, left));
-  return start;
-}
-
-/// Strict timing lets the player act only at instants, and never on the floor. That covers all moments and places if
-/// nothing that they decide meets another clock.
-void Stepper::noteSkippedMoments(const Known& from, const Move& move, const std::vector<Pending>& before) {
-  if (skippedMoments_) return;
-  const Summary& summary = study_.summary;
-  const State& state = runtime_.state;
-  const std::vector<Timer> timers = state.tasks.timers.inOrder();
-  const auto isNew = [&](const Timer& timer) { return timer.order >= from.state->tasks.nextOrder; };
-  const bool amid = move.isInput() && move.kind != Move::Kind::Start;
-  const bool races =
-      amid && std::ranges::any_of(timers, isNew) && (!before.empty() || !runtime_.module.classes.empty());
-  const bool looks = amid && move.kind != Move::Kind::Answer && !from.state->entities.walks.empty();
-  const bool strolls =
-      study_.walkBounds.playerWalks() &&
-      (timers.size() > 1 || (!timers.empty() && !walkOfPlayer(runtime_)) || !runtime_.module.classes.empty());
-  if (races || looks || strolls) skippedMoments_ = move.location;
-  const CellId positions = summary.cell(CellKind::ThingPositions);
-  for (const NodeId load : slice_.tracks(positions) ? summary[positions].loads : std::vector<NodeId>()) {
-    const std::optional<u64> thing = summary.flow().constant(summary.flow()[load].inputs[0]);
-    if ((amid && !before.empty()) || !thing || summary.mayPlay(asId<ThingId>(*thing)))
-      skippedMoments_ = summary.flow().location(load);
-  }
-}
-
 u32 Stepper::number(Shape shape, std::vector<u32> values) {
   const State& state = runtime_.state;
   const bool cut = tracer_.trail().cut;
@@ -416,9 +348,9 @@ u32 Stepper::number(Shape shape, std::vector<u32> values) {
   control.choosing = !state.tasks.choices.empty();
   control.mayAct = control.kind == Open && mayAct(machine_);
   if (!cut) byShape_.emplace(std::move(shape.bytes), found->second);
-  memory_.take(sizeof(Known) + 3 * found->first.size() + bytesOf(state) + values.size() * sizeof(u32));
   controls_.push_back(
       {std::move(control), std::make_unique<State>(state), std::move(values), std::move(shape.pending), carry});
+  memory_.take(sizeof(Known) + 3 * found->first.size() + bytesOf(state) + variables_.size() * sizeof(u32));
   if (controlCount() > options_.mostControls) throw Stop{Stop::Cause::TooLarge, "the code can wait in too many ways"};
   return found->second;
 }

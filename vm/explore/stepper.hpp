@@ -4,27 +4,12 @@
 #include <unordered_map>
 
 #include "vm/explore/answers.hpp"
+#include "vm/explore/patrols.hpp"
+#include "vm/explore/study.hpp"
 #include "vm/explore/tracer.hpp"
 #include "vm/machine/machine.hpp"
 
 namespace fabula::explore {
-
-/// A game, and what is known of it before any search.
-struct Study {
-  /// With a `saved` game, the search starts there.
-  Study(std::shared_ptr<const Game> game, u64 maxSteps, Budget& budget, const State* saved = nullptr);
-
-  /// Whether some clock may run while the player thinks.
-  bool hasBackground() const;
-
-  Options options;  ///< For every machine that plays it.
-  std::shared_ptr<const Game> real;
-  const State* saved;
-  Summary summary;
-  WalkBounds walkBounds;
-  bool hasFinalEnding;
-  Slice::Seeds seeds;
-};
 
 struct StepperOptions {
   Timing timing = Timing::Loose;
@@ -44,6 +29,7 @@ class Stepper {
   struct Result {
     Facts reads;                              ///< In the order of their reading.
     std::vector<std::vector<Outcome>> rolls;  ///< For each way that the draws can fall.
+    std::optional<Fact> needed;               ///< The move can't be made, for lack of only this.
   };
 
   /// Throws Stop if the game is unsuited to the timing.
@@ -111,6 +97,8 @@ class Stepper {
   bool choose(i64 option);
   const Aside* openAside() const;
   bool runWhileBusy();
+  bool hasStuttered(const State& before, ScriptId walking) const;
+  void forgetWhatIsSpent();
   void testWhatMayNeverBeChosen();
   ClockChange changeOf(const Move& move, const std::vector<Pending>& before, const Shape& shape) const;
   ClockChange::Start startOf(const Pending& pending, bool fresh, ClockChange& change) const;
@@ -125,6 +113,8 @@ class Stepper {
   Budget& budget_;
   Account memory_;
   Slice slice_;
+  Sequels sequels_;
+  Patrols patrols_;
   InvisibleCode invisible_;
   Lanes lanes_;
   Counters counters_;
@@ -143,12 +133,14 @@ class Stepper {
   std::vector<const ClockChange*> changes_;
   std::vector<ClockId> laneClocks_;
   std::optional<Location> skippedMoments_;
+  std::optional<Fact> needed_;
 };
 
 /// Gives the input that a move stands for, but for a click on the floor. False if it is refused.
 bool giveInput(Machine& machine, const Move& move);
 /// Where the option with a move's number stands among those on offer; their count if it doesn't.
 std::size_t placeOfOption(std::span<const Option> options, i64 number);
+TaskId walkOfPlayer(const Runtime& runtime);
 /// Whether at most walks are pending outside the background, and those outside any Cutscene.
 bool mayAct(const Machine& machine);
 /// About as much as a copy takes.

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "vm/explore/graph.hpp"
+#include "vm/explore/layers.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -17,26 +17,17 @@ class Strategist {
 
   Strategist(Graph& graph, Layers& won) : graph_(graph), model_(graph.model()), sets_(graph.sets()), won_(won) {
     findGroups();
-    listTasks();
   }
 
   /// First for a patient player, which mostly does.
   void run(bool untilStart) {
-    const std::vector<bool> patient = graph_.patientPart(true);
-    for (const bool all : {false, true}) {
+    for (const bool patient : {true, false}) {
+      listTasks(patient);
       for (u32 situation = 0; situation < graph_.size(); ++situation) {
         if (won_.all(situation) != Diagrams::kEmpty) wake(situation);
       }
-      for (auto next = work_.take(); next && !(untilStart && won_.isFull(0)); next = work_.take()) {
-        const Task& task = tasks_[*next];
-        const auto isPatient = [&](u32 situation) { return patient[situation]; };
-        if (all || (task.group != kNone ? std::ranges::any_of(groups_[task.group], isPatient)
-                                        : patient[task.situation] &&
-                                              !isHasty(model_, task.situation,
-                                                       model_.moveOf(model_.knownWays(task.situation)[task.way]))))
-          perform(task);
-      }
-      if (won_.isFull(0) && !won_.firstLeftOut()) return;
+      for (auto next = work_.take(); next && !(untilStart && won_.isFull(0)); next = work_.take()) perform(*next);
+      if (won_.isFull(0) && (untilStart || !won_.firstLeftOut())) return;
     }
   }
 
@@ -51,6 +42,13 @@ class Strategist {
     u32 kind = 0;  ///< For the agendas.
   };
 
+  /// A way that the game takes by itself.
+  struct Incident {
+    const Model::Way* way;
+    const Move* move;
+    Set spared;  ///< The positions in which it can't.
+  };
+
   /// Whether it can come about while the player waits.
   bool isIncidental(const Model::Way& way) const {
     const Move& move = model_.moveOf(way);
@@ -61,45 +59,22 @@ class Strategist {
   }
 
   void findGroups() {
-    std::vector<std::vector<u32>> next(graph_.size());
-    for (u32 to = 0; to < graph_.size(); ++to) {
-      for (const u32 id : graph_.arcsInto(to)) {
-        const Graph::Arc& arc = graph_.arc(id);
-        if (isIncidental(graph_.wayOf(arc))) next[arc.from].push_back(to);
-      }
-    }
-    std::vector<u32> finished;
-    std::vector<bool> seen(graph_.size());
-    for (u32 root = 0; root < graph_.size(); ++root) {
-      for (std::vector<u32> path(seen[root] ? 0 : 1, root); !path.empty();) {
-        const u32 at = path.back();
-        seen[at] = true;
-        while (!next[at].empty() && seen[next[at].back()]) next[at].pop_back();
-        (next[at].empty() ? finished : path).push_back(next[at].empty() ? at : next[at].back());
-        if (next[at].empty()) path.pop_back();
-      }
-    }
+    groups_ = graph_.groupsBy([&](const Graph::Arc& arc) { return isIncidental(graph_.wayOf(arc)); });
     groupOf_.assign(graph_.size(), kNone);
-    for (auto root = finished.rbegin(); root != finished.rend(); ++root) {
-      if (groupOf_[*root] != kNone || graph_.reached(*root) == Diagrams::kEmpty) continue;
-      groupOf_[*root] = static_cast<u32>(groups_.size());
-      std::vector<u32>& group = groups_.emplace_back(1, *root);
-      for (std::size_t at = 0; at < group.size(); ++at) {
-        for (const u32 id : graph_.arcsInto(group[at])) {
-          const Graph::Arc& arc = graph_.arc(id);
-          if (groupOf_[arc.from] != kNone || !isIncidental(graph_.wayOf(arc))) continue;
-          groupOf_[arc.from] = groupOf_[*root];
-          group.push_back(arc.from);
-        }
-      }
+    for (u32 group = 0; group < groups_.size(); ++group) {
+      for (const u32 situation : groups_[group]) groupOf_[situation] = group;
     }
   }
 
-  void listTasks() {
+  void listTasks(bool patient) {
+    const std::vector<bool> part = patient ? graph_.patientPart(true) : std::vector<bool>(graph_.size(), true);
+    const std::vector<Turn> turns = graph_.turnsBackwards();
+    tasks_.clear();
     std::vector<std::vector<u32>> waitsIn(groups_.size());
     for (u32 group = 0; group < groups_.size(); ++group) {
       std::set<ClockId> clocks;
       for (const u32 situation : groups_[group]) {
+        if (!part[situation]) continue;
         const Control& control = model_.control(situation);
         if (!control.settled && !control.foreground.empty()) clocks.insert(control.foreground.front());
         if (model_.zone(situation).isFresh() && control.kind != Control::Kind::Cut) clocks.insert(kRest);
@@ -115,71 +90,90 @@ class Strategist {
             {.group = group, .clock = clock, .kind = model_.moveCount() + (clock == kRest ? 0 : clock + 1)});
       }
     }
-    wakes_.resize(graph_.size());
+    wakes_.assign(graph_.size(), {});
     std::map<std::pair<u32, u32>, u32> ofWay;
     for (u32 to = 0; to < graph_.size(); ++to) {
       for (const u32 id : graph_.arcsInto(to)) {
         const Graph::Arc& arc = graph_.arc(id);
         const Move& move = model_.moveOf(graph_.wayOf(arc));
-        const Urgency urgency = graph_.urgencyBackwards(id);
+        if (patient && move.isInput() && (!part[arc.from] || isHasty(model_, arc.from, move))) continue;
+        const auto addWake = [&](u32 task) {
+          wakes_[to].emplace_back(task, turns[id].urgency == Urgency::Plain || turns[id].urgency == Urgency::Inner
+                                            ? Turn{turns[id].urgency, tasks_[task].kind}
+                                            : turns[id]);
+        };
         if ((move.isInput() && !move.isUnsure()) || move.kind == Move::Kind::Continue || !model_.stepper().isLoose()) {
           const auto [task, fresh] = ofWay.try_emplace({arc.from, arc.way}, static_cast<u32>(tasks_.size()));
-          if (fresh) tasks_.push_back({.situation = arc.from, .way = arc.way, .kind = graph_.moveOf(arc)});
-          wakes_[to].emplace_back(task->second, urgency);
+          if (fresh) tasks_.push_back({.situation = arc.from, .way = arc.way, .kind = arc.move});
+          addWake(task->second);
         }
         if (move.isInput() || move.kind == Move::Kind::Elapse || !model_.stepper().isLoose()) continue;
         for (const u32 task : waitsIn[groupOf_[arc.from]]) {
-          if (!graph_.wayOf(arc).awaited || ends(move, tasks_[task].clock)) wakes_[to].emplace_back(task, urgency);
+          if (!graph_.wayOf(arc).awaited || ends(move, tasks_[task].clock)) addWake(task);
         }
       }
       std::ranges::sort(wakes_[to]);
       wakes_[to].erase(std::unique(wakes_[to].begin(), wakes_[to].end()), wakes_[to].end());
     }
     staying_.resize(graph_.size());
+    incidents_.resize(graph_.size());
   }
 
   void wake(u32 situation) {
-    for (const auto& [task, urgency] : wakes_[situation]) work_.add(task, urgency, tasks_[task].kind);
+    for (const auto& [task, turn] : wakes_[situation]) work_.add(task, turn);
   }
 
-  void perform(const Task& task) {
-    if (task.group != kNone) return await(groups_[task.group], task.clock);
+  void perform(u32 id) {
+    const Task& task = tasks_[id];
+    if (task.group != kNone) return await(id);
     if (won_.isFull(task.situation)) return;
     const Model::Way& way = model_.knownWays(task.situation)[task.way];
-    const Set sources = forced(way, graph_.reached(task.situation), [&](u32 to, u32) { return won_.all(to); });
-    if (won_.widen(task.situation, sources, model_.tree(way.tree).move)) wake(task.situation);
+    const Set wider = forced(way, graph_.reached(task.situation), won_.all(task.situation),
+                             [&](u32 to, u32) { return won_.all(to); });
+    if (won_.grow(task.situation, wider, model_.tree(way.tree).move)) wake(task.situation);
   }
 
-  /// The members of `within` from which, with some rolls, each outcome of the way is in its goal.
+  /// What is `known`, and the members of `within` from which, with some rolls, each outcome of the way is in its goal.
   template <class GoalOf>
-  Set forced(const Model::Way& way, Set within, const GoalOf& goalOf) {
+  Set forced(const Model::Way& way, Set within, Set known, const GoalOf& goalOf) {
     const Graph::Relations& relations = graph_.relations(way.tree);
     graph_.budget().spend(5);
-    const auto sources = [&](Set from, u32 exit, Diagrams::Relation relation) {
-      return exit < way.targets.size() && way.targets[exit] != kNone
-                 ? sets_.preimage(from, goalOf(way.targets[exit], exit), relation)
-                 : Diagrams::kEmpty;
+    const auto goal = [&](u32 exit) {
+      return exit < way.targets.size() && way.targets[exit] != kNone ? goalOf(way.targets[exit], exit)
+                                                                     : Diagrams::kEmpty;
     };
-    Set found = Diagrams::kEmpty;
     for (u32 exit = 0; exit < relations.exits.size(); ++exit)
-      found = sets_.unite(found, sources(within, exit, relations.exits[exit].sure));
+      known = sets_.preimage(within, goal(exit), relations.exits[exit].sure, known);
     for (const auto& outcomes : relations.split) {
       Set all = within;
-      for (const auto& [exit, relation] : outcomes) all = sources(all, exit, relation);
-      found = sets_.unite(found, all);
+      for (const auto& [exit, relation] : outcomes) all = sets_.preimage(all, goal(exit), relation, known);
+      known = all;
     }
-    return found;
+    return known;
+  }
+
+  const std::vector<Incident>& incidentsAt(u32 situation) {
+    std::vector<Incident>& incidents = incidents_[situation];
+    if (!incidents.empty()) return incidents;
+    const Set reached = graph_.reached(situation);
+    for (const Model::Way& way : model_.knownWays(situation)) {
+      if (!isIncidental(way) && !way.awaited) continue;
+      const Set able = sets_.image(reached, graph_.relations(way.tree).domain);
+      incidents.push_back({&way, &model_.moveOf(way), sets_.subtract(reached, able)});
+    }
+    return incidents;
   }
 
   /// The tree of what is awaited, and the positions in which that is pending.
   std::pair<u32, Set> pending(u32 situation, ClockId clock) {
     if (model_.control(situation).kind == Control::Kind::Cut) return {kNone, graph_.reached(situation)};
     if (clock == kRest && !model_.zone(situation).isFresh()) return {kNone, Diagrams::kEmpty};
-    for (const u32 tree : model_.treesAt(model_.controlOf(situation))) {
+    const auto [known, fresh] = pending_.try_emplace(u64{situation} << 32 | clock, kNone, Diagrams::kEmpty);
+    for (const u32 tree : fresh ? model_.treesAt(model_.controlOf(situation)) : std::span<const u32>()) {
       if (ends(model_.move(model_.tree(tree).move), clock) && model_.tree(tree).root != Model::kUnlearned)
-        return {tree, sets_.image(graph_.reached(situation), graph_.relations(tree).domain)};
+        return known->second = {tree, sets_.image(graph_.reached(situation), graph_.relations(tree).domain)};
     }
-    return {kNone, Diagrams::kEmpty};
+    return known->second;
   }
 
   bool resets(const Model::Way& way, u32 exit, ClockId clock) const {
@@ -187,45 +181,41 @@ class Strategist {
     return std::ranges::count(change.stopped, clock) != 0;
   }
 
-  /// Takes from `staying_` what one of the situation's ways can lead astray.
-  Set narrowed(u32 situation, ClockId clock) {
-    const std::span<const Model::Way> ways = model_.knownWays(situation);
+  /// Takes from `staying_` what the awaited strike can lead astray, or else what one of the situation's other ways can.
+  bool narrow(u32 situation, ClockId clock, bool last) {
+    const Set won = won_.all(situation);
     Set good = staying_[situation];
-    if (good == won_.all(situation)) return good;
-    for (std::size_t at = 0; at < ways.size() && good != Diagrams::kEmpty; ++at) {
-      const Model::Way& way = ways[at];
-      const bool last = ends(model_.moveOf(way), clock);
-      const bool outdone = last && at + 1 < ways.size() && ways[at + 1].awaited;
-      if (outdone || (!last && !isIncidental(way))) continue;
+    const std::vector<Incident>& incidents = incidentsAt(situation);
+    for (std::size_t at = 0; at < incidents.size() && good != won; ++at) {
+      const Model::Way& way = *incidents[at].way;
+      const bool outdone = last && at + 1 < incidents.size() && incidents[at + 1].way->awaited;
+      if (ends(*incidents[at].move, clock) != last || outdone || (!last && way.awaited)) continue;
       const auto goalOf = [&](u32 to, u32 exit) {
-        const bool stays =
-            !last && to < graph_.size() && groupOf_[to] == groupOf_[situation] && !resets(way, exit, clock);
+        const bool stays = !last && groupOf_[to] == groupOf_[situation] && !resets(way, exit, clock);
         return stays ? staying_[to] : won_.all(to);
       };
-      const Set reached = graph_.reached(situation);
-      const Set spared = sets_.subtract(reached, sets_.image(reached, graph_.relations(way.tree).domain));
-      good = sets_.intersect(good, sets_.unite(spared, forced(way, reached, goalOf)));
+      good = forced(way, good, sets_.preimage(good, incidents[at].spared, Diagrams::kStay, won), goalOf);
     }
-    return sets_.unite(won_.all(situation), good);
+    return std::exchange(staying_[situation], good) != good;
   }
 
-  void await(const std::vector<u32>& group, ClockId clock) {
+  void await(u32 task) {
+    const std::vector<u32>& group = groups_[tasks_[task].group];
+    const ClockId clock = tasks_[task].clock;
     if (std::ranges::all_of(group, [&](u32 situation) { return won_.isFull(situation); })) return;
-    std::vector<u32> trees;
     for (const u32 situation : group) {
-      const auto [tree, positions] = pending(situation, clock);
-      trees.push_back(tree);
-      staying_[situation] = sets_.unite(won_.all(situation), positions);
+      const Set positions = pending(situation, clock).second;
+      staying_[situation] =
+          positions == graph_.reached(situation) ? positions : sets_.unite(won_.all(situation), positions);
+      narrow(situation, clock, true);
     }
     for (bool again = true; std::exchange(again, false);) {
-      for (const u32 situation : group) {
-        const Set good = narrowed(situation, clock);
-        again |= std::exchange(staying_[situation], good) != good;
-      }
+      for (const u32 situation : group) again |= narrow(situation, clock, false);
     }
-    for (std::size_t at = 0; at < group.size(); ++at) {
-      if (trees[at] != kNone && won_.widen(group[at], staying_[group[at]], model_.tree(trees[at]).move))
-        wake(group[at]);
+    for (const u32 situation : group) {
+      if (staying_[situation] == won_.all(situation)) continue;
+      const u32 tree = pending(situation, clock).first;
+      if (tree != kNone && won_.grow(situation, staying_[situation], model_.tree(tree).move)) wake(situation);
     }
   }
 
@@ -236,8 +226,10 @@ class Strategist {
   std::vector<std::vector<u32>> groups_;
   std::vector<u32> groupOf_;
   std::vector<Task> tasks_;
-  std::vector<std::vector<std::pair<u32, Urgency>>> wakes_;  ///< For each situation, the tasks that lead there.
+  std::vector<std::vector<std::pair<u32, Turn>>> wakes_;  ///< For each situation, the tasks that lead there.
   std::vector<Set> staying_;
+  std::vector<std::vector<Incident>> incidents_;
+  std::unordered_map<u64, std::pair<u32, Set>> pending_;  ///< By situation and clock.
   Agendas work_;
 };
 

@@ -8,12 +8,11 @@
 #include "vm/bytecode/traits.hpp"
 #include "vm/events/entities.hpp"
 #include "vm/events/frames.hpp"
-#include "vm/events/production.hpp"
 
 namespace fabula::explore {
 namespace {
 
-constexpr u32 kMostDraws = 64, kMostChoices = 4096;
+constexpr u32 kMostDraws = 64;
 /// A move's tree grows with the product of what its statements read, so a step is cut after so many.
 constexpr u32 kMostReadingStatements = 3, kMostFreshReads = 7, kMostBreadth = 48, kMostLaps = 64;
 
@@ -27,14 +26,6 @@ bool onlyComputes(const Summary& summary, NodeId id) {
   }
   if (in.op == Op::Load) return summary[id].loads.size() == 1 && summary[summary[id].loads[0]].kind == CellKind::Global;
   return hasTrait(in.op, kInRegisters) || hasTrait(in.op, kSteers) || in.op == Op::Call;
-}
-
-std::array<Slot, 3> firstArguments(const Runtime& runtime, const Frame& frame, const Instruction& call) {
-  const std::span<const u32> registers = runtime.function(frame.function).list(call.b);
-  std::array<Slot, 3> arguments{};
-  for (std::size_t at = 0; at < std::min(arguments.size(), registers.size()); ++at)
-    arguments[at] = runtime.state.work.stack[frame.base + registers[at]];
-  return arguments;
 }
 
 bool changesRoom(const Instruction& in) {
@@ -132,6 +123,7 @@ void Tracer::touch(const std::vector<u32>& lanes) {
 
 u32 Tracer::choose(u32 range) {
   if (choices_->asked() == kMostChoices) unsuited("too many remarks are chosen at once");
+  trail_.guessed = true;
   return choices_->answer(range);
 }
 
@@ -260,125 +252,15 @@ bool Tracer::cutsHere(Runtime& runtime) {
   return trail_.cut = runtime.pauseRequested = true;
 }
 
-void Tracer::findAccesses(const Runtime& runtime, const Frame& frame, const Instruction& instruction) {
-  loaded_.clear();
-  stored_.clear();
-  const std::vector<Place>& places = runtime.function(frame.function).places;
-  if (instruction.op == Op::Load) findAccesses(runtime, frame, places[instruction.b], true);
-  if (instruction.op == Op::Store) findAccesses(runtime, frame, places[instruction.a], false);
-  if (instruction.op == Op::Builtin)
-    findAccesses(runtime, static_cast<Builtin>(instruction.a), firstArguments(runtime, frame, instruction).data());
-  std::erase(loaded_, kNone);
-  std::erase(stored_, kNone);
-}
-
-void Tracer::findAccesses(const Runtime& runtime, const Frame& frame, const Place& place, bool loads) {
-  if (loads && !slice_.needs(node_)) return;
-  std::vector<u32>& accessed = loads ? loaded_ : stored_;
-  const Slot* registers = runtime.state.work.stack.data() + frame.base;
-  if (place.root == Place::Root::Field) {
-    if (const Entity* entity = findEntity(runtime.state, registers[place.base]))
-      accessed.push_back(variables_.ofField(entity->type, place.offset));
-  }
-  const u32 first = place.root == Place::Root::Global ? variables_.ofGlobal(place.offset) : kNone;
-  if (first == kNone) return;
-  const std::span<const u32> steps = runtime.function(frame.function).list(place.steps);
-  for (u32 at = 0; at < std::max(variables_.lengthAt(first), 1U); ++at) {
-    if (steps.empty() || registers[steps[0]] == at) accessed.push_back(first + at);
-  }
-}
-
-u32 Tracer::ofThing(CellKind kind, Slot thing) const {
-  return thing != 0 ? variables_.ofCell(summary_.cell(kind, asId<ThingId>(thing).index)) : kNone;
-}
-
-void Tracer::findAccesses(const Runtime& runtime, Builtin builtin, const Slot* arguments) {
-  const BuiltinInfo& info = infoOf(builtin);
-  const bool positional = summary_[node_].positional;
-  const u32 reads = slice_.needs(node_) || positional || builtin == Builtin::SetPlayer ? info.reads : 0;
-  // To move a thing to where it is interrupts nothing, and to take an item from one who lacks it leaves it be.
-  const u32 rewrites = positional || !summary_[node_].loads.empty() ? info.writes : 0;
-  for (const auto& [part, kind] : {std::pair(GamePart::Held, CellKind::Held),
-                                   {GamePart::Hidden, CellKind::Hidden},
-                                   {GamePart::Whereabouts, CellKind::Whereabouts}}) {
-    if (((info.reads | info.writes) & part) == 0) continue;
-    const u32 variable = ofThing(kind, arguments[part == GamePart::Held ? info.parameters.size() - 1 : 0]);
-    if (((reads | rewrites) & part) != 0) loaded_.push_back(variable);
-    if ((info.writes & part) != 0) stored_.push_back(variable);
-  }
-  if (builtin == Builtin::SetRoom || builtin == Builtin::SetRoomAt)
-    stored_.push_back(loaded_.emplace_back(ofThing(CellKind::Whereabouts, idSlot(runtime.state.stage.player))));
-  if (positional && (info.wait == Wait::Walk || (info.writes & (GamePart::Hidden | GamePart::Visibility)) != 0))
-    findFloors(runtime, info.wait != Wait::Walk);
-  if (builtin == Builtin::WalkToObj) loaded_.push_back(ofThing(CellKind::Whereabouts, arguments[1]));
-  if (((reads | info.writes) & GamePart::Visibility) == 0) return;
-  std::vector<u32>& accessed = info.writes != 0 ? stored_ : loaded_;
-  const std::string_view name = runtime.state.heap.text(arguments[0]);
-  if (const auto thing = runtime.program.things.find(name); thing != runtime.program.things.end())
-    accessed.push_back(ofThing(CellKind::Hidden, idSlot(thing->second)));
-  if (const Program::SpriteInfo* sprite = findSprite(runtime, name)) accessed.push_back(variables_.ofSprite(*sprite));
-}
-
-/// Where time is exact, a way depends on the pieces of floor. To switch one asks in any case who walks on it.
-void Tracer::findFloors(const Runtime& runtime, bool switches) {
-  for (const Program::RoomInfo& room : runtime.program.rooms) {
-    for (const ThingId piece : room.pieces) {
-      if (!slice_.isLoose() ||
-          (switches && std::ranges::count(summary_[node_].stores, summary_.cell(CellKind::Hidden, piece.index)) > 0))
-        loaded_.push_back(ofThing(CellKind::Hidden, idSlot(piece)));
-    }
-  }
-  for (const ThingId id : runtime.module.things.ids()) {
-    if (!switches) return;
-    touch(parts_.lanes.walking(id));
-    if (runtime.state.stage.things[id].walk) loaded_.push_back(ofThing(CellKind::Whereabouts, idSlot(id)));
-  }
-}
-
-/// A counter beyond its limit stands for all such values: they must compare alike, and may step back to anywhere.
-void Tracer::count(Runtime& runtime, const Frame& frame, const Instruction& instruction) {
-  const Counters& counters = parts_.counters;
-  const std::vector<NodeId>& inputs = summary_.flow()[node_].inputs;
-  const std::vector<TypeId>& types = runtime.function(frame.function).registers;
-  Slot* registers = runtime.registers(frame);
-  const auto number = [&](u32 reg) {
-    return types[reg] == kReal ? asReal(registers[reg]) : static_cast<double>(asInt(registers[reg]));
-  };
-  if (const Counter* counter =
-          instruction.op == Op::Load && !loaded_.empty() ? variables_.counterOf(loaded_[0]) : nullptr) {
-    const double value = variables_.numberIn(runtime, loaded_[0]);
-    beyond_.erase(variables_.cellOf(loaded_[0]));
-    if (value > counter->most || value < counter->least) beyond_[variables_.cellOf(loaded_[0])] = value > counter->most;
-  }
-  if (hasTrait(instruction.op, kCompares) && slice_.needs(node_)) {
-    for (const bool first : {true, false}) {
-      const auto beyond = beyond_.find(counters.sourceOf(inputs[first ? 0 : 1]));
-      if (beyond == beyond_.end()) continue;
-      counters.checkComparison(beyond->first, beyond->second, number(first ? instruction.b : instruction.c),
-                               number(first ? instruction.c : instruction.b));
-    }
-  }
-  const Counter* counter = instruction.op == Op::Store && !stored_.empty() ? variables_.counterOf(stored_[0]) : nullptr;
-  if (counter == nullptr) return;
-  const double value = number(instruction.b);
-  counters.checkValue(variables_.cellOf(stored_[0]), value);
-  const auto beyond = beyond_.find(counters.sourceOf(inputs.back()));
-  if (beyond == beyond_.end()) return;
-  const double step = beyond->second ? counter->grain : -counter->grain;
-  const double within = ((beyond->second ? counter->most : counter->least) - value) / step + 1;
-  if (within > kMostChoices) unsuited("a counter takes too large a step");
-  const double chosen = within > 0 ? value + step * choose(static_cast<u32>(within) + 1) : value;
-  registers[instruction.b] = types[instruction.b] == kReal ? realSlot(chosen) : intSlot(static_cast<i64>(chosen));
-}
-
 void Tracer::observe(Runtime& runtime, const Frame& frame, const Instruction& instruction) {
   if (slice_.needs(node_) && summary_[node_].outside) doubtOutside(instruction);
+  trail_.mattered |= slice_.matters(node_) || (summary_[node_].positional && !isWalkOfPlayer(summary_, node_));
   const Function& function = runtime.function(frame.function);
   const Activation& activation = runtime.state.work.activations.back();
   if (activation.kind == Activation::Kind::Script) {
     const ScriptId script = runtime.state.tasks.rows[TaskId(activation.detail)].script;
     touch(parts_.lanes.of(script));
-    if (!variables_.spentBy(script).empty()) trail_.scripts.insert(script);
+    trail_.scripts.insert(script);
   }
   mayCycle_ |=
       instruction.op == Op::Loop || instruction.op == Op::GotoScript || (changesGame(instruction) && stored_.empty());
@@ -421,6 +303,9 @@ void Tracer::observe(Runtime& runtime, Builtin builtin, const Slot* arguments) {
   }
   const ThingId moved = toRoom ? stage.player : asId<ThingId>(arguments[0]);
   if (summary_[node_].positional && moved) touch(lanes.walking(moved));
+  if (movesFirstOperand(summary_, node_) && !summary_[node_].moves && moved &&
+      slice_.spares(CellKind::ThingPositions, moved))
+    admitChangingScenery(CellKind::ThingPositions, moved);
   for (u32 watch = 0; watch < watches_.size(); ++watch) {
     const bool relocates = toRoom || (builtin == Builtin::SetLocation && moved == stage.player);
     if (relocates && watches_[watch].readsRoom) trail_.carry.watches.insert(watch);
@@ -442,7 +327,8 @@ void Tracer::movement(const Runtime& runtime, Builtin builtin, const Slot* argum
   const ThingId player = runtime.state.stage.player;
   if (!player || (builtin != Builtin::SetRoomAt && asId<ThingId>(arguments[0]) != player)) return;
   if (builtin == Builtin::WalkToObj) {
-    trail_.aimed = arguments[1] != 0 && parts_.walkBounds.isFixed(asId<ThingId>(arguments[1]));
+    const auto goal = asId<ThingId>(arguments[1]);
+    trail_.aimed = goal && !parts_.walkBounds.isMovedByName(goal) && slice_.isMovedOnlyByName(goal);
     return;
   }
   const ValueFlow& flow = summary_.flow();

@@ -66,11 +66,13 @@ class Tracer final : public ProbedEngine, public Host {
     std::vector<u32> writes;
     Carry carry;
     std::set<u32> spent;         ///< Variables that have been read for the last time.
-    std::set<ScriptId> scripts;  ///< Whose runs have gone on.
+    std::set<ScriptId> scripts;  ///< Whose runs have begun or gone on.
     std::optional<Stand> placed;
     bool handedOver = false;
     bool aimed = false;  ///< The player's newest walk goes to the point that it has in the real game.
     bool cut = false;
+    bool guessed = false;   ///< It is one of several outcomes.
+    bool mattered = false;  ///< It has done something that matters, or moved a thing otherwise than by a player's walk.
   };
 
   Tracer(const Parts& parts, bool cuts);
@@ -100,6 +102,8 @@ class Tracer final : public ProbedEngine, public Host {
   void working() override { parts_.budget.spend(kMillisecondOfWork); }
 
  private:
+  static constexpr u32 kMostChoices = 4096;
+
   /// An ending or a `never` that depends on the room and variables alone.
   struct Watch {
     bool readsRoom = false;
@@ -111,6 +115,8 @@ class Tracer final : public ProbedEngine, public Host {
     bool offered = false;
   };
 
+  static std::array<Slot, 3> firstArguments(const Runtime& runtime, const Frame& frame, const Instruction& call);
+
   void indexConditions();
   bool steer(Runtime& runtime, Frame& frame, const Instruction& instruction);
   bool prepare(Runtime& runtime, const Instruction& instruction);
@@ -120,12 +126,16 @@ class Tracer final : public ProbedEngine, public Host {
   void findAccesses(const Runtime& runtime, Builtin builtin, const Slot* arguments);
   void observe(Runtime& runtime, const Frame& frame, const Instruction& instruction);
   void observe(Runtime& runtime, Builtin builtin, const Slot* arguments);
+  CellId counterAt(const Instruction& instruction) const;
+  double clampLocal(Runtime& runtime, CellId local) const;
   void count(Runtime& runtime, const Frame& frame, const Instruction& instruction);
   void movement(const Runtime& runtime, Builtin builtin, const Slot* arguments);
   u32 choose(u32 range);
   bool isFresh(u32 variable) const { return writtenIn_[variable] != run_ && seenIn_[variable] != run_; }
   void findFloors(const Runtime& runtime, bool switches);
   u32 ofThing(CellKind kind, Slot thing) const;
+  u32 changed(CellKind kind, Slot thing);
+  [[noreturn]] void admitChangingScenery(CellKind kind, ThingId thing);
   [[noreturn]] void doubtOutside(const Instruction& instruction) const;
 
   Parts parts_;

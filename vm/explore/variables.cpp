@@ -38,7 +38,7 @@ bool isFixedArray(const Summary& summary, const Summary::Cell& cell) {
 bool isVariable(const Slice& slice, CellId id) {
   const Summary::Cell& cell = slice.summary()[id];
   const Module& module = slice.summary().module();
-  if (!slice.varies(id) || cell.referred) return false;
+  if (!slice.varies(id) || cell.referred || slice.takesForScenery(id)) return false;
   switch (cell.kind) {
     case CellKind::Held: return module.things[ThingId(cell.index)].item;
     case CellKind::Whereabouts: return ThingId(cell.index) != module.player || slice.summary().switchesPlayer();
@@ -105,6 +105,7 @@ Variables::Variables(const Slice& slice, const Lanes& lanes, const Counters& cou
     Entry& entry = all_[variable];
     if (!isLane(variable) && entry.type == kBool)
       entry.numbers[entry.values.emplace_back(Content{entry.values[0].bits ^ 1})] = 1;
+    if (!isLane(variable) && canBePutDown(summary_, entry.cell)) numberRooms(entry);
   }
   for (const Scratch& one : scratch) {
     for (const u32 variable : allOf(one.cell)) {
@@ -112,10 +113,20 @@ Variables::Variables(const Slice& slice, const Lanes& lanes, const Counters& cou
       forgotten_[variable] = valueCount(variable);
       entry.values.push_back(entry.values.front());
       ++entry.mostValues;
-      entry.spentByReading = one.readers.empty();
+      entry.spentByReading = one.readers.empty() && !isPortable(variable);
       for (const ScriptId script : one.readers) spentBy_[script].push_back(variable);
     }
   }
+}
+
+void Variables::numberRooms(Entry& entry) const {
+  const Module& module = summary_.module();
+  for (const RoomId room : module.rooms.ids()) {
+    if (entry.numbers.try_emplace({room.index}, static_cast<u32>(entry.values.size())).second)
+      entry.values.push_back({room.index});
+  }
+  const bool placed = module.things[ThingId(entry.index)].room || !module.startRoom;
+  entry.home = placed ? 0 : entry.numbers.at({module.startRoom.index});
 }
 
 void Variables::addScalar(Entry entry) {
@@ -214,6 +225,13 @@ std::optional<ThingId> Variables::holderOf(Slot bits) const {
   return bits == 1 ? summary_.module().player : ThingId(bits - 2);
 }
 
+Slot Variables::clampedLocal(CellId local, Slot value) const {
+  const Counter* counter = counters_.of(local);
+  if (counter == nullptr) return value;
+  if (summary_[local].variable->type == kReal) return realSlot(counter->clamped(asReal(value)));
+  return intSlot(static_cast<i64>(counter->clamped(static_cast<double>(asInt(value)))));
+}
+
 Variables::Content Variables::read(const Runtime& runtime, std::span<const std::string> lanes, u32 variable) const {
   if (isLane(variable)) return {0, lanes[variable]};
   const Entry& entry = all_[variable];
@@ -283,7 +301,6 @@ u32 Variables::number(const Runtime& runtime, std::span<const std::string> lanes
   if (isLane(variable))
     entry.examples.push_back(entry.values.empty() ? nullptr : std::make_unique<State>(runtime.state));
   entry.values.push_back(content);
-  enumerableValues_ += isEnumerable(variable) ? 1 : 0;
   return entry.numbers[content] = valueCount(variable) - 1;
 }
 

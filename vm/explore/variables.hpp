@@ -32,10 +32,19 @@ class Variables {
   /// What a variable of the kind Held holds: 0 for nobody, and 1 for the first player.
   Slot holderBits(std::optional<ThingId> holder) const;
   std::optional<ThingId> holderOf(Slot bits) const;
-  /// Of all of those together.
-  u32 enumerableValues() const { return enumerableValues_; }
+  /// Whether it says where an item lies that can be put down anywhere. Then it has a value for each room from the
+  /// first.
+  bool isPortable(u32 variable) const { return all_[variable].home != kNone; }
+  /// Whether it says that such an item lies elsewhere than in its own room.
+  bool isAstray(Fact fact) const {
+    return isPortable(fact.variable) && fact.value != all_[fact.variable].home && fact.value != 0 &&
+           fact.value != forgotten_[fact.variable];
+  }
+  u32 valueFor(u32 portable, RoomId room) const { return all_[portable].numbers.at({room.index}); }
   CellId cellOf(u32 variable) const { return all_[variable].cell; }
   const Counter* counterOf(u32 variable) const { return all_[variable].counter; }
+  /// The number in a script's local, or the first of those that it counts as one with.
+  Slot clampedLocal(CellId local, Slot value) const;
   /// For each variable, the value that stands for one that is spent, or kNone.
   const std::vector<u32>& forgotten() const { return forgotten_; }
   bool isSpentByReading(u32 variable) const { return all_[variable].spentByReading; }
@@ -78,7 +87,7 @@ class Variables {
     ClassId owner;
     u32 element = kNone, length = 0;
     const Counter* counter = nullptr;
-    u32 mostValues = 2;
+    u32 mostValues = 2, home = kNone;
     bool spentByReading = false;
     std::vector<Content> values;
     std::map<Content, u32> numbers;
@@ -88,13 +97,14 @@ class Variables {
   void add(CellId cell, const Runtime& started);
   void addSlots(CellId cell, ClassId owner);
   void addScalar(Entry entry);
+  void numberRooms(Entry& entry) const;
   static Slot slotIn(const State& state, const Entry& entry);
   Content read(const Runtime& runtime, std::span<const std::string> lanes, u32 variable) const;
 
   const Summary& summary_;
   const Lanes& lanes_;
   const Counters& counters_;
-  u32 mostValues_, ambient_ = 0, enumerableValues_ = 0;
+  u32 mostValues_, ambient_ = 0;
   std::vector<ClassId> permanent_;
   std::vector<Entry> all_;
   std::vector<u32> forgotten_;

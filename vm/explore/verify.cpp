@@ -91,6 +91,14 @@ class Verifier {
   }
 
   Result run(const AttemptOptions& options, bool& overflowed) {
+    const Report earlier = judged_ ? report_ : Report();
+    std::optional<Result> result;
+    while (!result) result = runOnce(options, earlier, overflowed);
+    return *result;
+  }
+
+  /// Nothing if the judge has had to learn more, and that has shown a guess to be wrong.
+  std::optional<Result> runOnce(const AttemptOptions& options, const Report& earlier, bool& overflowed) {
     Attempt attempt(study_, options, refinements_, budget_);
     std::optional<Stop> stop = attempt.stop();
     const auto giveUp = [&] {
@@ -98,11 +106,12 @@ class Verifier {
       return stop->cause == Stop::Cause::TooLarge ? Result::TooLarge : Result::Unsuited;
     };
     if (stop && stop->cause != Stop::Cause::Exhausted) return giveUp();
-    const Report earlier = judged_ ? report_ : Report();
     Judgement judgement;
     try {
       if (stop) budget_.allowOvertime();
       if (attempt.began()) judge(attempt, report_, judgement);
+    } catch (const Restart&) {
+      if (!stop) return std::nullopt;
     } catch (const Stop& late) {
       if (!stop) stop = late;
     }

@@ -27,12 +27,13 @@ WalkBounds::WalkBounds(const Program& program, const Summary& summary, Budget& b
       moved_(program.module.things.size()),
       connected_(program.module.rooms.size()) {
   const Module& module = program.module;
+  bool movesAny = false;
   for (const Summary::NodeId id : summary.flow().nodes().ids()) {
     if (!summary[id].positional ||
         (infoOf(static_cast<Builtin>(summary.flow().instruction(id)->a)).writes & GamePart::ThingPositions) == 0)
       continue;
     if (summary[id].moves) moved_[summary[id].moves.index] = true;
-    if (!summary[id].moves) moved_.assign(moved_.size(), true);
+    movesAny |= !summary[id].moves;
   }
   findWalkers(summary);
   for (const Builtin builtin : {Builtin::WalkToPos, Builtin::SetPosition, Builtin::SetRoomAt})
@@ -48,7 +49,8 @@ WalkBounds::WalkBounds(const Program& program, const Summary& summary, Budget& b
     include(thing.position);
     for (const Point corner : thing.floor) include(corner);
     include(thing.walkspot.value_or(thing.position));
-    if (!isFixed(id)) margin = std::max(margin, distance(thing.position, thing.walkspot.value_or(thing.position)));
+    if (movesAny || isMovedByName(id))
+      margin = std::max(margin, distance(thing.position, thing.walkspot.value_or(thing.position)));
   }
   // A walk steps onto the floor, and is then no longer than a straight line that follows each outline in its way.
   const double across = distance(least_, most_) + 2 * margin;
@@ -86,18 +88,18 @@ Stand WalkBounds::afterClick(RoomId room) const {
               : Stand::Kind::Near};
 }
 
-WalkBounds::Walk WalkBounds::ofPlayer(ThingId player, RoomId room, Stand from, Stand to) const {
+WalkBounds::Walk WalkBounds::walkOf(ThingId walker, RoomId room, Stand from, Stand to) const {
   const bool aimed = to.kind == Stand::Kind::Exact && program_.rooms[room].pieces.empty();
-  const auto [known, fresh] = walks_.try_emplace({player, room, from, to});
+  const auto [known, fresh] = walks_.try_emplace({walker, room, from, to});
   if (!fresh) return known->second;
   if (aimed && from.kind == Stand::Kind::Exact) {
     Effort work = effort();
     const std::vector<Point> path = floor(room).path(from.point(), to.point(), work);
-    const Micros time = walkDuration(path, program_.module.things[player].speed);
+    const Micros time = walkDuration(path, program_.module.things[walker].speed);
     return known->second = {time, time, Stand::at(path.back())};
   }
   const bool bounded = from.kind != Stand::Kind::Anywhere && to.kind != Stand::Kind::Anywhere;
-  return known->second = {0, bounded ? longestWalk(player, room) : kEndOfTime,
+  return known->second = {0, bounded ? longestWalk(walker, room) : kEndOfTime,
                           aimed && isConnected(room) ? Stand::at(floor(room).nearest(to.point())) : to.blurred()};
 }
 

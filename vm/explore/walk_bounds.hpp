@@ -25,7 +25,7 @@ class WalkBounds {
   std::array<Point, 4> corners() const { return {least_, most_, {least_.x, most_.y}, {most_.x, least_.y}}; }
   /// From a point that they cover. Without a room, in any.
   Micros longestWalk(ThingId walker, RoomId room = {}) const;
-  Walk ofPlayer(ThingId player, RoomId room, Stand from, Stand to) const;
+  Walk walkOf(ThingId walker, RoomId room, Stand from, Stand to) const;
 
   /// Whether it can make a difference where the player stands.
   bool playerWalks() const { return playerWalks_; }
@@ -39,8 +39,7 @@ class WalkBounds {
 
   /// Whether a walk to a point ends in the same place wherever it starts.
   bool isConnected(RoomId room) const;
-  /// Whether it stays where it is declared.
-  bool isFixed(ThingId thing) const { return !moved_[thing.index]; }
+  bool isMovedByName(ThingId thing) const { return moved_[thing.index]; }
   const Floor& floor(RoomId room) const { return program_.rooms[room].floor; }
 
  private:

@@ -181,7 +181,7 @@ void Zone::start(ClockChange::Start start, Stand target, const Control& control,
   if (clock.isForeground()) clock.counts = clock.longest;
   if (start.unbounded) clock.longest = kUnbounded;
   if (start.walk && start.least != start.most) {
-    const WalkBounds::Walk walk = setting.walks.ofPlayer(control.player, control.room, stand_, target);
+    const WalkBounds::Walk walk = setting.walks.walkOf(control.player, control.room, stand_, target);
     start.least = walk.least;
     clock.longest = std::min(walk.most, kUnbounded);
     clock.counts = std::min(clock.counts, walk.most);

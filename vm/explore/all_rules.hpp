@@ -1,0 +1,11 @@
+#pragma once
+
+#include "vm/explore/model.hpp"
+
+namespace fabula::explore {
+
+/// Learns every rule that some play can take, without a search: as if any value that a variable ever has went with any
+/// of another's. False if one of them may read what the search has forgotten. Throws Stop.
+bool learnAllRules(Model& model);
+
+}  // namespace fabula::explore

@@ -1,0 +1,95 @@
+// Moves and plays in words.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "vm/explore/replay.hpp"
+
+namespace fabula::explore {
+namespace {
+
+std::string word(std::string_view name) {
+  const bool plain = !name.empty() && name.find_first_of(" \t\n\"#&\\") == std::string_view::npos;
+  return plain ? std::string(name) : jsonString(name);
+}
+
+std::string sentenceOf(const Module& module, const Move& move) {
+  return module.verbs[move.verb].name + (move.first ? ' ' + module.things[move.first].name : "") +
+         (move.second ? ' ' + module.things[move.second].name : "");
+}
+
+std::string waitCommand(Micros duration) {
+  if (duration % 1'000'000 == 0) return fmt::format("wait {}s", duration / 1'000'000);
+  if (duration % 1000 == 0) return fmt::format("wait {}ms", duration / 1000);
+  return fmt::format("wait {}.{:03}ms", duration / 1000, duration % 1000);
+}
+
+}  // namespace
+
+std::string commandFor(const Module& module, const Move& move) {
+  switch (move.kind) {
+    case Move::Kind::Sentence: return (module.verbs[move.verb].implied ? "" : "do ") + sentenceOf(module, move);
+    case Move::Kind::Click: return "click " + word(move.text);
+    case Move::Kind::Key: return "key " + word(move.text);
+    default: return fmt::format("answer {}", move.number);
+  }
+}
+
+std::string labelOf(const Module& module, const Move& move) {
+  switch (move.kind) {
+    case Move::Kind::Start: return "start";
+    case Move::Kind::Sentence: return sentenceOf(module, move);
+    case Move::Kind::Option: return move.text;
+    case Move::Kind::Floor: return "walk";
+    default: return move.isInput() ? commandFor(module, move) : "wait";
+  }
+}
+
+std::string describe(const Module& module, const Move& move) {
+  switch (move.kind) {
+    case Move::Kind::Start: return "the start";
+    case Move::Kind::Option: return "the answer " + jsonString(move.text);
+    case Move::Kind::Floor: return "a click on the floor";
+    default:
+      return move.isInput()      ? '`' + labelOf(module, move) + '`'
+             : move.text.empty() ? "waiting"
+                                 : fmt::format("`{}`", move.text);
+  }
+}
+
+std::vector<std::string> commandsTo(const Moment& last, bool fromSave) {
+  std::vector<const Moment*> moments;
+  for (const Moment* at = &last; at->previous != nullptr; at = at->previous) moments.push_back(at);
+  std::ranges::reverse(moments);
+  std::vector<std::string> commands;
+  const auto isOver = [](const Moment& moment) { return moment.isSettled() || moment.state.failure; };
+  const auto addRolls = [&](std::size_t from, std::size_t to) {
+    for (; from < to; ++from) {
+      for (const i64 roll : moments[from]->rolls) commands.push_back(fmt::format("roll {}", roll));
+    }
+  };
+  for (std::size_t input = 0, next = 0; input < moments.size(); input = next) {
+    for (++next; next < moments.size() && !moments[next]->move.isInput();) ++next;
+    // A command lets the game settle, unless the next comes sooner.
+    std::size_t settled = input;
+    while (settled < next && !isOver(*moments[settled])) ++settled;
+    const bool hasty = settled == next || (input == 0 && fromSave);
+    const std::size_t rest = hasty ? input + 1 : settled + 1;
+    addRolls(input, rest);
+    if (input > 0 || (hasty && !fromSave)) commands.push_back(moments[input]->command + (hasty ? " &" : ""));
+    addRolls(rest, next);
+    Micros waited = 0;
+    for (std::size_t at = input + 1; at < next; ++at) waited += at >= rest ? moments[at]->waited : 0;
+    if (hasty) waited += moments[input]->waited;
+    // A `wait` doesn't settle, so only a command that does can show that the game never settles from here.
+    const State& end = moments[next - 1]->state;
+    const bool unsettled = rest < next && end.failure && end.goal.kind == Goal::Kind::Settle;
+    if (unsettled) waited -= end.now - moments[next - 1]->settlingSince;
+    if (waited > 0) commands.push_back(waitCommand(waited));
+    if (unsettled) commands.emplace_back("fire Settle");
+  }
+  return commands;
+}
+
+}  // namespace fabula::explore

@@ -1,0 +1,44 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "vm/explore/judge.hpp"
+#include "vm/explore/replay.hpp"
+
+namespace fabula::explore {
+
+void nameCosts(const Model& model, std::vector<Report::Gap>& gaps) {
+  constexpr u32 kNotableValues = 30, kNotableRules = 2000;
+  const Stepper& stepper = model.stepper();
+  const Variables& variables = stepper.variables();
+  const Summary& summary = stepper.study().summary;
+  u32 largest = kNone;
+  for (u32 variable = 0; variable < variables.size(); ++variable) {
+    const bool declared = !variables.isLane(variable) && summary[variables.cellOf(variable)].variable != nullptr;
+    if (declared &&
+        variables.valueCount(variable) >= (largest == kNone ? kNotableValues : variables.valueCount(largest)))
+      largest = variable;
+  }
+  if (largest != kNone) {
+    const Variable& declared = *summary[variables.cellOf(largest)].variable;
+    gaps.push_back({fmt::format("`{}` had taken {} values by then: {}", declared.name, variables.valueCount(largest),
+                                variables.counterOf(largest) != nullptr
+                                    ? "fewer, larger steps up to what it is compared with would cost less"
+                                    : "only compare it with constants, or stop it at some number"),
+                    declared.location});
+  }
+  std::map<u32, u64> costs;
+  for (u32 tree = 0; tree < model.treeCount(); ++tree) costs[model.tree(tree).move] += model.tree(tree).rules.size();
+  std::erase_if(costs, [&](const auto& cost) { return model.move(cost.first).location.file == kNone; });
+  const auto worst = std::ranges::max_element(costs, {}, [](const auto& cost) { return cost.second; });
+  if (worst == costs.end() || worst->second < (largest != kNone ? kNotableRules : kNotableRules / 10)) return;
+  const Move& move = model.move(worst->first);
+  gaps.push_back(
+      {fmt::format("{} cost most, with {} cases: {}", move.isInput() ? describe(summary.module(), move) : "this wait",
+                   worst->second,
+                   move.isInput() ? "let it depend on fewer variables, or put the walks around it in a `Cutscene`"
+                                  : "let what follows it depend on fewer variables, or change fewer"),
+       move.location});
+}
+
+}  // namespace fabula::explore

@@ -1,0 +1,64 @@
+// What becomes of counters in the run that is traced.
+
+#include "vm/bytecode/traits.hpp"
+#include "vm/explore/tracer.hpp"
+
+namespace fabula::explore {
+
+/// The variable or the script's local that it loads or stores, if that matters.
+CellId Tracer::counterAt(const Instruction& instruction) const {
+  if (instruction.op != Op::Store && (instruction.op != Op::Load || !slice_.needs(node_))) return {};
+  const std::vector<u32>& accessed = instruction.op == Op::Load ? loaded_ : stored_;
+  if (!accessed.empty()) return variables_.cellOf(accessed[0]);
+  const std::vector<CellId>& cells = instruction.op == Op::Load ? summary_[node_].loads : summary_[node_].stores;
+  return cells.size() == 1 && summary_[cells[0]].kind == CellKind::Global &&
+                 summary_[cells[0]].variable->kind == Variable::Kind::Local
+             ? cells[0]
+             : CellId();
+}
+
+/// A local is part of the control, whose first game may have had any of the values that count as one.
+double Tracer::clampLocal(Runtime& runtime, CellId local) const {
+  const Variable& variable = *summary_[local].variable;
+  Slot& slot = runtime.state.globals[variable.slot];
+  slot = variables_.clampedLocal(local, slot);
+  return variable.type == kReal ? asReal(slot) : static_cast<double>(asInt(slot));
+}
+
+/// A counter beyond its limit stands for all such values: they must compare alike, and may step back to anywhere.
+void Tracer::count(Runtime& runtime, const Frame& frame, const Instruction& instruction) {
+  const Counters& counters = parts_.counters;
+  const std::vector<NodeId>& inputs = summary_.flow()[node_].inputs;
+  const std::vector<TypeId>& types = runtime.function(frame.function).registers;
+  Slot* registers = runtime.registers(frame);
+  const auto number = [&](u32 reg) {
+    return types[reg] == kReal ? asReal(registers[reg]) : static_cast<double>(asInt(registers[reg]));
+  };
+  const CellId cell = counterAt(instruction);
+  const Counter* counter = cell ? counters.of(cell) : nullptr;
+  if (counter != nullptr && instruction.op == Op::Load) {
+    const double value = !loaded_.empty() ? variables_.numberIn(runtime, loaded_[0]) : clampLocal(runtime, cell);
+    beyond_.erase(cell);
+    if (value > counter->most || value < counter->least) beyond_[cell] = value > counter->most;
+  }
+  if (hasTrait(instruction.op, kCompares) && slice_.needs(node_)) {
+    for (const bool first : {true, false}) {
+      const auto beyond = beyond_.find(counters.sourceOf(inputs[first ? 0 : 1]));
+      if (beyond == beyond_.end()) continue;
+      counters.checkComparison(beyond->first, beyond->second, number(first ? instruction.b : instruction.c),
+                               number(first ? instruction.c : instruction.b));
+    }
+  }
+  if (counter == nullptr || instruction.op != Op::Store) return;
+  const double value = number(instruction.b);
+  counters.checkValue(cell, value);
+  const auto beyond = beyond_.find(counters.sourceOf(inputs.back()));
+  if (beyond == beyond_.end()) return;
+  const double step = beyond->second ? counter->grain : -counter->grain;
+  const double within = ((beyond->second ? counter->most : counter->least) - value) / step + 1;
+  if (within > kMostChoices) unsuited("a counter takes too large a step");
+  const double chosen = within > 0 ? value + step * choose(static_cast<u32>(within) + 1) : value;
+  registers[instruction.b] = types[instruction.b] == kReal ? realSlot(chosen) : intSlot(static_cast<i64>(chosen));
+}
+
+}  // namespace fabula::explore

@@ -1,0 +1,70 @@
+#include "vm/explore/layers.hpp"
+
+#include <algorithm>
+
+namespace fabula::explore {
+
+bool Layers::grow(u32 situation, Set wider, u32 move) {
+  if (wider == all(situation)) return false;
+  memory_->take(2 * sizeof(Layer));
+  bySituation_[situation].push_back({wider, {count_++, move}});
+  return true;
+}
+
+std::optional<u32> Layers::firstLeftOut() const {
+  for (u32 situation = 1; situation < graph_.size(); ++situation) {
+    if (graph_.model().isPosition(situation) && !isFull(situation)) return situation;
+  }
+  return std::nullopt;
+}
+
+void Layers::addAllPossible() {
+  const std::vector<bool> patient = graph_.patientPart(false);
+  const Model& model = graph_.model();
+  addPossible(
+      [&](const Graph::Arc& arc) { return patient[arc.from] && !isHasty(model, arc.from, model.move(arc.move)); },
+      false);
+  addPossible([](const Graph::Arc&) { return true; }, false);
+}
+
+void Layers::aimAt(const ControlTest& target) {
+  for (u32 situation = 0; situation < graph_.size(); ++situation) {
+    if (target(graph_.model().control(situation))) widen(situation, graph_.reached(situation), kNone);
+  }
+}
+
+std::optional<Hint> Layers::hint(const Position& position) const {
+  if (position.situation >= bySituation_.size()) return std::nullopt;
+  const std::vector<Layer>& layers = bySituation_[position.situation];
+  // A failure has no values.
+  if (graph_.model().control(position.situation).kind == Control::Kind::Failed && !layers.empty())
+    return layers[0].hint;
+  const auto found =
+      std::ranges::partition_point(layers, [&](const Layer& layer) { return !graph_.contains(layer.set, position); });
+  return found == layers.end() ? std::nullopt : std::optional(found->hint);
+}
+
+void Layers::addPossible(const std::function<bool(const Graph::Arc&)>& passes, bool untilStart, const Layers* except) {
+  Agendas work;
+  const std::vector<Turn> turns = graph_.turnsBackwards();
+  std::vector<std::vector<u32>> arcsInto(graph_.size());
+  const auto noteGrowth = [&](u32 situation) {
+    for (const u32 id : arcsInto[situation]) work.add(id, turns[id]);
+  };
+  for (u32 situation = 0; situation < graph_.size(); ++situation) {
+    for (const u32 id : graph_.arcsInto(situation)) {
+      if (passes(graph_.arc(id))) arcsInto[situation].push_back(id);
+    }
+    if (all(situation) != Diagrams::kEmpty) noteGrowth(situation);
+  }
+  for (auto next = work.take(); next && !(untilStart && isFull(0)); next = work.take()) {
+    const Graph::Arc& arc = graph_.arc(*next);
+    graph_.budget().spend(5);
+    Set wider = graph_.sets().preimage(graph_.reached(arc.from), all(arc.to), graph_.exitOf(arc).any, all(arc.from));
+    if (except != nullptr && wider != all(arc.from))
+      wider = graph_.sets().unite(all(arc.from), graph_.sets().subtract(wider, except->all(arc.from)));
+    if (grow(arc.from, wider, arc.move)) noteGrowth(arc.from);
+  }
+}
+
+}  // namespace fabula::explore

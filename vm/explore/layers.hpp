@@ -1,0 +1,57 @@
+#pragma once
+
+#include "vm/explore/graph.hpp"
+
+namespace fabula::explore {
+
+/// The positions from which a target can be reached, in the order in which they were found. A layer holds the layers
+/// before it, and its move takes each of its other positions towards an earlier layer of some situation.
+class Layers {
+ public:
+  using Set = Diagrams::Set;
+
+  explicit Layers(Graph& graph)
+      : graph_(graph), memory_(std::make_unique<Account>(graph.budget())), bySituation_(graph.size()) {}
+
+  Set all(u32 situation) const {
+    return situation < bySituation_.size() && !bySituation_[situation].empty() ? bySituation_[situation].back().set
+                                                                               : Diagrams::kEmpty;
+  }
+  u32 count() const { return count_; }
+  bool isFull(u32 situation) const { return all(situation) == graph_.reached(situation); }
+  /// Whether that adds anything. No move stands for the target itself.
+  bool widen(u32 situation, Set more, u32 move) {
+    return grow(situation, graph_.sets().unite(all(situation), more), move);
+  }
+  /// Likewise, for a set that holds all of the situation's so far.
+  bool grow(u32 situation, Set wider, u32 move);
+  void takeOver(const Layers& other) {
+    bySituation_ = other.bySituation_;
+    count_ = other.count_;
+  }
+  void aimAt(const ControlTest& target);
+  std::optional<Hint> hint(const Position& position) const;
+
+  /// Adds what may lead to the layers along the arcs that pass, until nothing is left, or until the start is in.
+  void addPossible(const std::function<bool(const Graph::Arc&)>& passes, bool untilStart,
+                   const Layers* except = nullptr);
+  /// Along all arcs, a patient player's first.
+  void addAllPossible();
+  /// Likewise for what the player can force.
+  void addSure(bool untilStart);
+  /// The first situation in which some position isn't in them.
+  std::optional<u32> firstLeftOut() const;
+
+ private:
+  struct Layer {
+    Set set;
+    Hint hint;
+  };
+
+  Graph& graph_;
+  std::unique_ptr<Account> memory_;
+  std::vector<std::vector<Layer>> bySituation_;
+  u32 count_ = 0;
+};
+
+}  // namespace fabula::explore

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "vm/events/state.hpp"
+#include "vm/explore/slice.hpp"
+
+namespace fabula::explore {
+
+/// What a waiting script may still do.
+class Sequels {
+ public:
+  /// Code that a patch has `changed` may do anything.
+  Sequels(const Slice& slice, const WalkBounds& walkBounds, const std::set<FunctionId>& changed)
+      : slice_(slice), walkBounds_(walkBounds), changed_(changed) {}
+
+  /// Whether the rest of the script's run, if it has one, is a stutter: only sentences start the script, and it does no
+  /// more than end its wait and talk for a short while.
+  bool isStutter(const State& state, ScriptId script) const;
+  /// Whether the rest of a run may depend on the nouns of its sentence.
+  bool usesNouns(const State& state, TaskId run) const;
+
+ private:
+  struct Sequel {
+    bool acts = false, usesNouns = false;
+    double longest = 0;
+  };
+
+  Sequel of(const State& state, TaskId run) const;
+  const Sequel& after(FunctionId function, u32 wait) const;
+
+  const Slice& slice_;
+  const WalkBounds& walkBounds_;
+  const std::set<FunctionId>& changed_;
+  mutable std::map<NodeId, Sequel> known_;
+};
+
+bool isWalkOfPlayer(const Summary& summary, NodeId instruction);
+
+}  // namespace fabula::explore
