@@ -18,7 +18,8 @@ class Learner {
     for (grown_ = true; std::exchange(grown_, false);) {
       const u32 trees = model_.treeCount();
       for (auto& [control, own] : byControl_) {
-        if (model_.stepper().control(control).forgotten != kNone) return false;
+        const u32 needed = model_.stepper().control(control).forgotten;
+        if (needed != kNone && !variables_.standsForAll({needed, variables_.forgotten()[needed]})) return false;
         learnAt(control, own);
       }
       grown_ |= model_.treeCount() != trees;
@@ -67,7 +68,10 @@ class Learner {
       if (read == rule.guard.end() && &there != &all) there.insert(all.begin(), all.end());
       grown_ |= there.size() != before;
     }
-    for (const Fact& fact : outcome.writes) grown_ |= valuesOf(entry->second, fact.variable).insert(fact.value).second;
+    for (const Fact& fact : outcome.writes) {
+      for (u32 value = variables_.standsForAll(fact) ? 0 : fact.value; value <= fact.value; ++value)
+        grown_ |= valuesOf(entry->second, fact.variable).insert(value).second;
+    }
   }
 
   Model& model_;

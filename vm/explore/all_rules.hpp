@@ -5,7 +5,7 @@
 namespace fabula::explore {
 
 /// Learns every rule that some play can take, without a search: as if any value that a variable ever has went with any
-/// of another's. False if one of them may read what the search has forgotten. Throws Stop.
+/// of another's. False if one of them may read a forgotten value that could be anything. Throws Stop.
 bool learnAllRules(Model& model);
 
 }  // namespace fabula::explore

@@ -23,7 +23,8 @@ Relaxation::Relaxation(const Model& model) : model_(model), controls_(model.step
   }
 }
 
-Relaxation::Outlook Relaxation::from(const Position& position, const std::function<bool(u32)>& forbidden) const {
+Relaxation::Outlook Relaxation::from(const Position& position, const std::function<bool(u32)>& forbidden,
+                                     bool recalls) const {
   const std::deque<Rule>& rules = model_.rules();
   model_.stepper().budget().spend(std::ssize(rules));
   Outlook outlook{std::vector<u32>(rules.size(), kNone), std::vector<u32>(awaiting_.size(), kNone)};
@@ -44,7 +45,11 @@ Relaxation::Outlook Relaxation::from(const Position& position, const std::functi
       outlook.order[rule] = applied++;
       for (const Outcome& outcome : rules[rule].outcomes) {
         reach(goalOf(outcome.control), rule);
-        for (const Fact& fact : outcome.writes) reach(goalOf(fact), rule);
+        for (const Fact& fact : outcome.writes) {
+          const bool all = recalls && model_.stepper().variables().standsForAll(fact);
+          for (u32 value = all ? 0 : fact.value; value <= fact.value; ++value)
+            reach(goalOf({fact.variable, value}), rule);
+        }
       }
     }
   }
@@ -52,7 +57,7 @@ Relaxation::Outlook Relaxation::from(const Position& position, const std::functi
 }
 
 bool Relaxation::isHopeless(const Position& position) const {
-  const Outlook outlook = from(position);
+  const Outlook outlook = from(position, nullptr, true);
   for (u32 id = 0; id < controls_; ++id) {
     const Control& control = model_.stepper().control(id);
     if (control.won && control.forgotten == kNone && outlook.reaches(goalOf(id))) return false;

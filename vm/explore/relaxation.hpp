@@ -28,8 +28,10 @@ class Relaxation {
 
   u32 controls() const { return controls_; }
 
-  Outlook from(const Position& position, const std::function<bool(u32 rule)>& forbidden = nullptr) const;
-  /// Whether the rules lead neither to an ending nor to the unknown. Forgotten values count as never read.
+  /// If it `recalls`, a forgotten value brings all that it may stand for.
+  Outlook from(const Position& position, const std::function<bool(u32 rule)>& forbidden = nullptr,
+               bool recalls = false) const;
+  /// Whether the rules lead neither to an ending nor to the unknown. Only after `learnAllRules`.
   bool isHopeless(const Position& position) const;
   /// The rules that lead to the nearest ending, in order.
   std::vector<u32> wayToAnEnding(const Outlook& outlook) const;

@@ -43,7 +43,11 @@ class Route {
       if (!holds(next.story, position) || (!next.writes.empty() && holds(next.writes, position)) ||
           (!next.atLarge && !mayBeAmid(next, position)))
         continue;
-      if (approach(position, at, false) || approach(position, at, true)) break;
+      std::vector<u32> story{at};
+      for (const u32 variable : told_) story.push_back(position.values[variable]);
+      if (outOfReach_.contains(story)) continue;
+      if (approach(position, at, false) || (model_.isTimed() && approach(position, at, true))) break;
+      if (next.atLarge && isAtLarge(model_.control(position.situation))) outOfReach_.insert(std::move(story));
       ++tried;
     }
     return hints_[position];
@@ -118,7 +122,10 @@ class Route {
               std::ranges::any_of(writes, tells))
             continue;
           Position next{way.targets[rule.exits[at]], from.values};
-          for (const Fact& fact : writes) next.values[fact.variable] = fact.value;
+          // A real game forgets nothing, and should find itself among these.
+          for (const Fact& fact : writes) {
+            if (fact.value != variables_.forgotten()[fact.variable]) next.values[fact.variable] = fact.value;
+          }
           take(std::move(next), rule.move);
         }
       }
@@ -140,6 +147,7 @@ class Route {
           hints_.try_emplace(std::move(visits[at].position), Hint{rank++, move});
         return true;
       }
+      if (!milestone.atLarge && isAtLarge(model_.control(here.situation))) continue;
       forEachStep(here, waits, [&](Position next, u32 move) {
         bool fresh = seen.insert({next.situation, kNone}).second;
         for (u32 variable = 0; variable < next.values.size(); ++variable) {
@@ -263,6 +271,7 @@ class Route {
   std::set<u32> told_;                 ///< The variables of the story that the player changes on the way.
   std::vector<Milestone> milestones_;  ///< The last on the way first.
   std::map<Position, std::optional<Hint>> hints_;
+  std::set<std::vector<u32>> outOfReach_;  ///< A milestone, and the values of the story with which it is.
 };
 
 }  // namespace

@@ -40,6 +40,10 @@ class Variables {
     return isPortable(fact.variable) && fact.value != all_[fact.variable].home && fact.value != 0 &&
            fact.value != forgotten_[fact.variable];
   }
+  /// Whether the value is a forgotten one, and each that it may stand for has a number below it.
+  bool standsForAll(Fact fact) const {
+    return fact.value == forgotten_[fact.variable] && (isPortable(fact.variable) || all_[fact.variable].type == kBool);
+  }
   u32 valueFor(u32 portable, RoomId room) const { return all_[portable].numbers.at({room.index}); }
   CellId cellOf(u32 variable) const { return all_[variable].cell; }
   const Counter* counterOf(u32 variable) const { return all_[variable].counter; }
