@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 
-import { exported, folder, type Player, visit } from "./harness.js";
+import { exported, fabula, folder, type Player, visit } from "./harness.js";
 
 declare global {
   interface Window {
@@ -62,4 +62,37 @@ test("sounds play from files beside the page, and a loop goes on after a reload"
   await hear(player, 40);
   await player.say("Shelter", "pip");
   await hear(player);
+});
+
+test("text and voice follow their languages, and a line lasts as long as its recording", async (t) => {
+  const art = { verbs: { Talk: { text: { fr: "Parler à" } } }, words: { Skip: { fr: "Passer" } } };
+  const po = (id: string, source: string, text: string) => `msgctxt "${id}"\nmsgid "${source}"\nmsgstr "${text}"\n\n`;
+  const game = folder({
+    "fabula.json": JSON.stringify({ art }),
+    "voice/en/hello.wav": wav(40),
+    "voice/fr/hello.wav": wav(41),
+    "text/fr.po": po("hello", "Hello.", "Bonjour.") + po("bye", "Goodbye.", "Au revoir."),
+    "quay.adv": `verbs Talk
+      room quay { player pip character sal }
+      script talk on Talk sal { sal: "Hello." #id:hello
+        Choose { option "Goodbye." #id:bye do log("Gone.") } }`,
+  });
+  const player = await visit(t, exported(game), { prepare, locale: "fr-CA" });
+  await player.press("Begin", "Parler à", "sal");
+  await player.read("Bonjour.");
+  await hear(player, 41);
+  await player.choose("Voice", "English");
+  await hear(player, 40);
+  await player.wait(4000);
+  await player.button("Passer").waitFor();
+  await player.page.evaluate(() => {
+    for (const audio of window.played) audio.currentTime = audio.duration;
+  });
+  await hear(player);
+  await player.wait(400);
+  await player.button("Au revoir.").waitFor();
+  await player.choose("Language", "English");
+  await player.press("Goodbye.", "Menu");
+  const report = await player.download("Report a problem");
+  assert.match(fabula(["run", game, "--quiet", "--input", report]), /Bonjour\.\n(.*\n)*Gone\./);
 });
