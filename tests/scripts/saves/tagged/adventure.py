@@ -264,7 +264,8 @@ class Script(Wrapper):
 
     def source(self):
         if self.parameter:
-            return f"script {self.name}({self.parameter}: string) " + braces(f"{self.body.source()}\nlog({self.parameter})")
+            body = braces(f"{self.body.source()}\nlog({self.parameter})")
+            return f"script {self.name}({self.parameter}: string) {body}"
         trigger = f' on event "{self.event}"' if self.event else ""
         return f"script {self.name}{trigger} {braces(self.body.source())}"
 

@@ -148,7 +148,7 @@ class AdventureWriter(Writer):
             lambda: self.pick_a_word(body(allowed - {"any"})): 0.5 * nests * ("choices" in allowed),
             lambda: adv.WaitEvent(rng.choice(self.events)): "events" in allowed,
             lambda: adv.Walk(self.walker, rng.choice(list(adv.SPOTS))): 1.5 * ("walks" in allowed),
-            lambda: adv.Run("greet", self.parameter and rng.choice(FILLERS)): 2 * ("events" in allowed and bool(self.helpers)),
+            self.greet: 2 * ("events" in allowed and bool(self.helpers)),
             lambda: self.conditional(rest): 2 * nests,
             lambda: self.choose(rest): 1.5 * nests * ("choices" in allowed),
             lambda: self.dialogue(lambda: rest(allowed - {"any"})): 1.5 * nests * ("choices" in allowed),
@@ -158,6 +158,9 @@ class AdventureWriter(Writer):
             lambda: rng.choice((adv.Cycle, adv.Stopping))([self.cycle_item() for _ in range(rng.randint(2, 4))]): nests,
             lambda: self.fork(rest, allowed): 1.5 * nests,
         })()
+
+    def greet(self):
+        return adv.Run("greet", self.parameter and self.rng.choice(FILLERS))
 
     def pick_a_word(self, body):
         words = self.rng.sample(FILLERS, 3)
