@@ -293,6 +293,7 @@ void Mapping::matchScripts() {
     if (const auto exit = exits.find(script.name); exit != exits.end()) script.name = exit->second;
   }
   Targets matched = matchNames(before, now.scripts, kNoScope, "script", "its run, timers and counters are dropped");
+  followLines(matched);
   // A file's loose statements are named after it. If just one such script has gone and one has come, the file was
   // renamed.
   const auto loose = [](const SavedScript& script) {

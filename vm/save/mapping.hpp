@@ -119,6 +119,8 @@ class Mapping {
   void layOutType(u32 type);
   void matchThings();
   void matchScripts();
+  /// A script that is gone has become the new one that has most of its lines.
+  void followLines(Targets& matched);
 
   // mapping_code.cpp
   void matchRoutines();
