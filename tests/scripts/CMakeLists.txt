@@ -1,7 +1,9 @@
 set(runner Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/run.py" --fabula $<TARGET_FILE:fabula>)
 
 if(FABULA_SANITIZE)
-  list(APPEND runner --timeout 900) # The largest proofs take minutes there.
+  list(APPEND runner --timeout 900) # Proofs take minutes there, and the largest would take too many.
+else()
+  add_test(NAME large COMMAND ${runner} --timeout 300 tests/large WORKING_DIRECTORY "${Fabula_SOURCE_DIR}")
 endif()
 
 add_test(NAME scripts COMMAND ${runner} tests/scripts WORKING_DIRECTORY "${Fabula_SOURCE_DIR}")

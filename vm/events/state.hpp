@@ -96,8 +96,6 @@ struct Chain {
 struct Description {
   std::string text;  ///< In the source's language, if it is a line.
   ShownLine shown;
-
-  explicit operator std::string_view() const { return text; }
 };
 
 struct Stage {

@@ -151,9 +151,9 @@ void Encoder::writeStage() {
   out_.write(room, player, player && !summary_.switchesPlayer() ? things[player].room : RoomId(), reached, over);
   if (const CellId cell = summary_.cell(CellKind::Descriptions); slice_.varies(cell)) {
     const std::size_t from = out_.bytes().size();
-    for (const auto& [id, text] : descriptions) out_.write(id, std::string_view(text));
+    for (const auto& [id, set] : descriptions) out_.write(id, std::string_view(set.text));
     out_.write(ThingId());
-    for (const auto& [id, text] : roomDescriptions) out_.write(id, std::string_view(text));
+    for (const auto& [id, set] : roomDescriptions) out_.write(id, std::string_view(set.text));
     out_.write(RoomId());
     count(&summary_[cell], from, "description", summary_.flow().location(summary_[cell].stores.front()));
   }
