@@ -179,8 +179,14 @@ class Continuation {
         last_(phrase.size() - 1) {
     situation_ = recognizer.start(phrase.isExpression ? syntax::Entry::Expression : syntax::Entry::File);
     for (const syntax::Token& token : phrase.tokens) {
+      // A mistake shouldn't silence all that follows it: a missing sign is supplied, and anything else passed over.
+      for (const Tok missing : {Tok::Semicolon, Tok::RightParen, Tok::RightBrace}) {
+        const Situation mended =
+            allows(situation_, token.kind) ? Recognizer::kRejected : recognizer.step(situation_, missing);
+        if (allows(mended, token.kind)) situation_ = mended;
+      }
       const Situation next = recognizer.step(situation_, token.kind);
-      if (!Recognizer::alive(next)) continue;  // A mistake, which shouldn't silence all that follows it.
+      if (!Recognizer::alive(next)) continue;
       roles_.resize(&token - phrase.tokens.data(), Tok::Stray);
       roles_.push_back(isName(token.kind) ? Tok::Name : token.kind);
       situation_ = next;

@@ -29,7 +29,8 @@ class PlayReading {
 
   void run() {
     // Names may be missing only because a script can't be read.
-    checks_ = game_.open.contains(game_.pathOf(file_.id())) && game_.analysis.sound && !game_.project.scripts.empty();
+    checks_ = game_.open.contains(game_.pathOf(file_.id())) && !game_.project.scripts.empty() &&
+              !game_.project.manifest.damaged && std::ranges::none_of(game_.analysis.trees, &ast::File::damaged);
     for (u32 number = 1; number <= file_.lineCount(); ++number) {
       start_ = file_.lineStart(number);
       try {
@@ -106,7 +107,7 @@ class PlayReading {
                         file_.text().substr(0, span.end), span.begin, span.end);
     const std::vector<Phrase::Call> calls = phrase.calls();
     for (u32 at = 0; at < phrase.size() && phrase.spelling(at) != "@"; ++at) readToken(kind, phrase, at, calls[at]);
-    if (!checks_ || cued) return;
+    if (!checks_ || cued || !game_.analysis.sound) return;
     if (!snippets_) snippets_.emplace(game_.module());
     const SnippetResult result = snippets_->compile(kind, text.text);
     if (result.snippet) return;

@@ -33,14 +33,15 @@ std::vector<SymbolId> membersOf(const Index& index, SymbolId owner) {
 
 SymbolId memberNamed(const Index& index, SymbolId owner, std::string_view name, std::optional<Kind> kind) {
   const std::span<const SymbolId> namesakes = index.named(name);
-  const auto fits = [&](SymbolId id) {
-    const Kind own = index[id].kind;
-    return (kind ? own == *kind : own != Kind::State && own != Kind::Event) &&
-           std::ranges::binary_search(namesakes, id);
-  };
-  const std::vector<SymbolId> members = membersOf(index, owner);
-  const auto found = std::ranges::find_if(members, fits);
-  return found != members.end() ? *found : SymbolId();
+  for (; owner; owner = index[owner].base) {
+    // A declaration's members are entered right after it.
+    for (auto id = std::ranges::upper_bound(namesakes, owner); id != namesakes.end(); ++id) {
+      const Symbol& symbol = index[*id];
+      if (!symbol.parent || (symbol.parent != owner && index[symbol.parent].parent != owner)) break;
+      if (kind ? symbol.kind == *kind : symbol.kind != Kind::State && symbol.kind != Kind::Event) return *id;
+    }
+  }
+  return {};
 }
 
 Scope::Scope(const Snapshot& snapshot, SourceId file, u32 offset)

@@ -47,7 +47,7 @@ class Changes {
   explicit Changes(const Client& client)
       : client_(client), ordered_(client.can("workspace/workspaceEdit/documentChanges")) {}
 
-  bool canCreate() const { return ordered_ && client_.lists("workspace/workspaceEdit/resourceOperations", "create"); }
+  bool canCreate() const { return client_.lists("workspace/workspaceEdit/resourceOperations", "create"); }
 
   /// An editor that can do so asks before it makes a change that is `offered`.
   void add(const std::string& uri, Json edit, bool offered = false) {
@@ -56,6 +56,7 @@ class Changes {
   }
 
   void offerFile(const std::string& uri, const std::string& text) {
+    ordered_ = true;
     Json create{{"kind", "create"}, {"uri", uri}};
     annotate(create);
     result_["documentChanges"].push_back(std::move(create));

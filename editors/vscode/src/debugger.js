@@ -11,22 +11,28 @@ const adapters = {
   },
 };
 
-/** @type {vscode.DebugConfigurationProvider} */
-const configurations = {
-  // Without a launch.json the configuration is empty: debug the open folder, or else the open file.
-  resolveDebugConfiguration(folder, configuration) {
-    if (configuration.type) return configuration;
-    const program = folder ? "${workspaceFolder}" : "${file}";
-    return { ...configuration, type: "fabula", request: "launch", name: "Debug the game", program };
-  },
-};
+/**
+ * What debugs the game of a script or a play, and plays the latter.
+ * @param {import("./server.js").Server} server @param {vscode.Uri} file
+ */
+async function launchOf(server, file) {
+  const program = (await server.gameOf(file)).fsPath;
+  const input = file.path.endsWith(".play") ? file.fsPath : undefined;
+  return { type: "fabula", request: "launch", name: "Debug the game", program, input };
+}
 
-/** @param {vscode.ExtensionContext} context */
-function registerDebugger(context) {
+/** @param {vscode.ExtensionContext} context @param {import("./server.js").Server} server */
+function registerDebugger(context, server) {
   context.subscriptions.push(
     vscode.debug.registerDebugAdapterDescriptorFactory("fabula", adapters),
-    vscode.debug.registerDebugConfigurationProvider("fabula", configurations),
+    vscode.debug.registerDebugConfigurationProvider("fabula", {
+      // Without a launch.json the configuration is empty.
+      async resolveDebugConfiguration(_, configuration) {
+        const file = vscode.window.activeTextEditor?.document.uri;
+        return configuration.type || !file ? configuration : { ...configuration, ...(await launchOf(server, file)) };
+      },
+    }),
   );
 }
 
-module.exports = { registerDebugger };
+module.exports = { launchOf, registerDebugger };

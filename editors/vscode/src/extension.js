@@ -42,7 +42,7 @@ function activate(context) {
       await Promise.allSettled([panels.redrawChart(root), verifiesOnSave(uri) && verifier.verify(root, uri)]);
     }),
   );
-  registerDebugger(context);
+  registerDebugger(context, server);
   registerTests(context, server);
   server.start(context);
 }

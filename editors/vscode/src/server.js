@@ -25,7 +25,7 @@ class Server {
         provideTextDocumentContent: (uri) => this.ask("fabula/library", uri),
       }),
       vscode.workspace.onDidChangeConfiguration(async (change) => {
-        if (!change.affectsConfiguration("fabula.path")) return;
+        if (!change.affectsConfiguration("fabula.path") || programPath() === this.executable.command) return;
         const reload = await vscode.window.showInformationMessage("Reload to use that program?", "Reload");
         if (reload) await vscode.commands.executeCommand("workbench.action.reloadWindow");
       }),

@@ -1,6 +1,7 @@
 "use strict";
 
 const vscode = require("vscode");
+const { launchOf } = require("./debugger.js");
 const { locationOf } = require("./places.js");
 const { Game } = require("./program.js");
 const { programPath } = require("./settings.js");
@@ -55,9 +56,7 @@ function registerTests(context, server) {
   controller.createRunProfile("Debug", vscode.TestRunProfileKind.Debug, async (request) => {
     const [item] = chosen(request);
     const file = vscode.Uri.parse(item.id);
-    const program = (await server.gameOf(file)).fsPath;
-    const launch = { type: "fabula", request: "launch", name: item.label, program, input: file.fsPath };
-    await vscode.debug.startDebugging(vscode.workspace.getWorkspaceFolder(file), launch);
+    await vscode.debug.startDebugging(vscode.workspace.getWorkspaceFolder(file), await launchOf(server, file));
   });
 }
 

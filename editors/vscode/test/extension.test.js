@@ -24,7 +24,7 @@ test("each language has its grammar, its configuration and breakpoints", () => {
   }
 });
 
-test("it starts the configured program as the adapter, and debugs the folder by default", () => {
+test("it starts the configured program as the adapter, and debugs the open file's game by default", async () => {
   /** @type {Record<string, any>} */
   const registered = {};
   /** @param {string} type @param {object} part */
@@ -32,18 +32,23 @@ test("it starts the configured program as the adapter, and debugs the folder by 
   const editor = {
     debug: { registerDebugAdapterDescriptorFactory: register, registerDebugConfigurationProvider: register },
     programPath: () => "/opt/fabula",
+    window: { activeTextEditor: { document: { uri: { path: "/game/a/b.play", fsPath: "/game/a/b.play" } } } },
     DebugAdapterExecutable: Array,
   };
   /** @type {{ exports?: any }} */
   const loaded = {};
   vm.compileFunction(read("src/debugger.js"), ["require", "module"])(() => editor, loaded);
-  loaded.exports.registerDebugger({ subscriptions: [] });
+  loaded.exports.registerDebugger({ subscriptions: [] }, { gameOf: () => ({ fsPath: "/game/a" }) });
 
   const workspaceFolder = { uri: { fsPath: "/game" } };
   const { createDebugAdapterDescriptor, resolveDebugConfiguration } = registered.fabula;
   assert.deepEqual(createDebugAdapterDescriptor({ workspaceFolder }), ["/opt/fabula", ["dap"], { cwd: "/game" }]);
-  assert.equal(resolveDebugConfiguration(workspaceFolder, {}).program, "${workspaceFolder}");
-  assert.equal(resolveDebugConfiguration(workspaceFolder, { type: "fabula", program: "a.fbc" }).program, "a.fbc");
+  const { program, input } = await resolveDebugConfiguration(workspaceFolder, {});
+  assert.deepEqual([program, input], ["/game/a", "/game/a/b.play"]);
+  assert.equal(
+    (await resolveDebugConfiguration(workspaceFolder, { type: "fabula", program: "a.fbc" })).program,
+    "a.fbc",
+  );
 });
 
 const cake = {

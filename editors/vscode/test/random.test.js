@@ -109,7 +109,8 @@ test("the language server answers random requests about randomly edited texts", 
 
 test("the debug adapter answers each of many random requests once", async (context) => {
   const dice = new Dice();
-  const folder = scratch(inn);
+  const deep = "function deep takes d : int returns int { if d > 0 { return [deep (d - 1)]; } return 0; }";
+  const folder = scratch({ ...inn, "deep.carl": deep });
   const adapter = spawn(fabula, ["dap"], { cwd: folder, stdio: ["pipe", "pipe", "inherit"] });
   context.after(() => {
     adapter.kill();
@@ -202,6 +203,18 @@ test("the debug adapter answers each of many random requests once", async (conte
     requests.push([command, 1, thread]);
   const deck = requests.flatMap((request) => Array.from({ length: request[1] }, () => request));
 
+  /** A watch changes nothing that a frame shows, however much stack it takes. */
+  const lookTwice = async () => {
+    const frameId = (await send("stackTrace", thread())).body.stackFrames?.[0]?.id;
+    const { scopes } = (await send("scopes", { frameId })).body;
+    if (!scopes) return;
+    const look = async () =>
+      (await send("variables", scopes[0])).body.variables.map((/** @type {any} */ row) => row.value);
+    const before = await look();
+    await send("evaluate", { expression: `deep(${dice.below(900)})`, frameId, context: "watch" });
+    assert.deepEqual(await look(), before);
+  };
+
   await send("initialize", {});
   await send("launch", { program: ".", stopOnEntry: true, input: "tests/night.play" });
   await send("configurationDone", {});
@@ -214,6 +227,7 @@ test("the debug adapter answers each of many random requests once", async (conte
         dice.pick([text, `\n\n${text}`, text.replace("wait(60);", ""), "class"]),
       );
     }
+    if (dice.below(10) === 0) await lookTwice();
     const [command, , make] = dice.pick(deck);
     const { success, message } = await send(command, dice.garble(make()));
     if (message === "notStopped") await send("pause", {});

@@ -50,6 +50,7 @@ const cases = [
     "Weight",
     "Trips",
   ],
+  ["staff.scriptarin", "state Up; begin init: wait(1) Trips := 1 goto ‸", "Dozing", "class"],
   ["staff.scriptarin", "event ‸", "OnRung OnQuiet", "Rung"],
   ["cellar.rea", "RULE ‸", "Cask Jug", "Ale"],
   ["cellar.rea", "RULE Jug.‸", "Ale Position", "Leak"],
