@@ -23,10 +23,10 @@ TYPED = {
 class Editor:
     def __init__(self, fabula: Path, path: Path) -> None:
         self.server = subprocess.Popen([fabula, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self.document = {"uri": path.as_uri(), "version": 0}
+        self.document: dict[str, Any] = {"uri": path.as_uri(), "version": 0}
         self.send("initialize", {"rootUri": path.parent.as_uri(), "capabilities": {}}, id=0)
         self.send("textDocument/didOpen", {"textDocument": {**self.document, "text": path.read_text()}})
-        if self.wait_for_diagnostics(errors_only=True):
+        if self.wait_for_errors():
             raise BenchError(f"{path} has errors")
 
     def send(self, method: str, parameters: object, **more: int) -> None:
@@ -42,14 +42,14 @@ class Editor:
             raise BenchError("the server has gone")
         return json.loads(self.server.stdout.read(int(header.split()[1]) + 2))
 
-    def wait_for_diagnostics(self, errors_only: bool = False) -> list[Any]:
+    def wait_for_errors(self) -> list[Any]:
         while True:
             published = self.receive().get("params", {})
             if {key: published.get(key) for key in self.document} == self.document:
-                return [each for each in published["diagnostics"] if each["severity"] == 1 or not errors_only]
+                return [each for each in published["diagnostics"] if each["severity"] == 1]
 
     def insert(self, line: int, column: int, text: str) -> None:
-        self.document["version"] = int(str(self.document["version"])) + 1
+        self.document["version"] += 1
         place = {"line": line, "character": column}
         change = {"range": {"start": place, "end": place}, "text": text}
         self.send("textDocument/didChange", {"textDocument": self.document, "contentChanges": [change]})
@@ -57,8 +57,10 @@ class Editor:
     def type_line(self, line: int, text: str) -> tuple[list[float], list[float]]:
         """Asks for completion with each keystroke. Gives the milliseconds to that answer, and to the diagnostics."""
         self.insert(line, 0, "\n")
-        self.wait_for_diagnostics()
-        completions, diagnostics, offered = [], [], 0
+        self.wait_for_errors()
+        completions: list[float] = []
+        diagnostics: list[float] = []
+        offered = 0
         for column, letter in enumerate(text):
             began = time.perf_counter()
             self.insert(line, column, letter)
