@@ -119,7 +119,7 @@ std::shared_ptr<Edition> Games::finishWork(bool waits) {
   }
   const auto game = games_.find(edition->root);
   if (game != games_.end() && (!game->second.analysed || game->second.analysed->number < edition->number))
-    game->second.analysed = edition;
+    retired_ = std::exchange(game->second.analysed, edition);
   return edition;
 }
 

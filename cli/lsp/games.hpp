@@ -48,6 +48,9 @@ class Games {
   /// Gives the edition that has been analysed, if one has.
   std::shared_ptr<Edition> finishWork(bool waits);
 
+  /// Frees the edition that the last has replaced, which takes long enough to be done after answering.
+  void tidy() { retired_ = nullptr; }
+
  private:
   struct Document {
     std::string root;
@@ -66,7 +69,7 @@ class Games {
   std::map<std::string, Document> documents_;
   std::map<std::string, Game> games_;
   u64 editions_ = 0;
-  std::shared_ptr<Edition> working_;
+  std::shared_ptr<Edition> working_, retired_;
   std::future<std::unique_ptr<const assist::Snapshot>> work_;
 };
 

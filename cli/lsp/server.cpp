@@ -286,6 +286,7 @@ class Server {
     }
     games_.startWork(std::move(wanted));
     if (!shutDown_) publish(analysed.get());
+    games_.tidy();
   }
 
   Json answer(Request& request) {
