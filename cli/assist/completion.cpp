@@ -65,7 +65,13 @@ class Values {
   }
 
   void offerAfterDot(bool sends) {
-    const Meaning meaning = scope_.meaningOf(phrase_, phrase_.size() - 2);
+    Meaning meaning = scope_.meaningOf(phrase_, phrase_.size() - 2);
+    for (const u32 local : unreadLocals()) {
+      if (!equalIgnoringCase(phrase_.spelling(local), phrase_.spelling(phrase_.size() - 2))) continue;
+      for (const Kind kind : {Kind::Record, Kind::Class}) {
+        if (const SymbolId type = index_.find(kind, phrase_.spelling(local + 2))) meaning = {.owner = type};
+      }
+    }
     const bool entity = meaning.type == kEntity || (meaning.owner && index_[meaning.owner].kind == Kind::Class);
     if (sends) return meaning.owner ? offerMembers(meaning.owner, {Kind::Event}) : offers_.addAll({Kind::Event});
     offerMembers(meaning.owner, {Kind::Field, Kind::Constant, Kind::Method, Kind::EnumMember, Kind::Thing});
@@ -91,6 +97,8 @@ class Values {
         if (likely ? fits(symbol.type) : !wantsScenery() && (!statement || canLead(symbol))) offers_.add(id);
       };
       std::ranges::for_each(scope_.nearby(), offer);
+      for (const u32 local : likely ? std::vector<u32>() : unreadLocals())
+        offers_.add(std::string(phrase_.spelling(local)), Kind::Local);
       if (!likely) offerBuiltins(statement, wanted);
       for (const SymbolId id : index_.ids()) {
         if (scope_.sees(index_[id])) offer(id);
@@ -107,6 +115,18 @@ class Values {
   }
 
  private:
+  /// The tokens that seem to declare a variable, in a routine too unfinished to have a tree.
+  std::vector<u32> unreadLocals() const {
+    std::vector<u32> found;
+    for (u32 at = phrase_.size() - 1; at < phrase_.size() && !scope_.isInBody(); --at) {
+      if (isAnyOf(phrase_.kind(at), {Tok::Procedure, Tok::Function, Tok::Event, Tok::Action, Tok::Script}))
+        return found;
+      if (phrase_.kind(at) == Tok::Name && (phrase_.kind(at + 1) == Tok::Colon || phrase_.kind(at - 1) == Tok::Var))
+        found.push_back(at);
+    }
+    return {};
+  }
+
   std::vector<TypeId> wantedTypes() const {
     const u32 last = phrase_.size() - 1;
     if (!isAnyOf(phrase_.kind(last), {Tok::Equal, Tok::EqualEqual, Tok::LessGreater, Tok::BangEqual, Tok::Becomes}))

@@ -11,6 +11,9 @@ class Declarer {
   explicit Declarer(Snapshot& game) : game_(game), index_(game.index), program_(game.analysis.program) {}
 
   void run() {
+    // Few games declare more names than they use.
+    const std::size_t uses = game_.analysis.references.value().size();
+    index_.reserve(uses, uses);
     for (const ast::File& tree : game_.analysis.trees) {
       file_ = &tree;
       declareCode();
@@ -177,8 +180,15 @@ class Declarer {
       const Span name = program_.functions[id].name;
       Symbol* symbol = at(name, isInManifest(name) ? std::optional(Kind::Function) : std::nullopt);
       if (symbol == nullptr || (symbol->kind != Kind::Function && symbol->kind != Kind::Method)) continue;
+      const Function& function = module.functions[id];
       symbol->function = id;
-      symbol->type = module.functions[id].result;
+      symbol->type = function.result;
+      // A body that can't be read has no locals.
+      for (std::size_t at = 0, self = function.owner ? 1 : 0;
+           at < symbol->children.size() && at + self < function.parameters.size(); ++at) {
+        Symbol& child = index_.edit(symbol->children[at]);
+        if (child.kind == Kind::Parameter) child.type = function.parameters[at + self];
+      }
     }
   }
 

@@ -6,6 +6,13 @@
 
 namespace fabula::assist {
 
+void Index::reserve(std::size_t symbols, std::size_t uses) {
+  symbols_.reserve(symbols);
+  byPlace_.reserve(symbols);
+  byName_.reserve(symbols);
+  uses_.reserve(symbols + uses);
+}
+
 SymbolId Index::add(Symbol symbol) {
   const SymbolId id(symbols_.size());
   symbol.family = id;

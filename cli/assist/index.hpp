@@ -74,6 +74,7 @@ class Index {
   Symbol& edit(SymbolId id) { return symbols_[id]; }
   IdRange<SymbolId> ids() const { return symbols_.ids(); }
 
+  void reserve(std::size_t symbols, std::size_t uses);
   SymbolId add(Symbol symbol);
   void addUse(Use use) { uses_.push_back(use); }
   void unite(SymbolId a, SymbolId b);

@@ -30,6 +30,8 @@ class Scope {
 
   /// Of this kind, around the place.
   SymbolId enclosing(Kind kind) const;
+  /// False also within a routine that couldn't be read.
+  bool isInBody() const { return inner_ && game.index[inner_].kind != Kind::Class; }
   /// Locals, then members, the nearest first.
   const std::vector<SymbolId>& nearby() const { return nearby_; }
   /// Whether code here can name it as a value or a routine, without an owner.

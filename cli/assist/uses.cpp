@@ -10,12 +10,19 @@ namespace {
 
 class Linker {
  public:
-  explicit Linker(Snapshot& game) : game_(game), index_(game.index), references_(game.analysis.references.value()) {}
+  explicit Linker(Snapshot& game) : game_(game), index_(game.index), references_(game.analysis.references.value()) {
+    for (const BuiltinInfo& builtin : builtins()) {
+      if (builtin.id == Builtin::FireEvent || builtin.id == Builtin::WaitEvent ||
+          builtin.names[0] == Resource::SpriteOrThing)
+        takersOfNames_.push_back(&builtin);
+    }
+  }
 
   void run() {
     for (const auto& [use, declaration] : references_) {
       const SymbolId id = index_.declaredAt(declaration);
-      if (id && equalIgnoringCase(game_.sources().text(use), index_[id].name)) index_.addUse({use, id});
+      const std::string_view written = game_.sources().text(use);
+      if (id && (written == index_[id].name || equalIgnoringCase(written, index_[id].name))) index_.addUse({use, id});
     }
     for (const ast::File& tree : game_.analysis.trees) {
       for (const ast::Class& each : tree.classes) setBase(each.name, each.base);
@@ -117,18 +124,20 @@ class Linker {
   }
 
   void linkCall(const ast::File& tree, const ast::Expr& call) {
-    if (tree[call.left].kind != ast::ExprKind::Name || call.items.count == 0 || meantAt(tree[call.left].span)) return;
+    if (tree[call.left].kind != ast::ExprKind::Name || call.items.count == 0) return;
+    const auto isCalled = [&](const BuiltinInfo* each) {
+      const std::string_view name = tree[tree[call.left].text];
+      return each->name.size() == name.size() && equalIgnoringCase(each->name, name);
+    };
+    const auto builtin = std::ranges::find_if(takersOfNames_, isCalled);
+    if (builtin == takersOfNames_.end() || meantAt(tree[call.left].span)) return;
     Span argument = tree[tree[call.items][0]].span;
     if (const SymbolId named = meantAt(argument); named && index_[named].kind == Kind::Constant)
       argument = index_[named].value;
     const Span contents = contentsOf(argument);
     if (!contents) return;
-    for (const BuiltinInfo* builtin : builtinsNamed(tree[tree[call.left].text], tree.language)) {
-      if (builtin->id == Builtin::FireEvent || builtin->id == Builtin::WaitEvent)
-        addEvent(argument, builtin->id == Builtin::WaitEvent);
-      if (builtin->names[0] == Resource::SpriteOrThing)
-        addText(contents, index_.find(Kind::Thing, game_.sources().text(contents)));
-    }
+    if ((*builtin)->names[0] == Resource::None) return addEvent(argument, (*builtin)->id == Builtin::WaitEvent);
+    addText(contents, index_.find(Kind::Thing, game_.sources().text(contents)));
   }
 
   /// `Cook.state = "Busy"`.
@@ -164,6 +173,7 @@ class Linker {
   Snapshot& game_;
   Index& index_;
   const References& references_;
+  std::vector<const BuiltinInfo*> takersOfNames_;  ///< Their first argument is the name of an event or a thing.
 };
 
 }  // namespace
