@@ -145,20 +145,26 @@ class Gatherer {
 
   // ---- Code
 
-  /// On one line, and without comments.
+  /// On one line, without comments, and spaced by its tokens alone, so that no layout of a script changes a line.
   std::string spelling(ir::Extent extent) const {
+    using enum syntax::Tok;
     const std::string_view text = sources_.text(body_->span(extent));
-    if (text.find_first_of("\n/#") == std::string_view::npos)
-      return std::string(text.substr(0, text.find_last_not_of(" \t") + 1));
     const syntax::Grammar& grammar = syntax::Grammar::of(function_->language);
     std::string result;
-    bool gap = false;
+    bool hugs = true, afterOperand = false;
     for (u32 at = 0; at < text.size();) {
       const syntax::Token token = grammar.scan(text, at);
-      const bool skipped = isAnyOf(token.kind, {syntax::Tok::Space, syntax::Tok::Comment, syntax::Tok::Tag});
-      if (!skipped) result.append(gap ? " " : "").append(text.substr(at, token.end - at));
-      gap = skipped;
+      const std::string_view word = text.substr(at, token.end - at);
       at = token.end;
+      if (isAnyOf(token.kind, {Space, Comment, Tag})) continue;
+      const bool suffix =
+          afterOperand && function_->language != Language::Carl && isAnyOf(token.kind, {LeftParen, LeftBracket});
+      const bool tight = suffix || isAnyOf(token.kind, {Comma, Dot, RightParen, RightBracket}) ||
+                         (hugs && !(token.kind == Minus && result.ends_with('-')));
+      result.append(tight ? "" : " ").append(word);
+      hugs = isAnyOf(token.kind, {LeftParen, LeftBracket, Dot, Bang}) || (token.kind == Minus && !afterOperand);
+      afterOperand = isAnyOf(token.kind, {RightParen, RightBracket}) || !syntax::isFixed(token.kind) ||
+                     (syntax::isKeyword(token.kind) && !isAnyOf(token.kind, {And, Or, Not, In, Div, Mod}));
     }
     return result;
   }
