@@ -16,6 +16,7 @@ constexpr Choice kTopKeys[] = {
     {"world", "How paths and sight work on the maps."},
     {"libraries", "The built-in libraries to load."},
     {"tables", "A constant's name to a JSON file that is compiled into the game."},
+    {"language", "The language that the scripts are written in, as a BCP 47 tag."},
     {"title", "What the game's page is called."},
     {"id", "What the page keeps its saves under."},
     {"art", "How the page shows the game."},

@@ -137,3 +137,12 @@ test("signatures follow the argument that is being typed", async (context) => {
     "procedure Carry(What: Bag; <Floors>: integer)",
   );
 });
+
+test("a template's placeholders are code", async (context) => {
+  const head = 'var coins = 1\nroom hall { player ida }\nscript s on start { ida: $"I have {coins} now." #proud }\n';
+  const writer = await Writer.open(context, { "a.adv": head });
+  assert.deepEqual(writer.places(await writer.askAt("definition", "a.adv", "{‸coins}")), ["a.adv:1"]);
+  assert.equal((await labels(writer, "a.adv", `${head}log($"a {coi‸`))[0], "coins");
+  assert.equal((await labels(writer, "a.adv", `${head}log($"{coins, plural, other {{coi‸}}}")`))[0], "coins");
+  assert.deepEqual(await labels(writer, "a.adv", `${head}log($"{coins, plural, other {coi‸}}")`), []);
+});
