@@ -81,7 +81,7 @@ test("completion knows its place", async (context) => {
     // Once with an analysis from before the line was typed, unless it declares a name, and once with one from after.
     await writer.type(name, inn[name]);
     await writer.problems(name);
-    for (const fresh of /\((n|B):|Jug.Ale :=/.test(typed) ? [true] : [false, true]) {
+    for (const fresh of /\((n|B|Mine):|Jug.Ale :=/.test(typed) ? [true] : [false, true]) {
       if (fresh) await writer.type(name, inn[name] + typed.replace("‸", "")).then(() => writer.problems(name));
       const offered = await labels(writer, name, inn[name] + typed);
       const missing = wanted.split(" ").filter((label) => label && !offered.includes(label));
