@@ -87,8 +87,10 @@ Value viewOf(const Machine& machine) {
   };
   const auto usage = [&](const Verb& verb) {
     const Program::VerbInfo& info = machine.game()->program().verbs[VerbId(&verb - module.verbs.data())];
+    const bool takesOne = !info.fallbacks.empty() || info.byFirstObject.size() > info.byFirstObject.count(ThingId());
     return recordOf({{"name", asName(verb.name)},
                      {"alone", Value::ofBool(info.standsAlone())},
+                     {"one", Value::ofBool(takesOne)},
                      {"two", Value::ofBool(info.takesTwo)}});
   };
   const auto line = [&](const View::Utterance& one) {

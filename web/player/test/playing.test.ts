@@ -21,6 +21,7 @@ script muse on Talk guest { guest: "Hm." guest: "Well." }
 script ring on Ring bell { inventoryAdd(coin) log("Dong.") }
 script pay on Give coin host { log("Paid.") }
 script jump on Jump { log("Hop.") }
+script ringOut on Ring { log("Hello?") }
 script poke on click constructor { log("Poked.") }
 script clock on timer 5000 { log("Tick.") }`,
   }),
@@ -88,8 +89,10 @@ test("time can stand still while the player thinks", async (t) => {
 
 test("a thing may come before its verb, and either may stand alone", async (t) => {
   const player = await visit(t, inn);
-  await player.press("Begin", markup, "Ring", "a coin", "Give", "host", "Jump", "Do it", "constructor");
+  await player.press("Begin", markup, "Ring", "a coin", "Give", "host", "Jump", "constructor");
   assert.deepEqual((await player.story()).slice(-5), ["Give a coin to host", "Paid.", "Jump", "Hop.", "Poked."]);
+  await player.press("Cancel", "Ring", "Do it");
+  await player.read("Hello?");
 });
 
 test("the keyboard alone plays", async (t) => {

@@ -14,8 +14,8 @@ export interface View {
   /** The inventory, with its descriptions. */
   carried: { name: string; description: string }[];
   verbs: string[];
-  /** For each verb: whether it is a sentence by itself, and whether it may take a second object. */
-  grammar: { name: string; alone: boolean; two: boolean }[];
+  /** For each verb: whether it is a sentence by itself, whether it may take an object, and whether a second. */
+  grammar: { name: string; alone: boolean; one: boolean; two: boolean }[];
   /** Whether the game has `on click` triggers. */
   clicks: boolean;
   /** Those being said. */

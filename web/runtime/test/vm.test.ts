@@ -31,7 +31,7 @@ test("the view has a walk and a line while they last", () => {
   assert.equal(vm.now, 1000.25);
   vm.settle();
   assert.deepEqual(vm.look().carried, [{ name: "coin", description: "a thin coin" }]);
-  assert.deepEqual(vm.look().grammar[1], { name: "Use", alone: false, two: true });
+  assert.deepEqual(vm.look().grammar[1], { name: "Use", alone: false, one: true, two: true });
   assert.equal(vm.look().due, null);
 });
 

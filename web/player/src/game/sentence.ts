@@ -16,6 +16,8 @@ export interface Pick {
 }
 
 export function pickVerb(view: View, draft: Draft, verb: string): Pick {
+  const grammar = grammarOf(view, verb);
+  if (grammar?.alone && !grammar.one) return said({ verb });
   if (draft.verb === verb) return draft.first === undefined && isWhole(view, draft) ? said({ verb }) : { draft: {} };
   if (draft.verb !== undefined || draft.first === undefined) return { draft: { verb } };
   return pickThing(view, { verb }, draft.first);
