@@ -16,7 +16,8 @@ TypeId Context::internComposite(Type row) {
   if (isSnippet()) return kError;
   hasRoutineTypes_ |= row.kind == TypeKind::Routine;
   if (row.kind == TypeKind::Routine) row.slots = {TypeId(module_.types.size())};
-  return compositeTypes_[{row.kind, std::move(parts)}] = edit().types.add(std::move(row));
+  const TypeKind kind = row.kind;
+  return compositeTypes_[{kind, std::move(parts)}] = edit().types.add(std::move(row));
 }
 
 void Context::indexComposite(TypeId id) {
