@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 
 namespace fabula::explore {
 namespace {
@@ -121,12 +122,7 @@ class Route {
           if (rule.exits[at] >= way.targets.size() || way.targets[rule.exits[at]] == kNone ||
               std::ranges::any_of(writes, tells))
             continue;
-          Position next{way.targets[rule.exits[at]], from.values};
-          // A real game forgets nothing, and should find itself among these.
-          for (const Fact& fact : writes) {
-            if (fact.value != variables_.forgotten()[fact.variable]) next.values[fact.variable] = fact.value;
-          }
-          take(std::move(next), rule.move);
+          take(way.targets[rule.exits[at]], writes, rule.move);
         }
       }
     }
@@ -136,7 +132,8 @@ class Route {
   bool approach(const Position& from, u32 index, bool waits) {
     const Milestone& milestone = milestones_[index];
     std::deque<Visit> visits{{from}};
-    std::set<std::array<u32, 3>> seen;
+    std::unordered_map<u32, Facts> seen;  // By situation.
+    Facts changed, next;
     for (u32 at = 0; at < std::min<std::size_t>(visits.size(), kMostVisits); ++at) {
       const Position& here = visits[at].position;
       graph_.budget().spend(100);
@@ -148,13 +145,26 @@ class Route {
         return true;
       }
       if (!milestone.atLarge && isAtLarge(model_.control(here.situation))) continue;
-      forEachStep(here, waits, [&](Position next, u32 move) {
-        bool fresh = seen.insert({next.situation, kNone}).second;
-        for (u32 variable = 0; variable < next.values.size(); ++variable) {
-          if (next.values[variable] != from.values[variable])
-            fresh |= seen.insert({next.situation, variable, next.values[variable]}).second;
+      changed.clear();
+      for (u32 variable = 0; variable < here.values.size(); ++variable) {
+        if (here.values[variable] != from.values[variable]) changed.push_back({variable, here.values[variable]});
+      }
+      forEachStep(here, waits, [&](u32 situation, const Facts& writes, u32 move) {
+        next = changed;
+        for (const Fact& fact : writes) {
+          // A real game forgets nothing, and should find itself among these.
+          if (fact.value == variables_.forgotten()[fact.variable]) continue;
+          std::erase_if(next, [&](const Fact& old) { return old.variable == fact.variable; });
+          if (fact.value != from.values[fact.variable]) next.push_back(fact);
         }
-        if (fresh) visits.push_back({std::move(next), at, move});
+        const auto [known, first] = seen.try_emplace(situation);
+        const std::size_t before = known->second.size();
+        for (const Fact& fact : next) {
+          if (std::ranges::find(known->second, fact) == known->second.end()) known->second.push_back(fact);
+        }
+        if (!first && known->second.size() == before) return;
+        visits.push_back({{situation, from.values}, at, move});
+        for (const Fact& fact : next) visits.back().position.values[fact.variable] = fact.value;
       });
     }
     return false;
