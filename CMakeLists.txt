@@ -12,6 +12,10 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+if(FABULA_INSTALL)
+  set(CMAKE_INSTALL_DOCDIR share/doc/fabula CACHE PATH "Where the manual goes")
+  include(GNUInstallDirs)
+endif()
 include(cmake/Layers.cmake)
 include(cmake/FabulaGame.cmake)
 find_package(Threads REQUIRED)

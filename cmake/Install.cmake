@@ -1,7 +1,5 @@
 # What `cmake --install` installs, and CPack packs. All of it works from wherever it is moved.
 
-set(CMAKE_INSTALL_DOCDIR share/doc/fabula CACHE PATH "Where the manual goes")
-include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(made "${Fabula_BINARY_DIR}/package")
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/Fabula")

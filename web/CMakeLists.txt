@@ -36,7 +36,6 @@ add_custom_command(OUTPUT "${tarball}" DEPENDS wasm "${web}/fabula.wasm" ${runti
 add_custom_target(web ALL DEPENDS "${web}/player.js" "${tarball}")
 
 if(FABULA_INSTALL)
-  include(GNUInstallDirs)
   install(FILES "${web}/fabula.wasm" "${web}/player.js" "${tarball}" DESTINATION "${CMAKE_INSTALL_DATADIR}/fabula/web")
   # Each page has their code in it.
   file(GLOB emscripten "${FABULA_EMSCRIPTEN}/lib/emscripten-*")
