@@ -81,16 +81,27 @@ void failDivision() { throw ScriptError("division by zero"); }
 
 std::vector<Value> BuiltinCall::values() const {
   std::vector<Value> all;
+  all.reserve(info.parameters.size() + 1);  // A line that is being said keeps its fillings there too.
   const Slot* argument = arguments;
   for (const char letter : info.parameters) {
     const TypeId type = signatureType(letter);
-    all.push_back(toValue(runtime, type, argument));
+    Value& value = all.emplace_back();
+    // Texts and numbers are filled in where they stand, which takes a third of the time of making and moving them.
+    if (type == kString) {
+      value.kind = Value::Kind::String;
+      value.text.append(state.heap.text(*argument));
+    } else if (type == kReal) {
+      value.kind = Value::Kind::Real;
+      value.point.x = asReal(*argument);
+    } else {
+      value = toValue(runtime, type, argument);
+    }
     argument += slotCount(runtime.module.types, type);
   }
   return all;
 }
 
-void callBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result, const ShownLine* shown) {
+void callBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result, ShownLine* shown) {
   const BuiltinInfo& info = infoOf(builtin);
   const BuiltinCall call{runtime, runtime.state, info, arguments, result, shown};
   const auto function = kPaysForTexts[static_cast<u8>(builtin)] ? callWithTexts : kPrimitives[static_cast<u8>(builtin)];
@@ -98,9 +109,10 @@ void callBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot*
     return function(call);
   // Read before, since a wait releases the arguments; traced after, since what fails didn't happen.
   std::vector<Value> values = call.values();
+  std::vector<LineLabel> labels;
+  if (info.wait == Wait::Line) labels.push_back(shown != nullptr ? labelOf(runtime, *shown) : LineLabel());
   function(call);
-  if (info.wait != Wait::Line) return runtime.emit(info.tracedAs, std::move(values));
-  runtime.emit(info.tracedAs, std::move(values), {shown != nullptr ? labelOf(runtime, *shown) : LineLabel()});
+  runtime.emit(info.tracedAs, std::move(values), std::move(labels));
 }
 
 // ---- Numbers and texts

@@ -10,8 +10,7 @@ inline constexpr std::size_t kMaxBuiltinArguments = 12, kMaxBuiltinResult = 2;
 
 /// Runs and traces it. The arguments are lent; the result starts as zeros, and owns what is put in it. One that waits
 /// gives no result here, and may have ended the top activation.
-void callBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result,
-                 const ShownLine* shown = nullptr);
+void callBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot* result, ShownLine* shown = nullptr);
 
 /// What a built-in's function takes its arguments from, each by its first slot, and gives its result to.
 struct BuiltinCall {
@@ -20,7 +19,7 @@ struct BuiltinCall {
   const BuiltinInfo& info;
   const Slot* arguments;
   Slot* result;
-  const ShownLine* shown = nullptr;  ///< What its text is, if it takes one for the player.
+  ShownLine* shown = nullptr;  ///< What its text is, if it takes one for the player. It may be moved from.
 
   i64 integer(int slot) const { return asInt(arguments[slot]); }
   double real(int slot) const { return asReal(arguments[slot]); }

@@ -48,9 +48,12 @@ LineId describedBy(const Runtime& runtime, const Value& filling) {
   return found != runtime.program.descriptions.end() ? found->second : LineId();
 }
 
-Value fillingOf(const Filler& filler) {
-  if (filler.kind == Filler::Kind::Text) return Value::ofString(std::string(filler.text));
-  return filler.kind == Filler::Kind::Int ? Value::ofInt(filler.integer) : Value::ofReal(filler.real);
+void fill(Value& filling, const Filler& filler) {
+  using enum Value::Kind;
+  filling.kind = filler.kind == Filler::Kind::Text ? String : filler.kind == Filler::Kind::Int ? Int : Real;
+  filling.integer = filler.integer;
+  filling.point.x = filler.real;
+  filling.text.append(filler.text);
 }
 
 Filler fillerOf(const Value& filling) {
@@ -85,8 +88,14 @@ Slot makeLine(Runtime& runtime, LineId id, const Function& function, const Slot*
   const bool staysOnShow =
       line.use == Line::Use::Spoken ? heard : line.use == Line::Use::Option || line.use == Line::Use::Description;
   auto& [fillers, text, made] = runtime.lineMaking;
-  if (staysOnShow) made = {id, {.kind = Value::Kind::Record, .keys = line.placeholders}};
   std::vector<Value>& fillings = made.fillings.items;
+  if (staysOnShow) {
+    made.line = id;
+    made.fillings.kind = Value::Kind::Record;
+    made.fillings.keys = line.placeholders;
+    fillings.clear();
+    fillings.reserve(line.placeholders.size());
+  }
   fillers.clear();
   for (const u32 operand : operands) {
     const TypeId type = function.registers[operand];
@@ -105,7 +114,7 @@ Slot makeLine(Runtime& runtime, LineId id, const Function& function, const Slot*
                                       : Filler{.text = runtime.state.heap.text(slot)});
     if (fillers.back().text.size() >= kLongText) runtime.checkSteps();
     runtime.spend(2 * fillers.back().text.size() / kCopiedBytes);
-    if (staysOnShow) fillings.push_back(fillingOf(fillers.back()));
+    if (staysOnShow) fill(fillings.emplace_back(), fillers.back());
   }
   text.clear();
   runtime.localizer.render(line, id, fillers, runtime.options.maxMemory, text);
@@ -118,7 +127,8 @@ ShownLine takeShownLine(Runtime& runtime) {
   const Frame& frame = runtime.state.work.frames.back();
   const LineId id = runtime.module.wording.shownAt(frame.function.index, frame.pc - 1);
   ShownLine& made = runtime.lineMaking.made;
-  return id && made.line == id ? std::exchange(made, {}) : ShownLine{id};
+  if (!id || made.line != id) return {id};
+  return {std::exchange(made.line, {}), std::move(made.fillings)};
 }
 
 ShownLine spokenLineOf(const Runtime& runtime, const Task& task) {
@@ -167,7 +177,7 @@ LineLabel labelOf(const Runtime& runtime, const ShownLine& shown) {
 }
 
 void callShowing(Runtime& runtime, Builtin builtin, std::span<const Slot> arguments) {
-  const ShownLine shown = takeShownLine(runtime);
+  ShownLine shown = takeShownLine(runtime);
   const std::optional<std::string> text = translated(runtime, shown);
   if (!text) return callBuiltin(runtime, builtin, arguments.data(), nullptr, &shown);
   const HeldText held(runtime.state.heap, *text);

@@ -173,7 +173,8 @@ TaskId beginEffect(const BuiltinCall& call, Micros duration) {
   task.began = runtime.state.now;
   task.due = later(task.began, duration);
   task.arguments = std::move(values);
-  if (call.shown != nullptr && !call.shown->fillings.items.empty()) task.arguments.push_back(call.shown->fillings);
+  if (call.shown != nullptr && !call.shown->fillings.items.empty())
+    task.arguments.push_back(std::move(call.shown->fillings));
   return id;
 }
 
