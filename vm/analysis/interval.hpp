@@ -4,7 +4,7 @@
 #include <limits>
 #include <optional>
 
-#include "vm/support/id.hpp"
+#include "vm/support/intrinsics.hpp"
 
 namespace fabula {
 
@@ -32,13 +32,13 @@ struct Interval {
 
   /// These give nothing if a result may overflow.
   std::optional<Interval> plus(const Interval& other) const {
-    return atCorners(other, [](i64 a, i64 b, i64& c) { return __builtin_add_overflow(a, b, &c); });
+    return atCorners(other, [](i64 a, i64 b, i64& c) { return !addInts(a, b, c); });
   }
   std::optional<Interval> minus(const Interval& other) const {
-    return atCorners(other, [](i64 a, i64 b, i64& c) { return __builtin_sub_overflow(a, b, &c); });
+    return atCorners(other, [](i64 a, i64 b, i64& c) { return !subtractInts(a, b, c); });
   }
   std::optional<Interval> times(const Interval& other) const {
-    return atCorners(other, [](i64 a, i64 b, i64& c) { return __builtin_mul_overflow(a, b, &c); });
+    return atCorners(other, [](i64 a, i64 b, i64& c) { return !multiplyInts(a, b, c); });
   }
   /// The sums of up to so many of them.
   std::optional<Interval> summed(i64 count) const { return (*this | of(0)).times({0, count}); }

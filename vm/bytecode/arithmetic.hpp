@@ -3,14 +3,10 @@
 #include <bit>
 
 #include "vm/bytecode/traits.hpp"
+#include "vm/support/intrinsics.hpp"
 
 /// What arithmetic gives, and when it fails: for the compiler's constants, both engines and REA's kernels alike.
 namespace fabula {
-
-/// Each is false if it fails.
-inline bool addInts(i64 left, i64 right, i64& result) { return !__builtin_add_overflow(left, right, &result); }
-inline bool subtractInts(i64 left, i64 right, i64& result) { return !__builtin_sub_overflow(left, right, &result); }
-inline bool multiplyInts(i64 left, i64 right, i64& result) { return !__builtin_mul_overflow(left, right, &result); }
 
 inline bool fitsInt(double number) { return number >= -0x1p63 && number < 0x1p63; }
 

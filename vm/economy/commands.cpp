@@ -3,6 +3,8 @@
 
 #include "vm/economy/entities.hpp"
 
+#include "vm/support/intrinsics.hpp"
+
 namespace fabula::economy {
 namespace {
 
@@ -11,9 +13,8 @@ void adjustSums(Context& context, ReaTypeId type, u32 slot, Slot before, Slot af
   std::erase_if(context.state.sums, [&](KnownSum& known) {
     if (known.type != type || known.slot != slot || before == after) return false;
     i64 change = 0, total = 0;
-    if (context.plan.layouts[type].slots[slot] != kInt ||
-        __builtin_sub_overflow(asInt(after), asInt(before), &change) ||
-        __builtin_add_overflow(asInt(known.value), change, &total))
+    if (context.plan.layouts[type].slots[slot] != kInt || !subtractInts(asInt(after), asInt(before), change) ||
+        !addInts(asInt(known.value), change, total))
       return true;
     known.value = intSlot(total);
     return false;

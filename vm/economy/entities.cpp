@@ -3,6 +3,8 @@
 #include <bit>
 #include <cstring>
 
+#include "vm/support/intrinsics.hpp"
+
 namespace fabula::economy {
 namespace {
 
@@ -142,7 +144,7 @@ std::optional<Slot> sumColumn(const Context& context, ReaTypeId type, u32 slot) 
   }
   i64 total = 0, wraps = 0;
   for (const Slot value : column) {
-    if (__builtin_add_overflow(total, asInt(value), &total)) wraps += asInt(value) > 0 ? 1 : -1;
+    if (!addInts(total, asInt(value), total)) wraps += asInt(value) > 0 ? 1 : -1;
   }
   return wraps == 0 ? std::optional(intSlot(total)) : std::nullopt;
 }

@@ -1,6 +1,7 @@
 // INSERT: counts each source's targets, lists them, puts them in creation order and makes a list of their fields.
 #include "vm/economy/actions.hpp"
 #include "vm/economy/pairs.hpp"
+#include "vm/support/intrinsics.hpp"
 
 namespace fabula::economy {
 namespace {
@@ -20,13 +21,14 @@ struct Found {
 
 /// For the short lists that are usual, counting the smaller rows has no branch to mispredict.
 void sortRows(std::span<u32> rows) {
-  constexpr std::size_t kShort = 96, kStride = 8;
   if (std::is_sorted(rows.begin(), rows.end())) return;
+#ifdef FABULA_GNU_EXTENSIONS
+  constexpr std::size_t kShort = 96, kStride = 8;
   if (rows.size() > kShort) return std::sort(rows.begin(), rows.end());
   i32 copy[kShort + kStride];
   std::fill_n(std::copy(rows.begin(), rows.end(), copy), kStride, 0);
   for (std::size_t first = 0; first < rows.size(); first += kStride) {
-    using Ints [[gnu::vector_size(16)]] = i32;
+    using Ints FABULA_VECTOR(16) = i32;
     const Ints low = {copy[first], copy[first + 1], copy[first + 2], copy[first + 3]};
     const Ints high = {copy[first + 4], copy[first + 5], copy[first + 6], copy[first + 7]};
     Ints places[2] = {};
@@ -38,6 +40,9 @@ void sortRows(std::span<u32> rows) {
       rows[static_cast<u32>(places[i / 4][i % 4])] = static_cast<u32>(copy[first + i]);
     }
   }
+#else
+  std::sort(rows.begin(), rows.end());
+#endif
 }
 
 Found findTargets(Context& context, const Pairing& pairing, u32 slot, TypeId element, u64& elements) {

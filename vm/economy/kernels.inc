@@ -2,15 +2,22 @@
 // so every width gives the same bits.
 // Each lambda captures: GCC would give one that does not a plain function as well, without the instruction set.
 
-using Reals [[gnu::vector_size(kWidth * sizeof(double))]] = double;
-using Bits [[gnu::vector_size(kWidth * sizeof(double))]] = u64;
+using Reals FABULA_VECTOR(kWidth * sizeof(double)) = double;
+using Bits FABULA_VECTOR(kWidth * sizeof(double)) = u64;
 using Do = RuleProgram::Op;
 
 /// Two vectors of probes share each item's loads, and hide each other's latency.
 constexpr u32 kPair = 2 * kWidth;
 
-inline Bits bits(Reals reals) { return reinterpret_cast<Bits>(reals); }
-inline Reals reals(Bits bits) { return reinterpret_cast<Reals>(bits); }
+/// As many of the bits as fit. Not std::bit_cast, which lacks the instruction set.
+template <class To, class From>
+inline To sameBits(From from) {
+  To to;
+  std::memcpy(&to, &from, sizeof to);
+  return to;
+}
+inline Bits bits(Reals reals) { return sameBits<Bits>(reals); }
+inline Reals reals(Bits bits) { return sameBits<Reals>(bits); }
 
 inline Bits load(const Slot* slots) {
   Bits loaded;
@@ -24,15 +31,26 @@ inline Reals spread(const Slot* slot) {
   return value - Reals{};
 }
 
+#ifdef FABULA_GNU_EXTENSIONS
 /// A comparison's lanes as plain bits. Seeing through to the comparison, GCC would take them apart one by one.
 template <class Truths>
 inline Bits mask(Truths truths) {
-  auto plain = reinterpret_cast<Bits>(truths);
+  auto plain = sameBits<Bits>(truths);
 #if defined(__x86_64__) && !defined(__clang__)
   __asm__("" : "+x"(plain));
 #endif
   return plain;
 }
+
+inline Reals squareRoots(Reals squares) {
+#pragma GCC unroll 4
+  for (u32 lane = 0; lane < kWidth; ++lane) squares[lane] = std::sqrt(squares[lane]);
+  return squares;
+}
+#else
+inline Bits mask(bool truth) { return Bits{} - truth; }
+inline Reals squareRoots(Reals square) { return std::sqrt(square); }
+#endif
 
 inline Bits within(Reals x, Reals y, Reals itemX, Reals itemY, Reals limit) {
   const Reals dx = x - itemX, dy = y - itemY;
@@ -148,7 +166,7 @@ class Tile {
     for (u32 lane = 0; lane < std::min(kPair, endProbe - first_); ++lane) {
       u32& cursor = scan_.listing.cursors[scan_.probes.rows[first_ + lane]];
       u32* out = scan_.listing.rows + cursor;
-      for (u64 left = matches[lane]; left != 0; left &= left - 1) *out++ = itemRows[__builtin_ctzll(left)];
+      for (u64 left = matches[lane]; left != 0; left &= left - 1) *out++ = itemRows[std::countr_zero(left)];
       cursor = static_cast<u32>(out - scan_.listing.rows);
     }
   }
@@ -224,7 +242,7 @@ template <class Operation>
 inline void apply(Slot* out, const Slot* a, const Slot* b, const Slot* c, u32 count, Operation operation) {
   std::size_t at = 0;
   for (; at + kWidth <= count; at += kWidth) store(out + at, operation(load(a + at), load(b + at), load(c + at)));
-  for (; at < count; ++at) out[at] = operation(Bits{} + a[at], Bits{} + b[at], Bits{} + c[at])[0];
+  for (; at < count; ++at) out[at] = sameBits<Slot>(operation(Bits{} + a[at], Bits{} + b[at], Bits{} + c[at]));
 }
 
 void compute(Do op, Slot* out, const Slot* a, const Slot* b, const Slot* c, u32 count) {
@@ -244,13 +262,7 @@ void compute(Do op, Slot* out, const Slot* a, const Slot* b, const Slot* c, u32 
     case Do::Or: return run([&](Bits x, Bits y, Bits) { return x | y; });
     case Do::Not: return run([&](Bits x, Bits, Bits) { return x ^ 1; });
     case Do::Select: return run([&](Bits yes, Bits no, Bits test) { return (yes & -test) | (no & (test - 1)); });
-    default:
-      return run([&](Bits x, Bits, Bits) {
-        Reals roots = reals(x);
-#pragma GCC unroll 4
-        for (u32 lane = 0; lane < kWidth; ++lane) roots[lane] = __builtin_sqrt(roots[lane]);
-        return bits(roots);
-      });
+    default: return run([&](Bits x, Bits, Bits) { return bits(squareRoots(reals(x))); });
   }
 }
 

@@ -1,10 +1,13 @@
+#include <bit>
+#include <cmath>
 #include <cstring>
 
 #include "vm/economy/kernels.hpp"
+#include "vm/support/intrinsics.hpp"
 
 namespace fabula::economy {
 
-#ifdef __x86_64__
+#if defined(FABULA_GNU_EXTENSIONS) && defined(__x86_64__)
 
 // Not a flag for the whole file, which would also apply to inline functions that it shares with others.
 #ifdef __clang__

@@ -4,6 +4,7 @@
 #include "vm/economy/actions.hpp"
 #include "vm/economy/operands.hpp"
 #include "vm/economy/pairs.hpp"
+#include "vm/support/intrinsics.hpp"
 
 namespace fabula::economy {
 namespace {
@@ -117,9 +118,9 @@ class Giving {
       carry >>= kPieceBits;
     }
     i64 total = carry + static_cast<i64>(asReal(pieces[kPieces - 1].totals[row]));
-    if (__builtin_mul_overflow(total, i64{1} << (kPieces - 1) * kPieceBits, &total)) overflow(context_, transfer);
+    if (!multiplyInts(total, i64{1} << (kPieces - 1) * kPieceBits, total)) overflow(context_, transfer);
     total = transfer.draws ? total | low : scaledInt(context_, transfer, intSlot(total | low));
-    if (__builtin_add_overflow(total, asInt(sofar), &total)) overflow(context_, transfer);
+    if (!addInts(total, asInt(sofar), total)) overflow(context_, transfer);
     return intSlot(total);
   }
 
@@ -183,7 +184,7 @@ void draw(Context& context, ReaTypeId source, const Transfer& transfer, const Sl
 
 i64 scaledInt(const Context& context, const Transfer& transfer, Slot value) {
   i64 scaled = 0;
-  if (__builtin_mul_overflow(asInt(value), static_cast<i64>(transfer.factor), &scaled)) overflow(context, transfer);
+  if (!multiplyInts(asInt(value), static_cast<i64>(transfer.factor), scaled)) overflow(context, transfer);
   return scaled;
 }
 

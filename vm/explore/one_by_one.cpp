@@ -3,6 +3,7 @@
 #include <set>
 
 #include "vm/explore/search.hpp"
+#include "vm/support/intrinsics.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -61,7 +62,7 @@ class PositionStore {
 
   /// Has the memory that an `insert` will look at fetched meanwhile.
   void expect(u64 hashed) const {
-    if (!table_.empty()) __builtin_prefetch(&table_[hashed & (table_.size() - 1)]);
+    if (!table_.empty()) prefetch(&table_[hashed & (table_.size() - 1)]);
   }
 
   u32 insert(const u64* words, u64 hashed) {

@@ -126,11 +126,8 @@ FABULA_PART Flow multiply(Cursor& c, Slot left, Slot right) {
   return giveUnless(c, !multiplyInts(asInt(left), asInt(right), product), product);
 }
 FABULA_PART Slot quotient(const Operation& op, Slot dividend) {
-#ifdef __SIZEOF_INT128__
-  __extension__ using Wide = unsigned __int128;
   if (asInt(dividend) >= 0) [[likely]]
-    return static_cast<Slot>(Wide{dividend} * op.k >> 64) >> op.d;
-#endif
+    return highProduct(dividend, op.k) >> op.d;
   return intSlot(asInt(dividend) / i64{op.c});
 }
 /// 0 and -1 are the divisors that can fail.
@@ -268,10 +265,10 @@ FABULA_STEP(CountDown) { return count(c, asInt(r[op.b]) > asInt(r[op.c]), r[op.b
 // ---- Memory
 
 FABULA_PART bool holds(const Cursor& c, Slot array, Slot index) {
-  return __builtin_expect(index < c.context->header(array).size, 1);
+  return FABULA_LIKELY(index < c.context->header(array).size);
 }
 FABULA_PART bool owns(const Cursor& c, Slot array, Slot index) {
-  return holds(c, array, index) && __builtin_expect(c.context->header(array).count == 1, 1);
+  return holds(c, array, index) && FABULA_LIKELY(c.context->header(array).count == 1);
 }
 /// A reference straight to a global, or to a register of a frame that tuned code made.
 FABULA_PART Flow followShort(Cursor& c, Slot reference) {
