@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <map>
 #include <unordered_map>
 
@@ -92,6 +94,9 @@ class Capturer {
       case TypeKind::String:
       case TypeKind::Dictionary:
       case TypeKind::Array: return object(scalar, value);
+      // Processors differ in the sign that they give a NaN, which nothing observes.
+      case TypeKind::Real:
+        return std::isnan(asReal(value)) ? realSlot(std::numeric_limits<double>::quiet_NaN()) : value;
       case TypeKind::Routine: return routineName(value);
       case TypeKind::Entity:
         return findEntity(state_, value) != nullptr
