@@ -4,13 +4,14 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
-#include <csignal>
 #include <new>
 #include <utility>
 
 #include "cli/commands/commands.hpp"
 #include "cli/console/version.hpp"
 #include "compiler/source/names.hpp"
+#include "compiler/system/paths.hpp"
+#include "compiler/system/process.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -71,6 +72,7 @@ Arguments parse(const Command& command, const Words& words) {
   CLI::App parser;
   parser.set_help_flag();
   parser.allow_extras();
+  parser.allow_windows_style_options(false);
   std::vector<const CLI::Option*> options;
   for (const Parameter& parameter : command.parameters) options.push_back(declare(parser, parameter));
   try {
@@ -91,7 +93,8 @@ Arguments parse(const Command& command, const Words& words) {
     if (parameter.repeats && !parameter.isFlag()) values.insert(values.end(), more.begin(), more.end());
     for (const std::string& value : values) {
       checkValue(command, parameter, value);
-      arguments.add(parameter.name, value);
+      // Only a path can hold a backslash.
+      arguments.add(parameter.name, os::withSlashes(value));
     }
     if (parameter.required && !arguments.has(parameter.name)) {
       misuse(command, fmt::format("'{}' needs {}", command.name, synopsis(parameter)));
@@ -155,9 +158,7 @@ ExitStatus reportingErrors(Console& console, const Work& work) {
 
 int main(int count, char** words) {
   using namespace fabula::cli;
-  // These would end the program in the middle of a write; ignored, they make the write fail.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  fabula::os::prepareProcess();
   Console console;
   const ExitStatus status = reportingErrors(console, [&] { return dispatch({words + 1, words + count}, console); });
   const ExitStatus written = reportingErrors(console, [&] {

@@ -15,7 +15,18 @@ endif()
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 
 # A fused multiply-add rounds differently, and traces must be the same on every CPU.
-add_compile_options(-ffp-contract=off -ffunction-sections -fdata-sections)
+if(MSVC)
+  # 4068 and 5030 are for other compilers' pragmas and attributes.
+  add_compile_options(/fp:precise /utf-8 /bigobj /permissive- /Zc:preprocessor /wd4068 /wd5030)
+else()
+  add_compile_options(-ffp-contract=off)
+endif()
+if(MINGW)
+  # GCC doesn't align the stack for AVX there.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wa,-mbig-obj,-muse-unaligned-vector-move>)
+elseif(NOT MSVC)
+  add_compile_options(-ffunction-sections -fdata-sections)
+endif()
 # By default GCC stops to collect its garbage long before a unity file is done.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=700000>)
 if(FABULA_SANITIZE)
@@ -24,8 +35,10 @@ if(FABULA_SANITIZE)
 endif()
 
 function(fabula_warnings target)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
-                                           $<$<BOOL:${FABULA_WERROR}>:-Werror>)
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+                                             $<$<BOOL:${FABULA_WERROR}>:-Werror>)
+  endif()
 endfunction()
 
 function(fabula_add_folders)
@@ -53,18 +66,28 @@ endfunction()
 #
 # Headers are included by their path from the project's root, but the root is on no include path: each layer offers a
 # link to its own folder alone, so including a layer that isn't in USES fails to compile.
+# Its folders `posix` and `windows` are each for that system alone.
 # HOT layers are optimised even for debugging, since the tests push millions of steps through them. COLD ones, and the
 # exceptions in a hot one, run once or wait for people and files: a release makes them small, which also builds sooner.
 function(fabula_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "HOT;COLD" "" "EXCEPT;USES;PRIVATE")
   set(target fabula_${name})
   file(RELATIVE_PATH folder "${Fabula_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
-  set(view "${Fabula_BINARY_DIR}/layers/${name}")
-  cmake_path(GET folder PARENT_PATH parent)
-  file(MAKE_DIRECTORY "${view}/${parent}")
-  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${view}/${folder}" SYMBOLIC)
+  if(CMAKE_HOST_WIN32)
+    set(view "${Fabula_SOURCE_DIR}")  # A link would need special rights.
+  else()
+    set(view "${Fabula_BINARY_DIR}/layers/${name}")
+    cmake_path(GET folder PARENT_PATH parent)
+    file(MAKE_DIRECTORY "${view}/${parent}")
+    file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${view}/${folder}" SYMBOLIC)
+  endif()
 
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "/${folder}/posix/")
+  else()
+    list(FILTER sources EXCLUDE REGEX "/${folder}/windows/")
+  endif()
   if(NOT sources)
     add_library(${target} INTERFACE)
     target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${view}>")
@@ -81,7 +104,7 @@ function(fabula_layer name)
   if(layer_EXCEPT)
     fabula_cold_files(${target} ${layer_EXCEPT})
   endif()
-  if(layer_HOT AND NOT FABULA_SANITIZE)
+  if(layer_HOT AND NOT FABULA_SANITIZE AND NOT MSVC)
     target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:MinSizeRel>>:-O2>)
   endif()
 endfunction()

@@ -58,5 +58,7 @@ find_library(FABULA_ANTLR_SHARED_RUNTIME antlr4-runtime REQUIRED)
 set(shared "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY>")
 target_link_libraries(fabula_grammar INTERFACE "$<IF:${shared},${FABULA_ANTLR_SHARED_RUNTIME},${FABULA_ANTLR_RUNTIME}>"
                                                Threads::Threads)
+target_compile_definitions(fabula_grammar INTERFACE $<$<PLATFORM_ID:Windows>:ANTLR4CPP_STATIC>)
+target_link_libraries(fabula_grammar INTERFACE $<$<PLATFORM_ID:Windows>:ole32>)
 # Older tools write u8"..." where they mean a plain string.
 target_compile_options(fabula_grammar INTERFACE -fno-char8_t)

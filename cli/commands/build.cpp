@@ -4,6 +4,7 @@
 #include <set>
 
 #include "cli/commands/game.hpp"
+#include "compiler/system/paths.hpp"
 #include "vm/bytecode/format.hpp"
 
 namespace fabula::cli {
@@ -13,7 +14,7 @@ std::filesystem::path fullPath(const std::string& path) { return std::filesystem
 
 std::string spelledForMake(const std::filesystem::path& path) {
   std::string text;
-  for (const char letter : path.string()) {
+  for (const char letter : os::pathText(path)) {
     if (letter == ' ' || letter == '#') text += '\\';
     if (letter == '$') text += '$';
     text += letter;

@@ -1,37 +1,12 @@
-#include <csignal>
-
 #include "cli/commands/game.hpp"
 #include "cli/commands/patching.hpp"
 #include "cli/dap/adapter.hpp"
 #include "cli/debugger/repl.hpp"
+#include "compiler/system/process.hpp"
 #include "vm/bytecode/verifier.hpp"
 
 namespace fabula::cli {
 namespace {
-
-/// Holds Ctrl-C back while it lives, so that it can be asked for instead of ending the program.
-class Interrupts {
- public:
-  Interrupts() {
-    sigemptyset(&only_);
-    sigaddset(&only_, SIGINT);
-    pthread_sigmask(SIG_BLOCK, &only_, &before_);
-  }
-  Interrupts(const Interrupts&) = delete;
-  ~Interrupts() {
-    take();
-    pthread_sigmask(SIG_SETMASK, &before_, nullptr);
-  }
-
-  bool take() const {
-    sigset_t pending;
-    int signal = 0;
-    return sigpending(&pending) == 0 && sigismember(&pending, SIGINT) == 1 && sigwait(&only_, &signal) == 0;
-  }
-
- private:
-  sigset_t only_{}, before_{};
-};
 
 ExitStatus debugGame(const Arguments& arguments, Console& console) {
   Session::Setup setup{.game = loadGame(arguments.list(kPaths), console), .options = machineOptions(arguments)};
@@ -41,7 +16,7 @@ ExitStatus debugGame(const Arguments& arguments, Console& console) {
   if (arguments.has("--input")) setup.input = std::make_unique<PlayReader>(arguments.text("--input"));
   if (arguments.has("--quiet")) setup.options.trace = Options::Trace::Speech;
   setup.patching = patching(arguments, console);
-  const Interrupts interrupts;
+  const os::Interrupts interrupts;
   setup.interrupted = [&] { return interrupts.take(); };
   TraceWriter trace(console.out, arguments.has("--quiet") ? TraceWriter::Format::Quiet : TraceWriter::Format::Text);
   Session session(std::move(setup), trace, console.files);

@@ -7,6 +7,7 @@
 #include "cli/web/page.hpp"
 #include "compiler/project/media.hpp"
 #include "compiler/source/files.hpp"
+#include "compiler/system/paths.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -34,11 +35,11 @@ bool isExportedAsset(const std::filesystem::path& file) {
 void writeFolder(const std::filesystem::path& folder, const Site& site, const std::string& page, Console& console) {
   const std::filesystem::path assets = folder / Site::kAssetFolder;
   Destinations::makeFolder(folder.string());
-  console.files.check((folder / kIndexPage).string(), FileKind::Page);
+  console.files.check(os::pathText(folder / kIndexPage), FileKind::Page);
   for (const auto& [path, bytes] : site.assets) {
-    if (!isExportedAsset(folder / path)) console.files.writeNew(folder / path, bytes);
+    if (!isExportedAsset(folder / path)) console.files.writeNew(os::pathText(folder / path), bytes);
   }
-  console.files.write((folder / kIndexPage).string(), FileKind::Page, page);
+  console.files.write(os::pathText(folder / kIndexPage), FileKind::Page, page);
   std::error_code error;
   for (const std::filesystem::path& file : std::filesystem::directory_iterator(assets, error)) {
     const bool used = site.assets.contains(std::string(Site::kAssetFolder) + file.filename().string());

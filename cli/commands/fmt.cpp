@@ -17,8 +17,8 @@ std::set<std::string> scriptsToFormat(const std::vector<std::string>& paths) {
     if (!std::filesystem::exists(path, ignored)) wrongCall("there is no file or folder '" + path.string() + "'");
     if (path.filename() == "fabula.json") path = path.has_parent_path() ? path.parent_path() : ".";
     std::string failure;
-    std::vector<std::string> found{path};
-    if (std::filesystem::is_directory(path, ignored)) found = findFiles(path, "", failure);
+    std::vector<std::string> found{path.string()};
+    if (std::filesystem::is_directory(path, ignored)) found = findFiles(path.string(), "", failure);
     if (!failure.empty()) wrongCall(failure);
     std::erase_if(found, [](const std::string& file) { return !languageOfPath(file); });
     if (found.empty())

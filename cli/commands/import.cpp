@@ -4,6 +4,7 @@
 
 #include "cli/commands/game.hpp"
 #include "cli/import/gauss.hpp"
+#include "compiler/system/paths.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -24,7 +25,7 @@ ExitStatus importGame(const Arguments& arguments, Console& console) {
   for (const std::string& loss : imported.losses) losses += fmt::format("{}: {}\n", path, loss);
   if (!losses.empty()) imported.files.push_back({"not-imported.txt", losses});
   for (const MemoryFile& file : imported.files)
-    console.files.writeNew(std::filesystem::path(folder) / file.path, file.bytes);
+    console.files.writeNew(os::pathText(std::filesystem::path(folder) / file.path), file.bytes);
   console.err.write(losses);
   console.out.line(fmt::format("Wrote {} to '{}'.{}", counted(imported.files.size(), "file"), folder,
                                losses.empty() ? ""

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "cli/console/command.hpp"
+#include "compiler/system/paths.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -138,7 +139,7 @@ ExitStatus writeStarter(const Arguments& arguments, Console& console) {
   const std::string name = arguments.text("NAME");
   Destinations::requireNewFolder(name);
   for (const StarterFile& file : kStarterFiles)
-    console.files.writeNew(std::filesystem::path(name) / file.path, file.text);
+    console.files.writeNew(os::pathText(std::filesystem::path(name) / file.path), file.text);
   console.out.line(fmt::format("Wrote a game to '{}'. In that folder, 'fabula run .' plays it.", name));
   return ExitStatus::Fine;
 }

@@ -7,6 +7,7 @@
 #include "cli/commands/search.hpp"
 #include "cli/play/player.hpp"
 #include "cli/report/verdict.hpp"
+#include "compiler/system/paths.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -24,8 +25,11 @@ std::string playFile(std::string comment, const explore::Play& play) {
 }
 
 std::string fileOfEnding(std::string name) {
+  // Windows forbids all these, and a game's repository is shared between systems.
+  constexpr std::string_view kForbidden = R"(/\:*?"<>|)";
   std::ranges::replace_if(
-      name, [](char letter) { return letter == '/' || letter == '\0'; }, '_');
+      name, [&](char letter) { return static_cast<u8>(letter) < ' ' || kForbidden.find(letter) != kForbidden.npos; },
+      '_');
   return fmt::format("ending-{}.play", name);
 }
 
@@ -53,19 +57,19 @@ void prepareFolder(const fs::path& folder, const Module& module, Console& consol
   if (error) wrongCall(fmt::format("can't make the folder '{}': {}", folder.string(), error.message()));
   for (const Condition& condition : module.conditions) {
     if (condition.kind != Condition::Kind::Never)
-      console.files.check((folder / fileOfEnding(condition.name)).string(), FileKind::Walkthrough);
+      console.files.check(os::pathText(folder / fileOfEnding(condition.name)), FileKind::Walkthrough);
   }
 }
 
 /// A problem's play from an earlier run goes once the problem has.
 void writePlays(const fs::path& folder, const Module& module, const Report& report, Console& console) {
   const std::map<std::string, std::string> files = playFiles(module, report);
-  for (const auto& [name, text] : files) console.files.check((folder / name).string(), FileKind::Walkthrough);
-  for (const auto& [name, text] : files) console.files.write((folder / name).string(), FileKind::Walkthrough, text);
+  for (const auto& [name, text] : files) console.files.check(os::pathText(folder / name), FileKind::Walkthrough);
+  for (const auto& [name, text] : files) console.files.write(os::pathText(folder / name), FileKind::Walkthrough, text);
   for (const Problem::Kind kind : {Problem::Kind::DeadEnd, Problem::Kind::NeverViolated, Problem::Kind::RuntimeError}) {
     for (int number = 1; report.gaps.empty(); ++number) {
       const std::string name = fmt::format("{}-{}.play", nameOf(kind), number);
-      if (!files.contains(name) && !console.files.remove((folder / name).string(), FileKind::Walkthrough)) break;
+      if (!files.contains(name) && !console.files.remove(os::pathText(folder / name), FileKind::Walkthrough)) break;
     }
   }
 }

@@ -1,18 +1,17 @@
 #include "cli/commands/watcher.hpp"
 
-#include <filesystem>
 #include <utility>
 
 #include "compiler/source/files.hpp"
+#include "compiler/system/files.hpp"
 
 namespace fabula::cli {
 
 std::string Watcher::stampsOf(const std::vector<std::string>& paths) {
   std::string stamps;
-  std::error_code ignored;
   for (const std::string& path : paths) {
-    stamps += std::to_string(std::filesystem::last_write_time(path, ignored).time_since_epoch().count()) + ' ' +
-              std::to_string(std::filesystem::file_size(path, ignored)) + '\n';
+    const os::FileStatus status = os::statusOf(path).value_or(os::FileStatus{});
+    stamps += std::to_string(status.changed) + ' ' + std::to_string(status.size) + '\n';
   }
   return stamps;
 }

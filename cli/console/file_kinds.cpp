@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "compiler/system/paths.hpp"
 #include "vm/support/checksum.hpp"
 #include "vm/support/text.hpp"
 
@@ -21,7 +22,6 @@ struct Signature {
 
 // JSON is known by more than its first key, since an author's table may have the same one.
 constexpr auto kSignatures = std::to_array<Signature>({
-    {FileKind::Depfile, "/", ": \\\n  /"},
     {FileKind::TestReport, "<?xml", "<testsuite"},
     {FileKind::TestReport, "<testsuite"},
     {FileKind::TestReport, "TN:", "\nSF:"},
@@ -100,6 +100,11 @@ bool isOfKind(FileKind kind, std::string_view head, std::string_view tail) {
   if (kind == FileKind::Rewritten) return true;
   if (kind == FileKind::Module || kind == FileKind::Save) return isSealed(kind == FileKind::Save ? "FSV" : "FBC", head);
   const std::string start = withLineFeeds(head), end = withLineFeeds(tail);
+  if (kind == FileKind::Depfile) {
+    constexpr std::string_view kAfterTarget = ": \\\n  ";
+    const std::size_t at = start.find(kAfterTarget);
+    return os::isAbsolute(start) && at != std::string::npos && os::isAbsolute(start.substr(at + kAfterTarget.size()));
+  }
   return std::ranges::any_of(kSignatures, [&](const Signature& signature) {
     return signature.kind == kind && start.starts_with(signature.starts) &&
            start.find(signature.holds) != std::string::npos && end.find(signature.ends) != std::string::npos;

@@ -1,9 +1,6 @@
 #include "cli/console/output.hpp"
 
 #include <fmt/core.h>
-#include <poll.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -12,6 +9,8 @@
 #include <utility>
 
 #include "compiler/source/utf8.hpp"
+#include "compiler/system/files.hpp"
+#include "compiler/system/terminal.hpp"
 #include "vm/support/text.hpp"
 
 namespace fabula::cli {
@@ -39,8 +38,9 @@ std::size_t cellsOf(std::string_view text) {
 Output::Output(int descriptor, Output* results)
     : descriptor_(descriptor),
       results_(results),
-      terminal_(::isatty(descriptor) == 1),
-      colour_(terminal_ && environment("NO_COLOR").empty() && environment("TERM") != "dumb") {}
+      terminal_(os::isTerminal(descriptor)),
+      escapes_(terminal_ && os::enableEscapes(descriptor)),
+      colour_(escapes_ && environment("NO_COLOR").empty() && environment("TERM") != "dumb") {}
 
 void Output::write(std::string_view text) {
   buffer_ += text;
@@ -72,21 +72,11 @@ int Output::send(std::string_view bytes) { return terminal_ ? sendRaw(forTermina
 
 void Output::eraseLine() {
   flush();
-  if (terminal_) sendRaw("\r\x1B[K");
+  if (terminal_) sendRaw(escapes_ ? "\r\x1B[K" : "\n");
 }
 
 int Output::sendRaw(std::string_view bytes) {
-  for (std::string_view rest = bytes; !rest.empty() && failure_ == 0;) {
-    const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
-    if (written >= 0) {
-      rest.remove_prefix(static_cast<std::size_t>(written));
-    } else if (errno == EAGAIN) {
-      pollfd room{descriptor_, POLLOUT, 0};
-      ::poll(&room, 1, -1);
-    } else if (errno != EINTR) {
-      failure_ = errno;
-    }
-  }
+  if (failure_ == 0 && !os::writeAll(descriptor_, bytes)) failure_ = errno;
   return failure_;
 }
 
@@ -95,8 +85,8 @@ std::string Output::paint(std::string_view text, Style style) const {
 }
 
 std::size_t Output::width() const {
-  winsize size{};
-  return terminal_ && ::ioctl(descriptor_, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+  const std::size_t cells = terminal_ ? os::terminalWidth(descriptor_) : 0;
+  return cells > 0 ? cells : 80;
 }
 
 void Console::error(std::string_view message) {

@@ -43,6 +43,7 @@ class Output {
   int descriptor_;
   Output* results_;
   bool terminal_;
+  bool escapes_;
   bool colour_;
   int failure_ = 0;
   bool reported_ = false;

@@ -16,7 +16,7 @@ void Places::agree(const Json& client) {
 }
 
 std::string Places::pathOf(const std::string& written) {
-  std::string path = pathOfUri(written).value_or(written);
+  std::string path = pathOfUri(written).value_or(os::withSlashes(written));
   spellings_.learn(path);
   return path;
 }
@@ -25,7 +25,7 @@ std::string Places::fileOf(const Json& source) {
   if (const u32 reference = countIn(source, "sourceReference"); reference - 1 < referenced_.size())
     return referenced_[reference - 1];
   const std::string path = pathOf(textIn(source, memberOf(source, "path").is_null() ? "name" : "path"));
-  return path.starts_with('/') ? realPath(path) : path;
+  return os::isAbsolute(path) ? realPath(path) : path;
 }
 
 bool Places::isOnDisk(const ModuleFile& file) {

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "cli/rpc/json.hpp"
+#include "compiler/system/paths.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -39,7 +40,7 @@ void Wishes::place(Wish& wish) {
       wish.file = breakpoints.findFile(wanted.subject);
       const ModuleFile& file = session_->module().files[wish.file];
       std::error_code ignored;
-      if (!file.library && !places_.isOnDisk(file) && wanted.subject.starts_with('/') &&
+      if (!file.library && !places_.isOnDisk(file) && os::isAbsolute(wanted.subject) &&
           std::filesystem::exists(wanted.subject, ignored)) {
         throw DebugError(fmt::format("'{}' has changed since the module was built", file.path));
       }

@@ -1,10 +1,6 @@
 #include "cli/play/reader.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -47,25 +43,19 @@ bool isBlank(std::string_view text) {
 
 PlayReader::PlayReader(std::string name, std::string bytes) : name_(std::move(name)) { takeWhole(std::move(bytes)); }
 
-// It delegates so that the destructor closes the file if reading throws.
-PlayReader::PlayReader(const std::string& path) : PlayReader(path == "-" ? "<stdin>" : path, "") {
-  descriptor_ = path == "-" ? STDIN_FILENO : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor_ < 0) failToRead(name_, errno);
-  ownsDescriptor_ = path != "-";
-  struct stat status {};
-  if (::fstat(descriptor_, &status) != 0) {
-    // A closed standard input is an empty one.
-    descriptor_ = -1;
-  } else if (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) {
-    has(kMaxSourceBytes);
-    if (std::exchange(ownsDescriptor_, false)) ::close(descriptor_);
-    descriptor_ = -1;
-    takeWhole(std::exchange(bytes_, {}));
+PlayReader::PlayReader(const std::string& path) : name_(path == "-" ? "<stdin>" : path) {
+  if (path != "-" && !(file_ = os::openToRead(path))) failToRead(name_, errno);
+  const int descriptor = file_ ? *file_ : os::kStandardInput;
+  const std::optional<os::FileStatus> status = os::statusOf(descriptor);
+  if (!status) return;  // A closed standard input is an empty one.
+  if (!status->isRegular && !status->isFolder) {
+    pipe_.emplace(descriptor);
+    return;
   }
-}
-
-PlayReader::~PlayReader() {
-  if (ownsDescriptor_) ::close(descriptor_);
+  std::optional<std::string> bytes = os::readAll(descriptor, kMaxSourceBytes);
+  if (!bytes) failToRead(name_, errno);
+  file_.close();
+  takeWhole(std::move(*bytes));
 }
 
 void PlayReader::takeWhole(std::string bytes) {
@@ -90,24 +80,18 @@ bool PlayReader::readMore() {
   bytes_.erase(0, std::exchange(at_, 0));
   if (beforeWaiting) beforeWaiting();
   std::array<char, 16384> block;
-  for (;;) {
-    const ssize_t got = ::read(descriptor_, block.data(), block.size());
-    if (got >= 0) {
-      bytes_.append(block.data(), static_cast<std::size_t>(got));
-      ended_ = got == 0;
-      return !ended_;
-    }
-    if (errno != EINTR && errno != EAGAIN) failToRead(name_, errno);
-    pollfd ready{descriptor_, POLLIN, 0};
-    ::poll(&ready, 1, -1);
-  }
+  const i64 got = pipe_->read(block);
+  if (got < 0) failToRead(name_, errno);
+  bytes_.append(block.data(), static_cast<std::size_t>(got));
+  ended_ = got == 0;
+  return !ended_;
 }
 
 void PlayReader::stopWaiting() {
   constexpr int kPatienceMs = 50;
   constexpr std::size_t kMostAhead = 1 << 20;
   if (!isPipe()) return;
-  for (pollfd ready{descriptor_, POLLIN, 0}; bytes_.size() - at_<kMostAhead&& ::poll(&ready, 1, kPatienceMs)> 0;) {
+  while (bytes_.size() - at_ < kMostAhead && pipe_->await(kPatienceMs)) {
     if (!readMore()) return;
   }
   if (!std::exchange(ended_, true))
@@ -137,8 +121,7 @@ bool PlayReader::lineComes() {
   };
   while (isPipe() && !hasLine()) {
     if (beforeWaiting) beforeWaiting();
-    pollfd ready{descriptor_, POLLIN, 0};
-    if (::poll(&ready, 1, kPatienceMs) <= 0) return false;
+    if (!pipe_->await(kPatienceMs)) return false;
     readMore();
   }
   return true;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "cli/play/mistake.hpp"
+#include "compiler/system/files.hpp"
 
 namespace fabula::cli {
 
@@ -17,7 +18,6 @@ class PlayReader {
   PlayReader(std::string name, std::string bytes);
   PlayReader(const PlayReader&) = delete;
   PlayReader& operator=(const PlayReader&) = delete;
-  ~PlayReader();
 
   /// Called before each read that may have to wait: the moment to flush what has been written.
   std::function<void()> beforeWaiting;
@@ -39,7 +39,7 @@ class PlayReader {
   const std::string& line() const { return line_; }
   u32 number() const { return number_; }
   const std::string& name() const { return name_; }
-  bool isPipe() const { return descriptor_ >= 0; }
+  bool isPipe() const { return pipe_.has_value(); }
   /// False only if it is certain that the text isn't there, in any letter case.
   bool mayHold(std::string_view lowerCase) const;
 
@@ -58,8 +58,8 @@ class PlayReader {
   bool nextOfFile();
 
   std::string name_;
-  int descriptor_ = -1;
-  bool ownsDescriptor_ = false;
+  os::Descriptor file_;
+  std::optional<os::Reader> pipe_;
   std::string bytes_;
   std::size_t at_ = 0;
   std::string byteOrderMark_;  ///< Of a pipe in UTF-16.

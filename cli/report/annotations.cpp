@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/console/version.hpp"
+#include "compiler/system/paths.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -30,12 +31,13 @@ std::string githubEscaped(std::string_view text, std::string_view special) {
 bool isOnDisk(const Region& region) { return !region.file.empty() && !region.file.starts_with('<'); }
 
 Json sarifArtifact(std::string_view path) {
-  const std::string uri = percentEncoded(path, [](char letter) {
-    const bool plain =
-        (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9');
-    return !plain && std::string_view("/-._~").find(letter) == std::string_view::npos;
-  });
-  return {{"uri", (path.starts_with('/') ? "file://" : "") + uri}};
+  const std::string_view drive = os::driveOf(path);
+  const std::string uri = std::string(drive) + percentEncoded(path.substr(drive.size()), [](char letter) {
+                            const bool plain = (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+                                               (letter >= '0' && letter <= '9');
+                            return !plain && std::string_view("/-._~").find(letter) == std::string_view::npos;
+                          });
+  return {{"uri", (!drive.empty() ? "file:///" : os::isAbsolute(path) ? "file://" : "") + uri}};
 }
 
 Json sarifRegion(const Region& region) {

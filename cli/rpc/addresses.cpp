@@ -36,12 +36,14 @@ std::optional<std::string> pathOfUri(std::string_view uri) {
     path += escaped ? static_cast<char>(byte) : uri[at];
     at += escaped ? 2 : 0;
   }
-  return path.find('\0') == std::string::npos ? std::optional(path) : std::nullopt;
+  if (!os::driveOf(path.substr(1)).empty()) path.erase(0, 1);
+  return path.find('\0') == std::string::npos ? std::optional(os::withSlashes(path)) : std::nullopt;
 }
 
 std::string uriOfPath(std::string_view path) {
-  std::string uri = "file://";
-  for (const char letter : path) {
+  const std::string_view drive = os::driveOf(path);
+  std::string uri = fmt::format("file://{}{}", drive.empty() ? "" : "/", drive);
+  for (const char letter : path.substr(drive.size())) {
     const auto byte = static_cast<u8>(letter);
     const bool plain = (byte < 0x80 && std::isalnum(byte) != 0) || std::string_view("/-._~").find(letter) != uri.npos;
     uri += plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
@@ -49,19 +51,13 @@ std::string uriOfPath(std::string_view path) {
   return uri;
 }
 
-std::string realPath(const std::string& path) {
-  std::error_code error;
-  const fs::path real = fs::weakly_canonical(fs::absolute(path, error), error);
-  return error ? path : real.string();
-}
-
 void Spellings::learn(const std::string& path) {
+  if (!os::isAbsolute(path)) return;
   fs::path place = fs::path(path).lexically_normal();
-  if (!place.is_absolute()) return;
   if (!place.has_filename()) place = place.parent_path();
-  byRealPath_[realPath(place)] = place;
+  byRealPath_[realPath(place.string())] = os::pathText(place);
   for (place = place.parent_path(); place.has_relative_path(); place = place.parent_path())
-    byRealPath_.try_emplace(realPath(place), place);
+    byRealPath_.try_emplace(realPath(place.string()), os::pathText(place));
 }
 
 std::string Spellings::of(const std::string& path) const {
@@ -70,12 +66,12 @@ std::string Spellings::of(const std::string& path) const {
   std::error_code ignored;
   const fs::path whole = fs::absolute(path, ignored).lexically_normal();
   for (fs::path folder = whole.parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
-    const auto found = byRealPath_.find(realPath(folder));
+    const auto found = byRealPath_.find(realPath(folder.string()));
     if (found == byRealPath_.end()) continue;
-    const std::string spelt = found->second / whole.lexically_relative(folder);
+    const std::string spelt = os::pathText(found->second / whole.lexically_relative(folder));
     if (realPath(spelt) == real) return spelt;
   }
-  return realPath(whole) == real ? whole.string() : real;
+  return realPath(whole.string()) == real ? os::pathText(whole) : real;
 }
 
 u32 countUnits(std::string_view text, ColumnUnit unit) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "compiler/system/paths.hpp"
 #include "vm/support/id.hpp"
 
 /// How editors name files and columns.
@@ -14,8 +15,7 @@ namespace fabula::cli {
 std::optional<std::string> pathOfUri(std::string_view uri);
 /// For an absolute path.
 std::string uriOfPath(std::string_view path);
-/// Absolute, and the same for every path that leads to one file, which need not exist.
-std::string realPath(const std::string& path);
+using os::realPath;
 
 /// Remembers how the editor names files, so that each has one path even where links give it several.
 class Spellings {

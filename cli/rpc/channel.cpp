@@ -1,11 +1,8 @@
 #include "cli/rpc/channel.hpp"
 
 #include <fmt/core.h>
-#include <poll.h>
-#include <unistd.h>
 
 #include <array>
-#include <cerrno>
 
 #include "cli/console/quantities.hpp"
 #include "cli/console/status.hpp"
@@ -37,12 +34,11 @@ std::optional<std::string> Channel::takeBody() {
 std::optional<std::string> Channel::receive(int milliseconds) {
   while (true) {
     if (std::optional<std::string> body = takeBody()) return body;
-    pollfd input{STDIN_FILENO, POLLIN, 0};
-    if (closed_ || (milliseconds != kForEver && ::poll(&input, 1, milliseconds) <= 0)) return std::nullopt;
+    if (closed_ || (milliseconds != kForEver && !input_.await(milliseconds))) return std::nullopt;
     std::array<char, 1 << 14> bytes{};
-    const ssize_t count = ::read(STDIN_FILENO, bytes.data(), bytes.size());
+    const i64 count = input_.read(bytes);
     if (count > 0) unread_.append(bytes.data(), static_cast<std::size_t>(count));
-    closed_ = count == 0 || (count < 0 && errno != EINTR);
+    closed_ = count <= 0;
   }
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "cli/console/output.hpp"
+#include "compiler/system/files.hpp"
 
 namespace fabula::cli {
 
@@ -26,6 +27,7 @@ class Channel {
   std::optional<std::string> takeBody();
 
   Output& out_;
+  os::Reader input_{os::kStandardInput};
   std::string unread_;
   bool closed_ = false;
 };

@@ -1,4 +1,7 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(Libedit REQUIRED IMPORTED_TARGET GLOBAL libedit)
+fabula_layer(terminal USES fabula_play)
 
-fabula_layer(terminal USES fabula_play PRIVATE PkgConfig::Libedit)
+if(NOT WIN32)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(Libedit REQUIRED IMPORTED_TARGET GLOBAL libedit)
+  target_link_libraries(fabula_terminal PRIVATE PkgConfig::Libedit)
+endif()

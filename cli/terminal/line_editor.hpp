@@ -7,11 +7,12 @@
 #include <vector>
 
 #include "cli/console/output.hpp"
+#include "compiler/system/files.hpp"
+#include "compiler/system/terminal.hpp"
 
 namespace fabula::cli {
 
-/// Whether standard input is a terminal.
-bool inputIsTerminal();
+inline bool inputIsTerminal() { return os::isTerminal(os::kStandardInput); }
 
 /// Reads lines from the terminal, with editing, history and completion, in UTF-8 whatever the locale.
 class LineEditor {

@@ -2,7 +2,8 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Web REQUIRED IMPORTED_TARGET GLOBAL libevent_core libevent_extra minizip)
 
-fabula_layer(web USES fabula_console fabula_project PRIVATE PkgConfig::Web ZLIB::ZLIB)
+fabula_layer(web USES fabula_console fabula_project PRIVATE PkgConfig::Web ZLIB::ZLIB $<$<PLATFORM_ID:Windows>:iphlpapi>)
+set_property(SOURCE preview_server.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ${WIN32})
 
 include(GNUInstallDirs)
 file(RELATIVE_PATH installed "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/fabula/web")

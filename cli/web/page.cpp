@@ -10,6 +10,8 @@
 #include "cli/web/archive.hpp"
 #include "compiler/source/base64.hpp"
 #include "compiler/source/files.hpp"
+#include "compiler/system/paths.hpp"
+#include "compiler/system/process.hpp"
 #include "vm/support/text.hpp"
 
 namespace fabula::cli {
@@ -18,14 +20,15 @@ namespace {
 std::filesystem::path runtimeFolder() {
   if (const char* named = std::getenv("FABULA_WEB"); named != nullptr && *named != '\0') return named;
   std::error_code error;
-  const std::filesystem::path beside = std::filesystem::read_symlink("/proc/self/exe", error).parent_path();
+  const std::filesystem::path beside = os::programFolder();
   const std::filesystem::path installed = (beside / FABULA_INSTALLED_WEB).lexically_normal();
   return exists(installed, error) ? installed : beside / "web";
 }
 
 std::string runtimeFile(const char* name) {
   std::string failure;
-  if (std::optional<std::string> bytes = readFile((runtimeFolder() / name).string(), failure)) return std::move(*bytes);
+  if (std::optional<std::string> bytes = readFile(os::pathText(runtimeFolder() / name), failure))
+    return std::move(*bytes);
   wrongCall(fmt::format(
       "the web runtime is missing: {}\nIn Fabula's sources, 'tools/setup --web' builds it, with Emscripten from "
       "conda-forge, which takes micromamba. FABULA_WEB may name a folder that has it.",

@@ -1,20 +1,18 @@
 #include "cli/web/preview_server.hpp"
 
-#include <arpa/inet.h>
 #include <event2/buffer.h>
 #include <event2/event.h>
 #include <event2/http.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
-#include <cstring>
 #include <memory>
 #include <utility>
 
 #include "cli/console/status.hpp"
 #include "compiler/project/media.hpp"
+#include "compiler/system/process.hpp"
+#include "compiler/system/sockets.hpp"
 
 namespace fabula::cli {
 namespace {
@@ -84,7 +82,7 @@ class PreviewServer {
     evhttp_bound_socket* socket = evhttp_bind_socket_with_handle(http, kLoopback, setup_.port);
     if (socket == nullptr) {
       wrongCall(fmt::format("can't listen on {}:{}: {}; choose another --port", kLoopback, setup_.port,
-                            std::strerror(errno)));
+                            evutil_socket_error_to_string(EVUTIL_SOCKET_ERROR())));
     }
     sockaddr_in address{};
     socklen_t size = sizeof address;
@@ -134,7 +132,7 @@ class PreviewServer {
   }
 
   /// Tells one build from those before it, also of an earlier run of the program.
-  std::string edition() const { return fmt::format("{}-{}", getpid(), builds_); }
+  std::string edition() const { return fmt::format("{}-{}", os::processId(), builds_); }
 
   void tell(evhttp_request* listener) const {
     evhttp_send_reply_chunk(listener,

@@ -10,6 +10,7 @@
 #include "compiler/source/base64.hpp"
 #include "compiler/source/files.hpp"
 #include "compiler/source/names.hpp"
+#include "compiler/system/paths.hpp"
 #include "vm/text/language_tag.hpp"
 
 namespace fabula::cli {
@@ -60,16 +61,16 @@ MediaFiles::MediaFiles(const Project& project) {
     for (const manifest::Art::File& file : project.manifest.art->files) art[normalize(file.written.text)] = file.path;
   }
   if (!project.modulePath.empty()) return;
-  folders.push_back((fs::path(project.root) / "voice").string());
+  folders.push_back(os::pathText(fs::path(project.root) / "voice"));
   for (const fs::path& folder : visibleEntries(folders.front())) {
-    folders.push_back(folder.string());
+    folders.push_back(os::pathText(folder));
     const std::optional<std::string> tag = languageTag(folder.filename().string());
     if (!tag) continue;
     for (const fs::path& file : visibleEntries(folder)) {
       const Medium* medium = mediumOf(file.string());
       if (medium == nullptr || !medium->isSound()) continue;
       std::string& chosen = voices[*tag][normalize(file.stem().string())];
-      if (chosen.empty() || medium < mediumOf(chosen)) chosen = file.string();
+      if (chosen.empty() || medium < mediumOf(chosen)) chosen = os::pathText(file);
     }
   }
 }
@@ -95,7 +96,8 @@ Site::Site(const Project& project, Module module, SourceText text, Media media) 
   for (ModuleFile& file : module.files) {
     std::error_code error;
     const fs::path root = fs::absolute(project.root.empty() ? "." : project.root, error).lexically_normal();
-    if (!file.library) file.path = fs::absolute(file.path, error).lexically_normal().lexically_proximate(root).string();
+    if (!file.library)
+      file.path = os::pathText(fs::absolute(file.path, error).lexically_normal().lexically_proximate(root));
   }
   const auto urlOf = [&](const std::string& path) {
     constexpr u64 kLargestAsset = u64{1} << 30;

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <climits>
 #include <filesystem>
 #include <vector>
 
@@ -10,6 +9,7 @@
 #include "compiler/source/encoding.hpp"
 #include "compiler/source/files.hpp"
 #include "compiler/source/source.hpp"
+#include "compiler/system/paths.hpp"
 
 namespace fabula {
 namespace {
@@ -52,16 +52,17 @@ std::optional<std::string> readUnchanged(const std::string& path, const ModuleFi
 }
 
 void findSources(Module& module, const std::string& modulePath, SourcePaths paths) {
-  std::error_code ignored;
-  const fs::path moduleFolder = fs::weakly_canonical(fs::absolute(modulePath, ignored), ignored).parent_path();
+  constexpr std::size_t kLongestPath = 4096;
+  const fs::path moduleFolder = fs::path(os::realPath(modulePath)).parent_path();
   for (ModuleFile& file : module.files) {
     if (file.library && file.text.empty()) findLibrarySource(file);
-    if (file.library || file.path.size() > PATH_MAX || (!file.text.empty() && paths == SourcePaths::AsBuilt)) continue;
+    if (file.library || file.path.size() > kLongestPath || (!file.text.empty() && paths == SourcePaths::AsBuilt))
+      continue;
     for (const fs::path& place : placesToTry(file.path, moduleFolder)) {
-      std::optional<std::string> text = readUnchanged(place.string(), file);
+      std::optional<std::string> text = readUnchanged(os::pathText(place), file);
       if (!text) continue;
       file.text = std::move(*text);
-      if (paths == SourcePaths::AsFound) file.path = place.string();
+      if (paths == SourcePaths::AsFound) file.path = os::pathText(place);
       break;
     }
   }

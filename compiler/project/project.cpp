@@ -11,6 +11,7 @@
 #include "compiler/source/files.hpp"
 #include "compiler/source/names.hpp"
 #include "compiler/syntax/parse.hpp"
+#include "compiler/system/paths.hpp"
 #include "vm/text/language_tag.hpp"
 
 namespace fabula {
@@ -31,24 +32,17 @@ bool isScript(std::string_view path) { return languageOfPath(path).has_value(); 
 std::string join(std::string folder, std::string_view relative) {
   while (relative.starts_with("./")) relative.remove_prefix(2);
   while (folder.size() > 1 && folder.ends_with('/')) folder.pop_back();
-  if (folder.empty() || folder == "." || relative.starts_with('/')) return std::string(relative);
+  if (folder.empty() || folder == "." || os::isAbsolute(relative)) return std::string(relative);
   return folder + (folder == "/" ? "" : "/") + std::string(relative);
 }
 
 std::string folderOf(const std::string& path) { return fs::path(path).parent_path().string(); }
 
-/// The same for every path that leads to one file.
-std::string identityOnDisk(const std::string& path) {
-  std::error_code error;
-  fs::path real = fs::canonical(path, error);
-  return error ? path : real.string();
-}
-
 /// Adds every file under `folder` to `found`. Links to folders are followed, but no folder is entered twice.
 void walk(const std::string& folder, std::set<std::string>& entered, std::vector<std::string>& found,
           std::string& failure) {
   const std::string place = folder.empty() ? "." : folder;
-  if (!entered.insert(identityOnDisk(place)).second) return;
+  if (!entered.insert(os::realPath(place)).second) return;
   std::error_code error;
   std::vector<std::string> folders;
   for (fs::directory_iterator entry(place, error), end; !error && entry != end; entry.increment(error)) {
@@ -99,7 +93,7 @@ class DiskStore final : public Store {
     sought_.insert(path);
     return false;
   }
-  std::string identity(const std::string& path) const override { return identityOnDisk(path); }
+  std::string identity(const std::string& path) const override { return os::realPath(path); }
   std::vector<std::string> filesUnder(const std::string& folder, std::string& failure) const override {
     std::set<std::string> entered;
     std::vector<std::string> found = filesOnDisk(folder, entered, failure);
@@ -144,7 +138,9 @@ class MemoryStore final : public Store {
     return next != byPath_.end() && next->first.starts_with(prefix);
   }
   bool exists(const std::string& path) const override { return byPath_.contains(identity(path)); }
-  std::string identity(const std::string& path) const override { return fs::path(path).lexically_normal().string(); }
+  std::string identity(const std::string& path) const override {
+    return os::pathText(fs::path(path).lexically_normal());
+  }
   std::vector<std::string> filesUnder(const std::string& folder, std::string&) const override {
     std::vector<std::string> found;
     for (const MemoryFile& file : files_) {
@@ -274,7 +270,7 @@ class Loader final : private maps::LinkedFiles {
 
   /// As in Tiled, `..` undoes the name before it even if that is a link.
   std::string linkedPath(const manifest::Text& path) const {
-    return fs::path(pathOf(folders_.at(path.span.file), path)).lexically_normal().string();
+    return os::pathText(fs::path(pathOf(folders_.at(path.span.file), path)).lexically_normal());
   }
 
   SourceId loadLinked(const manifest::Text& path, Diagnostics& diagnostics, std::string& failure) override {

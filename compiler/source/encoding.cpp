@@ -1,9 +1,7 @@
 #include "compiler/source/encoding.hpp"
 
 #include <fmt/core.h>
-#include <iconv.h>
 
-#include <memory>
 #include <string_view>
 
 #include "compiler/source/utf8.hpp"
@@ -12,19 +10,29 @@
 namespace fabula {
 namespace {
 
-/// Goes on past what doesn't decode, so that the rest of the file can be checked.
-DecodedText converted(std::string_view bytes, const char* encoding) {
-  const bool wide = encoding != std::string_view("UTF-8");
-  const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", encoding), iconv_close);
+/// After its byte order mark.
+utf8::Decoded decodeUtf16(std::string_view bytes, std::size_t at) {
+  const std::size_t high = bytes[0] == '\xFE' ? 0 : 1;
+  const auto unit = [&](std::size_t start) -> char32_t {
+    return static_cast<u8>(bytes[start + high]) << 8 | static_cast<u8>(bytes[start + 1 - high]);
+  };
+  const std::size_t left = bytes.size() - at;
+  if (left < 2) return {};
+  if ((unit(at) & 0xF800) != 0xD800) return {unit(at), 2};
+  if (left < 4 || unit(at) >= 0xDC00 || (unit(at + 2) & 0xFC00) != 0xDC00) return {};
+  return {0x10000 + ((unit(at) & 0x3FF) << 10 | (unit(at + 2) & 0x3FF)), 4};
+}
+
+/// From UTF-16 if `wide`, or else UTF-8. Goes on past what doesn't decode, so that the rest of the file can be checked.
+DecodedText converted(std::string_view bytes, bool wide) {
   DecodedText result;
-  char* rest = const_cast<char*>(bytes.data());  // iconv only reads it.
-  for (std::size_t left = bytes.size(); left > 0;) {
-    char chunk[4096], *out = chunk;
-    std::size_t room = sizeof chunk;
-    iconv(converter.get(), &rest, &left, &out, &room);
-    result.text.append(chunk, out);
-    if (out != chunk) continue;
-    const auto byte = static_cast<u8>(*rest);
+  for (std::size_t at = wide ? 2 : 0; at < bytes.size();) {
+    if (const auto [codePoint, length] = wide ? decodeUtf16(bytes, at) : utf8::decode(bytes, at); length != 0) {
+      utf8::append(result.text, codePoint);
+      at += length;
+      continue;
+    }
+    const auto byte = static_cast<u8>(bytes[at]);
     if (result.problem.empty()) {
       result.problemOffset = static_cast<u32>(result.text.size());
       result.problem = wide ? "this UTF-16 text is damaged: half of a character is missing"
@@ -35,9 +43,7 @@ DecodedText converted(std::string_view bytes, const char* encoding) {
     }
     // In a name, a letter keeps the one mistake from becoming two.
     utf8::append(result.text, wide ? U' ' : byte >= 0xC0 ? char32_t{byte} : U'\uFFFD');
-    const std::size_t skipped = std::min<std::size_t>(left, wide ? 2 : 1);
-    rest += skipped;
-    left -= skipped;
+    at += wide ? 2 : 1;
   }
   return result;
 }
@@ -62,10 +68,10 @@ void unifyLineEnds(DecodedText& decoded) {
 DecodedText decodeText(std::string bytes) {
   DecodedText result;
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    result = converted(std::string_view(bytes).substr(2), bytes[0] == '\xFE' ? "UTF-16BE" : "UTF-16LE");
+    result = converted(bytes, true);
   } else {
     if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-    result = isValidUtf8(bytes) ? DecodedText{.text = std::move(bytes)} : converted(bytes, "UTF-8");
+    result = isValidUtf8(bytes) ? DecodedText{.text = std::move(bytes)} : converted(bytes, false);
   }
   if (result.text.find('\0') != std::string::npos) {
     result = {.readable = false,

@@ -1,7 +1,6 @@
 #include "cli/terminal/line_editor.hpp"
 
 #include <histedit.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -36,8 +35,6 @@ std::string commonStart(const std::vector<std::string>& words) {
 }
 
 }  // namespace
-
-bool inputIsTerminal() { return ::isatty(STDIN_FILENO) == 1; }
 
 struct LineEditor::State {
   Console& console;
