@@ -11,3 +11,5 @@ file(GLOB scripts CONFIGURE_DEPENDS "${library}/*/*.scriptarin")
 add_custom_command(OUTPUT "${embedded}" COMMAND "${CMAKE_COMMAND}" "-DOUTPUT=${embedded}" -P "${library}/Embed.cmake"
                    DEPENDS ${scripts} "${library}/Embed.cmake" COMMENT "Embedding the script libraries" VERBATIM)
 target_sources(fabula_project PRIVATE "${embedded}")
+# Otherwise that command waits for the layers below to be built, and all the layers above wait for it.
+set_target_properties(fabula_project PROPERTIES OPTIMIZE_DEPENDENCIES ON)

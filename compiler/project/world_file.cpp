@@ -11,8 +11,6 @@
 namespace fabula {
 namespace {
 
-using Kind = JsonValue::Kind;
-
 /// Looking for the nearest name takes a pass over all of them.
 constexpr std::size_t kMostSuggestions = 20;
 
@@ -58,7 +56,7 @@ class WorldReader {
     if (!json_.object(written, {"type", "name", "fields"})) return;
     if (const JsonValue* type = json_.require(written, "type")) seed.type = readType(*type);
     const JsonValue* name = written.find("name");
-    if (name == nullptr || name->kind == Kind::Null || !json_.string(*name) || name->string.empty()) return;
+    if (name == nullptr || name->kind == JsonValue::Kind::Null || !json_.string(*name) || name->string.empty()) return;
     seed.name = normalize(name->string);
     const auto [first, fresh] = entities_.try_emplace(seed.name, Entity{seed.type, name->span});
     if (fresh) return;
@@ -127,9 +125,9 @@ class WorldReader {
   }
 
   Value readReference(const JsonValue& value, ReaTypeId wanted) {
-    if (value.kind == Kind::Null) return {};
+    if (value.kind == JsonValue::Kind::Null) return {};
     const std::string& typeName = module_.reaTypes[wanted].name;
-    if (value.kind != Kind::String) {
+    if (value.kind != JsonValue::Kind::String) {
       json_.mismatch(value, fmt::format("the name of a {}, or null", quoted(typeName)));
       return {};
     }
