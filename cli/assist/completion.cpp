@@ -91,14 +91,21 @@ class Values {
     if (fits(kDirection)) {
       for (const std::string_view direction : kDirections) offers_.add(std::string(direction), Kind::EnumMember);
     }
+    if (fits(kBool) && !statement) {
+      for (const char* truth : {"true", "false"}) offers_.add(truth, Kind::Keyword);
+    }
+    const bool scenery = wantsScenery();
     for (const bool likely : {true, false}) {
       const auto offer = [&](SymbolId id) {
         const Symbol& symbol = index_[id];
-        if (likely ? fits(symbol.type) : !wantsScenery() && (!statement || canLead(symbol))) offers_.add(id);
+        if (likely ? fits(symbol.type) : !scenery && (!statement || canLead(symbol))) offers_.add(id);
       };
       std::ranges::for_each(scope_.nearby(), offer);
       for (const u32 local : likely ? std::vector<u32>() : unreadLocals())
         offers_.add(std::string(phrase_.spelling(local)), Kind::Local);
+      for (const SymbolId id : index_.ids()) {
+        if (index_[id].kind == Kind::Variable && !scope_.game.isLibrary(index_[id].span.file)) offer(id);
+      }
       if (!likely) offerBuiltins(statement, wanted);
       for (const SymbolId id : index_.ids()) {
         if (scope_.sees(index_[id])) offer(id);
@@ -224,15 +231,30 @@ class Continuation {
     if (role(last_) == Tok::Dot) return values_.offerAfterDot(role(chainStart() - 1) == Tok::Send);
     const bool names = allows(situation_, Tok::Name);
     if (names && allows(situation_, Tok::Int) && values_.wantsScenery()) return values_.offerNames(false);
+    // Between declarations the next is likely to be another, and between options another option.
+    if (allows(situation_, Tok::Eof)) offerKeywords();
+    if (isKeywordHere(Tok::Option) && isAmongOptions()) offers_.add("option", Kind::Keyword);
     if (names && !offerAfterKeyword() && !offerInTrigger() && !offerInEconomy()) offerByGrammar();
-    for (std::size_t at = 0; at < syntax::kTokenKinds; ++at) {
-      const auto kind = static_cast<Tok>(at);
-      if (syntax::isKeyword(kind) && allows(situation_, kind) && !isName(kind))
-        offers_.add(std::string(syntax::spelling(kind)), Kind::Keyword);
-    }
+    offerKeywords();
   }
 
  private:
+  void offerKeywords() {
+    for (std::size_t at = 0; at < syntax::kTokenKinds; ++at) {
+      const auto kind = static_cast<Tok>(at);
+      if (isKeywordHere(kind)) offers_.add(std::string(syntax::spelling(kind)), Kind::Keyword);
+    }
+  }
+
+  bool isAmongOptions() const {
+    u32 depth = 0;
+    for (u32 at = last_; at < phrase_.size(); --at) {
+      if (role(at) == Tok::RightBrace) ++depth;
+      if (role(at) == Tok::LeftBrace && depth-- == 0) return phrase_.spelling(at - 1) == "Choose";
+    }
+    return false;
+  }
+
   Tok role(u32 token) const { return token < roles_.size() ? roles_[token] : Tok::Eof; }
   bool allows(Situation situation, Tok kind) const { return recognizer_.expected(situation).has(kind); }
 
@@ -240,6 +262,8 @@ class Continuation {
   bool isName(Tok kind) const {
     return recognizer_.canName(kind) && recognizer_.step(situation_, kind) == recognizer_.step(situation_, Tok::Name);
   }
+
+  bool isKeywordHere(Tok kind) const { return syntax::isKeyword(kind) && allows(situation_, kind) && !isName(kind); }
 
   u32 chainStart() const {
     u32 at = last_;

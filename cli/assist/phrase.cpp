@@ -76,7 +76,7 @@ std::vector<Phrase::Call> Phrase::calls() const {
       open.back() = {{at}, true};
       continue;
     } else if (isAnyOf(now, {Tok::LeftParen, Tok::LeftBracket}) || (carl && top.own && now == Tok::Less)) {
-      const bool calls = !carl && now == Tok::LeftParen && before == Tok::Name;
+      const bool calls = !carl && now == Tok::LeftParen && isAnyOf(before, {Tok::Name, Tok::Wait});
       open.push_back(calls ? Level{{at - 1}, true} : Level{top.call, false, now == Tok::Less});
     } else if (isAnyOf(now, {Tok::RightParen, Tok::RightBracket}) || (top.point && now == Tok::Greater)) {
       if (open.size() > 1) open.pop_back();

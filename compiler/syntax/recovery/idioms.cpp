@@ -35,6 +35,7 @@ constexpr Idiom kIdioms[] = {
     {"ACSR", "« = < »", "'less or equal' is written '<='", "", "<="},
     {"ACSR", "« –|—|− »", "{} is a dash, not a minus sign", "", "-"},
     {"ACSR", "« × »", "multiplication is written '*'", "", "*"},
+    {"A", "option S « when »", "an option's condition follows 'if', in parentheses", "write: option \"Text\" if (CONDITION) do STATEMENT"},
     {"ASR", "S « N » N|S", "{} follows a string's closing quote", "write \\\" for a quote within a string, and join values with '+'"},
     {"AR", "« %|mod »", "this language has no remainder operator", "compute it in CARL or Scriptarin"},
 

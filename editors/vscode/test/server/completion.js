@@ -93,6 +93,22 @@ test("completion knows its place", async (context) => {
   assert.deepEqual(faults, []);
 });
 
+test("the likeliest is offered first", async (context) => {
+  const writer = await Writer.open(context, inn);
+  for (const [typed, first] of [
+    ["script s { Choose { ‸", "option"],
+    ['script s { Choose { option "A" { log(1) } ‸', "option"],
+    ["script s { if (‸", "coins"],
+    ["var lit = false script s { lit = ‸", "true"],
+  ]) {
+    await writer.type("inn.adv", inn["inn.adv"] + typed.replace("‸", ""));
+    await writer.problems("inn.adv");
+    assert.equal((await labels(writer, "inn.adv", inn["inn.adv"] + typed))[0], first, typed);
+  }
+  const offered = await labels(writer, "inn.adv", `${inn["inn.adv"]}‸`);
+  assert.ok(offered.indexOf("script") < offered.indexOf("Seq"));
+});
+
 test("a manifest's keys and names complete, and the compiler takes each key", async (context) => {
   const writer = await Writer.open(context, inn);
   assert.ok((await labels(writer, "fabula.json", '{"lint": {"un‸')).includes("unused"));
@@ -127,6 +143,7 @@ test("signatures follow the argument that is being typed", async (context) => {
   assert.equal(await active("inn.adv", "script s { setRoom(yard, (1 + 2), ‸"), "setRoom(room, real, <real>)");
   assert.equal(await active("inn.adv", "script s { log(price(‸"), "function price takes <nights> : int returns int");
   assert.equal(await active("inn.adv", "script s { log(1) ‸"), "");
+  assert.equal(await active("staff.scriptarin", "procedure P; begin wait(‸"), "wait(<seconds>)");
   assert.equal(await active("till.carl", 'action a { move "x" <1, ‸'), "move string <point>");
   assert.equal(
     await active("till.carl", "action a { print [substring [toString 1] 2‸"),
