@@ -144,7 +144,9 @@ Renaming rename(const Snapshot& game, SourceId file, u32 offset, const std::stri
   Renaming renaming;
   for (const Use& use : uses)
     renaming.edits.push_back({{use.span.file, use.span.begin + use.prefix, use.span.end}, name});
-  requireSameMeaning(game, Snapshot(game.root, withEdits(game, renaming.edits)), name);
+  Snapshot renamed(game.root, withEdits(game, renaming.edits));
+  renamed.makeIndex();
+  requireSameMeaning(game, renamed, name);
 
   std::set<std::string> keys;
   std::set<SymbolId> declarations;

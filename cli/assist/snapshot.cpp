@@ -68,11 +68,11 @@ std::string rootOf(const std::string& path, const std::vector<std::string>& work
   return root == path || role != Role::Script || loads(root, path, open) ? root : path;
 }
 
-Snapshot::Snapshot(std::string folderOrFile, OpenTexts texts)
+Snapshot::Snapshot(std::string folderOrFile, OpenTexts texts, TreeCache* trees)
     : root(std::move(folderOrFile)),
       open(std::move(texts)),
       project(loadWith(root, open, diagnostics)),
-      analysis(analyze(project, diagnostics, {.warnings = true, .references = true})) {
+      analysis(analyze(project, diagnostics, {.warnings = true, .references = true, .trees = trees})) {
   addPlays();
   trees_.resize(sources().size());
   for (const ast::File& tree : analysis.trees) trees_[tree.source] = &tree;
@@ -81,6 +81,9 @@ Snapshot::Snapshot(std::string folderOrFile, OpenTexts texts)
     paths_.add(path.starts_with('/') ? cli::realPath(path) : path);
     if (!manifest && roleOf(path) == Role::Manifest) manifest = id;
   }
+}
+
+void Snapshot::makeIndex() {
   indexDeclarations(*this);
   indexUses(*this);
   indexManifest(*this);

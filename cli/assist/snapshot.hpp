@@ -6,6 +6,10 @@
 #include "cli/assist/index.hpp"
 #include "compiler/ir/analysis.hpp"
 
+namespace fabula {
+struct TreeCache;
+}
+
 namespace fabula::assist {
 
 /// What an editor holds of files, by their real paths.
@@ -14,12 +18,15 @@ using OpenTexts = std::map<std::string, std::shared_ptr<const std::string>>;
 enum class Role : u8 { Script, Play, Manifest, Data };
 Role roleOf(std::string_view path);
 
-/// All that is known of one game at one moment. It never changes, so any thread may read it.
+/// All that is known of one game at one moment. Once it has its index, it never changes.
 class Snapshot {
  public:
   /// `root` is a game's folder, or a file that stands alone.
-  Snapshot(std::string root, OpenTexts open);
+  Snapshot(std::string root, OpenTexts open, TreeCache* trees = nullptr);
   Snapshot(const Snapshot&) = delete;
+
+  /// Called once. It adds the diagnostics of plays; the others needn't wait for it.
+  void makeIndex();
 
   const SourceSet& sources() const { return project.sources; }
   const Module& module() const { return analysis.program.module; }

@@ -7,14 +7,21 @@ namespace {
 
 /// How many bytes two texts share at either end.
 struct Margins {
-  Margins(std::string_view a, std::string_view b)
-      : front(static_cast<u32>(std::ranges::mismatch(a, b).in1 - a.begin())) {
-    back =
-        static_cast<u32>(std::mismatch(a.rbegin(), a.rend() - front, b.rbegin(), b.rend() - front).first - a.rbegin());
+  Margins(std::string_view a, std::string_view b) {
+    const std::size_t most = std::min(a.size(), b.size());
+    for (const u32 step : {1024, 1}) {
+      while (front + step <= most && a.substr(front, step) == b.substr(front, step)) front += step;
+    }
+    const auto beforeBack = [&](std::string_view text, u32 step) {
+      return text.substr(text.size() - back - step, step);
+    };
+    for (const u32 step : {1024, 1}) {
+      while (front + back + step <= most && beforeBack(a, step) == beforeBack(b, step)) back += step;
+    }
   }
   std::string_view middleOf(std::string_view text) const { return text.substr(front, text.size() - front - back); }
 
-  u32 front, back;
+  u32 front = 0, back = 0;
 };
 
 }  // namespace

@@ -10,7 +10,8 @@ namespace {
 
 class Linker {
  public:
-  explicit Linker(Snapshot& game) : game_(game), index_(game.index), references_(game.analysis.references.value()) {
+  explicit Linker(Snapshot& game)
+      : game_(game), index_(game.index), references_(settle(game.analysis.references.value())) {
     for (const BuiltinInfo& builtin : builtins()) {
       if (builtin.id == Builtin::FireEvent || builtin.id == Builtin::WaitEvent ||
           builtin.names[0] == Resource::SpriteOrThing)
@@ -34,9 +35,13 @@ class Linker {
   }
 
  private:
+  References::const_iterator firstFrom(Span use) const {
+    return std::ranges::lower_bound(references_, use, {}, &Reference::use);
+  }
+
   SymbolId meantAt(Span use) const {
-    const auto found = references_.find(use);
-    return found != references_.end() ? index_.declaredAt(found->second) : SymbolId();
+    const auto found = firstFrom(use);
+    return found != references_.end() && found->use == use ? index_.declaredAt(found->declaration) : SymbolId();
   }
 
   void setBase(const ast::Name& name, const ast::Name& base) {
@@ -87,9 +92,8 @@ class Linker {
       std::vector<ReaTypeId> targets = action.targets;
       if (action.targetsSelf) targets.insert(targets.end(), sources[id].begin(), sources[id].end());
       const Span whole = index_[declared].whole;
-      for (auto use = references_.lower_bound(whole.before()); use != references_.end() && use->first < whole.after();
-           ++use) {
-        const SymbolId field = index_.declaredAt(use->second);
+      for (const Reference& each : std::span(firstFrom(whole.before()), firstFrom(whole.after()))) {
+        const SymbolId field = index_.declaredAt(each.declaration);
         if (!field || index_[field].kind != Kind::Field) continue;
         uniteFields(field, sources[id]);
         uniteFields(field, targets);

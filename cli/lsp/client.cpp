@@ -66,9 +66,10 @@ std::string Client::uriOf(const std::string& path) const {
 
 u32 Client::offsetOf(std::string_view text, const Json& position) const {
   if (!position.is_object()) throw RequestError(ErrorCode::InvalidParams, "a position is missing");
+  std::size_t feed = text.find('\n');  // The next, which lines that end in CR alone may be far from.
   const auto lineEnd = [&](std::size_t from) {
-    return std::find_if(text.begin() + from, text.end(), [](char byte) { return byte == '\n' || byte == '\r'; }) -
-           text.begin();
+    if (feed < from) feed = text.find('\n', from);
+    return std::min({text.substr(0, feed).find('\r', from), feed, text.size()});
   };
   std::size_t start = 0;
   for (u32 line = cli::countIn(position, "line"); line > 0 && start < text.size(); --line) {

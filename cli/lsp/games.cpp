@@ -2,7 +2,17 @@
 
 #include <algorithm>
 
+#include "compiler/syntax/tree_cache.hpp"
+
 namespace fabula::lsp {
+namespace {
+
+std::shared_ptr<Edition> firstAt(Edition::Stage stage, const Editions& editions) {
+  const auto found = std::ranges::find(editions, stage, &Edition::stage);
+  return found != editions.end() ? *found : nullptr;
+}
+
+}  // namespace
 
 void Games::open(const std::string& path, std::string text, i64 version) {
   texts_[path] = std::make_shared<const std::string>(std::move(text));
@@ -30,7 +40,7 @@ void Games::close(const std::string& path) {
 void Games::outdate(const std::string& path) {
   games_[documents_.at(path).root].current = nullptr;
   for (auto& [root, game] : games_) {
-    if (!game.analysed || game.analysed->snapshot->find(path)) game.current = nullptr;
+    if (!game.checked || game.checked->snapshot->find(path)) game.current = nullptr;
   }
 }
 
@@ -66,7 +76,7 @@ std::string Games::rootOf(const std::string& path) const {
   if (const auto known = documents_.find(path); known != documents_.end()) return known->second.root;
   // A manifest may list scripts outside its own folder.
   for (const auto& [root, game] : games_) {
-    if (!path.starts_with(root) && game.analysed && game.analysed->snapshot->find(path)) return root;
+    if (!path.starts_with(root) && game.checked && game.checked->snapshot->find(path)) return root;
   }
   return assist::rootOf(path, workspace, texts_);
 }
@@ -85,42 +95,77 @@ std::shared_ptr<Edition> Games::current(const std::string& root) {
 std::shared_ptr<Edition> Games::recent(const std::string& path) const {
   if (!documents_.contains(path)) return nullptr;
   const Game& game = games_.at(documents_.at(path).root);
-  if (!game.analysed || game.analysed->number < game.soundFrom || !game.analysed->snapshot->find(path)) return nullptr;
-  assist::OpenTexts then = game.analysed->open;
+  if (!game.indexed || game.indexed->number < game.soundFrom || !game.indexed->snapshot->find(path)) return nullptr;
+  assist::OpenTexts then = game.indexed->open;
   then[path] = texts_.at(path);
-  return then == texts_ ? game.analysed : nullptr;
+  return then == texts_ ? game.indexed : nullptr;
 }
 
 bool Games::isLatest(const Edition& edition) const {
-  return games_.contains(edition.root) && games_.at(edition.root).analysed.get() == &edition;
+  return games_.contains(edition.root) && games_.at(edition.root).checked.get() == &edition;
 }
 
-void Games::startWork(std::shared_ptr<Edition> wanted) {
-  if (working_) return;
-  for (auto game = games_.begin(); !wanted && game != games_.end(); ++game) {
-    if (!current(game->first)->done) wanted = game->second.current;
+void Games::startChecking(const Editions& wanted) {
+  if (checking_.edition) return;
+  std::shared_ptr<Edition> edition = firstAt(Edition::Stage::New, wanted);
+  for (auto game = games_.begin(); !edition && game != games_.end(); ++game) {
+    if (current(game->first)->stage == Edition::Stage::New) edition = game->second.current;
   }
-  if (!wanted) return;
-  working_ = std::move(wanted);
-  work_ = std::async(std::launch::async, [root = working_->root, open = working_->open] {
-    return std::make_unique<const assist::Snapshot>(root, open);
-  });
+  if (!edition) return;
+  std::shared_ptr<TreeCache> trees;
+  if (const auto game = games_.find(edition->root); game != games_.end()) {
+    if (!game->second.trees) game->second.trees = std::make_shared<TreeCache>();
+    trees = game->second.trees;
+  }
+  edition->stage = Edition::Stage::Checking;
+  checking_ = {edition, std::async(std::launch::async, [&made = *edition, trees] {
+                 made.snapshot = std::make_unique<assist::Snapshot>(made.root, made.open, trees.get());
+               })};
 }
 
-std::shared_ptr<Edition> Games::finishWork(bool waits) {
-  if (!working_ || (!waits && work_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)) return nullptr;
-  std::shared_ptr<Edition> edition = std::move(working_);
-  edition->done = true;
+void Games::startIndexing(const Editions& wanted) {
+  if (indexing_.edition) return;
+  std::shared_ptr<Edition> edition = firstAt(Edition::Stage::Checked, wanted);
+  for (const auto& [root, game] : games_) {
+    if (!edition && game.checked && game.checked->stage == Edition::Stage::Checked) edition = game.checked;
+  }
+  if (!edition) return;
+  edition->stage = Edition::Stage::Indexing;
+  indexing_ = {edition, std::async(std::launch::async, [&game = *edition->snapshot] { game.makeIndex(); })};
+}
+
+std::shared_ptr<Edition> Games::finishChecking(bool waits) {
+  return finish(checking_, waits, Edition::Stage::Checked, &Game::checked);
+}
+
+std::shared_ptr<Edition> Games::finishIndexing(bool waits) {
+  return finish(indexing_, waits, Edition::Stage::Indexed, &Game::indexed);
+}
+
+std::shared_ptr<Edition> Games::finish(Job& job, bool waits, Edition::Stage reached,
+                                       std::shared_ptr<Edition> Game::*latest) {
+  if (!job.edition || (!waits && job.work.wait_for(std::chrono::seconds(0)) != std::future_status::ready))
+    return nullptr;
+  std::shared_ptr<Edition> edition = std::move(job.edition);
   try {
-    edition->snapshot = work_.get();
+    job.work.get();
   } catch (const std::exception& error) {
+    edition->stage = Edition::Stage::Failed;
     edition->failure = error.what();
     return edition;
   }
+  edition->stage = reached;
   const auto game = games_.find(edition->root);
-  if (game != games_.end() && (!game->second.analysed || game->second.analysed->number < edition->number))
-    retired_ = std::exchange(game->second.analysed, edition);
+  if (game == games_.end()) return edition;
+  std::shared_ptr<Edition>& last = game->second.*latest;
+  if (!last || last->number < edition->number) retired_.push_back(std::exchange(last, edition));
   return edition;
+}
+
+void Games::tidy() {
+  std::erase_if(retired_, [](const std::shared_ptr<Edition>& each) { return each.use_count() != 1; });
+  if (!retired_.empty())
+    freeing_ = std::async(std::launch::async, [old = std::exchange(retired_, {})]() mutable { old.clear(); });
 }
 
 }  // namespace fabula::lsp

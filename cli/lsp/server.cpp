@@ -89,7 +89,7 @@ class Server {
     const Method* method;
     std::string path;
     SourceSet typed;
-    std::vector<std::shared_ptr<Edition>> editions;
+    Editions editions;
   };
 
   void send(Json message) {
@@ -270,29 +270,34 @@ class Server {
     } while (games_.isBusy());
   }
 
-  /// Answers what can be answered, and sets the next analysis going.
+  /// Answers what can be answered, and sets the next steps going.
   void work(bool waits) {
-    const std::shared_ptr<Edition> analysed = games_.finishWork(waits);
-    std::shared_ptr<Edition> wanted;
+    const std::shared_ptr<Edition> checked = games_.finishChecking(waits), indexed = games_.finishIndexing(waits);
+    Editions wanted;
     for (auto request = requests_.begin(); request != requests_.end();) {
-      const auto missing = std::ranges::find(request->editions, false, &Edition::done);
-      if (missing != request->editions.end()) {
-        if (!wanted) wanted = *missing;
+      if (!std::ranges::all_of(request->editions, &Edition::isDone)) {
+        wanted.insert(wanted.end(), request->editions.begin(), request->editions.end());
         ++request;
         continue;
       }
       respond(&request->id, [&] { return answer(*request); });
       request = requests_.erase(request);
     }
-    games_.startWork(std::move(wanted));
-    if (!shutDown_) publish(analysed.get());
+    games_.startChecking(wanted);
+    if (!shutDown_) {
+      withdrawClosedGames();
+      if (indexed) publish(*indexed);
+      if (checked) publish(*checked);
+    }
+    // Only now, since it changes what has just been read.
+    games_.startIndexing(wanted);
     games_.tidy();
   }
 
   Json answer(Request& request) {
     Json all = Json::array();
     for (const std::shared_ptr<Edition>& edition : request.editions) {
-      if (!edition->snapshot) throw RequestError(ErrorCode::InternalError, edition->failure);
+      if (edition->stage == Edition::Stage::Failed) throw RequestError(ErrorCode::InternalError, edition->failure);
       const assist::Snapshot& game = *edition->snapshot;
       const SourceId file = game.find(request.path);
       const bool everywhere = request.method->needs == Method::Needs::AllGames;
@@ -310,11 +315,17 @@ class Server {
     return all;
   }
 
+  static bool isDue(const std::string& path, const Edition& edition) {
+    return (assist::roleOf(path) == assist::Role::Play) == (edition.stage == Edition::Stage::Indexed);
+  }
+
   /// By real path. An open file has a list even if it is empty.
   std::map<std::string, Json> diagnosticsOf(const Edition& edition) {
     const assist::Snapshot& game = *edition.snapshot;
     std::map<std::string, Json> lists;
-    for (const auto& [path, version] : edition.versions) lists[path] = Json::array();
+    for (const auto& [path, version] : edition.versions) {
+      if (isDue(path, edition)) lists[path] = Json::array();
+    }
     const Json nothing;
     std::string notice;
     const SourceId home = game.manifest                  ? game.manifest
@@ -326,7 +337,7 @@ class Server {
       if (!file || game.isLibrary(file)) continue;
       const std::string& path = game.pathOf(file);
       // A file that two games share shows the diagnostics of the one in which it is open.
-      if (!edition.open.contains(path) || edition.versions.contains(path))
+      if (isDue(path, edition) && (!edition.open.contains(path) || edition.versions.contains(path)))
         lists[path].push_back(diagnosticOf(question, each));
     }
     return lists;
@@ -338,25 +349,28 @@ class Server {
     notify("textDocument/publishDiagnostics", std::move(parameters));
   }
 
-  /// Also takes back the diagnostics of games that are no longer open.
-  void publish(const Edition* edition) {
+  void withdrawClosedGames() {
     const std::vector<std::string> roots = games_.roots();
     std::erase_if(shown_, [&](const auto& each) {
       const bool gone = std::ranges::count(roots, each.second.root) == 0;
       if (gone) show(each.first, Json::array());
       return gone;
     });
-    if (edition == nullptr) return;
-    if (!edition->snapshot) return notify("window/logMessage", {{"type", 1}, {"message", edition->failure}});
-    if (!games_.isLatest(*edition)) return;
-    std::map<std::string, Json> lists = diagnosticsOf(*edition);
+  }
+
+  /// The diagnostics of plays once it is indexed, and all others once it is checked.
+  void publish(const Edition& edition) {
+    if (edition.stage == Edition::Stage::Failed)
+      return notify("window/logMessage", {{"type", 1}, {"message", edition.failure}});
+    if (!games_.isLatest(edition)) return;
+    std::map<std::string, Json> lists = diagnosticsOf(edition);
     for (const auto& [path, old] : shown_) {
-      if (old.root == edition->root) lists.try_emplace(path, Json::array());
+      if (old.root == edition.root && isDue(path, edition)) lists.try_emplace(path, Json::array());
     }
     for (auto& [path, list] : lists) {
-      if (edition->versions.contains(path) || !shown_.contains(path) || shown_[path].list != list)
-        show(path, list, edition);
-      shown_[path] = {edition->root, std::move(list)};
+      if (edition.versions.contains(path) || !shown_.contains(path) || shown_[path].list != list)
+        show(path, list, &edition);
+      shown_[path] = {edition.root, std::move(list)};
       if (shown_[path].list.empty()) shown_.erase(path);
     }
   }

@@ -138,9 +138,7 @@ u32 Context::resolve(Space space, const ast::File& file, ast::Name name) {
 }
 
 void Context::refer(Span use, Span declaration) {
-  if (references_ == nullptr) return;
-  references_->erase(use);
-  if (use && declaration && use != declaration) references_->emplace(use, declaration);
+  if (references_ != nullptr && use) references_->push_back({use, use != declaration ? declaration : Span()});
 }
 
 void Context::refer(Span use, const ReaField& field) {

@@ -14,7 +14,7 @@ Analysis analyze(Project& project, Diagnostics& diagnostics, const CompileOption
   std::vector<SourceId> scripts = addLibraries(project, diagnostics);
   Analysis analysis{.project = project, .libraryCount = scripts.size()};
   scripts.insert(scripts.end(), project.scripts.begin(), project.scripts.end());
-  analysis.trees = parseFiles(project.sources, scripts, diagnostics);
+  analysis.trees = parseFiles(project.sources, scripts, diagnostics, options.trees);
   if (options.references) analysis.references.emplace();
   check::checkGame(analysis, diagnostics);
   LoadedMaps maps = linkMaps(project, diagnostics);

@@ -10,11 +10,14 @@
 
 namespace fabula {
 
+struct TreeCache;
+
 struct CompileOptions {
   /// Also look for what only deserves a warning. Without this, warnings that checking comes upon are still reported.
   bool warnings = false;
   bool references = false;
-  bool translations = true;  ///< Off, the PO files aren't looked at.
+  bool translations = true;    ///< Off, the PO files aren't looked at.
+  TreeCache* trees = nullptr;  ///< For one who analyses a game again and again.
 };
 
 /// Parses and checks. The diagnostics are then finished: silenced as the game asks, sorted and cut short. The libraries

@@ -90,8 +90,11 @@ std::string foldCase(std::string_view name) {
 }
 
 bool equalIgnoringCase(std::string_view a, std::string_view b) {
-  if (!isAscii(a) || !isAscii(b)) return foldCase(a) == foldCase(b);
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](char x, char y) { return lower(x) == lower(y); });
+  for (std::size_t at = 0; at < std::min(a.size(), b.size()); ++at) {
+    if (static_cast<u8>(a[at] | b[at]) >= 0x80) return foldCase(a) == foldCase(b);
+    if (lower(a[at]) != lower(b[at])) return false;
+  }
+  return a.size() == b.size();
 }
 
 std::string quoted(std::string_view text) {

@@ -19,17 +19,37 @@ bool anyWithin(const std::vector<u32>& indexes, u32 first, u32 end) {
 
 }  // namespace
 
+std::unique_ptr<Builder> newBuilder(const Input& input, File& file, Diagnostics& diagnostics) {
+  switch (input.language) {
+    case Language::Adventure: return newAdventureBuilder(input, file, diagnostics);
+    case Language::Carl: return newCarlBuilder(input, file, diagnostics);
+    case Language::Scriptarin: return newScriptarinBuilder(input, file, diagnostics);
+    case Language::Rea: break;
+  }
+  return newReaBuilder(input, file, diagnostics);
+}
+
 Builder::Builder(const Input& input, File& file, Diagnostics& diagnostics)
-    : input_(input), file_(file), diagnostics_(diagnostics) {
-  for (u32 index = 0; index < input.tokens.size(); ++index) {
-    if (input.tokens[index].damaged) damaged_.push_back(index);
-    if (input.tokens[index].mended) mended_.push_back(index);
+    : input_(input), file_(file), diagnostics_(diagnostics) {}
+
+void Builder::findDamage(const Node& top) {
+  damaged_.clear();
+  mended_.clear();
+  for (u32 index = top.firstToken; index < top.endToken; ++index) {
+    if (input_.tokens[index].damaged) damaged_.push_back(index);
+    if (input_.tokens[index].mended) mended_.push_back(index);
   }
 }
 
 void Builder::build(const Node& node) {
+  findDamage(node);
   reportedDepth_ = false;
   declare(node);
+}
+
+ExprId Builder::lone(const Node& node) {
+  findDamage(node);
+  return expression(node);
 }
 
 Builder::Level::Level(Builder& builder, u32& depth, Span span) : depth_(++depth) {
@@ -59,6 +79,10 @@ bool Builder::mended(const Node& node) const { return anyWithin(mended_, node.fi
 
 void Builder::noteUnparsed(const Token& token) {
   if (isWord(token.kind) && !token.invented) file_.unparsed.push_back({name(token).text, input_.span(token)});
+}
+
+void Builder::noteDropped() {
+  for (const Token& token : input_.dropped) noteUnparsed(token);
 }
 
 void Builder::abandon(const Node& node) {

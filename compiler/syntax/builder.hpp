@@ -24,14 +24,19 @@ class Builder {
   void build(const Node& node);
   /// Called after the last.
   virtual void finish() {}
+  /// Whether a new builder would make the same of this top-level node, and of all after it.
+  virtual bool canHandOver(const Node&) const { return true; }
 
-  /// An Error if recovery had to guess within it.
-  ast::ExprId expression(const Node& node);
-  /// Notes that a word may have been declared by text that couldn't be read.
-  void noteUnparsed(const Token& token);
+  /// Of an expression that stands alone.
+  ast::ExprId lone(const Node& node);
+  /// Notes the words that recovery has left out.
+  void noteDropped();
 
  protected:
   virtual void declare(const Node& node) = 0;
+
+  /// An Error if recovery had to guess within it.
+  ast::ExprId expression(const Node& node);
 
   /// One more level of nesting, while it lives. False past the limit, which is reported once for all that lies beyond.
   class Level {
@@ -56,6 +61,8 @@ class Builder {
   bool damaged(const Node& node) const { return damaged(node.firstToken, node.endToken); }
   /// Whether it holds any syntax error, even one whose repair is certain.
   bool mended(const Node& node) const;
+  /// Notes that a word may have been declared by text that couldn't be read.
+  void noteUnparsed(const Token& token);
   /// Notes every word of a phrase that is left out.
   void abandon(const Node& node);
 
@@ -112,6 +119,7 @@ class Builder {
   u32 errors_ = 0;
 
  private:
+  void findDamage(const Node& top);
   ast::ExprId subexpression(const Node& node);
   ast::ExprId chain(Cursor& cursor, int loosest);
   ast::ExprId prefixed(Cursor& cursor);
@@ -133,7 +141,7 @@ class Builder {
   std::unique_ptr<Parser> innerParser_;
   std::vector<ast::Link> pendingLinks_;
   std::unordered_map<std::string, ast::TextId, TextHash, std::equal_to<>> texts_;
-  /// Indexes of tokens, in order.
+  /// Indexes of the top-level node's tokens, in order.
   std::vector<u32> damaged_;
   std::vector<u32> mended_;
   u32 statementDepth_ = 0;
@@ -142,6 +150,8 @@ class Builder {
   bool reportedDepth_ = false;
 };
 
+/// For the input's language.
+std::unique_ptr<Builder> newBuilder(const Input& input, ast::File& file, Diagnostics& diagnostics);
 std::unique_ptr<Builder> newAdventureBuilder(const Input& input, ast::File& file, Diagnostics& diagnostics);
 std::unique_ptr<Builder> newCarlBuilder(const Input& input, ast::File& file, Diagnostics& diagnostics);
 std::unique_ptr<Builder> newScriptarinBuilder(const Input& input, ast::File& file, Diagnostics& diagnostics);

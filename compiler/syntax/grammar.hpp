@@ -17,6 +17,9 @@ enum class Entry : u8 { File, Expression };
 /// Rules may be entered this deep, which leaves room for statements and expressions that are both at the nesting limit.
 inline constexpr u32 kMaxRuleDepth = 3000;
 
+/// No choice of the parser's depends on more tokens than this.
+inline constexpr u32 kMaxLookahead = 4;
+
 /// A grammar as a transition network, in which the order of edges is the order of preference.
 struct Network {
   struct State {
@@ -42,7 +45,12 @@ class Parser {
 
   virtual ~Parser() = default;
   /// Hands each top-level node to `sink`, and frees it. Gives the index of the token that stopped it, if one did.
-  virtual std::optional<u32> parse(std::span<const Token> tokens, Entry entry, const Sink& sink) = 0;
+  std::optional<u32> parse(std::span<const Token> tokens, Entry entry, const Sink& sink) {
+    return parseFrom(0, tokens, entry, sink);
+  }
+  virtual std::optional<u32> parseFrom(u32 first, std::span<const Token> tokens, Entry entry, const Sink& sink) = 0;
+  /// For a sink that has had enough: it gets no further node, and the result means nothing.
+  virtual void halt() = 0;
 };
 
 /// What ANTLR generated for one language. It is set up on first use, and shared by all threads.

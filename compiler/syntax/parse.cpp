@@ -10,6 +10,7 @@
 #include "compiler/syntax/builder.hpp"
 #include "compiler/syntax/grammar.hpp"
 #include "compiler/syntax/recovery/recovery.hpp"
+#include "compiler/syntax/tree_cache.hpp"
 #include "compiler/syntax/unparsed_names.hpp"
 
 namespace fabula {
@@ -20,22 +21,31 @@ using syntax::Entry;
 using syntax::Input;
 using syntax::Node;
 
-std::unique_ptr<Builder> newBuilder(const Input& input, ast::File& file, Diagnostics& diagnostics) {
-  switch (input.language) {
-    case Language::Adventure: return newAdventureBuilder(input, file, diagnostics);
-    case Language::Carl: return newCarlBuilder(input, file, diagnostics);
-    case Language::Scriptarin: return newScriptarinBuilder(input, file, diagnostics);
-    case Language::Rea: break;
-  }
-  return newReaBuilder(input, file, diagnostics);
-}
-
 Language languageOf(const SourceFile& source) { return languageOfPath(source.path()).value_or(Language::Adventure); }
 
 /// One thread's way from text to tree.
 class Reader {
  public:
-  ParsedExpression read(const SourceFile& source, Span span, Language language, Entry entry, Diagnostics& diagnostics) {
+  ast::File readFile(const SourceFile& source, Diagnostics& diagnostics, syntax::Pieces* pieces = nullptr) {
+    const Span all = source.span(0, static_cast<u32>(source.text().size()));
+    return read(source, all, languageOf(source), Entry::File, diagnostics, pieces).file;
+  }
+
+  ast::File reread(const SourceFile& source, Diagnostics& diagnostics, TreeCache::File& kept) {
+    const bool edited = !kept.text.empty() && kept.text != source.text();
+    if (edited || kept.text.empty() || !kept.tree || kept.tree->source != source.id()) {
+      kept.tree.reset();
+      kept.text = source.text();
+      kept.diagnostics = {};
+      if (edited) return readFile(source, diagnostics, &kept.pieces);
+      kept.tree = readFile(source, kept.diagnostics, &kept.pieces);
+    }
+    diagnostics.merge(Diagnostics(kept.diagnostics));
+    return *kept.tree;
+  }
+
+  ParsedExpression read(const SourceFile& source, Span span, Language language, Entry entry, Diagnostics& diagnostics,
+                        syntax::Pieces* pieces = nullptr) {
     Diagnostics lexical;
     Input input{source, language, lexical, {}, {}, !source.readable(), entry == Entry::File};
     tokenize(input, span.begin, span.end);
@@ -44,17 +54,18 @@ class Reader {
     Diagnostics structural;
     ParsedExpression result;
     std::vector<syntax::Token> written;
-    if (build(input, entry, lexical.hasErrors(), result, structural)) {
+    if (build(input, entry, lexical.hasErrors(), result, structural, pieces)) {
       structural = Diagnostics();
       written = input.tokens;
       repair(input, entry);
-      if (std::optional<u32> stop = build(input, entry, true, result, structural)) {
+      if (std::optional<u32> stop = build(input, entry, true, result, structural, pieces)) {
         const syntax::Token& token = input.tokens[*stop];
         if (!lexical.hasErrors())
           structural.report(Code::Syntax, input.span(token), fmt::format("unexpected {}", quoted(input.text(token))));
         result.file.incomplete = true;
       }
     }
+    if (pieces != nullptr) pieces->finish(input, result.file);
     for (const auto& [tag, after] : input.tags) result.file.tags.push_back({input.span(tag), after});
     scopeUnparsedNames(result.file, source, written.empty() ? input.tokens : written);
     result.file.damaged = lexical.hasErrors() || structural.hasErrors() || !source.readable();
@@ -64,23 +75,24 @@ class Reader {
   }
 
  private:
-  /// Gives the index of the token at which the parser stopped, if it did.
-  std::optional<u32> build(Input& input, Entry entry, bool damaged, ParsedExpression& result,
-                           Diagnostics& diagnostics) {
+  /// Gives the index of the token at which the parser stopped, if it did. With `pieces`, the tree is left to them.
+  std::optional<u32> build(Input& input, Entry entry, bool damaged, ParsedExpression& result, Diagnostics& diagnostics,
+                           syntax::Pieces* pieces) {
     result = {
         {.source = input.source.id(), .language = input.language, .damaged = damaged, .incomplete = input.incomplete}};
-    std::unique_ptr<Builder> builder = newBuilder(input, result.file, diagnostics);
     std::unique_ptr<syntax::Parser>& parser = parsers_[static_cast<u8>(input.language)];
     if (!parser) parser = syntax::Grammar::of(input.language).newParser();
+    if (pieces != nullptr) return pieces->parse(input, *parser, damaged, diagnostics);
+    std::unique_ptr<Builder> builder = newBuilder(input, result.file, diagnostics);
     std::optional<u32> stop = parser->parse(input.tokens, entry, [&](const Node& node) {
       if (entry == Entry::File) {
         builder->build(node);
       } else {
-        result.root = builder->expression(node);
+        result.root = builder->lone(node);
       }
     });
     builder->finish();
-    for (const syntax::Token& token : input.dropped) builder->noteUnparsed(token);
+    builder->noteDropped();
     return stop;
   }
 
@@ -108,6 +120,20 @@ bool refuseTooManyTokens(const SourceSet& sources, std::span<const SourceId> fil
   return false;
 }
 
+/// What is kept of each of the files. The cache forgets all others.
+std::vector<TreeCache::File*> keepOnly(TreeCache& cache, const SourceSet& sources, std::span<const SourceId> files) {
+  auto old = std::exchange(cache.files, {});
+  std::vector<TreeCache::File*> kept;
+  for (const SourceId id : files) {
+    auto known = old.extract(sources[id].path());
+    const auto entry =
+        known ? cache.files.insert(std::move(known))
+              : cache.files.emplace(sources[id].path(), TreeCache::File{syntax::Pieces(cache.tokensInPiece)});
+    kept.push_back(&entry->second);
+  }
+  return kept;
+}
+
 }  // namespace
 
 std::optional<Language> languageOfPath(std::string_view path) {
@@ -119,7 +145,8 @@ std::optional<Language> languageOfPath(std::string_view path) {
   return std::nullopt;
 }
 
-std::vector<ast::File> parseFiles(const SourceSet& sources, std::span<const SourceId> files, Diagnostics& diagnostics) {
+std::vector<ast::File> parseFiles(const SourceSet& sources, std::span<const SourceId> files, Diagnostics& diagnostics,
+                                  TreeCache* cache) {
   // A thread costs more than it saves on less text than this.
   constexpr std::size_t kBytesPerThread = 32 << 10;
   std::size_t bytes = 0;
@@ -131,10 +158,11 @@ std::vector<ast::File> parseFiles(const SourceSet& sources, std::span<const Sour
 
   std::vector<Reader> readers(std::min({bytes / kBytesPerThread + 1, files.size(), availableThreads()}));
   std::vector<Diagnostics> found(files.size());
+  const auto kept = cache != nullptr ? keepOnly(*cache, sources, files) : std::vector<TreeCache::File*>();
   forEachInParallel(files.size(), readers.size(), [&](std::size_t index, std::size_t thread) {
     const SourceFile& source = sources[files[index]];
-    const Span all = source.span(0, static_cast<u32>(source.text().size()));
-    trees[index] = readers[thread].read(source, all, trees[index].language, Entry::File, found[index]).file;
+    trees[index] = cache != nullptr ? readers[thread].reread(source, found[index], *kept[index])
+                                    : readers[thread].readFile(source, found[index]);
   });
   for (Diagnostics& each : found) diagnostics.merge(std::move(each));
   return trees;

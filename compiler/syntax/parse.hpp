@@ -12,6 +12,8 @@
 
 namespace fabula {
 
+struct TreeCache;
+
 /// By the extension, in any letter case.
 std::optional<Language> languageOfPath(std::string_view path);
 
@@ -19,8 +21,9 @@ std::optional<Language> languageOfPath(std::string_view path);
 inline constexpr std::size_t kMaxTokens = 16'000'000;
 
 /// Parses in parallel, each file in the language of its path. Always gives a tree for each, in which whatever was
-/// reported is marked. Trees and diagnostics come in the order of `files`.
-std::vector<ast::File> parseFiles(const SourceSet& sources, std::span<const SourceId> files, Diagnostics& diagnostics);
+/// reported is marked. Trees and diagnostics come in the order of `files`. A cache changes only the time.
+std::vector<ast::File> parseFiles(const SourceSet& sources, std::span<const SourceId> files, Diagnostics& diagnostics,
+                                  TreeCache* cache = nullptr);
 
 /// An expression that stands alone, with the arrays that it lies in.
 struct ParsedExpression {

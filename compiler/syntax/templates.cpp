@@ -30,8 +30,10 @@ ast::ExprId Builder::placeholder(Span where) {
   builder.outer_ = this;
   builder.expressionDepth_ = expressionDepth_;
   ast::ExprId result;
-  const std::optional<u32> stop = innerParser_->parse(inner.tokens, Entry::Expression,
-                                                      [&](const Node& node) { result = builder.subexpression(node); });
+  const std::optional<u32> stop = innerParser_->parse(inner.tokens, Entry::Expression, [&](const Node& node) {
+    builder.findDamage(node);
+    result = builder.subexpression(node);
+  });
   if (stop && !found.hasErrors()) repair(inner, Entry::Expression);
   if (stop && !found.hasErrors()) found.report(Code::Syntax, where, "a placeholder must start with an expression");
   if (!found.hasErrors()) return result;

@@ -10,8 +10,6 @@ namespace {
 namespace atn = antlr4::atn;
 namespace dfa = antlr4::dfa;
 
-constexpr std::size_t kMaxLookahead = 4;
-
 constexpr std::string_view kRuleNames[] = {
 #define FABULA_RULE(id, name) name,
 #include "compiler/syntax/rules.def"
@@ -129,8 +127,9 @@ void ParserBase::prepare(const Numbering& numbering) {
   predictor_ = std::make_unique<Predictor>(*this);
 }
 
-std::optional<u32> ParserBase::parse(std::span<const Token> tokens, Entry entry, const Sink& sink) {
+std::optional<u32> ParserBase::parseFrom(u32 first, std::span<const Token> tokens, Entry entry, const Sink& sink) {
   tokens_.open(tokens, *numbering_);
+  tokens_.seek(first);
   sink_ = &sink;
   nodes_.clear();
   try {

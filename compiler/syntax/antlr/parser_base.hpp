@@ -77,7 +77,9 @@ class ParserBase : public antlr4::Parser, public fabula::syntax::Parser {
   explicit ParserBase(antlr4::TokenStream* input) : antlr4::Parser(input) {}
 
   void prepare(const Numbering& numbering);
-  std::optional<u32> parse(std::span<const Token> tokens, Entry entry, const Sink& sink) override;
+  std::optional<u32> parseFrom(u32 first, std::span<const Token> tokens, Entry entry, const Sink& sink) override;
+  /// The rule that is being entered finds the end of the file, which stops it.
+  void halt() override { tokens_.seek(tokens_.size() - 1); }
 
   void enterRule(antlr4::ParserRuleContext* context, std::size_t state, std::size_t rule) final;
   void exitRule();

@@ -27,6 +27,9 @@ class AdventureBuilder final : public Builder {
         add(Stmt{.kind = StmtKind::Block, .span = all, .children = commit(file_.stmtPool, pendingStatements_, 0)});
   }
 
+  /// These two are never a part of a statement.
+  bool canHandOver(const Node& node) const override { return node.rule == Phrase::Script || node.rule == Phrase::Room; }
+
  private:
   void declare(const Node& node) override {
     Cursor cursor = children(node);

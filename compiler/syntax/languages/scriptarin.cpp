@@ -38,6 +38,11 @@ class ScriptarinBuilder final : public ScriptarinStatements {
     file_.classes.push_back(std::move(unit_));
   }
 
+  /// A class goes on to the next, and `finish` must know whether there is any.
+  bool canHandOver(const Node& node) const override {
+    return node.rule == Phrase::ClassHead && !file_.classes.empty() && !firstMember_;
+  }
+
  private:
   void declare(const Node& node) override {
     Cursor cursor = children(node);

@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <set>
 
 #include "compiler/driver/driver.hpp"
@@ -12,10 +13,10 @@ namespace {
 std::string referencesIn(const std::vector<MemoryFile>& files) {
   Diagnostics diagnostics;
   Project project = loadProject(files, diagnostics);
-  const Analysis analysis = analyze(project, diagnostics, {.references = true});
+  Analysis analysis = analyze(project, diagnostics, {.references = true});
   REQUIRE_MESSAGE(analysis.sound, renderText(diagnostics, project.sources));
   std::string text;
-  for (const auto& [use, declaration] : analysis.references.value()) {
+  for (const auto& [use, declaration] : settle(analysis.references.value())) {
     text += std::to_string(project.sources.start(use).line) + std::string(project.sources.text(use)) + '>' +
             std::to_string(project.sources.start(declaration).line) + ' ';
   }
@@ -49,8 +50,8 @@ TEST_CASE("in the samples, each name that is declared somewhere refers to a decl
   for (const std::string sample : {"beacon", "cellar", "dead-letter", "noughts", "tea-room", "two-suns", "village"}) {
     Diagnostics diagnostics;
     Project project = loadProject(std::vector{"samples/" + sample}, diagnostics);
-    const Analysis analysis = analyze(project, diagnostics, {.references = true});
-    const References& references = analysis.references.value();
+    Analysis analysis = analyze(project, diagnostics, {.references = true});
+    const References& references = settle(analysis.references.value());
     REQUIRE(!references.empty());
     std::set<std::string_view> declared;
     std::string wrong;
@@ -70,7 +71,8 @@ TEST_CASE("in the samples, each name that is declared somewhere refers to a decl
           counters.insert(tree[stmt.target].span);
       }
       const auto expect = [&](Span use) {
-        if (declared.contains(project.sources.text(use)) && !references.contains(use) && !counters.contains(use))
+        if (declared.contains(project.sources.text(use)) &&
+            !std::ranges::binary_search(references, use, {}, &Reference::use) && !counters.contains(use))
           wrong += project.sources.place(use) + ' ' + std::string(project.sources.text(use)) + " is missing\n";
       };
       for (const ast::Expr& expr : tree.exprs) {

@@ -10,14 +10,12 @@
 #include <random>
 
 #include "compiler/driver/driver.hpp"
-#include "compiler/source/files.hpp"
 #include "compiler/syntax/lexer.hpp"
 #include "compiler/syntax/parse.hpp"
+#include "samples.hpp"
 
 namespace fabula {
 namespace {
-
-using Game = std::vector<MemoryFile>;
 
 /// One token of one sample.
 struct Site {
@@ -26,17 +24,6 @@ struct Site {
   syntax::Token token;
   u32 line;
 };
-
-std::map<std::string, Game> readSamples() {
-  std::map<std::string, Game> games;
-  std::string failure;
-  for (const std::string& path : findFiles("samples", "", failure)) {
-    std::size_t slash = path.find('/', std::string_view("samples/").size());
-    if (slash != std::string::npos)
-      games[path.substr(0, slash)].push_back({path.substr(slash + 1), readFile(path, failure).value()});
-  }
-  return games;
-}
 
 std::vector<Site> sitesOf(const std::map<std::string, Game>& games, Language language) {
   std::vector<Site> sites;
