@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 namespace fabula {
 namespace {
@@ -14,25 +15,50 @@ constexpr u64 kHighestLimit = (u64{1} << 32) - 4096;
 constexpr u64 kMebibyte = 1 << 20;
 
 // realloc can move a large buffer without copying it, or holding two at once.
-Slot* resized(Slot* data, u64 slots) {
-  void* moved = std::realloc(data, slots * sizeof(Slot));
-  if (moved == nullptr) throw ScriptError("the machine has no more memory for scripts");
-  return static_cast<Slot*>(moved);
+void* resizeInLibrary(void*, void* block, std::size_t, std::size_t size) {
+  if (size != 0) return std::realloc(block, size);
+  std::free(block);
+  return nullptr;
+}
+
+void* resizeWith(Allocator allocator, Slot* data, u64 before, u64 after) {
+  return (allocator.resize != nullptr ? allocator.resize : resizeInLibrary)(allocator.user, data, before * sizeof(Slot),
+                                                                            after * sizeof(Slot));
 }
 
 }  // namespace
 
-Arena::Arena() : data_(resized(nullptr, 64)), capacity_(64) { std::fill_n(data_, kReserved, 0); }
+Arena::Arena() {
+  setCapacity(64);
+  std::fill_n(data_, kReserved, 0);
+}
 Arena::Arena(const Arena& other) { *this = other; }
 Arena::Arena(Arena&& other) noexcept { *this = std::move(other); }
-Arena::~Arena() { std::free(data_); }
+Arena::~Arena() {
+  if (data_ != nullptr) resizeWith(allocator_, data_, capacity_, 0);
+}
+
+void Arena::setCapacity(u64 slots) {
+  void* moved = resizeWith(allocator_, data_, capacity_, slots);
+  if (moved == nullptr) throw ScriptError("the machine has no more memory for scripts");
+  data_ = static_cast<Slot*>(moved);
+  capacity_ = slots;
+}
+
+void Arena::setAllocator(Allocator allocator) {
+  Arena moved(std::move(*this));
+  allocator_ = allocator;
+  try {
+    *this = moved;
+  } catch (const ScriptError&) {
+    *this = std::move(moved);
+    throw;
+  }
+}
 
 Arena& Arena::operator=(const Arena& other) {
   if (this == &other) return *this;
-  if (capacity_ < other.top_) {
-    data_ = resized(data_, other.top_);
-    capacity_ = other.top_;
-  }
+  if (capacity_ < other.top_) setCapacity(other.top_);
   std::memcpy(data_, other.data_, other.extentBytes());
   top_ = other.top_;
   used_ = other.used_;
@@ -45,6 +71,7 @@ Arena& Arena::operator=(const Arena& other) {
 
 Arena& Arena::operator=(Arena&& other) noexcept {
   std::swap(data_, other.data_);
+  std::swap(allocator_, other.allocator_);
   std::swap(capacity_, other.capacity_);
   std::swap(top_, other.top_);
   std::swap(used_, other.used_);
@@ -63,36 +90,45 @@ void Arena::refuse() const {
   throw ScriptError(fmt::format("the scripts need more than their limit of {} of memory", size));
 }
 
-void Arena::raiseTop(u64 top) {
-  // Gaps don't count as used, but they can't be allowed to grow without bound either.
-  const u64 most = 3 * limit_ / sizeof(Slot) + 1024;
-  if (top > most) refuse();
-  if (top > capacity_) {
-    const u64 capacity = std::min(most, std::max(top, capacity_ + capacity_ / 2));
-    data_ = resized(data_, capacity);
-    capacity_ = capacity;
-  }
+bool Arena::raiseTop(u64 top) {
+  const u64 most = std::max(limit_ / sizeof(Slot), capacity_);
+  if (top > most) return false;
+  if (top > capacity_) setCapacity(std::min(most, std::max(top, capacity_ + capacity_ / 2)));
   top_ = static_cast<u32>(top);
+  return true;
+}
+
+void Arena::mergeSmallBlocks() {
+  for (std::size_t power = 0; power < freeSmall_.size(); ++power) {
+    for (u32& block = freeSmall_[power]; block != 0;)
+      freeLarge(std::exchange(block, static_cast<u32>(data_[block])), u32{1} << power);
+  }
 }
 
 u32 Arena::allocateFresh(u64 size) {
   if (size > kHighestLimit || !fits(size * sizeof(Slot))) refuse();
-  u32 block = top_;
-  if (const auto fit = gapsBySize_.lower_bound({static_cast<u32>(size), 0}); fit != gapsBySize_.end()) {
-    const u32 rest = fit->first - static_cast<u32>(size);
-    block = fit->second;
-    forgetGap(gaps_.find(block));
-    if (rest > 0) freeLarge(block + static_cast<u32>(size), rest);
-  } else {
-    raiseTop(top_ + size);
+  for (const bool merged : {false, true}) {
+    if (merged) mergeSmallBlocks();
+    u32 block = top_;
+    if (const auto fit = gapsBySize_.lower_bound({static_cast<u32>(size), 0}); fit != gapsBySize_.end()) {
+      const u32 rest = fit->first - static_cast<u32>(size);
+      block = fit->second;
+      forgetGap(gaps_.find(block));
+      if (rest > 0) freeLarge(block + static_cast<u32>(size), rest);
+    } else if (!raiseTop(top_ + size)) {
+      continue;
+    }
+    used_ += size * sizeof(Slot);
+    return block;
   }
-  used_ += size * sizeof(Slot);
-  return block;
+  refuse();
 }
 
 bool Arena::extend(u32 block, u32 size, u64 newSize) {
-  if (size <= kLargestSmall || block + size != top_ || !fits((newSize - size) * sizeof(Slot))) return false;
-  raiseTop(block + newSize);
+  if (size <= kLargestSmall || block + size != top_ || !fits((newSize - size) * sizeof(Slot)) ||
+      !raiseTop(block + newSize)) {
+    return false;
+  }
   used_ += (newSize - size) * sizeof(Slot);
   return true;
 }

@@ -8,6 +8,12 @@
 
 namespace fabula {
 
+/// Where an arena's buffer comes from. Without a function, that is the C library.
+struct Allocator {
+  void* (*resize)(void* user, void* block, std::size_t oldSize, std::size_t size) = nullptr;
+  void* user = nullptr;
+};
+
 /// Blocks of slots in one buffer, known by their offsets, so that copying the buffer copies them all.
 /// Allocating may move the buffer: no pointer into it outlives an allocation.
 class Arena {
@@ -60,14 +66,23 @@ class Arena {
 
   /// Counts memory that a script causes elsewhere towards the limit, or stops counting it. Throws ScriptError.
   void charge(u64 bytes) {
-    if (!fits(bytes)) refuse();
+    require(bytes);
     used_ += bytes;
+  }
+  /// Likewise in the middle of a change that mustn't fail. Whatever asks next does.
+  void overdraw(u64 bytes) { used_ += bytes; }
+  void require(u64 bytes) const {
+    if (!fits(bytes)) refuse();
   }
   void refund(u64 bytes) { used_ -= bytes; }
   bool fits(u64 bytes) const { return bytes <= limit_ && used_ + bytes <= limit_; }
   [[noreturn]] void refuse() const;
 
+  /// The buffer never grows beyond it either.
   void setLimit(u64 bytes);
+  /// Moves the buffer there. A copy keeps its own allocator.
+  void setAllocator(Allocator allocator);
+  u64 bufferBytes() const { return capacity_ * sizeof(Slot); }
   u64 usedBytes() const { return used_; }
   /// In blocks that haven't been freed. Walks the free lists.
   u64 allocatedSlots() const;
@@ -79,9 +94,12 @@ class Arena {
   u32 allocateFresh(u64 size);
   void freeLarge(u32 block, u32 size);
   void forgetGap(std::map<u32, u32>::iterator gap);
-  void raiseTop(u64 top);
+  void mergeSmallBlocks();
+  bool raiseTop(u64 top);
+  void setCapacity(u64 slots);
 
   Slot* data_ = nullptr;
+  Allocator allocator_;
   u64 capacity_ = 0;
   u32 top_ = kReserved;
   u64 used_ = 0;
