@@ -77,29 +77,43 @@ void runOutput(Context& context, ReaTypeId type, const Transfer& output, std::sp
 
 }  // namespace
 
-void runActions(Context& context, double seconds) {
+void runActions(Context& context, double seconds, FrameMeter* meter) {
+  const auto turnTo = [meter](ReaActionId action) {
+    if (meter != nullptr) meter->turnToAction(action);
+  };
   const EconomyPlan::Parts& plan = context.plan;
   if (plan.bindings.empty()) return;
   const Scratch::Scope scope(context.pending);
   Changes changes(context);
-  for (const Binding& binding : plan.bindings) workOutTransfers(context, binding, seconds, changes);
+  for (const Binding& binding : plan.bindings) {
+    turnTo(binding.action);
+    workOutTransfers(context, binding, seconds, changes);
+  }
   const auto lists = context.pending.take<std::span<Slot>>(plan.lists.size());
-  for (std::size_t i = 0; i < lists.size(); ++i) lists[i] = workOutLists(context, plan.lists[i], changes);
+  for (std::size_t i = 0; i < lists.size(); ++i) {
+    turnTo(plan.bindings[plan.lists[i].feeds.front().binding].action);
+    lists[i] = workOutLists(context, plan.lists[i], changes);
+  }
 
+  turnTo({});
   land(context, changes);
   for (std::size_t i = 0; i < lists.size(); ++i) {
     std::ranges::swap_ranges(lists[i], context.state.tables[plan.lists[i].type].columns[plan.lists[i].slot]);
   }
 
   const auto holding = context.pending.take<std::span<const u32>>(plan.triggers.size());
-  for (std::size_t i = 0; i < holding.size(); ++i)
+  for (std::size_t i = 0; i < holding.size(); ++i) {
+    turnTo(plan.triggers[i].action);
     holding[i] = rowsThatHold(context, plan.triggers[i], changes.reached[i]);
+  }
   for (std::size_t i = 0; i < holding.size(); ++i) {
     if (holding[i].empty()) continue;
+    turnTo(plan.triggers[i].action);
     for (const Transfer& output : plan.triggers[i].outputs) {
       runOutput(context, plan.triggers[i].type, output, holding[i], seconds, changes.held);
     }
   }
+  turnTo({});
 }
 
 }  // namespace fabula::economy

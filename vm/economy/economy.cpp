@@ -72,6 +72,7 @@ u64 Economy::serialOf(Slot entity) const {
   return entry != nullptr ? state_.tables[entry->type].serials[entry->row] : 0;
 }
 
+Slot Economy::withSerial(u64 serial) const { return economy::findSerial(state_, serial); }
 Slot Economy::named(std::string_view name, ReaTypeId type) const { return economy::findNamed(*workspace_, name, type); }
 
 Slot Economy::sum(ReaTypeId type, u32 slot) const {
@@ -112,6 +113,16 @@ std::vector<Slot> Economy::firstEntities(ReaTypeId type, u64 most) const {
 }
 
 FrameStep Economy::step(const FrameInput& input) {
+  try {
+    return stepOn(input);
+  } catch (const ScriptError&) {
+    economy::discardRules(*workspace_);
+    enter(state_.frame, Phase::Idle);
+    throw;
+  }
+}
+
+FrameStep Economy::stepOn(const FrameInput& input) {
   FrameProgress& frame = state_.frame;
   closeRows();
   if (frame.phase == Phase::Idle) enter(frame, Phase::Rules);
@@ -133,7 +144,7 @@ FrameStep Economy::step(const FrameInput& input) {
     if (hasSources) return {.kind = FrameStep::Kind::Action, .action = action};
   }
   state_.sums.clear();
-  economy::runActions(*workspace_, input.seconds);
+  economy::runActions(*workspace_, input.seconds, input.meter);
   enter(frame, Phase::Idle);
   return {};
 }

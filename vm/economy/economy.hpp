@@ -36,12 +36,21 @@ struct EconomyOptions {
   Vectors vectors = Vectors::Best;  ///< The widest instructions to use, where the CPU has them.
 };
 
+/// For a profile: told whenever a frame's work turns to another rule or action, or to none.
+class FrameMeter {
+ public:
+  virtual ~FrameMeter() = default;
+  virtual void turnToRule(u32 rule) = 0;
+  virtual void turnToAction(ReaActionId action) = 0;
+};
+
 /// What a frame reads besides the entities.
 struct FrameInput {
   double seconds = 0;             ///< What DeltaTime gives.
   std::span<const Slot> globals;  ///< End to end, as they are now.
   bool stepping = false;          ///< Ask for every rule, and announce every action. It may change from step to step.
   bool observed = false;          ///< A debugger counts calls, so a rule that makes any is asked for.
+  FrameMeter* meter = nullptr;
 };
 
 /// What a frame wants next.
@@ -90,7 +99,10 @@ class Economy {
   std::string_view nameOf(Slot entity) const;
   /// Its place in the creation order of all types, from 1; 0 if it is gone.
   u64 serialOf(Slot entity) const;
-  /// The live entity of this name, or none; also none if `type` is given and it has another.
+  /// The live entity that has it, or none.
+  Slot withSerial(u64 serial) const;
+  /// The live entity of this name, such as `keep` or `Soldier#7`, or none; also none if `type` is given and it has
+  /// another.
   Slot named(std::string_view name, ReaTypeId type = {}) const;
 
   u32 count(ReaTypeId type) const { return state_.tables[type].size() - state_.tables[type].removed; }
@@ -127,7 +139,8 @@ class Economy {
   /// Starts a frame, or goes on with the one that has started, until it needs the caller. Until a Call is answered,
   /// this asks for it again.
   FrameStep step(const FrameInput& input);
-  /// The result of the Call that `step` asked for. Retains what it keeps.
+  /// The result of the Call that `step` asked for. Retains what it keeps. Without one, as after an error, the rule
+  /// leaves that entity out in this frame. If `step` itself fails, the rest of its frame is dropped.
   void answer(std::span<const Slot> result);
   bool inFrame() const { return state_.frame.phase != FrameProgress::Phase::Idle; }
 
@@ -138,6 +151,7 @@ class Economy {
  private:
   struct Workspace;
   [[noreturn]] static void failOnNone();
+  FrameStep stepOn(const FrameInput& input);
 
   const EconomyPlan::Parts& plan_;
   EconomyState& state_;

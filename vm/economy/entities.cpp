@@ -1,6 +1,8 @@
 #include "vm/economy/entities.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <charconv>
 #include <cstring>
 
 #include "vm/support/intrinsics.hpp"
@@ -116,12 +118,35 @@ void dropRemoved(Context& context, std::span<const u8> typeLostSome) {
   }
 }
 
+Slot findSerial(const EconomyState& state, u64 serial) {
+  for (const EntityTable& table : state.tables) {
+    const auto found = std::ranges::lower_bound(table.serials, serial);
+    if (found == table.serials.end() || *found != serial) continue;
+    const Slot entity = table.handles[found - table.serials.begin()];
+    return state.find(entity) != nullptr ? entity : 0;
+  }
+  return 0;
+}
+
+/// `Soldier#7`.
+static Slot findNumbered(const Context& context, std::string_view name, ReaTypeId type) {
+  const std::size_t mark = name.find('#');
+  u64 serial = 0;
+  const char* const end = name.data() + name.size();
+  if (mark == name.npos || std::from_chars(name.data() + mark + 1, end, serial).ptr != end) return 0;
+  const Slot entity = findSerial(context.state, serial);
+  const HandleEntry* entry = context.state.find(entity);
+  const bool fits = entry != nullptr && (!type || entry->type == type) && nameAt(context, *entry).empty() &&
+                    context.plan.module.reaTypes[entry->type].name == name.substr(0, mark);
+  return fits ? entity : 0;
+}
+
 Slot findNamed(const Context& context, std::string_view name, ReaTypeId type) {
   const Column& table = context.state.byName;
-  if (table.empty() || name.empty()) return 0;
+  if (table.empty() || name.empty()) return findNumbered(context, name, type);
   for (std::size_t at = std::hash<std::string_view>{}(name);; ++at) {
     const Slot entity = table[at & (table.size() - 1)];
-    if (entity == 0) return 0;
+    if (entity == 0) return findNumbered(context, name, type);
     const HandleEntry* entry = context.state.find(entity);
     if (entry != nullptr && nameAt(context, *entry) == name) return !type || entry->type == type ? entity : 0;
   }

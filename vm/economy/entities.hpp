@@ -16,6 +16,7 @@ void markRemoved(EconomyState& state, Slot entity);
 /// Closes the gaps that marked entities leave, refunds them, and turns each reference to one into none.
 void dropRemoved(Context& context, std::span<const u8> typeLostSome);
 
+Slot findSerial(const EconomyState& state, u64 serial);
 Slot findNamed(const Context& context, std::string_view name, ReaTypeId type = {});
 
 /// The entity has no name yet, and no other has this one.

@@ -20,6 +20,6 @@ void commitRules(Context& context);
 void discardRules(Context& context);
 
 /// Transfers and inserts, then thresholds.
-void runActions(Context& context, double seconds);
+void runActions(Context& context, double seconds, FrameMeter* meter);
 
 }  // namespace fabula::economy

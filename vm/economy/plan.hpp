@@ -99,6 +99,7 @@ struct Trigger {
   bool everyone = false;  ///< The type is the source's; else only those that the action reached are tested.
   Condition condition;
   std::vector<Transfer> outputs;
+  ReaActionId action;
 };
 
 struct Layout {

@@ -252,7 +252,8 @@ class ActionPlanner {
   u32 triggerFor(ReaTypeId type) {
     const auto [known, fresh] = triggers_.try_emplace(type, static_cast<u32>(parts_.triggers.size()));
     if (!fresh) return known->second;
-    Trigger& trigger = parts_.triggers.emplace_back(Trigger{.type = type});
+    Trigger& trigger =
+        parts_.triggers.emplace_back(Trigger{.type = type, .action = ReaActionId(action_ - module_.reaActions.data())});
     for (const ReaThreshold& threshold : action_->thresholds) {
       const Bound tested = field(type, threshold.field);
       Condition reached;

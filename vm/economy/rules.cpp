@@ -104,11 +104,28 @@ std::optional<FrameStep> evaluateRules(Context& context, const FrameInput& input
   FrameProgress& frame = context.state.frame;
   frame.results.resize(context.plan.rules.size());
   for (; frame.item < context.plan.rules.size(); ++frame.item, frame.part = 0) {
+    if (input.meter != nullptr) input.meter->turnToRule(frame.item);
     for (; frame.part < context.plan.rules[frame.item].parts.size(); ++frame.part, frame.row = 0) {
       if (std::optional<FrameStep> call = evaluatePart(context, input)) return call;
     }
   }
+  if (input.meter != nullptr) input.meter->turnToAction({});
   return std::nullopt;
+}
+
+/// Takes the entity that the frame stands at out of its rule's results.
+static void leaveOut(Context& context) {
+  const FrameProgress& frame = context.state.frame;
+  RuleResults& results = context.state.frame.results[frame.item];
+  for (const RulePart& done : std::span(context.plan.rules[frame.item].parts).subspan(1, frame.part - 1)) {
+    const std::span<const TypeId> types = typesOf(context, done);
+    for (std::size_t i = 0; i < types.size(); ++i)
+      context.heap.assign(results.columns[done.column + i][frame.row], 0, types[i]);
+  }
+  for (auto row = static_cast<u32>(results.rows.size()); row < results.count; ++row) results.rows.push_back(row);
+  results.rows.erase(results.rows.begin() + frame.row);
+  for (Column& column : results.columns) column.erase(column.begin() + frame.row);
+  --results.count;
 }
 
 void takeAnswer(Context& context, std::span<const Slot> result) {
@@ -116,7 +133,9 @@ void takeAnswer(Context& context, std::span<const Slot> result) {
   const RulePart& part = context.plan.rules[frame.item].parts[frame.part];
   RuleResults& results = frame.results[frame.item];
   if (frame.part == 0) {
-    if (result[0] != 0) results.rows.push_back(frame.row);
+    if (!result.empty() && result[0] != 0) results.rows.push_back(frame.row);
+  } else if (result.empty()) {
+    return leaveOut(context);
   } else {
     const std::span<const TypeId> types = typesOf(context, part);
     context.heap.retainAll(result.data(), types);
