@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Fabula VERSION 0.1.0 DESCRIPTION "A headless toolchain for game scripts" LANGUAGES C CXX)
 
 option(FABULA_RUNTIME_ONLY "Build only the VM, which needs neither ANTLR nor Java" OFF)
+option(FABULA_DEBUGGING "Let a host profile, record and attach a debugger" ON)
 option(FABULA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(FABULA_INSTALL "Add the rules that install and package Fabula" ${PROJECT_IS_TOP_LEVEL})
 option(FABULA_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})

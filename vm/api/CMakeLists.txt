@@ -1,11 +1,15 @@
 add_library(fabula_headers INTERFACE)
 target_include_directories(fabula_headers INTERFACE "${Fabula_SOURCE_DIR}/vm/include")
 
-fabula_layer(api HOT EXCEPT catalogue languages variables view USES fabula_headers fabula_machine PRIVATE fabula_internals fabula_save)
-target_compile_definitions(fabula_api PRIVATE FABULA_VERSION="${Fabula_VERSION}")
+fabula_layer(api HOT EXCEPT catalogue debugging description faults inputs languages saves settings variables view vm
+             USES fabula_headers fabula_machine PRIVATE fabula_internals fabula_profile fabula_record)
+target_compile_definitions(fabula_api PRIVATE FABULA_VERSION="${Fabula_VERSION}" FABULA_DEBUGGING=$<BOOL:${FABULA_DEBUGGING}>)
 
 include("${Fabula_SOURCE_DIR}/cmake/Libraries.cmake")
 set(objects support text bytecode analysis heap stage world economy events interpreter tune machine save api)
+if(FABULA_DEBUGGING)
+  list(APPEND objects profile record)
+endif()
 list(TRANSFORM objects REPLACE ".+" "$<TARGET_OBJECTS:fabula_\\0>")
 
 fabula_library(shared SHARED fabula "${Fabula_SOURCE_DIR}/vm/include" ${objects})

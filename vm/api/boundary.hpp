@@ -9,6 +9,7 @@
 
 #include "vm/heap/slot.hpp"
 #include "vm/support/bytes.hpp"
+#include "vm/support/text.hpp"
 
 /// Where exceptions become statuses. Header only, since the compiler's library has no part of the runtime's.
 namespace fabula::api {
@@ -30,6 +31,11 @@ Pointer required(Pointer pointer, const char* what) {
 
 inline std::string_view bytesIn(const void* bytes, std::size_t size, const char* what) {
   return size == 0 ? std::string_view() : std::string_view(static_cast<const char*>(required(bytes, what)), size);
+}
+
+inline std::string textIn(const char* text, const char* what) {
+  if (!isValidUtf8(required(text, what))) misuse(what, " isn't UTF-8");
+  return text;
 }
 
 /// For the exception that is being handled. The message lasts as long as it does.

@@ -3,24 +3,11 @@
 #include <array>
 
 #include "vm/api/vm.hpp"
+#include "vm/events/inputs.hpp"
 #include "vm/events/values.hpp"
 
 namespace fabula::api {
 namespace {
-
-Options optionsFrom(const FabulaConfig& config) {
-  constexpr u32 kMostThreads = 1024;
-  if (config.frame < 0) misuse("a frame's length can't be negative");
-  Options options;
-  options.seed = config.seed;
-  if (config.frame != 0) options.frame = config.frame;
-  if (config.max_steps != 0) options.maxSteps = config.max_steps;
-  if (config.max_memory != 0) options.maxMemory = config.max_memory;
-  options.threads = std::clamp(config.threads, 1U, kMostThreads);
-  options.trace = config.effect != nullptr ? Options::Trace::Everything : Options::Trace::Speech;  // For the view.
-  options.offerRequests = config.take_over != nullptr;
-  return options;
-}
 
 Visit& visitOf(FabulaVM& vm) {
   if (vm.visit == nullptr) misuse("this may only be called from a callback");
@@ -29,6 +16,8 @@ Visit& visitOf(FabulaVM& vm) {
 
 void convertResult(Play& play, Visit& visit, const FabulaValue& result) {
   try {
+    if (result.kind == FABULA_NONE && !canBeNone(play.machine.module(), visit.resultType))
+      refuse(fmt::format("none is no {}", typeName(play.machine.module(), visit.resultType)));
     assignValue(play.runtime(), visit.resultType, copyIn(result, &play.handles), visit.result);
   } catch (const std::runtime_error& error) {
     visit.failure = fmt::format("the host's result for {} doesn't fit: {}", *visit.name, error.what());
@@ -42,15 +31,14 @@ Play::Play(FabulaVM& vm, std::shared_ptr<const Catalogue> game, u32 loadsBefore)
     : catalogue(std::move(game)),
       loads(loadsBefore),
       links(catalogue->game->module(), vm.bindings),
-      machine(catalogue->game, *this, optionsFrom(vm.config)),
+      machine(catalogue->game, *this, vm.options),
       handles(Internals::of(machine), loads),
-      vm_(vm) {
-  if (!vm.language.empty()) machine.setLanguage(vm.language);
-}
+      vm_(vm) {}
 
 template <class Call>
 void Play::callHost(Visit& visit, const Call& call) {
-  if (vm_.incoming.get() == this) vm_.adoptIncoming();
+  const std::size_t posted = vm_.recorder ? machine.state().work.outside.posted.size() : 0;
+  vm_.lent.expire();
   vm_.visit = &visit;
   try {
     call();
@@ -59,13 +47,29 @@ void Play::callHost(Visit& visit, const Call& call) {
     visit.failure = fmt::format("the host threw: {}", currentProblem().second);
   }
   vm_.visit = nullptr;
+  vm_.lent.expire();
+  if (visit.failure || (visit.resultType != kVoid && !visit.answered) || vm_.recorder) finishVisit(visit, posted);
+}
+
+[[gnu::noinline]] void Play::finishVisit(Visit& visit, std::size_t postedBefore) {
+  if (visit.resultType != kVoid && !visit.answered && !visit.deferred && !visit.failure)
+    visit.failure = fmt::format("the host gave no result for {}", *visit.name);
+  if (vm_.recorder && !leaving) {
+    const std::vector<Input>& posted = machine.state().work.outside.posted;
+    record::Reply reply{vm_.contacts, visit.deferred, {}, visit.failure, {posted.begin() + postedBefore, posted.end()}};
+    if (visit.answered && visit.resultType != kVoid) reply.result = toValue(runtime(), visit.resultType, visit.result);
+    const bool matters = reply.takes || reply.result || reply.failure || !reply.posted.empty();
+    if (matters && !vm_.recorder->write(reply)) vm_.recorder.reset();
+  }
   if (!visit.failure) return;
-  runtime().state.heap.releaseAll(visit.result, machine.module().types[visit.resultType].slots);
+  const std::vector<TypeId>& layout = machine.module().types[visit.resultType].slots;
+  runtime().state.heap.releaseAll(visit.result, layout);
+  std::fill_n(visit.result, layout.size(), 0);
   throw ScriptError(*visit.failure);
 }
 
 void Play::effect(const Effect& effect) {
-  if (vm_.config.effect == nullptr) return;
+  ++vm_.contacts;
   Loan loan;
   const std::string name(effect.name);
   const FabulaEffect lent{effect.time, name.c_str(), loan.lend(effect.arguments, &handles), effect.arguments.size()};
@@ -74,6 +78,7 @@ void Play::effect(const Effect& effect) {
 }
 
 bool Play::takeOver(u64 request, const Effect& effect) {
+  ++vm_.contacts;
   const Tasks& tasks = machine.state().tasks;
   const Task& task = tasks.rows[tasks.requests.at(request)];
   std::vector<FabulaPoint> path;
@@ -84,14 +89,15 @@ bool Play::takeOver(u64 request, const Effect& effect) {
                           {effect.time, name.c_str(), loan.lend(effect.arguments, &handles), effect.arguments.size()},
                           std::max<Micros>(task.due - effect.time, 0),
                           path.data(),
-                          path.size()};
-  bool taken = false;
+                          path.size(),
+                          resuming};
   Visit visit{.effect = &effect};
-  callHost(visit, [&] { taken = vm_.config.take_over(&vm_, vm_.config.user, &offer); });
-  return taken;
+  callHost(visit, [&] { visit.deferred = vm_.config.take_over(&vm_, vm_.config.user, &offer); });
+  return visit.deferred;
 }
 
 void Play::cancel(u64 request) {
+  ++vm_.contacts;
   if (vm_.config.cancel == nullptr) return;
   Visit visit;
   callHost(visit, [&] { vm_.config.cancel(&vm_, vm_.config.user, request); });
@@ -100,6 +106,7 @@ void Play::cancel(u64 request) {
 Host::Native Play::callNative(FunctionId id, std::span<const Slot> arguments, std::span<Slot> result, u64 request) {
   const Bindings::Binding* binding = links.functions[id];
   if (binding == nullptr) return Native::Unbound;
+  ++vm_.contacts;
   const Function& native = machine.module().functions[id];
   const std::span<const TypeId> parameters = std::span(native.parameters).subspan(native.owner ? 1 : 0);
   const Slot* next = arguments.data() + (native.owner ? 1 : 0);
@@ -114,23 +121,26 @@ Host::Native Play::callNative(FunctionId id, std::span<const Slot> arguments, st
     }
     next += slotCount(machine.module().types, parameters[i]);
   }
-  const FabulaCall call{binding->user, native.owner ? handles.publish(arguments[0]) : 0, values, parameters.size()};
+  const FabulaCall call{binding->user, native.owner ? handles.publish(arguments[0]) : 0, values, parameters.size(),
+                        resuming};
   Visit visit{&binding->name, native.result, result.data(), request};
   callHost(visit, [&] { binding->first(&vm_, &call); });
   return visit.deferred ? Native::Pending : Native::Done;
 }
 
 void Play::fetchNative(Slot entity, const Variable& variable) {
+  ++vm_.contacts;
   const Bindings::Binding* binding = links.of(variable);
   if (binding == nullptr) return;
   std::vector<Slot> result(slotCount(machine.module().types, variable.type));
   const FabulaCall call{binding->user, handles.publish(entity)};
   Visit visit{&binding->name, variable.type, result.data()};
   callHost(visit, [&] { binding->first(&vm_, &call); });
-  store(entity, variable, result);
+  storeVariable(runtime(), entity, variable, result.data());
 }
 
 void Play::flushNative(Slot entity, const Variable& variable) {
+  ++vm_.contacts;
   const Bindings::Binding* binding = links.of(variable);
   if (binding == nullptr) return;
   Loan loan;
@@ -141,9 +151,10 @@ void Play::flushNative(Slot entity, const Variable& variable) {
 }
 
 void Play::announce(Slot entity, FabulaCallback Bindings::Binding::*which) {
+  ++vm_.contacts;
   const Bindings::Binding* binding = links.classes[runtime().find(entity)->type];
   if (binding == nullptr || binding->*which == nullptr) return;
-  const FabulaCall call{binding->user, handles.publish(entity)};
+  const FabulaCall call{.user = binding->user, .self = handles.publish(entity), .resumed = resuming};
   Visit visit;
   callHost(visit, [&] { (binding->*which)(&vm_, &call); });
 }
@@ -151,7 +162,8 @@ void Play::announce(Slot entity, FabulaCallback Bindings::Binding::*which) {
 void Play::nativeCreated(Slot entity) { announce(entity, &Bindings::Binding::first); }
 void Play::nativeDestroyed(Slot entity) { announce(entity, &Bindings::Binding::second); }
 
-void Play::takeLeave() noexcept {
+void Play::takeLeave(const Play* heir) noexcept {
+  leaving = true;
   const auto tell = [&](const auto& news) {
     try {
       news();
@@ -159,20 +171,15 @@ void Play::takeLeave() noexcept {
       vm_.remember(currentProblem().second);  // There is no script left to fail.
     }
   };
-  for (const auto& pending : machine.state().tasks.requests) tell([&] { cancel(pending.first); });
-  for (const u32 row : machine.state().entities.order) {
-    if (row != 0) tell([&] { nativeDestroyed(runtime().handleOf(row)); });
+  for (const auto& pending : machine.state().tasks.requests) {
+    if (heir == nullptr || !heir->machine.state().tasks.requests.contains(pending.first))
+      tell([&] { cancel(pending.first); });
   }
-}
-
-Slot* Play::slotsOf(Slot entity, const Variable& variable) {
-  return (entity == 0 ? runtime().state.globals.data() : runtime().fieldsOf(*runtime().find(entity))) + variable.slot;
-}
-
-void Play::store(Slot entity, const Variable& variable, std::span<const Slot> slots) {
-  if (entity != 0 && variable.slot == kPositionSlot) runtime().moved(entity);
-  runtime().state.heap.releaseAll(slotsOf(entity, variable), machine.module().types[variable.type].slots);
-  std::ranges::copy(slots, slotsOf(entity, variable));
+  for (const u32 row : machine.state().entities.order) {
+    const Entity* kept = heir != nullptr ? findLive(heir->machine.state(), runtime().handleOf(row)) : nullptr;
+    if (row != 0 && (kept == nullptr || !heir->machine.game()->program().classes[kept->type].native))
+      tell([&] { nativeDestroyed(runtime().handleOf(row)); });
+  }
 }
 
 }  // namespace fabula::api
@@ -183,6 +190,7 @@ using namespace fabula::api;
 FabulaStatus fabula_return(FabulaVM* vm, FabulaValue result) {
   return reading(vm, [&](Play& play) {
     Visit& visit = visitOf(*vm);
+    visit.answered = true;
     if (writePlain(visit.resultType, result, visit.result)) return;
     if (visit.resultType != kVoid) return convertResult(play, visit, result);
     if (result.kind != FABULA_NONE) misuse("this callback has no result");
@@ -199,5 +207,5 @@ FabulaStatus fabula_defer(FabulaVM* vm, FabulaRequest* request) {
 }
 
 FabulaStatus fabula_fail(FabulaVM* vm, const char* message) {
-  return reading(vm, [&](Play&) { visitOf(*vm).failure = required(message, "the message"); });
+  return reading(vm, [&](Play&) { visitOf(*vm).failure = textIn(message, "the message"); });
 }

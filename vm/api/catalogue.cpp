@@ -15,15 +15,6 @@ bool isInLibrary(const Module& module, Location location) {
   return location.file < module.files.size() && module.files[location.file].library;
 }
 
-std::string signatureOf(const Module& module, const Function& function) {
-  std::string list;
-  for (std::size_t i = function.owner ? 1 : 0; i < function.parameters.size(); ++i) {
-    list += (list.empty() ? "" : ", ") + typeName(module, function.parameters[i]);
-  }
-  return fmt::format("{}({}){}", function.latent ? "latent " : "", list,
-                     function.result == kVoid ? "" : ": " + typeName(module, function.result));
-}
-
 std::string withoutSpaces(std::string text) {
   std::erase(text, ' ');
   return text;
@@ -92,6 +83,26 @@ Catalogue::Catalogue(Module verified) : game(std::make_shared<const Game>(std::m
   }
   for (const MessageId id : module.messages.ids()) messages.emplace(module.messages[id].name, id);
   for (const VerbId id : module.verbs.ids()) verbs.emplace(module.verbs[id].name, id);
+  for (const ClassId id : module.classes.ids()) {
+    classes.emplace(module.classes[id].name, id);
+    fields.emplace_back();
+    for (const Variable& variable : module.classes[id].variables) fields[id].emplace(variable.name, &variable);
+  }
+  for (const ReaTypeId id : module.reaTypes.ids()) {
+    reaTypes.emplace(module.reaTypes[id].name, id);
+    columns.emplace_back();
+    for (const ReaField& field : module.reaTypes[id].columns)
+      columns[id].emplace(field.name, &field - module.reaTypes[id].columns.data());
+  }
+}
+
+std::string signatureOf(const Module& module, const Function& function) {
+  std::string list;
+  for (std::size_t i = function.owner ? 1 : 0; i < function.parameters.size(); ++i) {
+    list += (list.empty() ? "" : ", ") + typeName(module, function.parameters[i]);
+  }
+  return fmt::format("{}({}){}", function.latent ? "latent " : "", list,
+                     function.result == kVoid ? "" : ": " + typeName(module, function.result));
 }
 
 std::string fullName(const Module& module, const Variable& variable) {

@@ -2,6 +2,9 @@
 
 #include <fabula/fabula.h>
 
+#include <mutex>
+
+#include "vm/api/values.hpp"
 #include "vm/machine/machine.hpp"
 
 namespace fabula::api {
@@ -15,8 +18,14 @@ struct Catalogue {
   Program::ByName<GlobalId> globals;
   Program::ByName<MessageId> messages;
   Program::ByName<VerbId> verbs;
+  Program::ByName<ClassId> classes;
+  Table<ClassId, std::unordered_multimap<std::string_view, const Variable*>> fields;
+  Program::ByName<ReaTypeId> reaTypes;
+  Table<ReaTypeId, Program::ByName<u32>> columns;
 };
 
+/// As a binding spells it: `latent (int, string): bool`.
+std::string signatureOf(const Module& module, const Function& function);
 /// `coins`, `Door.Angle`.
 std::string fullName(const Module& module, const Variable& variable);
 
@@ -49,4 +58,8 @@ struct Links {
 
 struct FabulaModule {
   std::shared_ptr<const fabula::api::Catalogue> catalogue;
+  /// Made when it is first asked for.
+  mutable std::mutex describing;
+  mutable fabula::api::Loan loan;
+  mutable FabulaValue description{};
 };

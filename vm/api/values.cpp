@@ -3,31 +3,48 @@
 #include <cstring>
 
 #include "vm/api/boundary.hpp"
-#include "vm/events/entities.hpp"
+#include "vm/events/values.hpp"
 
 namespace fabula::api {
 
-const Entity* Handles::findLive(Slot handle) const {
-  if (static_cast<u32>(handle) >= runtime_.state.entities.rows.size()) return nullptr;
-  const Entity* entity = findEntity(runtime_.state, handle);
-  return entity != nullptr && entity->phase != Entity::Phase::Gone ? entity : nullptr;
+FabulaEntity Handles::publishRow(Slot row) const {
+  return runtime_.economy.alive(row) ? std::rotl(runtime_.economy.serialOf(row), 32) | kRowBit : 0;
 }
 
 FabulaEntity Handles::entityOf(const Value& name) const {
-  const Entity* entity = findLive(intSlot(name.integer));
-  return entity != nullptr && nameOf(runtime_.state, *entity) == name.text ? publish(intSlot(name.integer)) : 0;
+  const Slot handle = intSlot(name.integer);
+  const Entity* entity = findLive(runtime_.state, handle);
+  if (entity != nullptr && nameOf(runtime_.state, *entity) == name.text) return publish(handle);
+  return runtime_.economy.alive(handle) && reaNameOf(runtime_, handle) == name.text ? publishRow(handle) : 0;
 }
 
-Slot Handles::resolve(FabulaEntity entity) const {
-  if (findLive(entity - offset_) == nullptr) misuse("this entity is gone, or is from before a load");
-  return entity - offset_;
+void Handles::reportStale() { misuse("this entity is gone, or is from before a load"); }
+
+Slot Handles::resolveRow(FabulaEntity entity) const {
+  const Slot row = runtime_.economy.withSerial(serialOf(entity));
+  if (row == 0) misuse("this row is gone");
+  return row;
 }
 
 Value Handles::nameValue(FabulaEntity entity) const {
-  const Slot handle = resolve(entity);
-  Value name = Value::ofName(std::string(nameOf(runtime_.state, *findEntity(runtime_.state, handle))));
-  name.integer = asInt(handle);
-  return name;
+  const Slot handle = isRow(entity) ? resolveRow(entity) : resolve(entity);
+  if (isRow(entity)) return {.kind = Value::Kind::Name, .integer = asInt(handle), .text = reaNameOf(runtime_, handle)};
+  return toValue(runtime_, kEntity, &handle);
+}
+
+FabulaValue Library::lend(Key key, const Handles& handles, const std::function<Value()>& make) {
+  if (!expired_) {
+    if (const auto known = values_.find(key); known != values_.end()) return known->second;
+  }
+  const Value value = make();
+  if (expired_) *this = {};
+  return values_[key] = loan_.lend(value, &handles);
+}
+
+const std::vector<Slot>& Library::column(FabulaMember field, const std::function<std::vector<Slot>()>& make) {
+  if (expired_) *this = {};
+  const auto known = columns_.find(field);
+  return known != columns_.end() ? known->second : columns_.emplace(field, make()).first->second;
 }
 
 FabulaValue Loan::lend(const Value& value, const Handles* handles) {

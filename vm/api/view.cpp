@@ -40,6 +40,10 @@ Value viewOfMap(const GridMap& map) {
                    {"rows", rows}});
 }
 
+const GridMap* mapNamed(const Play& play, const char* name) {
+  return name == nullptr ? play.machine.view().map() : play.machine.view().map(name);
+}
+
 Value languagesOf(const Wording& wording) {
   Value tags = Value::ofList({asText(wording.language)});
   for (const Translation& each : wording.translations) {
@@ -162,12 +166,25 @@ Value viewOf(const Machine& machine) {
 }  // namespace
 
 FabulaStatus fabula_look(FabulaVM* vm, FabulaValue* view) {
-  return fetch(vm, view, [&](Play& play) { return vm->lend(viewOf(play.machine)); });
+  return fetch(vm, view, [&](Play& play) {
+    return vm->lent.lend({&play.machine}, play.handles, [&] { return viewOf(play.machine); });
+  });
 }
 
 FabulaStatus fabula_get_map(FabulaVM* vm, const char* name, FabulaValue* map) {
   return fetch(vm, map, [&](Play& play) {
-    const GridMap* found = name == nullptr ? play.machine.view().map() : play.machine.view().map(name);
-    return vm->lend(found == nullptr ? Value() : viewOfMap(*found));
+    const GridMap* found = mapNamed(play, name);
+    return found == nullptr ? FabulaValue{} : vm->lent.lend({found}, play.handles, [&] { return viewOfMap(*found); });
+  });
+}
+
+FabulaStatus fabula_get_tiles(FabulaVM* vm, const char* name, const uint8_t** solid, uint32_t* width,
+                              uint32_t* height) {
+  return fetch(vm, solid, [&](Play& play) {
+    const GridMap* found = mapNamed(play, name);
+    if (found == nullptr) name != nullptr ? refuseUnknown("map", name) : refuse("the game has no map");
+    *required(width, "the place for the width") = found->width;
+    *required(height, "the place for the height") = found->height;
+    return found->solid.data();
   });
 }

@@ -3,45 +3,25 @@
 #include <fmt/core.h>
 
 #include "vm/bytecode/format.hpp"
-#include "vm/save/save.hpp"
+#include "vm/events/inputs.hpp"
 
 using namespace fabula;
 using namespace fabula::api;
 
 namespace {
 
-std::string listHazards(const Module& module, const LoadOutcome& outcome) {
-  std::string text;
-  for (const Hazard& hazard : outcome.hazards) {
-    const bool placed = !hazard.inOld && hazard.location.file != kNone;
-    text += fmt::format("{}{}{}{}", text.empty() ? "" : "\n", placed ? describe(module, hazard.location) + ": " : "",
-                        hazard.message, outcome.loaded ? ": " + hazard.remedy : "");
-  }
-  return text;
-}
-
-std::string saveOf(FabulaVM& vm) {
-  vm.play->machine.drain();
-  vm.run();
-  return saveGame(vm.play->machine);
-}
-
-void loadInto(FabulaVM& vm, std::shared_ptr<const Catalogue> catalogue, std::string_view bytes, bool anyway) {
-  vm.incoming = std::make_unique<Play>(vm, std::move(catalogue), vm.play->loads + 1);
-  Machine& machine = vm.incoming->machine;
-  Internals::of(machine).state.tasks.nextOrder = vm.play->machine.state().tasks.nextOrder;
-  try {
-    const LoadOutcome outcome = loadGame(machine, bytes, anyway);
-    std::string hazards = listHazards(machine.module(), outcome);
-    if (!outcome.loaded) refuse(hazards);
-    vm.adoptIncoming();
-    machine.drain();
-    vm.run();
-    vm.error = std::move(hazards);
-  } catch (...) {
-    vm.incoming.reset();
-    throw;
-  }
+Options optionsFrom(const FabulaConfig& config) {
+  constexpr u32 kMostThreads = 1024;
+  if (config.frame < 0) misuse("a frame's length can't be negative");
+  Options options;
+  options.seed = config.seed;
+  if (config.frame != 0) options.frame = config.frame;
+  if (config.max_steps != 0) options.maxSteps = config.max_steps;
+  if (config.max_memory != 0) options.maxMemory = config.max_memory;
+  options.threads = std::clamp(config.threads, 1U, kMostThreads);
+  if (config.effect == nullptr) options.effects.emplace();
+  options.offerRequests = config.take_over != nullptr;
+  return options;
 }
 
 }  // namespace
@@ -51,27 +31,37 @@ void fabula::api::refuseUnknown(std::string_view noun, std::string_view name) {
 }
 
 FabulaVM::FabulaVM(const FabulaModule& module, const FabulaConfig& given)
-    : config(given), bindings(given), play(std::make_unique<Play>(*this, module.catalogue, 0)) {}
+    : config(given),
+      bindings(given),
+      options(optionsFrom(given)),
+      play(std::make_unique<Play>(*this, module.catalogue, 0)) {}
 
-void FabulaVM::adoptIncoming() {
-  if (!incoming) return;
-  play->takeLeave();
-  play = std::move(incoming);
+void FabulaVM::give(const Input& input) {
+  if (recorder && !recorder->write(input)) recorder.reset();
+  contacts = 0;
+  if (const Refusal refusal = play->machine.give(input)) refuse(*refusal);
+  lent.expire();
 }
 
-void FabulaVM::reportEnd() const {
-  const Machine& machine = play->machine;
-  if (const std::optional<Failure>& failure = machine.failure()) {
-    std::string report = formatFailure(machine.module(), *failure);
-    if (report.ends_with('\n')) report.pop_back();
-    throw Problem(FABULA_FAILED, report);
+void FabulaVM::perform(Input input) {
+  if (visit == nullptr) {
+    give(input);
+    return run();
   }
-  throw Problem(FABULA_QUIT, "the game has quit");
+  if (play->leaving) misuse("this game is being freed or replaced");
+  Runtime& runtime = play->runtime();
+  runtime.state.heap.arena().require(runtime.state.work.outside.posted.size() * sizeof(Input));
+  post(runtime, std::move(input));
 }
 
-FabulaValue FabulaVM::lend(const Value& value) {
-  loan = {};
-  return loan.lend(value, &play->handles);
+void FabulaVM::meet() {
+  if (recorder && !recorder->meet(play->machine.now())) recorder.reset();
+}
+
+void FabulaVM::reportCourse() const {
+  if (course == Course::Stopped) throw Problem(FABULA_FAILED, lastFault);
+  if (course == Course::Quit) throw Problem(FABULA_QUIT, "the game has quit");
+  misuse(course == Course::Paused ? "an advance is paused: resume it first" : "the game hasn't been started or loaded");
 }
 
 void FabulaVM::remember(const char* message) noexcept {
@@ -83,6 +73,7 @@ void FabulaVM::remember(const char* message) noexcept {
 }
 
 const char* fabula_version() { return FABULA_VERSION; }
+int fabula_api_level() { return FABULA_API_LEVEL; }
 
 FabulaStatus fabula_module_new(const void* bytes, size_t size, FabulaModule** module, FabulaError* error) {
   return create(module, error, [&] {
@@ -112,22 +103,3 @@ FabulaStatus fabula_vm_free(FabulaVM* vm) {
 const char* fabula_error(const FabulaVM* vm) { return vm == nullptr ? "the VM is null" : vm->error.c_str(); }
 
 int64_t fabula_now(const FabulaVM* vm) { return vm == nullptr ? 0 : vm->play->machine.now(); }
-
-FabulaStatus fabula_save(FabulaVM* vm, const void** bytes, size_t* size) {
-  return whilePlaying(vm, [&](Play&) {
-    required(bytes, "the place for the bytes");
-    required(size, "the place for the size");
-    vm->saved = saveOf(*vm);
-    *bytes = vm->saved.data();
-    *size = vm->saved.size();
-  });
-}
-
-FabulaStatus fabula_load(FabulaVM* vm, const void* bytes, size_t size, bool anyway) {
-  return changing(vm, [&](Play& play) { loadInto(*vm, play.catalogue, bytesIn(bytes, size, "the save"), anyway); });
-}
-
-FabulaStatus fabula_reload(FabulaVM* vm, const FabulaModule* module, bool anyway) {
-  return whilePlaying(vm,
-                      [&](Play&) { loadInto(*vm, required(module, "the module")->catalogue, saveOf(*vm), anyway); });
-}

@@ -55,6 +55,8 @@ class Timeline final : private MomentObserver {
   /// Shows each moment from the last input up to here, and leaves all as it was. False if some have been forgotten.
   bool review(const std::function<void(const Moment&)>& see);
 
+  /// The earliest state that it can go back to. There is one after the first commit.
+  const State& oldest() const { return stretches_.front().start; }
   u64 bytes() const { return bytes_; }
 
  private:

@@ -8,6 +8,7 @@
 #include "vm/bytecode/arithmetic.hpp"
 #include "vm/events/costs.hpp"
 #include "vm/events/entities.hpp"
+#include "vm/events/inputs.hpp"
 #include "vm/events/lines.hpp"
 #include "vm/events/places.hpp"
 #include "vm/events/queue.hpp"
@@ -105,14 +106,14 @@ void callBuiltin(Runtime& runtime, Builtin builtin, const Slot* arguments, Slot*
   const BuiltinInfo& info = infoOf(builtin);
   const BuiltinCall call{runtime, runtime.state, info, arguments, result, shown};
   const auto function = kPaysForTexts[static_cast<u8>(builtin)] ? callWithTexts : kPrimitives[static_cast<u8>(builtin)];
-  if (!info.is(kTraced) || !runtime.traces(info.is(kSpoken) ? Options::Trace::Speech : Options::Trace::Everything))
-    return function(call);
+  if (!runtime.tracedBuiltins[static_cast<u8>(builtin)]) return function(call);
   // Read before, since a wait releases the arguments; traced after, since what fails didn't happen.
   std::vector<Value> values = call.values();
   std::vector<LineLabel> labels;
   if (info.wait == Wait::Line) labels.push_back(shown != nullptr ? labelOf(runtime, *shown) : LineLabel());
   function(call);
-  runtime.emit(info.tracedAs, std::move(values), std::move(labels));
+  const auto tell = [&] { runtime.emit(info.tracedAs, std::move(values), std::move(labels)); };
+  info.is(kWaits) ? notifyHost(runtime, tell) : tell();
 }
 
 // ---- Numbers and texts

@@ -89,7 +89,7 @@ void offer(Runtime& runtime, std::string_view text, u32 pc) {
 void choose(Runtime& runtime) {
   Task& task = runningScript(runtime);
   if (task.options.empty()) return;
-  if (runtime.traces(Options::Trace::Speech)) {
+  if (runtime.traces(Options::Trace::Speech, "options")) {
     std::vector<Value> texts;
     std::vector<LineLabel> labels;
     for (const Option& option : task.options) {
@@ -102,8 +102,8 @@ void choose(Runtime& runtime) {
   if (answers.empty()) return runtime.state.tasks.choices.push_back(suspend(runtime, Wait::Choice));
 
   const Pick picked = pick(runtime, task.options, answers.front());
-  if (picked.refusal) throw ScriptError("the queued answer doesn't fit: " + *picked.refusal);
   answers.pop_front();
+  if (picked.refusal) throw ScriptError("the queued answer doesn't fit: " + *picked.refusal);
   const TaskId id = suspend(runtime, Wait::Choice);
   take(task, picked.option);
   endWait(runtime, id);

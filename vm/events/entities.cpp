@@ -8,6 +8,8 @@
 
 #include "vm/events/costs.hpp"
 #include "vm/events/frames.hpp"
+#include "vm/events/inputs.hpp"
+#include "vm/events/recovery.hpp"
 #include "vm/events/transitions.hpp"
 #include "vm/events/values.hpp"
 #include "vm/events/waits.hpp"
@@ -56,29 +58,45 @@ void countLive(Runtime& runtime, ClassId type, int change) {
   for (; type; type = runtime.module.classes[type].parent) runtime.state.entities.classes[type].live += change;
 }
 
+/// Where that passes the limit on memory, the entity's block is freed.
+[[gnu::noinline]] void giveCompositeValues(Runtime& runtime, ClassId type, u32 fields) {
+  Heap& heap = runtime.state.heap;
+  const Program::ClassInfo& info = runtime.program.classes[type];
+  try {
+    for (const u32 index : info.composite) {
+      const Variable& variable = runtime.module.classes[type].variables[index];
+      std::vector<Slot> value(slotCount(runtime.module.types, variable.type));
+      assignValue(runtime, variable.type, variable.initial, value.data());
+      std::ranges::copy(value, heap.arena().data() + fields + variable.slot);
+    }
+  } catch (const ScriptError&) {
+    heap.releaseAll(heap.arena().data() + fields, info.slots);
+    heap.arena().free(fields, static_cast<u32>(Arena::blockSize(info.fresh.size())));
+    throw;
+  }
+}
+
 /// Takes over the name's count.
 [[gnu::always_inline]] inline Slot addEntity(Runtime& runtime, ClassId type, Slot name) {
   Heap& heap = runtime.state.heap;
   const Program::ClassInfo& info = runtime.program.classes[type];
   const u64 block = Arena::blockSize(info.fresh.size());
-  if (!heap.arena().fits(sizeof(Entity) + block * sizeof(Slot))) {
+  u32 fields = 0;
+  try {
+    heap.arena().require(sizeof(Entity) + block * sizeof(Slot));
+    fields = heap.arena().allocate(block);
+  } catch (const ScriptError&) {
     heap.release(name);
-    heap.arena().refuse();
+    throw;
   }
-  heap.arena().charge(sizeof(Entity));
-  const u32 fields = heap.arena().allocate(block);
   Slot* const slots = heap.arena().data() + fields;
   for (std::size_t at = 0; at < info.fresh.size(); at += 2) {
     slots[at] = info.fresh[at];
     slots[at + 1] = at + 1 < info.fresh.size() ? info.fresh[at + 1] : 0;
   }
   slots[kNameSlot] = name;
-  for (const u32 index : info.composite) {
-    const Variable& variable = runtime.module.classes[type].variables[index];
-    std::vector<Slot> value(slotCount(runtime.module.types, variable.type));
-    assignValue(runtime, variable.type, variable.initial, value.data());
-    std::ranges::copy(value, heap.arena().data() + fields + variable.slot);
-  }
+  if (!info.composite.empty()) giveCompositeValues(runtime, type, fields);
+  heap.arena().overdraw(sizeof(Entity));
 
   Entities& entities = runtime.state.entities;
   auto row = static_cast<u32>(entities.rows.size());
@@ -102,8 +120,18 @@ void countLive(Runtime& runtime, ClassId type, int change) {
 
   const Slot handle = Slot{entity.generation} << 32 | row;
   runtime.moved(handle);
-  if (info.native) runtime.host->nativeCreated(handle);
+  if (info.native) notifyHost(runtime, [&] { runtime.host->nativeCreated(handle); });
   return handle;
+}
+
+/// Where the stack has no room for it, the entity isn't left between two phases.
+void beginOwnCode(Runtime& runtime, Activation::Kind kind, FunctionId function, Slot handle) {
+  try {
+    activate(runtime, kind, function, handle);
+  } catch (const ScriptError&) {
+    halt(runtime, *runtime.find(handle));
+    throw;
+  }
 }
 
 void enter(Runtime& runtime, Slot handle, u32 index) {
@@ -111,10 +139,12 @@ void enter(Runtime& runtime, Slot handle, u32 index) {
   const ClassState* state = index != kNone ? &runtime.module.classes[entity.type].states[index] : nullptr;
   changeState(runtime, entity, index, stateOf(runtime, entity), state);
   if (runtime.traces(Options::Trace::Everything)) {
-    runtime.emit("state", {toValue(runtime, kEntity, &handle), Value::ofString(state != nullptr ? state->name : "")});
+    notifyHost(runtime, [&] {
+      runtime.emit("state", {toValue(runtime, kEntity, &handle), Value::ofString(state != nullptr ? state->name : "")});
+    });
   }
   if (state != nullptr && state->init) {
-    activate(runtime, Activation::Kind::Init, state->init, handle);
+    beginOwnCode(runtime, Activation::Kind::Init, state->init, handle);
   } else {
     finishInit(runtime, handle);
   }
@@ -128,7 +158,7 @@ void leave(Runtime& runtime, Slot handle, Phase phase, u32 nextState) {
   entity.phase = phase;
   const ClassState* state = stateOf(runtime, entity);
   if (state == nullptr || !state->exit) return finishExit(runtime, handle, nextState);
-  activate(runtime, Activation::Kind::Exit, state->exit, handle);
+  beginOwnCode(runtime, Activation::Kind::Exit, state->exit, handle);
   runtime.state.work.activations.back().detail = nextState;
 }
 
@@ -169,7 +199,9 @@ std::string_view nameOf(const State& state, const Entity& entity) {
 }
 
 Slot entityNamed(const Runtime& runtime, std::string_view name) {
+  constexpr std::size_t kFew = 32;
   const Entities& entities = runtime.state.entities;
+  if (entities.order.size() > kFew) return runtime.state.work.outside.names.find(runtime.state, name);
   for (const u32 row : entities.order) {
     if (row != 0 && nameOf(runtime.state, entities.rows[row]) == name) return runtime.handleOf(row);
   }
@@ -255,7 +287,7 @@ void removeEntity(Runtime& runtime, Slot handle) {
   Entities& entities = runtime.state.entities;
   Entity& entity = entities.rows[static_cast<u32>(handle)];
   const Program::ClassInfo& info = runtime.program.classes[entity.type];
-  if (info.native) runtime.host->nativeDestroyed(handle);
+  if (info.native) notifyHost(runtime, [&] { runtime.host->nativeDestroyed(handle); });
   if (const auto walk = entities.walks.find(handle); walk != entities.walks.end()) endWait(runtime, walk->second.task);
 
   Heap& heap = runtime.state.heap;
@@ -285,7 +317,7 @@ void spawn(Runtime& runtime, ClassId type, u32 target, bool deferred) {
   const Slot handle = createSpawned(runtime, type, deferred);
   runtime.registers(runtime.state.work.frames.back())[target] = handle;
   if (const FunctionId constructor = runtime.module.classes[type].constructor) {
-    activate(runtime, deferred ? Activation::Kind::Plain : Activation::Kind::Constructor, constructor, handle);
+    beginOwnCode(runtime, deferred ? Activation::Kind::Plain : Activation::Kind::Constructor, constructor, handle);
   } else if (!deferred) {
     enterFirstState(runtime, handle);
   }

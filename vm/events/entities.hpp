@@ -9,6 +9,12 @@ inline const Entity* findEntity(const State& state, Slot handle) {
   const Entity& entity = state.entities.rows[static_cast<u32>(handle)];
   return entity.generation == handle >> 32 ? &entity : nullptr;
 }
+/// For a handle that comes from outside, and may be anything.
+inline const Entity* findLive(const State& state, Slot handle) {
+  if (static_cast<u32>(handle) >= state.entities.rows.size()) return nullptr;
+  const Entity* entity = findEntity(state, handle);
+  return entity != nullptr && entity->phase != Entity::Phase::Gone ? entity : nullptr;
+}
 std::string_view nameOf(const State& state, const Entity& entity);
 
 /// The first in creation order, or none.

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
-#include "vm/events/runtime.hpp"
+#include "vm/events/entities.hpp"
+#include "vm/events/values.hpp"
 
 namespace fabula {
 namespace {
@@ -42,6 +43,33 @@ Location placeOfLastDelivery(const Runtime& runtime) {
   return event.message ? module.messages[event.message].location : Location();
 }
 
+void blameEntity(const Runtime& runtime, Slot handle, Failure& failure) {
+  const Entity* entity = findEntity(runtime.state, handle);
+  if (entity == nullptr) return;
+  failure.entity = handle;
+  failure.subject = nameOf(runtime.state, *entity);
+}
+
+void blameScript(const Runtime& runtime, TaskId id, Failure& failure) {
+  failure.subject = runtime.module.scripts[runtime.state.tasks.rows[id].script].name;
+}
+
+/// The top activation's, which is the one that going on would end.
+void findSubject(const Runtime& runtime, Failure& failure) {
+  const Work& work = runtime.state.work;
+  const Activation& activation = work.activations.back();
+  if (activation.kind == Activation::Kind::Script) return blameScript(runtime, TaskId(activation.detail), failure);
+  if (activation.entity != 0) return blameEntity(runtime, activation.entity, failure);
+  const Frame& frame = work.frames[activation.firstFrame];
+  const Function& function = runtime.function(frame.function);
+  if (function.parameters.empty()) return;
+  const Slot first = work.stack[frame.base];
+  if (function.owner) return blameEntity(runtime, first, failure);
+  if (function.kind != Function::Kind::Rule || !runtime.economy.alive(first)) return;
+  failure.row = first;
+  failure.subject = reaNameOf(runtime, first);
+}
+
 }  // namespace
 
 std::string excerpt(const Module& module, Location location) {
@@ -61,7 +89,8 @@ std::string excerpt(const Module& module, Location location) {
 
 Failure describeFailure(const Runtime& runtime, std::string message) {
   const Work& work = runtime.state.work;
-  Failure failure{.message = std::move(message)};
+  Failure failure{.message = std::move(message), .blame = Failure::Blame::Code};
+  if (!work.activations.empty()) findSubject(runtime, failure);
   for (auto frame = work.frames.rbegin(); frame != work.frames.rend(); ++frame) {
     const Function& function = runtime.function(frame->function);
     failure.stack.push_back({qualifiedName(runtime.module, function), placeOf(function, frame->pc)});
@@ -74,6 +103,19 @@ Failure describeFailure(const Runtime& runtime, std::string message) {
   } else if (!runtime.economy.inFrame()) {
     failure.location = placeOfLastDelivery(runtime);
   }
+  return failure;
+}
+
+Failure describeFailure(const Runtime& runtime, std::string message, TaskId waiting) {
+  const Task& task = runtime.state.tasks.rows[waiting];
+  Failure failure{.message = std::move(message), .blame = Failure::Blame::Code, .task = waiting};
+  for (auto frame = task.frames.rbegin(); frame != task.frames.rend(); ++frame) {
+    const Function& function = runtime.function(frame->function);
+    failure.stack.push_back({qualifiedName(runtime.module, function), placeOf(function, frame->pc)});
+  }
+  if (task.isFloorWalk()) return failure;
+  failure.location = placeOf(runtime.function(task.function), task.pc);
+  task.script ? blameScript(runtime, waiting, failure) : blameEntity(runtime, task.entity, failure);
   return failure;
 }
 
@@ -93,6 +135,9 @@ std::string formatFailure(const Module& module, const Failure& failure) {
       text += fmt::format("  in {} at {}\n", call.routine, describe(module, call.location));
     }
   }
+  // The stack names a script, and an entity that is its class's only one.
+  if (failure.row != 0 || (failure.entity != 0 && failure.subject.find('#') != std::string::npos))
+    text += fmt::format("  for {}\n", failure.subject);
   return text;
 }
 

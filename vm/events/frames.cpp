@@ -35,7 +35,8 @@ void keepResult(Runtime& runtime, std::span<const u32> result) {
 [[gnu::noinline]] void growStack(Runtime& runtime, std::size_t slots) {
   std::vector<Slot>& stack = runtime.state.work.stack;
   if (slots <= stack.size()) return;
-  if (!runtime.state.heap.arena().fits(slots * sizeof(Slot))) runtime.state.heap.arena().refuse();
+  // What the scheduler starts always fits, so that it never has to undo a start.
+  if (!runtime.state.work.frames.empty()) runtime.state.heap.arena().require(slots * sizeof(Slot));
   stack.resize(slots + slots / 4);
 }
 

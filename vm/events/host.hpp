@@ -1,11 +1,12 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string_view>
 
 #include "vm/bytecode/classes.hpp"
-#include "vm/heap/slot.hpp"
+#include "vm/heap/arena.hpp"
 
 namespace fabula {
 
@@ -41,13 +42,14 @@ class Host {
 
   virtual void effect(const Effect&) {}
 
-  /// Whether the host will end this line or walk itself, with Machine::finish. Asked only under Options::offerRequests.
+  /// Whether the host will end this line or walk itself, with a Finish. Asked only under Options::offerRequests.
   virtual bool takeOver(u64 /*request*/, const Effect&) { return false; }
   /// A request that the host had taken is void: its walk was interrupted, or its code cancelled.
   virtual void cancel(u64 /*request*/) {}
 
-  /// The arguments are lent. The result starts as zeros, and owns what is put in it. Only a latent function has a
-  /// request, and only it may be left Pending, until Machine::finish. One that is Unbound may be asked for twice.
+  /// The arguments are lent. The result starts as zeros, and owns what is put in it; a call that throws leaves it so.
+  /// Only a latent function has a request, and only it may be left Pending, until a Finish. One that is Unbound may be
+  /// asked for twice.
   virtual Native callNative(FunctionId, std::span<const Slot> /*arguments*/, std::span<Slot> /*result*/,
                             u64 /*request*/) {
     return Native::Unbound;
@@ -97,6 +99,8 @@ struct Options {
   Micros maxSettle = 600'000'000;
   u32 threads = 1;  ///< For REA. 0 is as many as the machine has.
   Trace trace = Trace::Everything;
+  std::optional<std::set<std::string, std::less<>>> effects;  ///< If set, only those of these names are traced.
+  Allocator allocator;
   std::string language;  ///< As `languageTag` spells it. Empty for the source's.
   bool offerRequests = false;
   bool optimize = true;  ///< Off, the plain interpreter runs everything.

@@ -93,6 +93,9 @@ void auditTasks(const State& state) {
     }
     foreground += task.timed && !task.background ? 1 : 0;
     choices += task.wait == Wait::Choice ? 1 : 0;
+    const bool requested = task.request != 0 && tasks.requests.contains(task.request);
+    if (task.wait == Wait::Line || task.wait == Wait::Walk || (task.wait == Wait::Native && !task.done))
+      insist(task.timed || requested, "a timer or the host will end each line, walk and latent call");
     if (task.entity != 0) {
       insist(state.entities.rows[static_cast<u32>(task.entity)].task == id, "an entity knows its task");
       continue;
@@ -124,8 +127,9 @@ void auditEntities(const State& state) {
     const Entity& entity = entities.rows[entities.order[rank]];
     insist(entity.rank == rank, "an entity knows its rank");
     insist(entity.running == kNone, "at rest, no entity's code runs");
-    insist(entity.phase == Entity::Phase::Looping || (entity.phase == Entity::Phase::Entering && entity.task),
-           "at rest, an entity waits in its init or is past it");
+    const bool failed = entity.phase == Entity::Phase::FailedInInit || entity.phase == Entity::Phase::FailedInLoop;
+    insist(entity.phase == Entity::Phase::Looping || (entity.task ? entity.phase == Entity::Phase::Entering : failed),
+           "at rest, an entity waits in its init, is past it or has failed");
   }
 }
 

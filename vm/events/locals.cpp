@@ -17,7 +17,7 @@ void beginLocals(Runtime& runtime, TaskId keeper, FunctionId body) {
   endLocals(runtime, keeper);
   const std::size_t count = runtime.program.functions[body].localSlots.size();
   if (count == 0) return;
-  runtime.state.heap.arena().charge(count * sizeof(Slot));
+  runtime.state.heap.arena().overdraw(count * sizeof(Slot));
   runtime.state.tasks.rows[keeper].locals = {body, std::vector<Slot>(count)};
   exchangeArguments(runtime, keeper);
 }

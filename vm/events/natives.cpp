@@ -6,6 +6,7 @@
 
 #include "vm/events/costs.hpp"
 #include "vm/events/frames.hpp"
+#include "vm/events/inputs.hpp"
 #include "vm/events/places.hpp"
 #include "vm/events/values.hpp"
 #include "vm/events/waits.hpp"
@@ -37,8 +38,8 @@ void callLatent(Runtime& runtime, FunctionId id, std::span<const Slot> arguments
   if (!task) return;
   runtime.state.tasks.rows[task].native = id;
   runtime.state.tasks.rows[task].arguments = values;
-  if (!requestNative(runtime, task) && runtime.traces(Options::Trace::Everything)) {
-    traceStandIn(runtime, native, std::move(values));
+  if (!requestNative(runtime, task) && runtime.traces(Options::Trace::Everything, native.name)) {
+    notifyHost(runtime, [&] { traceStandIn(runtime, native, std::move(values)); });
   }
 }
 
@@ -55,7 +56,7 @@ void callNative(Runtime& runtime, FunctionId id, std::span<const Slot> arguments
     return deliverResult(runtime, result.data());
   }
   std::vector<Value> values = argumentValues(runtime, native, arguments.data());
-  if (runtime.traces(Options::Trace::Everything)) traceStandIn(runtime, native, std::move(values));
+  if (runtime.traces(Options::Trace::Everything, native.name)) traceStandIn(runtime, native, std::move(values));
   finishNative(runtime, id, nullptr);
 }
 
@@ -81,16 +82,25 @@ bool requestNative(Runtime& runtime, TaskId id) {
   Task& task = tasks.rows[id];
   const Function& native = runtime.module.functions[task.native];
   std::vector<Slot> arguments(native.registers.size()), result(slotCount(runtime.module.types, native.result));
-  Slot* next = arguments.data();
-  for (std::size_t i = 0; i < native.parameters.size(); ++i) {
-    assignValue(runtime, native.parameters[i], task.arguments[i], next);
-    next += slotCount(runtime.module.types, native.parameters[i]);
-  }
+  const auto release = [&] {
+    runtime.state.heap.releaseAll(arguments.data(), native.registers);
+    runtime.state.heap.releaseAll(result.data(), runtime.module.types[native.result].slots);
+  };
   const u64 request = tasks.nextOrder++;
-  const Host::Native outcome = runtime.host->callNative(task.native, arguments, result, request);
-  if (outcome == Host::Native::Done) task.outcome = {toValue(runtime, native.result, result.data())};
-  runtime.state.heap.releaseAll(arguments.data(), native.registers);
-  runtime.state.heap.releaseAll(result.data(), runtime.module.types[native.result].slots);
+  Host::Native outcome{};
+  try {
+    Slot* next = arguments.data();
+    for (std::size_t i = 0; i < native.parameters.size(); ++i) {
+      assignValue(runtime, native.parameters[i], task.arguments[i], next);
+      next += slotCount(runtime.module.types, native.parameters[i]);
+    }
+    outcome = runtime.host->callNative(task.native, arguments, result, request);
+    if (outcome == Host::Native::Done) task.outcome = {toValue(runtime, native.result, result.data())};
+  } catch (const ScriptError& error) {
+    release();
+    throw TaskError(error.what(), id);
+  }
+  release();
   if (outcome == Host::Native::Pending) {
     task.request = request;
     tasks.requests[request] = id;

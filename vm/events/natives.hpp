@@ -12,7 +12,7 @@ void callNative(Runtime& runtime, FunctionId native, std::span<const Slot> argum
 void finishNative(Runtime& runtime, FunctionId native, const Value* outcome);
 
 /// Asks the host for a waiting task's latent call, with the task's arguments. Unless the host leaves it pending, the
-/// wait ends. False if the host doesn't have it.
+/// wait ends. False if the host doesn't have it. Throws TaskError.
 bool requestNative(Runtime& runtime, TaskId task);
 
 /// FetchNative and FlushNative.

@@ -158,13 +158,28 @@ class Performer {
     std::copy_n(heap_.bytes(right), more, heap_.bytes(registers_[a_]) + before);
   }
 
+  /// Runs a change with a count of these values in hand, which stays with it if `kept`.
+  void holding(const Slot* values, std::span<const TypeId> layout, bool kept, const auto& change) {
+    heap_.retainAll(values, layout);
+    try {
+      change();
+    } catch (const ScriptError&) {
+      heap_.releaseAll(values, layout);
+      throw;
+    }
+    if (!kept) heap_.releaseAll(values, layout);
+  }
+
   // What is stored is counted first: if it is an array on the way to the slot, it is then copied, not put inside
   // itself.
   void store() {
-    const bool counted = typeOf(b_).isCounted();
-    const Slot value = counted ? heap_.retain(registers_[b_]) : registers_[b_];
-    const Slot old = std::exchange(slotAt(a_, Access::Write).in(heap_), value);
-    if (counted) heap_.release(old);
+    const Slot value = registers_[b_];
+    if (!typeOf(b_).isCounted()) {
+      slotAt(a_, Access::Write).in(heap_) = value;
+      return;
+    }
+    holding(&value, {&function_.registers[b_], 1}, true,
+            [&] { heap_.release(std::exchange(slotAt(a_, Access::Write).in(heap_), value)); });
   }
 
   void resize() {
@@ -183,31 +198,20 @@ class Performer {
   void append() {
     const Gathered element = gather(b_);
     const std::vector<TypeId>& layout = runtime_.module.types[elementAt(a_)].slots;
-    heap_.retainAll(element.data(), layout);
-    const SlotAt holder = slotAt(a_, Access::Write);
-    const u64 size = heap_.size(holder.in(heap_));
-    if (heap_.header(holder.in(heap_)).count > 1) payForCopy(runtime_, holder.in(heap_));
-    const Slot array = heap_.resize(holder.in(heap_), elementAt(a_), size + 1);
-    holder.in(heap_) = array;
-    std::copy_n(element.data(), layout.size(), heap_.slots(array) + size * layout.size());
+    holding(element.data(), layout, true, [&] {
+      const SlotAt holder = slotAt(a_, Access::Write);
+      const u64 size = heap_.size(holder.in(heap_));
+      if (heap_.header(holder.in(heap_)).count > 1) payForCopy(runtime_, holder.in(heap_));
+      const Slot array = heap_.resize(holder.in(heap_), elementAt(a_), size + 1);
+      holder.in(heap_) = array;
+      std::copy_n(element.data(), layout.size(), heap_.slots(array) + size * layout.size());
+    });
   }
 
   void length() {
     const Slot collection = slotAt(b_, Access::Read).in(heap_);
     give(runtime_.program.dictionaries[function_.places[b_].type] ? dictionary::length(heap_, collection)
                                                                   : heap_.size(collection));
-  }
-
-  /// Runs a change with a count of these values in hand, which stays with it if `kept`.
-  void holding(const Slot* values, std::span<const TypeId> layout, bool kept, auto change) {
-    heap_.retainAll(values, layout);
-    try {
-      change();
-    } catch (const ScriptError&) {
-      heap_.releaseAll(values, layout);
-      throw;
-    }
-    if (!kept) heap_.releaseAll(values, layout);
   }
 
   void insert() {

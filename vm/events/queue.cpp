@@ -47,6 +47,7 @@ void takeEvent(Runtime& runtime, Slot text) {
   const auto known = program.events.find(name);
   const Program::EventInfo* event = known != program.events.end() ? &known->second : nullptr;
   countDelivery(runtime, headOfEntry(QueueEntry::Event, event != nullptr ? event->index : kNone));
+  runtime.state.work.queueHead += 2;
 
   MessageId message = event != nullptr ? event->message : MessageId();
   if (!message && (event == nullptr || event->index == kNone) && !program.parameterlessMessages.empty()) {
@@ -81,7 +82,12 @@ void queueEvent(Runtime& runtime, Slot name) {
 
 void queueEvent(Runtime& runtime, std::string_view name) {
   const Slot text = runtime.state.heap.makeString(name);
-  queueEvent(runtime, text);
+  try {
+    queueEvent(runtime, text);
+  } catch (const ScriptError&) {
+    runtime.state.heap.release(text);
+    throw;
+  }
   runtime.state.heap.release(text);
 }
 
@@ -113,7 +119,7 @@ void takeFromQueue(Runtime& runtime) {
   const Slot* entry = work.queue.data() + work.queueHead;
   const u32 id = idOfEntry(entry[0]);
   switch (kindOfEntry(entry[0])) {
-    case QueueEntry::Event: work.queueHead += 2; return takeEvent(runtime, entry[1]);
+    case QueueEntry::Event: return takeEvent(runtime, entry[1]);
     case QueueEntry::Message:
       work.queueHead += kArgumentSlots + runtime.program.messages[MessageId(id)].slots.size();
       return deliver(runtime, MessageId(id), entry[kTargetSlot], entry[kSenderSlot], entry + kArgumentSlots);
@@ -123,11 +129,24 @@ void takeFromQueue(Runtime& runtime) {
       work.agenda.push_back({Job::Kind::EndBroadcast, id});
       return broadcast(runtime, MessageId(id));
     default: {
-      ++work.queueHead;
       countDelivery(runtime, entry[0]);
+      ++work.queueHead;
       const Program::RoomInfo& room = runtime.program.rooms[RoomId(id)];
       return triggerScripts(runtime, kindOfEntry(entry[0]) == QueueEntry::Enter ? room.enter : room.leave, false);
     }
+  }
+}
+
+void dropQueue(Runtime& runtime) {
+  Work& work = runtime.state.work;
+  while (!queueIsEmpty(work)) {
+    const Slot head = work.queue[work.queueHead];
+    const QueueEntry kind = kindOfEntry(head);
+    work.queueHead += kind == QueueEntry::Message ? kArgumentSlots : 1;
+    if (kind == QueueEntry::Event) runtime.state.heap.release(work.queue[work.queueHead++]);
+    if (kind != QueueEntry::Message && kind != QueueEntry::Broadcast) continue;
+    dropArguments(runtime, MessageId(idOfEntry(head)), work.queue.data() + work.queueHead);
+    work.queueHead += runtime.program.messages[MessageId(idOfEntry(head))].slots.size();
   }
 }
 
@@ -141,7 +160,12 @@ void broadcast(Runtime& runtime, MessageId message) {
 }
 
 void deliver(Runtime& runtime, MessageId message, Slot target, Slot sender, const Slot* arguments) {
-  countDelivery(runtime, headOfEntry(QueueEntry::Message, message.index));
+  try {
+    countDelivery(runtime, headOfEntry(QueueEntry::Message, message.index));
+  } catch (const ScriptError&) {
+    dropArguments(runtime, message, arguments);
+    throw;
+  }
   const std::span<const Slot> given(arguments, runtime.program.messages[message].slots.size());
   const Entity* entity = runtime.find(target);
   const Reaction reaction = entity != nullptr ? reactionOf(runtime, *entity, message) : Reaction{};

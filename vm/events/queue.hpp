@@ -18,6 +18,7 @@ void queueBroadcast(Runtime& runtime, MessageId message, std::span<const Slot> a
 inline bool queueIsEmpty(const Work& work) { return work.queueHead == work.queue.size(); }
 /// Takes the next entry, and starts or puts on the agenda whatever it reaches.
 void takeFromQueue(Runtime& runtime);
+void dropQueue(Runtime& runtime);
 
 /// Puts a delivery on the agenda for each entity that reacts to the message.
 void broadcast(Runtime& runtime, MessageId message);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "vm/bytecode/builtins.hpp"
 #include "vm/bytecode/traits.hpp"
 #include "vm/events/queue.hpp"
 #include "vm/events/triggers.hpp"
@@ -50,7 +51,7 @@ std::optional<Location> enclosingLoop(const Runtime& runtime) {
   } else if (work.frames.empty() || work.deliveries >= std::max(kManyDeliveries, limit / 10'000)) {
     cause = "events that keep causing one another: " + recentDeliveries(runtime);
   }
-  throw ScriptError(fmt::format("the limit of {} steps at one instant of game time was passed by {}", limit, cause));
+  throw StepLimitError(fmt::format("the limit of {} steps at one instant of game time was passed by {}", limit, cause));
 }
 
 }  // namespace
@@ -63,6 +64,17 @@ Runtime::Runtime(const Program& game, Host& itsHost, const Options& settings)
       state(initialState(game, settings)),
       economy(game.economy, state.economy, state.heap, {.threads = settings.threads}) {
   options.frame = std::max<Micros>(options.frame, 1);
+  listen();
+}
+
+// The engines take their slower way through states only at the level of Everything.
+void Runtime::listen() {
+  using enum Options::Trace;
+  if (options.effects) options.trace = options.effects->contains("state") ? Everything : Speech;
+  for (const BuiltinInfo& info : builtins()) {
+    tracedBuiltins[static_cast<u8>(info.id)] =
+        info.is(kTraced) && traces(info.is(kSpoken) ? Speech : Everything, info.tracedAs);
+  }
 }
 
 void Runtime::checkSteps() const {
@@ -70,29 +82,43 @@ void Runtime::checkSteps() const {
 }
 
 void Runtime::refuel() {
-  Steps& steps = state.steps;
   checkSteps();
-  const u64 total = steps.total();
-  u64 fuel = std::min(options.maxSteps - steps.spent(), u64{1} << 62);
+  ration();
+}
+
+void Runtime::ration() {
+  Steps& steps = state.steps;
+  const u64 total = steps.total(), spent = steps.spent(), most = std::min(options.maxSteps, budget);
   if (total > pauseAtStep) {
     pauseRequested = true;
     pauseAtStep = ~u64{0};
   }
-  fuel = std::min(fuel, pauseAtStep - total);
+  if (spent > budget) pauseRequested = true;
+  const u64 fuel = std::min({most - std::min(spent, most), pauseAtStep - total, u64{1} << 62});
   steps.fuel = static_cast<i64>(fuel);
   steps.fuelEnd = total + fuel;
 }
 
+void Runtime::useBudget(u64 steps) {
+  if (budget == kNoBudget) return;
+  budget -= std::min(budget, steps);
+  pauseRequested |= state.steps.spent() >= budget;
+  ration();
+}
+
 void Runtime::beginInstant() {
+  if (budget != kNoBudget) budget -= std::min(budget, state.steps.spent());
   state.steps.instantStart = state.steps.total();
   state.work.deliveries = 0;
-  refuel();
+  state.work.outside.overran = false;
+  ration();
 }
 
 State initialState(const Program& program, const Options& options) {
   const Module& module = program.module;
   State state;
   state.heap = program.heap;
+  if (options.allocator.resize != nullptr) state.heap.arena().setAllocator(options.allocator);
   state.heap.arena().setLimit(options.maxMemory);
   state.globals.resize(program.globalSlots.size());
   state.entities.classes.resize(module.classes.size());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bitset>
+
 #include "vm/events/host.hpp"
 #include "vm/events/program.hpp"
 #include "vm/events/state.hpp"
@@ -24,6 +26,26 @@ class Engine {
   /// Goes on from the top frame until no frame is left or `pauseRequested` is set. It may return sooner, and must when
   /// the top frame is abandoned. Throws ScriptError.
   virtual void run(Runtime& runtime) = 0;
+};
+
+/// An error whose place isn't that of the running code.
+struct PlacedError : ScriptError {
+  PlacedError(const std::string& message, Location at, ConditionId broken = {},
+              Failure::Blame blamed = Failure::Blame::Code)
+      : ScriptError(message), location(at), never(broken), blame(blamed) {}
+  Location location;
+  ConditionId never;
+  Failure::Blame blame;
+};
+
+/// The error of code that has begun to wait.
+struct TaskError : ScriptError {
+  TaskError(const std::string& message, TaskId waiting) : ScriptError(message), task(waiting) {}
+  TaskId task;
+};
+
+struct StepLimitError : ScriptError {
+  using ScriptError::ScriptError;
 };
 
 enum class Status : u8 { Idle, Paused, Failed, Quit };
@@ -59,6 +81,10 @@ struct Runtime {
   bool stepping = false;
   bool pauseRequested = false;
   u64 pauseAtStep = ~u64{0};  ///< Pauses once the total of steps has passed it.
+  static constexpr u64 kNoBudget = ~u64{0};
+  u64 budget = kNoBudget;  ///< Pauses once this instant has spent it. Each new instant starts with what is left.
+  FrameMeter* meter = nullptr;
+  std::bitset<256> tracedBuiltins;
 
   const Function& function(FunctionId id) const {
     return module.functions.has(id) ? module.functions[id]
@@ -86,12 +112,21 @@ struct Runtime {
   void spend(u64 steps) { state.steps.spend(steps); }
   /// Fails past the limit. It comes before work that can be long, so that a row of such statements stops too.
   void checkSteps() const;
-  /// Fails past the limit, asks for a pause past `pauseAtStep`, and sets the fuel to what is left before either.
+  /// Fails past the limit, and rations the fuel.
   void refuel();
+  /// Asks for any pause that is due, and sets the fuel to what is left before the next pause or the limit.
+  void ration();
+  /// For work that takes time but no steps.
+  void useBudget(u64 steps);
   /// The limit on steps starts afresh: time has moved, or the host has given an input.
   void beginInstant();
 
   bool traces(Options::Trace level) const { return options.trace >= level; }
+  bool traces(Options::Trace level, std::string_view effect) const {
+    return options.effects ? options.effects->contains(effect) : traces(level);
+  }
+  /// Works out what is traced, after `options` have changed.
+  void listen();
   void emit(std::string_view effect, std::vector<Value> arguments, std::vector<LineLabel> labels = {}) {
     host->effect({state.now, effect, std::move(arguments), std::move(labels)});
   }
@@ -121,6 +156,8 @@ void perform(Runtime& runtime, const Instruction& instruction);
 
 /// The error with the place and the stack at which the frames now stand.
 Failure describeFailure(const Runtime& runtime, std::string message);
+/// Likewise, for code that waits.
+Failure describeFailure(const Runtime& runtime, std::string message, TaskId waiting);
 
 /// The source line, clipped if it is long, and a line that points at the column. Nothing if the module lacks it.
 std::string excerpt(const Module& module, Location location);

@@ -7,6 +7,7 @@
 #include "vm/events/costs.hpp"
 #include "vm/events/entities.hpp"
 #include "vm/events/frames.hpp"
+#include "vm/events/inputs.hpp"
 #include "vm/events/queue.hpp"
 #include "vm/events/scripts.hpp"
 #include "vm/events/triggers.hpp"
@@ -17,13 +18,8 @@
 namespace fabula {
 namespace {
 
-/// An error whose place isn't that of the running code.
-struct PlacedError : ScriptError {
-  PlacedError(const std::string& message, Location at, ConditionId broken = {})
-      : ScriptError(message), location(at), never(broken) {}
-  Location location;
-  ConditionId never;
-};
+/// REA's kernels take no steps, so for a budget so many rows count as one.
+constexpr u64 kRowsInStep = 16;
 
 void initializeGlobal(Runtime& runtime, u32 index) {
   const Module& module = runtime.module;
@@ -37,8 +33,12 @@ void createEntities(Runtime& runtime) {
   const Module& module = runtime.module;
   std::vector<Slot> created;
   for (const ClassId id : module.classes.ids()) {
-    if (module.classes[id].kind == Class::Kind::Single)
-      created.push_back(createEntity(runtime, id, module.classes[id].name));
+    const Class& type = module.classes[id];
+    try {
+      if (type.kind == Class::Kind::Single) created.push_back(createEntity(runtime, id, type.name));
+    } catch (const ScriptError& error) {
+      throw PlacedError(error.what(), type.location, {}, Failure::Blame::Everything);
+    }
   }
   std::ranges::reverse(created);
   std::vector<Job>& agenda = runtime.state.work.agenda;
@@ -62,7 +62,8 @@ void conditionHolds(Runtime& runtime, ConditionId id) {
   }
   runtime.state.stage.reached[id] = 1;
   if (condition.kind == Condition::Kind::FinalEnding) runtime.state.stage.over = true;
-  if (runtime.traces(Options::Trace::Speech)) runtime.emit("ending", {Value::ofString(condition.name)});
+  if (runtime.traces(Options::Trace::Speech, "ending"))
+    notifyHost(runtime, [&] { runtime.emit("ending", {Value::ofString(condition.name)}); });
 }
 
 /// Goes through the conditions twice, the `never`s first: a broken promise is no way to an ending.
@@ -81,10 +82,20 @@ void testConditions(Runtime& runtime, const Job& job) {
     const bool never = module.conditions[id].kind == Condition::Kind::Never;
     if (never != (index < count) || (!never && (runtime.state.stage.over || runtime.state.stage.reached[id] != 0)))
       continue;
+    if (std::ranges::count(work.outside.failedConditions, id) != 0) continue;
     work.agenda.push_back({Job::Kind::Conditions, index, 1});
     runtime.spend(kTaskSteps + runtime.program.tolls[module.conditions[id].test].ahead);
     activate(runtime, Activation::Kind::WithResult, module.conditions[id].test);
     return;
+  }
+}
+
+FrameStep nextFrameStep(Runtime& runtime) {
+  try {
+    return runtime.economy.step({static_cast<double>(runtime.options.frame) / 1e6, runtime.state.globals,
+                                 runtime.stepping, runtime.observer != nullptr, runtime.meter});
+  } catch (const ScriptError& error) {
+    throw PlacedError(error.what(), {});
   }
 }
 
@@ -94,9 +105,8 @@ void stepEconomy(Runtime& runtime, bool answered) {
     runtime.economy.answer(work.result);
     dropResult(runtime);
   }
-  const FrameStep step = runtime.economy.step({static_cast<double>(runtime.options.frame) / 1e6, runtime.state.globals,
-                                               runtime.stepping, runtime.observer != nullptr});
-  if (step.kind == FrameStep::Kind::Done) return;
+  const FrameStep step = nextFrameStep(runtime);
+  if (step.kind == FrameStep::Kind::Done) return runtime.useBudget(runtime.state.economy.entries.size() / kRowsInStep);
   work.agenda.push_back({Job::Kind::Economy, 0, step.kind == FrameStep::Kind::Call});
   if (step.kind == FrameStep::Kind::Fire) {
     queueEvent(runtime, step.event);
@@ -115,12 +125,13 @@ void stepEconomy(Runtime& runtime, bool answered) {
 void doJob(Runtime& runtime) {
   Work& work = runtime.state.work;
   const Job job = work.agenda.back();
-  if (job.kind == Job::Kind::Turns && takeTurn(runtime)) {
+  const bool turns = job.kind == Job::Kind::Turns || job.kind == Job::Kind::CountedTurns;
+  if (turns && takeTurn(runtime)) {
     work.changed = true;
     return;
   }
   work.agenda.pop_back();
-  work.changed |= job.kind != Job::Kind::Conditions && job.kind != Job::Kind::Turns;
+  work.changed |= job.kind != Job::Kind::Conditions && !turns;
   const auto stillMeant = [&] { return runtime.state.tasks.rows[TaskId(job.index)].generation == job.handle; };
   switch (job.kind) {
     using enum Job::Kind;
@@ -144,7 +155,9 @@ void doJob(Runtime& runtime) {
     case Walk: return walkPlayer(runtime, work.destination);
     case Conditions: return testConditions(runtime, job);
     case Economy: return stepEconomy(runtime, job.handle != 0);
-    case Turns: return;
+    case Posted: return takePosted(runtime);
+    case Turns:
+    case CountedTurns: return;
   }
 }
 
@@ -152,13 +165,13 @@ void doJob(Runtime& runtime) {
   const Tasks& tasks = runtime.state.tasks;
   const std::vector<Timer> timers = tasks.timers.inOrder();
   const auto foreground = [&](const Timer& timer) { return timer.task && !tasks.rows[timer.task].background; };
-  const Task& task = tasks.rows[std::ranges::find_if(timers, foreground)->task];
+  const TaskId id = std::ranges::find_if(timers, foreground)->task;
+  const Task& task = tasks.rows[id];
   const std::string unsettled = fmt::format("the game hasn't settled after {} s of game time",
                                             formatReal(static_cast<double>(runtime.options.maxSettle) / 1e6));
-  if (task.isFloorWalk()) throw PlacedError(unsettled + ": the player still walks", {});
-  throw PlacedError(
-      fmt::format("{}: the script {} still waits here", unsettled, runtime.module.scripts[task.script].name),
-      runtime.module.functions[task.function].locations[task.pc - 1]);
+  if (task.isFloorWalk()) throw TaskError(unsettled + ": the player still walks", id);
+  throw TaskError(
+      fmt::format("{}: the script {} still waits here", unsettled, runtime.module.scripts[task.script].name), id);
 }
 
 bool moveTime(Runtime& runtime) {
@@ -209,7 +222,7 @@ void beginFrame(Runtime& runtime) {
   if (!runtime.module.reaTypes.empty() && runtime.economy.hasWork()) work.afterDrain.push_back({Job::Kind::Economy});
   if (runtime.state.entities.awake.empty()) return;
   beginTurns(runtime);
-  work.agenda.push_back({Job::Kind::Turns});
+  work.agenda.push_back({runtime.budget == Runtime::kNoBudget ? Job::Kind::Turns : Job::Kind::CountedTurns});
 }
 
 std::optional<Micros> nextInstant(const Runtime& runtime) {
@@ -256,6 +269,7 @@ static Status runUntilStopped(Runtime& runtime, Engine& engine) {
       if (runtime.pauseRequested) return Status::Paused;
       if (state.work.frames.empty()) {
         if (isDrained(runtime) || !schedule(runtime)) return Status::Idle;
+        if (runtime.budget != Runtime::kNoBudget) runtime.useBudget(1);
       } else if (state.work.frames.back().resume == Frame::kAbandoned) {
         unwind(runtime, static_cast<u32>(state.work.frames.size() - 1));
       } else {
@@ -263,11 +277,17 @@ static Status runUntilStopped(Runtime& runtime, Engine& engine) {
       }
     }
   } catch (const PlacedError& error) {
-    state.failure = {.message = error.what(), .location = error.location, .never = error.never};
+    state.failure = {.message = error.what(), .location = error.location, .never = error.never, .blame = error.blame};
+  } catch (const TaskError& error) {
+    state.failure = describeFailure(runtime, error.what(), error.task);
+  } catch (const StepLimitError& error) {
+    state.failure = describeFailure(runtime, error.what());
+    state.failure->blame = Failure::Blame::Overrun;
   } catch (const ScriptError& error) {
     state.failure = describeFailure(runtime, error.what());
   } catch (const std::bad_alloc&) {
     state.failure = describeFailure(runtime, "the machine has no more memory for scripts");
+    state.failure->blame = Failure::Blame::Everything;
   }
   return state.failure ? Status::Failed : Status::Quit;
 }

@@ -119,7 +119,8 @@ TaskId suspendScript(Runtime& runtime, Wait wait) {
   return suspend(runtime, wait);
 }
 
-void checkDepth(Runtime& runtime) {
+void checkRoom(Runtime& runtime, std::size_t tasks) {
+  runtime.state.heap.arena().require(tasks * sizeof(Task));
   const Activation& activation = runtime.state.work.activations.back();
   if (activation.kind == Activation::Kind::Script &&
       taskAt(runtime, TaskId(activation.detail)).depth >= runtime.options.maxDepth) {
@@ -206,7 +207,7 @@ void sortInSourceOrder(const Tasks& tasks, std::vector<TaskId>& ids) {
 }
 
 void fork(Runtime& runtime, const Fork& fork) {
-  checkDepth(runtime);
+  checkRoom(runtime, fork.branches.size());
   const TaskId id = suspendScript(runtime, Wait::Branches);
   Task& task = taskAt(runtime, id);
   const FunctionId function = task.function;
@@ -225,7 +226,7 @@ void fork(Runtime& runtime, const Fork& fork) {
 }
 
 void runSubscript(Runtime& runtime, FunctionId body) {
-  checkDepth(runtime);
+  checkRoom(runtime, 1);
   runtime.countStep();
   const TaskId id = suspendScript(runtime, Wait::Branches);
   taskAt(runtime, id).pending = 1;

@@ -9,6 +9,8 @@
 
 #include "vm/bytecode/module.hpp"
 #include "vm/economy/economy.hpp"
+#include "vm/events/input.hpp"
+#include "vm/events/name_index.hpp"
 #include "vm/events/rank_set.hpp"
 #include "vm/events/timers.hpp"
 #include "vm/heap/heap.hpp"
@@ -25,6 +27,8 @@ struct Entity {
     Looping,
     Leaving,  ///< `exit` runs, for a switch.
     Dying,    ///< `exit` runs, for `destroy`.
+    FailedInInit,
+    FailedInLoop,
   };
   u32 generation = 1;  ///< Grows when it is removed, so that old handles no longer fit.
   u32 fields = 0;      ///< Their offset in the heap's arena.
@@ -167,7 +171,9 @@ struct Job {
     Walk,          ///< The player's, to Work::destination.
     Conditions,    ///< From `index` on; `handle` is 1 when that one's result is in.
     Turns,
-    Economy,  ///< `handle` is 1 when a rule's result is in.
+    CountedTurns,  ///< Under a budget: each begins in the scheduler, which can pause between them.
+    Posted,        ///< The next of Outside::posted.
+    Economy,       ///< `handle` is 1 when a rule's result is in.
   };
   Kind kind;
   u32 index = 0;
@@ -193,7 +199,24 @@ struct Triggering {
   VerbId verb;  ///< While the guards are tested, and then until a script with `on *` has asked for it.
 };
 
-/// What is under way within one instant. At rest, all of it is empty or spent, and no save holds it.
+/// What only an engine's calls, or going on after an error, bring about.
+struct Outside {
+  /// How far a replay has got in its record.
+  struct Playback {
+    u64 next = 0, end = 0;  ///< The bytes that it may still read.
+    u64 contacts = 0;       ///< With the host, since the last input.
+    bool running = false;   ///< That input's work isn't done.
+  };
+  std::vector<Input> posted;
+  u32 taken = 0;         ///< Of those.
+  bool overran = false;  ///< The limit on steps has been passed at this instant.
+  std::vector<ScriptId> failedScripts;
+  std::vector<ConditionId> failedConditions;
+  Playback playback;
+  mutable NameIndex names;
+};
+
+/// What is under way within one instant. At rest, all of it but `outside` is empty or spent, and no save holds it.
 struct Work {
   std::vector<Slot> stack;  ///< The frames' registers. Longer than they need.
   std::vector<Frame> frames;
@@ -217,6 +240,7 @@ struct Work {
   bool frameDue = false;                                 ///< This instant's frame is still to come.
   u64 deliveries = 0;                                    ///< At this instant.
   std::array<Slot, 16> recent{};                         ///< The heads of the latest queue entries, to name a cycle.
+  Outside outside;
 };
 
 enum class QueueEntry : u8 { Event, Message, Enter, Leave, Broadcast };
@@ -253,6 +277,13 @@ struct Failure {
   Location location;
   std::vector<Call> stack;  ///< Innermost first.
   ConditionId never;        ///< If that is what held.
+
+  /// What would have to end for the game to go on. `Code` is `task`, or else the top activation if there is one.
+  enum class Blame : u8 { Everything, Code, Overrun };
+  Blame blame = Blame::Everything;
+  TaskId task;
+  std::string subject;       ///< The name of the entity, REA row or script whose code it was.
+  Slot entity = 0, row = 0;  ///< If it is one of the first two.
 };
 
 /// The whole running game, as plain data. A copy is a checkpoint, good at any pause, for machines of the same Game.

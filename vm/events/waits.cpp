@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "vm/events/frames.hpp"
+#include "vm/events/inputs.hpp"
 #include "vm/events/lines.hpp"
 #include "vm/events/locals.hpp"
 #include "vm/events/natives.hpp"
@@ -18,16 +19,18 @@ namespace {
 TaskId suspendEntity(Runtime& runtime, Entity& entity, Wait wait) {
   Work& work = runtime.state.work;
   const Activation& activation = work.activations.back();
-  const TaskId id = newTask(runtime);
-  Task& task = runtime.state.tasks.rows[id];
   const Frame* const first = work.frames.data() + activation.firstFrame;
   const Frame& top = work.frames.back();
+  const std::span<const Slot> slots(runtime.registers(*first),
+                                    runtime.registers(top) + runtime.function(top.function).registers.size());
+  runtime.state.heap.arena().require(sizeof(Task) + slots.size_bytes());
+  const TaskId id = newTask(runtime);
+  Task& task = runtime.state.tasks.rows[id];
   for (const Frame* frame = first; frame <= &top; ++frame) {
     addFrame(task.frames, frame->function, frame->pc, frame->base - first->base);
   }
-  task.slots.assign(runtime.registers(*first),
-                    runtime.registers(top) + runtime.function(top.function).registers.size());
-  runtime.state.heap.arena().charge(framesBytes(task));
+  task.slots.assign(slots.begin(), slots.end());
+  runtime.state.heap.arena().overdraw(framesBytes(task));
   task.wait = wait;
   task.background = true;
   task.entity = activation.entity;
@@ -122,7 +125,7 @@ Micros toDuration(double micros) {
 
 TaskId newTask(Runtime& runtime) {
   Tasks& tasks = runtime.state.tasks;
-  runtime.state.heap.arena().charge(sizeof(Task));
+  runtime.state.heap.arena().overdraw(sizeof(Task));
   TaskId id;
   if (tasks.unused.empty()) {
     id = tasks.rows.add({});
@@ -224,7 +227,9 @@ bool offerToHost(Runtime& runtime, TaskId id, std::string_view effect) {
     if (shown.fillings.kind == Value::Kind::Record) offered.arguments.pop_back();
     offered.labels = {labelOf(runtime, shown)};
   }
-  if (!runtime.host->takeOver(request, offered)) {
+  bool taken = false;
+  notifyHost(runtime, [&] { taken = runtime.host->takeOver(request, offered); });
+  if (!taken) {
     tasks.requests.erase(request);
     return false;
   }
@@ -272,7 +277,7 @@ void clearWait(Runtime& runtime, TaskId id) {
   task.options.clear();
   task.arguments.clear();
   if (const u64 request = std::exchange(task.request, 0); request != 0 && tasks.requests.erase(request) != 0) {
-    runtime.host->cancel(request);
+    notifyHost(runtime, [&] { runtime.host->cancel(request); });
   }
 }
 

@@ -18,6 +18,7 @@ inline u64 framesBytes(const Task& task) {
   return task.slots.size() * sizeof(Slot) + task.frames.size() * sizeof(Frame);
 }
 
+/// It never fails: whatever can make tasks without end checks the limit on memory first.
 TaskId newTask(Runtime& runtime);
 /// Clears its wait too.
 void freeTask(Runtime& runtime, TaskId task);

@@ -381,8 +381,8 @@ void Encoder::writeWork() {
   const State& state = runtime_->state;
   // canCut rules out a delivery. A result is taken before more code runs, and the rest are for hosts and messages.
   const auto& [stack, frames, activations, agenda, afterDrain, queue, queueHead, delivery, delivered, announced, result,
-               resultType, returned, triggering, destination, snippets, changed, frameDue, deliveries, recent] =
-      state.work;
+               resultType, returned, triggering, destination, snippets, changed, frameDue, deliveries, recent,
+               outside] = state.work;
   writeFrames(frames, stack.data(), true);
   for (const auto& [kind, firstFrame, origin, detail, entity, sender] : activations) {
     out_.write(kind, firstFrame, kind == Activation::Kind::Script ? taskNumbers_[detail] : detail);

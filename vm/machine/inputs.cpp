@@ -5,7 +5,7 @@
 
 #include "vm/events/choices.hpp"
 #include "vm/events/entities.hpp"
-#include "vm/events/frames.hpp"
+#include "vm/events/inputs.hpp"
 #include "vm/events/production.hpp"
 #include "vm/events/queue.hpp"
 #include "vm/events/stage.hpp"
@@ -83,42 +83,6 @@ bool hasNamesake(const Runtime& runtime, ThingId thing) {
   return std::ranges::count(declaredVerbs(runtime.module), name, &Verb::name) > 0 ||
          std::ranges::count(spritesOf(currentScene(runtime)), name) > 0;
 }
-
-/// Slots for values of these types, which it releases again.
-class Arguments {
- public:
-  Arguments(Runtime& runtime, const std::vector<TypeId>& parameters)
-      : runtime_(runtime),
-        parameters_(parameters),
-        types_(slotTypes(runtime.module, parameters)),
-        slots_(types_.size()) {}
-  Arguments(const Arguments&) = delete;
-  ~Arguments() { runtime_.state.heap.releaseAll(slots_.data(), types_); }
-
-  /// Throws ScriptError.
-  void assign(std::string_view name, std::span<const Value> values) {
-    if (values.size() != parameters_.size()) {
-      throw ScriptError(fmt::format("{} takes {} argument{}, not {}", name, parameters_.size(),
-                                    parameters_.size() == 1 ? "" : "s", values.size()));
-    }
-    Slot* next = slots_.data();
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      assignValue(runtime_, parameters_[i], values[i], next);
-      next += slotCount(runtime_.module.types, parameters_[i]);
-    }
-  }
-  const Slot* data() const { return slots_.data(); }
-  void copyTo(Slot* registers) const {
-    std::ranges::copy(slots_, registers);
-    runtime_.state.heap.retainAll(registers, types_);
-  }
-
- private:
-  Runtime& runtime_;
-  const std::vector<TypeId>& parameters_;
-  std::vector<TypeId> types_;
-  std::vector<Slot> slots_;
-};
 
 }  // namespace
 
@@ -279,7 +243,7 @@ void Machine::fire(std::string_view event) {
   try {
     queueEvent(runtime_, event);
   } catch (const ScriptError& error) {
-    runtime_.state.failure = Failure{.message = error.what()};
+    runtime_.state.failure = Failure{.message = error.what(), .blame = Failure::Blame::Code};
   }
 }
 
@@ -289,44 +253,13 @@ bool Machine::knows(std::string_view event) const {
 
 void Machine::roll(i64 result) { runtime_.state.rolls.push_back(result); }
 
-Refusal Machine::send(std::string_view target, MessageId message, std::span<const Value> values) {
-  std::vector<Slot> targets;
-  const auto type = std::ranges::find(module().classes, target, &Class::name);
-  if (type != module().classes.end()) {
-    targets = entitiesOf(runtime_, ClassId(type - module().classes.begin()));
-  } else if (const Slot entity = entityNamed(runtime_, target); entity != 0) {
-    targets = {entity};
-  } else {
-    return fmt::format("there is no entity {}", target);
-  }
-  try {
-    Arguments arguments(runtime_, module().messages[message].parameters);
-    arguments.assign(module().messages[message].name, values);
-    runtime_.beginInstant();
-    for (const Slot entity : targets) queueMessage(runtime_, message, entity, 0, arguments.data());
-  } catch (const ScriptError& error) {
-    return error.what();
-  }
-  return std::nullopt;
-}
-
 Refusal Machine::call(FunctionId id, std::span<const Value> values) {
-  const Function& function = module().functions[id];
-  const bool routine = function.kind == Function::Kind::Routine || function.kind == Function::Kind::Action;
-  if (!routine || function.latent || function.native)
-    return fmt::format("{} can't be called from outside", function.name);
-  if (!state().work.frames.empty()) return "other code is still running";
   try {
-    Arguments arguments(runtime_, function.parameters);
-    arguments.assign(function.name, values);
-    runtime_.beginInstant();
-
-    arguments.copyTo(activate(runtime_, Activation::Kind::HostCall, id));
+    beginHostCall(runtime_, id, values);
   } catch (const ScriptError& error) {
     return error.what();
   }
-  runtime_.state.work.returned = {};
-  runtime_.state.work.changed = true;
+  runtime_.beginInstant();
   return std::nullopt;
 }
 
@@ -335,26 +268,48 @@ const Value* Machine::returned() const {
   return !work.activations.empty() && work.activations[0].kind == Activation::Kind::HostCall ? nullptr : &work.returned;
 }
 
-Refusal Machine::finish(u64 request, const Value& result) {
-  Tasks& tasks = runtime_.state.tasks;
-  const auto found = tasks.requests.find(request);
-  if (found == tasks.requests.end()) return fmt::format("the request {} isn't pending", request);
-  const TaskId id = found->second;
-  Task& task = tasks.rows[id];
-  if (task.wait == Wait::Native) {
-    const Function& native = module().functions[task.native];
-    try {
-      const std::vector<TypeId> type{native.result};
-      Arguments(runtime_, type).assign(native.name, {&result, 1});
-    } catch (const ScriptError& error) {
-      return error.what();
+Refusal Machine::give(const Input& input) {
+  using enum Input::Kind;
+  const bool needsPlay = input.kind != Language && input.kind != Recover;
+  if (needsPlay && (state().started == (input.kind == Start) || failure() || !state().work.frames.empty()))
+    return "the game takes no such input now";
+  if (Refusal refusal = take(input)) return refusal;
+  if (input.runs() && input.kind != Settle && input.kind != Advance && input.kind != Recover) drain();
+  return std::nullopt;
+}
+
+Refusal Machine::take(const Input& input) {
+  const auto value = [&](std::size_t at) { return at < input.values.size() ? input.values[at] : Value(); };
+  switch (input.kind) {
+    using enum Input::Kind;
+    case Language: return setLanguage(input.text);
+    case Start: start(); break;
+    case Drain: break;
+    case Settle: settle(); break;
+    case Advance: advance(asInt(input.target)); break;
+    case Recover:
+      if (!recover()) return "the game can't go on";
+      if (input.id == Input::kOnlyThisInstant) advance(0);
+      break;
+    case Sentence: {
+      const ThingId first(value(0).integer), second(value(1).integer);
+      const bool known = (!first || module().things.has(first)) && (!second || module().things.has(second));
+      if (!known || !module().verbs.has(VerbId(input.id))) return "the game has no such sentence";
+      return sentence(VerbId(input.id), first, second);
     }
-    task.outcome = {result};
+    case Click: return click(input.text);
+    case Key: return key(input.text);
+    case Walk: return walk(value(0).point);
+    case Answer: return answer(value(0));
+    case Call: return call(FunctionId(input.id), input.values);
+    default:
+      try {
+        if (input.runs()) runtime_.beginInstant();
+        takeInput(runtime_, input);
+      } catch (const ScriptError& error) {
+        return error.what();
+      }
   }
-  tasks.requests.erase(found);
-  task.due = std::min(task.due, now());  // A walker has arrived, however early.
-  runtime_.beginInstant();
-  endWait(runtime_, id);
   return std::nullopt;
 }
 

@@ -9,6 +9,7 @@
 #include "vm/events/invariants.hpp"
 #include "vm/events/lines.hpp"
 #include "vm/events/queue.hpp"
+#include "vm/events/recovery.hpp"
 #include "vm/events/values.hpp"
 #include "vm/events/waits.hpp"
 #include "vm/interpreter/plain.hpp"
@@ -171,6 +172,14 @@ void Machine::pauseAfter(u64 steps) {
   counted.fuel = 0;  // The next step works the fuel out afresh.
   counted.fuelEnd = total;
 }
+
+void Machine::setBudget(u64 steps) {
+  const u64 spent = state().steps.spent();
+  runtime_.budget = steps == 0 ? Runtime::kNoBudget : spent + std::min(steps, Runtime::kNoBudget - spent);
+  runtime_.ration();
+}
+
+bool Machine::recover() { return fabula::recover(runtime_); }
 
 bool Machine::atRest() const {
   const Work& work = runtime_.state.work;

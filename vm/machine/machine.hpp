@@ -29,15 +29,19 @@ class Game {
   std::unique_ptr<const tune::TunedProgram> tuned_;
 };
 
-/// Why an input wasn't taken, for the player to read; nothing if it was. A refused input changes nothing.
-using Refusal = std::optional<std::string>;
-
 /// A name that isn't spelt as it is declared stands for the only one that this turns into the same text. The VM has no
 /// tables of Unicode, so a host that has them brings its own.
 using Fold = std::string (*)(std::string_view);
 
 /// The index of the name that is meant, or kNone if none is, or several may be.
 u32 findSpelling(std::span<const std::string_view> names, std::string_view written, Fold fold = asciiLower);
+
+/// Stands between a machine's `run` and the work: a profiler, or a replay that has inputs to give.
+class Driver {
+ public:
+  virtual ~Driver() = default;
+  virtual Status drive(Runtime& runtime, Engine& engine) = 0;
+};
 
 /// One play of a game. An input only queues its work: give it while `atRest`, set a goal, and `run`.
 class Machine {
@@ -65,14 +69,14 @@ class Machine {
   bool knows(std::string_view event) const;
   /// May come before the start.
   void roll(i64 result);
-  /// `target` is an entity's name, or a class's for all of its entities.
-  Refusal send(std::string_view target, MessageId message, std::span<const Value> arguments);
   /// A routine that doesn't wait.
   Refusal call(FunctionId function, std::span<const Value> arguments);
-  /// What it gave. Null while it runs.
+  /// What it gave, or the entity of a Spawn. Null while it runs.
   const Value* returned() const;
-  /// Ends a line, walk or latent call that the host had taken.
-  Refusal finish(u64 request, const Value& result = {});
+  /// Any input of an engine's, with the goal that it brings.
+  Refusal give(const Input& input);
+  /// Ends the code that has failed, so that `run` goes on with the same goal. False if the game can't go on.
+  bool recover();
 
   /// A BCP 47 tag, at any time. It isn't part of the state, so it outlasts loads. An open choice changes at once.
   Refusal setLanguage(std::string_view tag);
@@ -85,7 +89,8 @@ class Machine {
   void advance(Micros duration);
   /// After Paused it goes on with the same goal. After Failed or Quit it does nothing.
   Status run() {
-    const Status status = fabula::run(runtime_, fast_ && !runtime_.stepping ? *fast_ : *plain_);
+    Engine& engine = fast_ && !runtime_.stepping ? *fast_ : *plain_;
+    const Status status = driver_ == nullptr ? fabula::run(runtime_, engine) : driver_->drive(runtime_, engine);
 #ifndef NDEBUG
     audit();
 #endif
@@ -108,6 +113,9 @@ class Machine {
   std::pair<Observer*, bool> observer() const { return {runtime_.observer, runtime_.stepping}; }
   /// `run` returns Paused soon after so many more steps, with frames that either engine can go on from.
   void pauseAfter(u64 steps);
+  /// Likewise, until it is set again, but all work counts: turns, built-ins and REA's frames too. 0 is no budget.
+  void setBudget(u64 steps);
+  void setDriver(Driver* driver) { driver_ = driver; }
 
   View view() const { return View(runtime_); }
   /// Nothing runs and nothing is queued.
@@ -138,12 +146,14 @@ class Machine {
   friend struct Internals;
 
   void audit();
+  Refusal take(const Input& input);
   Refusal clickThing(ThingId thing);
   Refusal clickSprite(std::string_view name);
 
   std::shared_ptr<const Game> game_;
   Runtime runtime_;
   std::unique_ptr<Engine> plain_, fast_;
+  Driver* driver_ = nullptr;
   u64 rests_ = 0;
   bool switchedLanguage_ = false;  ///< So a checkpoint may be of another.
 };

@@ -46,6 +46,7 @@ class Capturer {
     save(stage);
     save(production);
     save(economy);
+    for (const ScriptId script : work.outside.failedScripts) out_.failedScripts.push_back(script.index);
     for (const auto& [name, map] : maps) out_.maps.push_back(*map);
     return std::move(out_);
   }
@@ -273,7 +274,8 @@ class Capturer {
                  script, nouns, parent, firstChild, lastChild, previous, next, branch, depth, pending, winner, failed,
                  starting, began, event, previousWaiter, nextWaiter, thing, path, aim, walker, options, request, native,
                  arguments, outcome, locals, chosen] = state_.tasks.rows[id];
-    SavedTask saved{.lingering = wait == Wait::Lingering, .done = done && wait != Wait::Answer, .event = event};
+    SavedTask saved{
+        .lingering = wait == Wait::Lingering, .done = done && wait != Wait::Answer, .event = event, .request = request};
     if (timed) saved.timer = timerRank(order);
     const bool onStage = wait == Wait::Line || wait == Wait::Walk;
     if (timed || onStage) saved.due = due;
@@ -328,6 +330,8 @@ class Capturer {
       const auto& [generation, fields, type, state, previousState, phase, task, running, rank, previous, next] =
           rows[row];
       SavedEntity& saved = out_.entities.emplace_back(SavedEntity{type.index, state, previousState});
+      saved.failed = phase == Entity::Phase::FailedInInit;
+      saved.row = row;
       const Slot* field = heap_.arena().data() + fields;
       for (const TypeId scalar : program_.classes[type].slots) saved.slots.push_back(slot(scalar, *field++));
       if (task) saved.task = stateCode(rows[row]);

@@ -21,6 +21,9 @@ struct SaveVersion1 {
           row.began, row.due, row.event, row.thing, row.path, row.walker, row.options, row.choice, row.arguments,
           row.outcome);
   }
+  static void fields(SavedEntity& row, auto visit) {
+    visit(row.type, row.state, row.previousState, row.slots, row.task);
+  }
   static void fields(SavedOption& option, auto visit) { visit(option.text, option.mark); }
   static void fields(Schema& schema, auto visit) {
     visit(schema.types, schema.globals, schema.classes, schema.reaTypes, schema.verbs, schema.rooms, schema.things,

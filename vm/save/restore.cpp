@@ -3,6 +3,7 @@
 #include "vm/events/entities.hpp"
 #include "vm/events/lines.hpp"
 #include "vm/events/production.hpp"
+#include "vm/events/scripts.hpp"
 #include "vm/events/stage.hpp"
 #include "vm/events/world_builtins.hpp"
 #include "vm/save/restorer.hpp"
@@ -64,18 +65,26 @@ std::vector<Hazard> Restorer::run() {
   restoreRuns();
   fillArrays();
   for (const std::optional<Slot>& made : objects_) heap.release(made.value_or(0));
+  restartFailedScripts();
   scheduleNew();
+  heap.arena().require(0);
   return std::move(met_);
 }
 
 void Restorer::createEntities() {
+  auto& [rows, unused, order, gone, awake, classes, turn, turnEnd, walks] =
+      state_.entities;  // createEntity keeps the rest.
   entities_ = {0};
   for (const SavedEntity& saved : saved_.entities) {
     const ClassId type(reach(mapping_.classes[saved.type]));
+    if (saved.row != 0) require(saved.row < rows.size() && rows[saved.row].phase == Entity::Phase::Gone);
+    if (saved.row != 0 && type) unused = {saved.row};
+    if (saved.row != 0 && !type) ++rows[saved.row].generation;
     entities_.push_back(type ? createEntity(runtime_, type, module_.classes[type].name) : 0);
   }
-  auto& [rows, unused, order, gone, awake, classes, turn, turnEnd, walks] =
-      state_.entities;  // createEntity keeps the rest.
+  for (u32 row = 1; row < rows.size(); ++row) {
+    if (rows[row].phase == Entity::Phase::Gone && rows[row].generation != kNone) unused.push_back(row);
+  }
   for (std::size_t at = 0; at < saved_.spawned.size(); ++at) {
     if (!mapping_.classes[at]) continue;
     auto& [first, last, spawned, live] = classes[ClassId(mapping_.classes[at].index)];
@@ -112,7 +121,7 @@ void Restorer::restoreEntity(const SavedEntity& saved, Slot handle) {
       *runtime_.find(handle);
   previousState = stateOf(saved.previousState);
   state = stateOf(saved.state);
-  const bool lost = (saved.state != kNone && state == kNone) || before.states.empty();
+  const bool lost = saved.failed || (saved.state != kNone && state == kNone) || before.states.empty();
   require(!saved.task || saved.state != kNone);
   if (!lost && !saved.task) {
     const StateStart start = state == kNone ? StateStart() : target.idle[saved.state];
@@ -252,6 +261,21 @@ void Restorer::restoreResources() {
     }
   }
   state_.heap.arena().charge(bytesOf(state_.production));
+}
+
+/// Those that the player or an event began can simply be begun again.
+void Restorer::restartFailedScripts() {
+  const auto comesOnce = [](const Trigger& trigger) {
+    return trigger.kind == Trigger::Kind::Timer ? !trigger.repeats : trigger.event == "start";
+  };
+  for (const u32 failed : saved_.failedScripts) {
+    require(failed < mapping_.scripts.size());
+    const ScriptId script(mapping_.scripts[failed].index);
+    if (!script || state_.tasks.runs[script]) continue;
+    const std::vector<Trigger>& triggers = module_.scripts[script].triggers;
+    if (triggers.empty() || !std::ranges::all_of(triggers, comesOnce)) continue;
+    makeReady(runtime_, startRun(runtime_, script, {}, triggers[0].kind == Trigger::Kind::Timer));
+  }
 }
 
 void Restorer::scheduleNew() {

@@ -120,6 +120,7 @@ void Restorer::restoreFloorWalk(const SavedTask& saved) {
   const TaskId id = newTask(runtime_);
   if (!restoreStageWait(saved, Wait::Walk, id)) return freeTask(runtime_, id);
   state_.tasks.rows[id].wait = Wait::Walk;
+  state_.tasks.rows[id].request = saved.request;
   timers_.push_back({saved.timer, std::max(saved.due, state_.now), id});
 }
 
@@ -154,6 +155,7 @@ bool Restorer::restoreWait(const SavedTask& saved, const Placed& at, TaskId id) 
   if (onStage && !restoreStageWait(saved, kind, id)) return false;
   if (kind == Wait::Choice && !restoreOptions(saved, at, id)) return false;
   wait = kind;
+  if (onStage || kind == Wait::Native) request = saved.request;
   if (kind == Wait::Event) {
     // Where the event is computed, the marks' names may be of a text that it wasn't this time.
     const Mark& before = saved_.schema.routines[saved.frames.back().routine].outline[saved.frames.back().mark];

@@ -9,7 +9,8 @@
 
 namespace fabula::save {
 
-/// Builds a state from a checked snapshot, in a runtime that has not started. Where it meets a hazard it notes it, and
+/// Builds a state from a checked snapshot, in a runtime that has not started. Entities with a `row` get that one of the
+/// runtime's, which has none in use. Where it meets a hazard it notes it, and
 /// does what the hazard's remedy says. Throws FormatError where the snapshot's parts contradict one another.
 class Restorer {
  public:
@@ -58,6 +59,7 @@ class Restorer {
 
   // restore.cpp
   void createEntities();
+  void restartFailedScripts();
   void restoreEntity(const SavedEntity& saved, Slot handle);
   void startState(const StateStart& start, Slot handle);
   void restoreGlobals();

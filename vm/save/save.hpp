@@ -27,7 +27,21 @@ std::string saveGame(const Machine& machine);
 struct LoadOutcome {
   bool loaded = false;
   std::vector<Hazard> hazards;
+  bool reloaded = false;
+  std::vector<Slot> strangers;  ///< The native entities that the host doesn't know.
 };
+
+/// The handles and requests that a host holds, which a reload keeps. Its lists are in the order of a save.
+struct Identities {
+  std::vector<u32> generations;  ///< By row.
+  std::vector<u32> rows;         ///< By entity.
+  std::vector<u8> natives;       ///< Likewise: whether the host has been told of it.
+  std::vector<u64> requests;     ///< Of each entity's task, then of the other tasks.
+  FABULA_FIELDS(generations, rows, natives, requests)
+};
+
+/// Also gives what a load needs to be a reload.
+std::string saveGame(const Machine& machine, Identities& identities);
 
 /// Replaces the machine's state, unless there are hazards and `anyway` is false. Throws FormatError for bytes that are
 /// no whole save, and ScriptError for one that passes the machine's limits. Unless it is loaded, the machine is
@@ -35,6 +49,11 @@ struct LoadOutcome {
 ///
 /// Whatever is new in the game has its initializers and first `init` on the agenda afterwards: `drain` and `run`.
 LoadOutcome loadGame(Machine& machine, std::string_view bytes, bool anyway = false);
+
+/// Its two halves, between which a host can take leave of the old state. Only the second calls the host: it announces
+/// the native entities, and asks again for the lines, walks and latent calls that the host doesn't hold.
+LoadOutcome restoreGame(Machine& machine, std::string_view bytes, bool anyway, const Identities* kept = nullptr);
+void introduceGame(Machine& machine, const LoadOutcome& outcome);
 
 /// Every hazard that any save of `before` can meet in `after`. For a module of an earlier release, the saves that it
 /// made are among them.

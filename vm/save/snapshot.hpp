@@ -61,6 +61,8 @@ struct SavedTask {
   std::optional<Point> aim;  ///< Of a thing's walk, where that isn't the way's end.
   FABULA_FIELDS(frames, script, parent, nouns, background, lingering, failed, done, timer, began, due, event, thing,
                 path, walker, options, choice, arguments, outcome, aim)
+
+  u64 request = 0;  ///< Only a reload keeps it.
 };
 
 struct SavedEntity {
@@ -68,7 +70,10 @@ struct SavedEntity {
   u32 state = kNone, previousState = kNone;
   Slots slots;
   std::optional<SavedTask> task;
-  FABULA_FIELDS(type, state, previousState, slots, task)
+  bool failed = false;  ///< In its `init`, so it is to enter its state again.
+  FABULA_FIELDS(type, state, previousState, slots, task, failed)
+
+  u32 row = 0;  ///< Only a reload keeps it.
 };
 
 struct SavedTimer {
@@ -160,9 +165,10 @@ struct Snapshot {
   std::vector<SavedChain> chains;
   u64 player = 0;  ///< None unless the game can hand control to another.
   std::vector<SavedRoom> descriptions;
+  std::vector<u32> failedScripts;
   FABULA_FIELDS(schema, now, random, rolls, answers, objects, globals, counters, entities, spawned, tasks, timers, room,
                 things, verb, object, taken, endings, over, resources, tables, created, maps, visits, chains, player,
-                descriptions)
+                descriptions, failedScripts)
 
   u32 version = 0;  ///< That of the file that it was read from.
 };

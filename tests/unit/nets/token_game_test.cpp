@@ -254,7 +254,7 @@ void playBoth(u32 seed, std::set<Kind>& fired) {
       tokens.input(Kind::Interrupt, fmt::format("walkToPos(c{},", number));
     } else {
       inputs += fmt::format("arrive{} ", number);
-      REQUIRE(!machine.finish(host.walks.at(fmt::format("c{}", number))));
+      REQUIRE(!machine.give({Input::Kind::Finish, 0, host.walks.at(fmt::format("c{}", number))}));
       tokens.input(Kind::Wait, fmt::format("walkToPos(c{},", number));
     }
     machine.drain();

@@ -1,0 +1,1 @@
+fabula_unit_tests(hosts fabula_api fabula_internals fabula_play fabula_record)

@@ -1,0 +1,1 @@
+fabula_layer(profile HOT EXCEPT report USES fabula_machine PRIVATE fabula_interpreter)

@@ -1,0 +1,1 @@
+fabula_layer(record COLD USES fabula_save PRIVATE fabula_internals)
