@@ -7,6 +7,7 @@ fabula_layer(commands USES fabula_console fabula_machine PRIVATE
   fabula_lsp
   fabula_import
   fabula_play
+  fabula_profile
   fabula_report
   fabula_save
   fabula_serve

@@ -8,6 +8,14 @@
 namespace fabula::cli {
 namespace {
 
+std::unique_ptr<Replay> openRecord(const Arguments& arguments, const std::shared_ptr<const Game>& game,
+                                   Console& console) {
+  if (arguments.has("--input")) wrongCall("--replay takes the place of --input");
+  return std::make_unique<Replay>(
+      readSaveFile(arguments.text("--replay")),
+      Replay::Sources{[game] { return game; }, [&console](const std::string& line) { console.err.line(line); }});
+}
+
 ExitStatus debugGame(const Arguments& arguments, Console& console) {
   Session::Setup setup{.game = loadGame(arguments.list(kPaths), console), .options = machineOptions(arguments)};
   warnIfUntranslated(setup.game->module(), setup.options, console);
@@ -19,8 +27,13 @@ ExitStatus debugGame(const Arguments& arguments, Console& console) {
   const os::Interrupts interrupts;
   setup.interrupted = [&] { return interrupts.take(); };
   TraceWriter trace(console.out, arguments.has("--quiet") ? TraceWriter::Format::Quiet : TraceWriter::Format::Text);
-  Session session(std::move(setup), trace, console.files);
-  Repl(session, console).run();
+  try {
+    if (arguments.has("--replay")) setup.replay = openRecord(arguments, setup.game, console);
+    Session session(std::move(setup), trace, console.files);
+    Repl(session, console).run();
+  } catch (const DebugError& error) {
+    throw CommandError(ExitStatus::GameProblem, arguments.text("--replay") + ": " + error.what());
+  }
   return ExitStatus::Fine;
 }
 
@@ -49,17 +62,19 @@ ExitStatus serveDap(const Arguments&, Console& console) {
 }  // namespace
 
 Command debugCommand() {
-  return {.name = "debug",
-          .summary = "Step through a game, forwards and backwards",
-          .description =
-              "It starts paused before the game's start. Type 'help' there for its commands; play commands work too.",
-          .parameters = withMachineFlags(
-              {pathsParameter(),
-               {.name = "--input", .value = "FILE", .help = "Play the commands of this file whenever input is needed"},
-               {.name = "--load-anyway", .help = "Load or reload what fits the scripts, and list what is dropped"},
-               {.name = "--quiet", .help = "Of the game's effects, print only what is logged and said"}}),
-          .examples = {{"fabula debug game --input bug.play", "Replay a failing test under breakpoints"}},
-          .run = debugGame};
+  return {
+      .name = "debug",
+      .summary = "Step through a game, forwards and backwards",
+      .description =
+          "It starts paused before the game's start. Type 'help' there for its commands; play commands work too.",
+      .parameters = withMachineFlags(
+          {pathsParameter(),
+           {.name = "--input", .value = "FILE", .help = "Play the commands of this file whenever input is needed"},
+           {.name = "--replay", .value = "RECORD", .help = "Play what an engine has recorded; PATH gives the sources"},
+           {.name = "--load-anyway", .help = "Load or reload what fits the scripts, and list what is dropped"},
+           {.name = "--quiet", .help = "Of the game's effects, print only what is logged and said"}}),
+      .examples = {{"fabula debug game --input bug.play", "Replay a failing test under breakpoints"}},
+      .run = debugGame};
 }
 
 Command dapCommand() {
@@ -67,7 +82,7 @@ Command dapCommand() {
           .summary = "Be an editor's debugger",
           .description =
               "Speaks the Debug Adapter Protocol on standard input and output. 'launch' takes 'program', 'input', "
-              "'seed', 'stopOnEntry' and 'noDebug'.",
+              "'replay', 'seed', 'stopOnEntry' and 'noDebug'; 'attach' takes 'program' and an engine's 'port'.",
           .examples = {{"fabula dap", "What an editor is told to start"}},
           .run = serveDap};
 }

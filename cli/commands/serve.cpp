@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "cli/commands/game.hpp"
+#include "cli/commands/playing.hpp"
 #include "cli/serve/server.hpp"
 #include "compiler/source/source.hpp"
 #include "vm/bytecode/format.hpp"
@@ -27,6 +28,7 @@ ExitStatus serveGame(const Arguments& arguments, Console& console) {
                     .max_memory = std::max<u64>(options.maxMemory, 1),
                     .threads = options.threads != 0 ? options.threads : std::thread::hardware_concurrency()},
          .language = options.language,
+         .keepsGoing = arguments.has("--keep-going"),
          .build =
              [&] {
                const Module module = loadModule(arguments.list(kPaths), console);
@@ -41,7 +43,7 @@ ExitStatus serveGame(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command serveCommand() {
-  std::vector<Parameter> parameters = withMachineFlags({pathsParameter()});
+  std::vector<Parameter> parameters = withMachineFlags({pathsParameter(), keepGoingParameter()});
   std::erase_if(parameters,
                 [](const Parameter& flag) { return flag.name == "--world" || flag.name == "--no-optimize"; });
   return {.name = "serve",

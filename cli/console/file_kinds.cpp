@@ -45,6 +45,7 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {FileKind::Sheet, kSheetHeading},
     {FileKind::Sheet, "id,speaker,text,translation,tags,script,file,line\n"},
     {FileKind::Sheet, "\xEF\xBB\xBFid,speaker,text,translation,tags,script,file,line\n"},
+    {FileKind::Profile, R"({"exporter":"fabula profile",)"},
     {FileKind::Page, "<!doctype html>", kPageMark},
     {FileKind::Archive, "PK\3\4", "", kArchiveMark},
 });
@@ -89,6 +90,7 @@ std::string_view nounOf(FileKind kind) {
     case FileKind::Page: return "a page";
     case FileKind::Archive: return "an archive";
     case FileKind::Sheet: return "a sheet";
+    case FileKind::Profile: return "a profile";
     case FileKind::Rewritten: return "the new text";
     case FileKind::Starter: break;
   }

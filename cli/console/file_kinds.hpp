@@ -17,6 +17,7 @@ enum class FileKind {
   Page,         ///< An exported game's HTML.
   Archive,      ///< Or its zip file.
   Sheet,        ///< Of a game's lines.
+  Profile,      ///< For speedscope.
   Rewritten,    ///< What `fmt` or `text` exists to change, whatever it holds.
   Starter,      ///< A file of a new game, or an exported asset, which replaces nothing.
 };

@@ -6,6 +6,7 @@
 #include <chrono>
 
 #include "cli/console/status.hpp"
+#include "cli/dap/engine_link.hpp"
 #include "cli/dap/wishes.hpp"
 #include "cli/rpc/channel.hpp"
 #include "cli/rpc/json.hpp"
@@ -46,6 +47,7 @@ class Adapter final : private Audience {
     static const std::map<std::string, Handler, std::less<>> kHandlers = {
         {"initialize", {&Adapter::initialize}},
         {"launch", {&Adapter::launch}},
+        {"attach", {&Adapter::attach}},
         {"configurationDone", {&Adapter::configured}},
         {"setBreakpoints", {&Adapter::wish<&Wishes::setLines>, Meanwhile::Answered}},
         {"setFunctionBreakpoints", {&Adapter::wish<&Wishes::setNames>, Meanwhile::Answered}},
@@ -86,7 +88,9 @@ class Adapter final : private Audience {
   /// A client's breakpoints race with its launch, and only a launched game can verify them.
   void putLaunchFirst() {
     constexpr int kGraceMilliseconds = 200;
-    const auto launches = [](const Json& request) { return memberOf(request, "command") == "launch"; };
+    const auto launches = [](const Json& request) {
+      return memberOf(request, "command") == "launch" || memberOf(request, "command") == "attach";
+    };
     while (std::ranges::none_of(waiting_, launches)) {
       if (!receive(kGraceMilliseconds)) return;
     }
@@ -131,7 +135,7 @@ class Adapter final : private Audience {
           {"error",
            {{"id", 1},
             {"format", "{cause}"},
-            {"showUser", command == "launch" || command == "restart"},
+            {"showUser", command == "launch" || command == "attach" || command == "restart"},
             {"variables", {{"cause", error.what() == kNotStopped ? "the game is running" : error.what()}}}}}};
     }
     send(std::move(response));
@@ -185,6 +189,9 @@ class Adapter final : private Audience {
       case Stop::Kind::Input:
         if (debugs_) return stopped("pause", {{"description", kAsking}});
         return textIn(launch_, "input").empty() ? say(std::string(kAsking)) : exit(ExitStatus::Fine);
+      case Stop::Kind::EndOfRecord:
+        if (debugs_ && !attached_) return stopped("pause", {{"description", "The record ends here"}});
+        return exit(ExitStatus::Fine);
       case Stop::Kind::Quit: return exit(ExitStatus::Fine);
     }
   }
@@ -214,10 +221,11 @@ class Adapter final : private Audience {
     return Json::object();
   }
 
-  /// There is no way forwards from a runtime error.
+  /// There is no way forwards from a runtime error, unless an engine has taken one.
   Json thenRunOn(std::function<Stop()> go) {
     thenRun(std::move(go));
-    if (session_->machine().failure()) afterwards_ = [this] { exit(ExitStatus::GameProblem); };
+    if (session_->machine().failure() && !session_->goesOnAfterError())
+      afterwards_ = [this] { exit(ExitStatus::GameProblem); };
     return Json::object();
   }
 
@@ -282,8 +290,20 @@ class Adapter final : private Audience {
     return open(arguments);
   }
 
+  Json attach(const Json& arguments) {
+    if (session_) throw DebugError("a game has been launched already");
+    attached_ = true;
+    try {
+      return open(arguments);
+    } catch (const std::exception&) {
+      attached_ = false;
+      throw;
+    }
+  }
+
   Json restart(const Json& arguments) {
     session();
+    if (attached_) throw DebugError("only its engine can restart this game");
     const Json& latest = memberOf(arguments, "arguments");
     try {
       return open(latest.is_object() ? latest : Json(launch_));
@@ -295,8 +315,11 @@ class Adapter final : private Audience {
 
   Json open(const Json& arguments) {
     const std::string program = places_.pathOf(textIn(arguments, "program"));
-    if (program.empty()) throw DebugError("'launch' needs a 'program': a game's folder, source file or module");
-    Session::Setup setup{.game = load_(program), .interrupted = [this] { return interrupted(); }};
+    if (program.empty())
+      throw DebugError(fmt::format("'{}' needs a 'program': a game's folder, source file or module",
+                                   attached_ ? "attach" : "launch"));
+    Session::Setup setup{.replay = replayFor(arguments, program), .interrupted = [this] { return interrupted(); }};
+    if (!setup.replay) setup.game = load_(program);
     if (const Json& seed = memberOf(arguments, "seed"); !seed.is_null()) {
       if (!seed.is_number_unsigned()) throw DebugError("'seed' must be a whole number");
       setup.options.seed = seed.get<u64>();
@@ -322,6 +345,19 @@ class Adapter final : private Audience {
       startIfReady();
     };
     return Json::object();
+  }
+
+  std::unique_ptr<Replay> replayFor(const Json& arguments, const std::string& program) {
+    constexpr u32 kHighestPort = 65535;
+    Replay::Sources sources{[this, program] { return rebuild(program); },
+                            [this](const std::string& line) { say(line, "stderr"); }};
+    if (attached_) {
+      const u32 port = countIn(arguments, "port");
+      if (port == 0 || port > kHighestPort) throw DebugError("'attach' needs the 'port' at which the engine listens");
+      return std::make_unique<Replay>(connectToEngine(static_cast<u16>(port)), std::move(sources));
+    }
+    const std::string record = places_.pathOf(textIn(arguments, "replay"));
+    return record.empty() ? nullptr : std::make_unique<Replay>(readSaveFile(record), std::move(sources));
   }
 
   void placeBreakpoints() {
@@ -542,6 +578,7 @@ class Adapter final : private Audience {
   std::chrono::steady_clock::time_point runsUntil_;
   bool running_ = false, pauses_ = false, abandons_ = false;
   bool invalidates_ = false, debugs_ = true, configured_ = false, started_ = false, ended_ = false, done_ = false;
+  bool attached_ = false;
 };
 
 }  // namespace

@@ -1,1 +1,1 @@
-fabula_layer(debugger USES fabula_play fabula_debug PRIVATE fabula_analysis fabula_terminal)
+fabula_layer(debugger USES fabula_play fabula_debug fabula_record PRIVATE fabula_analysis fabula_terminal)

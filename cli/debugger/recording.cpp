@@ -33,6 +33,7 @@ Session::Played Session::givenAtRest(const std::string& line) const {
 }
 
 void Session::assign(std::string_view text, const debug::Call* call) {
+  requireOwnGame();
   const Expression assignment = expressions_.compile(SnippetKind::Assignment, text, call);
   const std::string operand = asOperand(std::string(text.substr(text.starts_with(kOutside) ? kOutside.size() : 0)));
   std::optional<Played> resting = rests() ? std::optional(givenAtRest("set " + operand)) : std::nullopt;
@@ -128,6 +129,7 @@ void Session::failIfCueMissed() {
 }
 
 std::string Session::recording() const {
+  requireOwnGame();
   std::string text(kRecordingHeading);
   const std::span<const Played> past = std::span(played_).first(timeline_->inputs());
   for (const Played& played : past) {

@@ -202,6 +202,8 @@ void Repl::report(const Stop& stop) {
   if (!stop.note.empty()) out_.line(stop.note);
   const Machine& machine = session_.player().machine();
   if (stop.kind == Stop::Kind::Quit) return out_.line("The game has quit.");
+  if (stop.kind == Stop::Kind::EndOfRecord)
+    return out_.line(fmt::format("The record ends at {} ms.", formatReal(static_cast<double>(machine.now()) / 1000)));
   if (stop.kind == Stop::Kind::Oldest) return out_.line("No earlier stop: this is as far back as it goes.");
   const Location where = stop.kind == Stop::Kind::Error ? machine.failure()->location
                          : calls_.empty()               ? Location()

@@ -23,10 +23,20 @@ std::optional<Keyword> keywordOf(Player& player, const std::string& line) {
   }
 }
 
+Session::Setup completed(Session::Setup setup) {
+  if (!setup.replay) return setup;
+  const Options::Trace trace = setup.options.trace;
+  setup.options = setup.replay->options();
+  setup.options.trace = trace;
+  setup.game = setup.replay->nextGame();
+  if (!setup.game) throw DebugError("the record is damaged: it has no game");
+  return setup;
+}
+
 }  // namespace
 
 Session::Session(Setup setup, Audience& audience, Destinations& files)
-    : setup_(std::move(setup)),
+    : setup_(completed(std::move(setup))),
       player_(setup_.game, setup_.options, audience),
       expressions_(player_),
       breakpoints_(player_, expressions_),
@@ -36,6 +46,12 @@ Session::Session(Setup setup, Audience& audience, Destinations& files)
   player_.isEcho = [this] { return proofreading_ || timeline_->isReplaying() || expressions_.isEvaluating(); };
   player_.files = &files;
   Played start;
+  if (setup_.replay) {
+    setup_.replay->playback.follow(player_.machine());
+    setup_.replay->admit();
+    commit(start);
+    return;
+  }
   if (setup_.input) {
     files.protect(setup_.input->name());
     Head head = readHead(*setup_.input, module());
@@ -156,6 +172,51 @@ bool Session::giveNext() {
   return time.has_value();
 }
 
+std::optional<Stop> Session::followRecord() {
+  Replay& replay = *setup_.replay;
+  const Replay::Supply supply = replay.await(setup_.interrupted);
+  if (supply == Replay::Supply::Interrupted) return Stop{Stop::Kind::Pause};
+  if (supply == Replay::Supply::Ended) return Stop{Stop::Kind::EndOfRecord};
+  if (std::shared_ptr<const Game> game = replay.nextGame()) {
+    changeMachine([&] {
+      player_.replaceGame(std::move(game));
+      replay.playback.follow(player_.machine());
+      replay.admit();
+    });
+    for (const std::string& lost : breakpoints_.resolveAgain()) setup_.patching.tell(lost);
+    return std::nullopt;
+  }
+  timeline_->prepare();
+  if (replay.loadsNext()) timeline_->leaveMoment();
+  replay.admit();
+  timeline_->commit(played_.size());
+  replay.playback.tape.forget(timeline_->oldest().work.outside.playback.next);
+  return std::nullopt;
+}
+
+void Session::requireOwnGame() const {
+  if (setup_.replay) throw DebugError("this game is an engine's: it can be looked at, but not changed or played");
+}
+
+void Session::changeMachine(const std::function<void()>& change) {
+  // The old machine is about to go, and its timeline must go first; effects meanwhile ask a timeline all the same.
+  Host nobody;
+  Machine placeholder(player_.machine().game(), nobody);
+  timeline_ = std::make_unique<debug::Timeline>(placeholder);
+  const auto resume = [&] {
+    timeline_ = std::make_unique<debug::Timeline>(player_.machine());
+    timeline_->commit(played_.size());
+    stride_.reset();
+  };
+  try {
+    change();
+  } catch (...) {
+    resume();
+    throw;
+  }
+  resume();
+}
+
 Stop Session::stopFor(Halt halt) {
   stride_.reset();
   if (halt == Halt::Quit) return {Stop::Kind::Quit};
@@ -172,6 +233,9 @@ Stop Session::stopFor(Halt halt) {
 Stop Session::run() {
   ignoresBreakpoints_ = false;
   recountForCues();
+  while (setup_.replay && machine().failure() && !timeline_->isReplaying() && goesOnAfterError()) {
+    if (const std::optional<Stop> stop = followRecord()) return *stop;
+  }
   while (true) {
     Halt halt = timeline_->forward(*this, !typed_.empty(), setup_.interrupted);
     if (halt == Halt::Interrupted || (halt == Halt::Idle && setup_.interrupted())) {
@@ -181,6 +245,12 @@ Stop Session::run() {
       if (halt == Halt::Stopped || halt == Halt::Idle) halt = Halt::Interrupted;
     }
     if (keepCues() && halt == Halt::Stopped && stopsForCueAlone_) continue;
+    if (setup_.replay && (halt == Halt::Idle || halt == Halt::Quit) && !timeline_->isReplaying()) {
+      const std::optional<Stop> stop = followRecord();
+      if (!stop) continue;
+      stride_.reset();
+      return halt == Halt::Quit ? stopFor(halt) : *stop;
+    }
     if (halt != Halt::Idle) return stopFor(halt);
     player_.finishCall();
     failIfCueMissed();
@@ -237,6 +307,7 @@ std::optional<Stop> Session::play(const std::string& line) {
   if (keyword == Keyword::Reload) throw DebugError("'reload' takes nothing after it");
   const bool looks = keyword == Keyword::Look || keyword == Keyword::Inventory || keyword == Keyword::Save ||
                      keyword == Keyword::Print;
+  if (!looks) requireOwnGame();
   // The language is the host's, so it changes at once, and going back doesn't undo it.
   if (looks || keyword == Keyword::Expect || keyword == Keyword::Language) {
     const Outcome outcome = player_.executeAndUndo(line);
@@ -270,21 +341,20 @@ std::optional<Stop> Session::play(const std::string& line) {
 }
 
 std::vector<std::string> Session::reload() {
-  if (!player_.machine().atRest()) throw DebugError("the game is in the middle of running something: 'continue' first");
+  requireOwnGame();
+  if (!machine().failure() && !machine().atRest())
+    throw DebugError("the game is in the middle of running something: 'continue' first");
   dropLaterInputs();
   for (Played& played : played_) {
     for (Edit& edit : played.edits) edit.commit = 0;
   }
-  // The old machine is about to go, and its timeline must go first; effects meanwhile ask a timeline all the same.
-  Host nobody;
-  Machine placeholder(player_.machine().game(), nobody);
-  timeline_ = std::make_unique<debug::Timeline>(placeholder);
-  player_.holdsRuns = false;
-  const Outcome outcome = player_.execute("reload");
-  player_.holdsRuns = true;
-  timeline_ = std::make_unique<debug::Timeline>(player_.machine());
-  timeline_->commit(played_.size());
-  stride_.reset();
+  Outcome outcome;
+  changeMachine([&] {
+    while (!player_.machine().give({Input::Kind::Recover, Input::kOnlyThisInstant})) player_.machine().run();
+    player_.holdsRuns = false;
+    outcome = player_.execute("reload");
+    player_.holdsRuns = true;
+  });
   if (outcome.kind == Outcome::Kind::Refused) failWith(outcome.mistake);
   if (player_.isStale()) throw DebugError("nothing was reloaded");
   return breakpoints_.resolveAgain();

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "cli/debugger/breakpoints.hpp"
+#include "cli/debugger/replay.hpp"
 #include "vm/debug/stride.hpp"
 
 namespace fabula::cli {
@@ -11,7 +12,7 @@ using debug::Stride;
 
 /// Why a debugged game isn't running.
 struct Stop {
-  enum class Kind : u8 { Breakpoint, Watch, Step, Pause, Error, Input, Quit, Oldest };
+  enum class Kind : u8 { Breakpoint, Watch, Step, Pause, Error, Input, Quit, Oldest, EndOfRecord };
   Kind kind = Kind::Input;
   std::string note;  ///< Whole lines, without the last one's end.
   u32 breakpoint = 0;
@@ -27,6 +28,7 @@ class Session final : private debug::Judge {
     Options options;
     std::vector<ReaSeed> world;
     std::unique_ptr<PlayReader> input;  ///< May be null.
+    std::unique_ptr<Replay> replay;     ///< Takes the place of all four.
     Player::Patching patching;
     std::function<bool()> interrupted;  ///< Asked every now and then while it runs. It may change the breakpoints.
   };
@@ -54,6 +56,12 @@ class Session final : private debug::Judge {
   std::vector<debug::Named> locals(const debug::Call& call);
   /// What has been played and changed up to here, as a play file. Refused if its replay would differ.
   std::string recording() const;
+
+  /// After an error: whether a record says what followed it, or may yet.
+  bool goesOnAfterError() const {
+    return setup_.replay &&
+           (timeline_->isReplaying() || setup_.replay->playback.live || setup_.replay->playback.hasMore());
+  }
 
   /// An interruption that came while nothing ran is meant for nothing.
   void forgetInterruption() const { setup_.interrupted(); }
@@ -97,6 +105,11 @@ class Session final : private debug::Judge {
   /// Forgets the inputs that follow this point. The input file's are to be played again.
   void dropLaterInputs();
   Played readNext();
+  /// Nothing if there is more of the record to run.
+  std::optional<Stop> followRecord();
+  void requireOwnGame() const;
+  /// The past is forgotten.
+  void changeMachine(const std::function<void()>& change);
 
   // recording.cpp
   bool rests() const;

@@ -94,7 +94,14 @@ Outcome Player::startOnPipe(std::span<const ReaSeed> world, PlayReader& pipe) {
 Outcome Player::resume() {
   if (holdsRuns) return {Outcome::Kind::Paused};
   const std::optional<PlayMistake> missed = cues_.empty() ? std::nullopt : runThroughCues();
-  const Status status = machine_->run();
+  Status status = machine_->run();
+  while (status == Status::Failed && beforeGoingOn && machine_->failure()->blame != Failure::Blame::Everything) {
+    if (awaited_) traceReturn();
+    beforeGoingOn();
+    machine_->recover();
+    if (machine_->returned() != nullptr) awaited_.reset();  // It was the call that failed.
+    status = machine_->run();
+  }
   if (status == Status::Paused) return {Outcome::Kind::Paused};
   head_ = nullptr;
   if (awaited_) traceReturn();

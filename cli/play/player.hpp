@@ -53,6 +53,8 @@ class Player final : private Host {
   Outcome judgeRest(PlayReader& input);
   Outcome wait(Micros duration);
   Outcome resume();
+  /// If set, it is called at each runtime error, and then only the code that failed ends.
+  std::function<void()> beforeGoingOn;
   /// For a debugger: each command that has something to run is left Paused before any of it has, and the machine is the
   /// caller's to run. `finishCall` then traces the result of a `call`.
   bool holdsRuns = false;

@@ -11,7 +11,6 @@
 #include "compiler/source/files.hpp"
 #include "compiler/source/names.hpp"
 #include "vm/api/boundary.hpp"
-#include "vm/api/catalogue.hpp"
 #include "vm/api/labels.hpp"
 #include "vm/text/language_tag.hpp"
 
@@ -21,12 +20,22 @@ namespace {
 using Reply = std::optional<Value>;
 
 /// Indexed by FabulaStatus.
-constexpr std::array kStatusNames{"ok", "quit", "failed", "refused", "misuse", "bad-data", "no-memory"};
+constexpr std::array kStatusNames{"ok",       "quit",      "failed", "refused", "misuse",
+                                  "bad-data", "no-memory", "paused", "aborted"};
 
 constexpr std::string_view kCall = "call", kGet = "get", kSet = "set", kCreated = "created", kDestroyed = "destroyed";
 
 Value listOf(const FabulaValue* values, std::size_t count) {
   return Value::ofList(api::copyIn(values, count, nullptr));
+}
+
+std::span<const FabulaValue> itemsOf(const FabulaValue& record, const char* key) {
+  return {fabula_member(&record, key)->items, fabula_member(&record, key)->size};
+}
+
+Value resumedIf(bool resumed, Value more = {}) {
+  if (resumed) api::addMember(more, "resumed", Value::ofBool(true));
+  return more;
 }
 
 /// Turns requests into calls of the C interface, and its callbacks into lines. An operation gives its reply's value,
@@ -111,22 +120,17 @@ class Server {
     return entity;
   }
 
+  FabulaValue describe() const {
+    FabulaValue description{};
+    if (fabula_describe(module_, &description) != FABULA_OK) throw std::bad_alloc();
+    return description;
+  }
+
   /// What is left unbound gets a stand-in, so a misspelt name would go unnoticed.
   void requireDeclared(const Native& native) const {
-    const Module& module = static_cast<const FabulaModule*>(module_)->catalogue->game->module();
     std::vector<std::string> names;
-    const auto addFields = [&](const std::vector<Variable>& variables) {
-      for (const Variable& variable : variables) {
-        if (variable.native && native.kind == "field") names.push_back(api::fullName(module, variable));
-      }
-    };
-    for (const Function& function : module.functions) {
-      if (function.native && native.kind == "function") names.push_back(qualifiedName(module, function));
-    }
-    addFields(module.globals);
-    for (const Class& type : module.classes) {
-      addFields(type.variables);
-      if (type.native && native.kind == "class") names.push_back(type.name);
+    for (const FabulaValue& each : itemsOf(describe(), "natives")) {
+      if (native.kind == fabula_member(&each, "kind")->text) names.emplace_back(fabula_member(&each, "name")->text);
     }
     if (std::ranges::count(names, native.name) != 0) return;
     api::refuse(fmt::format("the game has no native {} '{}'{}", native.kind, native.name,
@@ -177,6 +181,7 @@ class Server {
     config.class_count = classes.size();
     config.stand_in = true;
     vm_.emplace(module_, config);
+    if (setup_.keepsGoing) check(fabula_on_error(*vm_, onError, this));
     if (!language_.empty()) check(fabula_set_language(*vm_, language_.c_str()));
     return *vm_;
   }
@@ -196,7 +201,8 @@ class Server {
     if (call->self != 0) fabula_get_field(vm, call->self, "Name", &self);
     native.server->event({{Event, Value::ofString(native.name)},
                           {"self", api::copyIn(self, nullptr)},
-                          {"args", listOf(call->args, call->count)}});
+                          {"args", listOf(call->args, call->count)}},
+                         resumedIf(call->resumed));
   }
 
   /// The script stands still while requests are answered, up to the one that ends its call.
@@ -231,12 +237,55 @@ class Server {
                   {"args", listOf(offer->effect.args, offer->effect.count)},
                   {"ms", millisOf(offer->duration)},
                   {"path", path}},
-                 api::labelsOf(vm, offer->effect.name));
+                 resumedIf(offer->resumed, api::labelsOf(vm, offer->effect.name)));
     return true;
   }
 
   static void onCancel(FabulaVM*, void* user, FabulaRequest request) {
     static_cast<Server*>(user)->event({{"cancelled", Value::ofInt(asInt(request))}});
+  }
+
+  static bool onError(FabulaVM*, void* user, const FabulaFault* fault) {
+    static_cast<Server*>(user)->event({{"failed", Value::ofString(fault->subject)},
+                                       {"message", Value::ofString(fault->message)},
+                                       {"report", Value::ofString(fault->report)}});
+    return true;
+  }
+
+  Value nameOf(FabulaEntity entity) const {
+    FabulaValue name{};
+    const bool lives = fabula_is_alive(vm(), entity);
+    if (lives) check(fabula_get_name(vm(), entity, &name));
+    return api::copyIn(name, nullptr);
+  }
+
+  Reply call(Request& request) const {
+    const std::string name = request.text("name");
+    const FabulaValue args = request.list("args");
+    if (!request.has("entity")) return read(fabula_call, name.c_str(), args.items, args.size);
+    const FabulaEntity entity = entityIn(request);
+    FabulaMember method = 0;
+    check(
+        fabula_look_up(vm(), FABULA_METHOD, read(fabula_get_type, entity).value().text.c_str(), name.c_str(), &method));
+    return read(fabula_invoke, entity, method, args.items, args.size);
+  }
+
+  Reply spawn(Request& request) const {
+    const FabulaValue fields = request.value("fields");
+    FabulaEntity made = 0;
+    check(fabula_spawn(vm(), request.text("type").c_str(), &fields, &made));
+    return nameOf(made);
+  }
+
+  Reply names(const Request& request) const {
+    const std::string type = request.text("type");
+    size_t count = 0;
+    check(fabula_entities(vm(), type.c_str(), nullptr, 0, &count));
+    std::vector<FabulaEntity> all(count);
+    check(fabula_entities(vm(), type.c_str(), all.data(), all.size(), &count));
+    Value list = Value::ofList({});
+    for (const FabulaEntity entity : all) list.items.push_back(nameOf(entity));
+    return list;
   }
 
   Value now() const { return millisOf(vm_ ? fabula_now(*vm_) : 0); }
@@ -276,9 +325,12 @@ class Server {
     return loaded(fabula_load(open(), bytes->data(), bytes->size(), anyway));
   }
 
-  Reply reload(const Request& request) const {
+  Reply reload(const Request& request) {
     try {
-      return loaded(fabula_reload(vm(), embed::Module(setup_.build()), request.flag("anyway")));
+      embed::Module built(setup_.build());
+      const FabulaStatus status = fabula_reload(vm(), built, request.flag("anyway"));
+      if (status != FABULA_REFUSED) module_ = std::move(built);
+      return loaded(status);
     } catch (const CommandError& error) {
       api::refuse(*error.what() != '\0' ? error.what() : "the game doesn't compile: see standard error");
     }
@@ -331,11 +383,14 @@ std::span<const Server::Operation> Server::operations() {
          const FabulaValue args = r.list("args");
          return s.check(fabula_send(s.vm(), r.text("target").c_str(), r.text("name").c_str(), args.items, args.size));
        }},
-      {"call", "name args",
-       [](S& s, R& r) {
-         const FabulaValue args = r.list("args");
-         return s.read(fabula_call, r.text("name").c_str(), args.items, args.size);
+      {"call", "entity name args", [](S& s, R& r) { return s.call(r); }},
+      {"spawn", "type fields", [](S& s, R& r) { return s.spawn(r); }},
+      {"destroy", "entity", [](S& s, R& r) {
+         const FabulaEntity entity = s.entityIn(r);
+         return s.check(fabula_destroy(s.vm(), &entity, 1));
        }},
+      {"entities", "type", [](S& s, R& r) { return s.names(r); }},
+      {"describe", "", [](S& s, R&) { return Reply(api::copyIn(s.describe(), nullptr)); }},
       {"finish", "request value",
        [](S& s, R& r) {
          const FabulaValue value = r.value("value");

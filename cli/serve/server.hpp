@@ -12,6 +12,7 @@ namespace fabula::cli {
 struct ServeSetup {
   FabulaConfig config{};  ///< The seed, the frame and the limits.
   std::string language;
+  bool keepsGoing = false;
   /// The game's module as its files are now. Throws CommandError.
   std::function<std::string()> build;
   /// Nothing at the end of the input.

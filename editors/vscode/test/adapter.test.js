@@ -155,6 +155,7 @@ test("errors are answered or stopped at, and quitting ends the session", async (
 require("./adapter/variables.js");
 require("./adapter/breakpoints.js");
 require("./adapter/running.js");
+require("./adapter/attach.js");
 
 test("every message above has the type that the protocol gives it", () =>
   checkTypes('import { DebugProtocol as P } from "@vscode/debugprotocol";', heard));
