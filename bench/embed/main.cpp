@@ -1,5 +1,6 @@
 // bench_embed fabula|lua to|from COUNT MODULE: adds up 1 to COUNT, with a call to the host or from it for each.
 // bench_embed memory MODULE: prints the bytes that each of many VMs holds after ten seconds of its game.
+// bench_embed crowd COUNT MODULE: times each kind of call by handle.
 #include <malloc.h>
 
 #include <array>
@@ -9,6 +10,8 @@
 #include <iterator>
 #include <lua.hpp>
 #include <vector>
+
+#include "crowd.hpp"
 
 namespace {
 
@@ -83,6 +86,10 @@ int main(int count, char** words) try {
   const Module module = readModule(args.at(args.size() - 1));
   if (args[0] == "memory") {
     std::cout << bytesPerVM(module) << '\n';
+    return 0;
+  }
+  if (args[0] == "crowd") {
+    timeCrowd(module, std::stoull(args.at(1)));
     return 0;
   }
   const bool toHost = args.at(1) == "to";
