@@ -31,8 +31,8 @@ void timeAll(const char* name, size_t count, int rounds, const Work& work) {
 
 constexpr int kMany = 200, kFew = 5;
 
-/// The objects and the method are in the registry, and the field's name is a string on the stack, so nothing is hashed
-/// from C text: that is as near to handles as Lua has.
+/// The objects are in the registry, and the members' names are strings on the stack, so nothing is hashed from C text:
+/// that is as near to handles as Lua has. As in Fabula, a call finds the object's own version of the method.
 int64_t timeLua(size_t count) {
   const std::unique_ptr<lua_State, void (*)(lua_State*)> owner(luaL_newstate(), lua_close);
   lua_State* lua = owner.get();
@@ -40,10 +40,9 @@ int64_t timeLua(size_t count) {
   if (luaL_dostring(lua,
                     "local Guard = {} Guard.__index = Guard\n"
                     "function Guard:Hurt(damage) self.Health = self.Health + damage return self.Health end\n"
-                    "function Spawn() return setmetatable({Health = 1}, Guard) end return Guard.Hurt")) {
+                    "function Spawn() return setmetatable({Health = 1}, Guard) end")) {
     throw std::runtime_error(lua_tostring(lua, -1));
   }
-  const int hurt = luaL_ref(lua, LUA_REGISTRYINDEX);
   std::vector<int> guards(count);
   for (int& guard : guards) {
     lua_getglobal(lua, "Spawn");
@@ -51,14 +50,17 @@ int64_t timeLua(size_t count) {
     guard = luaL_ref(lua, LUA_REGISTRYINDEX);
   }
   lua_pushstring(lua, "Health");
+  lua_pushstring(lua, "Hurt");
   int64_t sum = 0;
   timeEach("lua-method", count, kMany, [&](size_t i) {
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, hurt);
     lua_rawgeti(lua, LUA_REGISTRYINDEX, guards[i]);
+    lua_pushvalue(lua, 2);
+    lua_gettable(lua, -2);
+    lua_pushvalue(lua, -2);
     lua_pushinteger(lua, 2);
     if (lua_pcall(lua, 2, 1, 0) != LUA_OK) throw std::runtime_error(lua_tostring(lua, -1));
     sum += lua_tointeger(lua, -1);
-    lua_pop(lua, 1);
+    lua_pop(lua, 2);
   });
   timeEach("lua-field", count, kMany, [&](size_t i) {
     lua_rawgeti(lua, LUA_REGISTRYINDEX, guards[i]);

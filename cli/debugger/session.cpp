@@ -25,9 +25,7 @@ std::optional<Keyword> keywordOf(Player& player, const std::string& line) {
 
 Session::Setup completed(Session::Setup setup) {
   if (!setup.replay) return setup;
-  const Options::Trace trace = setup.options.trace;
-  setup.options = setup.replay->options();
-  setup.options.trace = trace;
+  setup.options = setup.replay->options();  // With every effect, since the record counts those that its host heard.
   setup.game = setup.replay->nextGame();
   if (!setup.game) throw DebugError("the record is damaged: it has no game");
   return setup;

@@ -82,8 +82,8 @@ struct World {
 class Fort {
  public:
   explicit Fort(const Module& module) : vm_(module, config()) {
-    const char* const log = "log";
-    vm_.check(fabula_want_effects(vm_, &log, 1));
+    const std::array wanted{"log", "playSound"};
+    vm_.check(fabula_want_effects(vm_, wanted.data(), wanted.size()));
     vm_.check(fabula_on_error(vm_, World::goOn, nullptr));
     vm_.check(fabula_set_allocator(vm_, World::allocate, &world_));
     vm_.check(fabula_look_up(vm_, FABULA_FIELD, "Guard", "Position", &position_));

@@ -1,7 +1,7 @@
 add_library(fabula_headers INTERFACE)
 target_include_directories(fabula_headers INTERFACE "${Fabula_SOURCE_DIR}/vm/include")
 
-fabula_layer(api HOT EXCEPT catalogue debugging description faults inputs languages saves settings variables view vm
+fabula_layer(api HOT EXCEPT catalogue crowds debugging description faults inputs languages saves settings values variables view vm
              USES fabula_headers fabula_machine PRIVATE fabula_internals fabula_profile fabula_record)
 target_compile_definitions(fabula_api PRIVATE FABULA_VERSION="${Fabula_VERSION}" FABULA_DEBUGGING=$<BOOL:${FABULA_DEBUGGING}>)
 

@@ -4,13 +4,14 @@
 #include <fmt/core.h>
 
 #include "vm/api/holders.hpp"
-#include "vm/events/frames.hpp"
 #include "vm/events/queue.hpp"
 
 using namespace fabula;
 using namespace fabula::api;
 
 namespace {
+
+constexpr Activation kHostCall{Activation::Kind::HostCall};
 
 struct Arguments {
   const FabulaValue* values;
@@ -43,16 +44,19 @@ bool isSameText(const char* left, const char* right) {
 /// What Machine::call does, without its allocations. False if the call is of another kind.
 [[gnu::always_inline]] inline bool beginPlainCall(Runtime& runtime, FunctionId id, Slot self, Arguments arguments) {
   const Function& function = runtime.module.functions[id];
-  if (function.latent || function.native) return false;
-  runtime.beginInstant();
-  Slot* registers = activateForHost(runtime, id);
-  if (self != 0) *registers++ = self;
-  if (!arguments.write(std::span(function.parameters).subspan(self != 0 ? 1 : 0), registers)) {
-    unwind(runtime, 0);
-    return false;
-  }
-  runtime.state.work.changed = true;
+  Work& work = runtime.state.work;
+  const std::size_t count = function.registers.size();
+  if (function.latent || function.native || count > work.stack.size()) return false;
+  Slot* const registers = work.stack.data();
+  std::fill_n(registers, count, 0);
+  const std::size_t first = self != 0 ? 1 : 0;
+  if (self != 0) registers[0] = self;
+  if (!arguments.write(std::span(function.parameters).subspan(first), registers + first)) return false;
+  work.frames.push_back({id});
+  work.activations.push_back(kHostCall);
+  work.changed = true;
   runtime.state.goal.kind = Goal::Kind::Drain;
+  runtime.beginInstant();
   return true;
 }
 
@@ -77,7 +81,7 @@ bool isSameText(const char* left, const char* right) {
   return vm.lent.lend({&value}, vm.play->handles, [&] { return value; });
 }
 
-[[gnu::always_inline]] inline void finishCall(FabulaVM& vm, FabulaValue* result) {
+[[gnu::always_inline]] inline void runCall(FabulaVM& vm, FabulaValue* result) {
   vm.callAborted = false;
   vm.run();
   if (vm.callAborted) reportAborted(vm);
@@ -88,7 +92,26 @@ bool isSameText(const char* left, const char* right) {
     return;
   }
   static_assert(static_cast<int>(Value::Kind::Real) == FABULA_REAL);
-  *result = {.kind = static_cast<FabulaKind>(value.kind), .integer = value.integer, .real = value.point.x};
+  // Member by member: where GCC takes a path for rare, it clears a whole struct with a slow string instruction.
+  auto& [kind, integer, real, point, entity, text, size, items, key] = *result;
+  kind = static_cast<FabulaKind>(value.kind);
+  integer = value.integer;
+  real = value.point.x;
+  point = {};
+  entity = size = 0;
+  text = key = nullptr;
+  items = nullptr;
+}
+
+[[gnu::noinline]] void invokeOtherwise(FabulaVM& vm, const FoundMember& member, FabulaEntity entity,
+                                       Arguments arguments, FabulaValue* result) {
+  Runtime& runtime = vm.play->runtime();
+  if (const Slot self = holderOf(*vm.play, member, entity)) {
+    beginCall(vm, {&runtime.module.classes[runtime.find(self)->type].methods[member.index], 1}, entity, arguments);
+  } else if (vm.recorder || !beginPlainCall(runtime, member.routines->front(), 0, arguments)) {
+    beginCall(vm, *member.routines, 0, arguments);
+  }
+  runCall(vm, result);
 }
 
 void send(FabulaVM& vm, MessageId id, Slot target, std::string name, Arguments arguments) {
@@ -123,7 +146,7 @@ FabulaStatus fabula_call(FabulaVM* vm, const char* routine, const FabulaValue* a
     const std::vector<FunctionId>& namesakes = play.routinesNamed(routine);
     if (vm->recorder || !beginPlainCall(play.runtime(), namesakes.front(), 0, {args, count}))
       beginCall(*vm, namesakes, 0, {args, count});
-    finishCall(*vm, result);
+    runCall(*vm, result);
   });
 }
 
@@ -131,14 +154,16 @@ FabulaStatus fabula_invoke(FabulaVM* vm, FabulaEntity entity, FabulaMember metho
                            size_t count, FabulaValue* result) {
   return whilePlaying(vm, [&](Play& play) {
     const FoundMember& member = memberAt(play, method, FABULA_METHOD);
-    const Slot self = holderOf(play, member, entity);
     Runtime& runtime = play.runtime();
-    const std::span<const FunctionId> namesakes =
-        self == 0 ? *member.routines
-                  : std::span(&runtime.module.classes[runtime.find(self)->type].methods[member.index], 1);
-    if (vm->recorder || !beginPlainCall(runtime, namesakes.front(), self, {args, count}))
-      beginCall(*vm, namesakes, entity, {args, count});
-    finishCall(*vm, result);
+    const Entity* self =
+        member.home == FoundMember::Home::Class ? findLive(runtime.state, play.handles.unpublished(entity)) : nullptr;
+    if (self != nullptr && member.holders[self->type.index] != 0 && !vm->recorder &&
+        beginPlainCall(runtime, runtime.module.classes[self->type].methods[member.index],
+                       play.handles.unpublished(entity), {args, count})) [[likely]] {
+      runCall(*vm, result);
+    } else {
+      invokeOtherwise(*vm, member, entity, {args, count}, result);
+    }
   });
 }
 

@@ -49,6 +49,10 @@ FabulaEntity spawnEntity(FabulaVM& vm, ClassId type, Value fields) {
   return play.handles.publish(intSlot(play.machine.state().work.returned.integer));
 }
 
+bool isState(const FoundMember& member) {
+  return member.home == FoundMember::Home::Class && member.variable == nullptr;
+}
+
 TypeId typeOfField(const Play& play, const FoundMember& member) {
   if (member.home == FoundMember::Home::Game) misuse(fmt::format("{} is a global", member.name));
   if (member.home == FoundMember::Home::Rows)
@@ -80,6 +84,11 @@ std::vector<Slot> gather(Play& play, const FoundMember& member, TypeId type) {
   const std::vector<Slot> holders = allOf(play, member.home, member.type);
   std::vector<Slot> slots;
   slots.reserve(holders.size() * plainSlots(type));
+  if (isState(member)) {
+    for (const Slot holder : holders)
+      slots.push_back(intSlot(static_cast<i32>(findEntity(runtime.state, holder)->state)));
+    return slots;
+  }
   for (u32 part = 0; part < plainSlots(type); ++part) {
     for (const Slot holder : holders) {
       slots.push_back(
@@ -201,7 +210,8 @@ FabulaStatus fabula_get_all(FabulaVM* vm, FabulaMember field, FabulaColumn* colu
   return fetch(vm, column, [&](Play& play) {
     const FoundMember& member = memberAt(play, field, FABULA_FIELD);
     const TypeId type = typeOfField(play, member);
-    const FabulaKind kind = columnKindOf(play.machine.module(), type);
+    const bool numbered = isState(member) || play.machine.module().types[type].kind == TypeKind::Enum;
+    const FabulaKind kind = numbered ? FABULA_INT : columnKindOf(play.machine.module(), type);
     if (kind == FABULA_NONE) return columnAt(kind, allOf(play, member.home, member.type).size(), nullptr, nullptr);
     const std::vector<Slot>& slots = vm->lent.column(field, [&] { return gather(play, member, type); });
     const std::size_t count = slots.size() / plainSlots(type);

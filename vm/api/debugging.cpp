@@ -65,7 +65,7 @@ class Stream final : public Recorder {
 };
 
 FabulaStatus startStream(FabulaVM* vm, FabulaWrite write, FabulaRead read, void* user) {
-  return debugging(vm, [&](Play& play) {
+  const FabulaStatus status = debugging(vm, [&](Play& play) {
     if (write == nullptr) return vm->recorder.reset();
     if (vm->recorder) misuse("this VM has a record or a stream already");
     auto stream = std::make_unique<Stream>(write, read, user);
@@ -80,6 +80,8 @@ FabulaStatus startStream(FabulaVM* vm, FabulaWrite write, FabulaRead read, void*
     const std::string save = saveGame(play.machine, kept);
     vm->load(play.catalogue, save, false, &kept, [&] { vm->recorder = std::move(stream); });
   });
+  if (status != FABULA_OK || write == nullptr || vm->recorder) return status;
+  return reading(vm, [](Play&) { refuse("the stream ended as it began"); });
 }
 
 Value rowsOf(const Module& module, const profile::Profile& profile) {

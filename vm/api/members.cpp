@@ -155,7 +155,7 @@ using namespace fabula::api;
 
 FabulaStatus fabula_look_up(FabulaVM* vm, FabulaMemberKind kind, const char* type, const char* name,
                             FabulaMember* member) {
-  return changing(vm, [&](Play& play) {
+  return reading(vm, [&](Play& play) {
     required(member, "the place for the member");
     if (kind != FABULA_FIELD && kind != FABULA_METHOD && kind != FABULA_MESSAGE)
       misuse("there is no such kind of member");

@@ -26,10 +26,10 @@ void FabulaVM::load(std::shared_ptr<const Catalogue> catalogue, std::string_view
   const LoadOutcome outcome = restoreGame(heir->machine, bytes, anyway, kept);
   std::string hazards = listHazards(heir->machine.module(), outcome);
   if (!outcome.loaded) refuse(hazards);
-  for (const FoundMember& member : play->members)
-    heir->members.push_back(findMember(*heir, member.kind, member.owner, member.name));
 
   play->takeLeave(kept != nullptr ? heir.get() : nullptr);
+  for (const FoundMember& member : play->members)
+    heir->members.push_back(findMember(*heir, member.kind, member.owner, member.name));
   play = std::move(heir);
   course = Course::Playing;
   if (profileNewPlay) profileNewPlay();

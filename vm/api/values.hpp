@@ -20,6 +20,8 @@ class Handles {
   static u64 serialOf(FabulaEntity row) { return std::rotr(row & ~kRowBit, 32); }
 
   FabulaEntity publish(Slot handle) const { return handle == 0 ? 0 : handle + offset_; }
+  /// Which may be anything.
+  Slot unpublished(FabulaEntity entity) const { return entity - offset_; }
   /// 0 for one that is gone.
   FabulaEntity publishRow(Slot row) const;
   /// 0 for the name of anything but a live entity or row.

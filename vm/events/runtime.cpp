@@ -16,6 +16,7 @@ namespace {
 
 /// With so many deliveries at one instant, they are more likely the fault than whatever code happens to run.
 constexpr u64 kManyDeliveries = 64;
+constexpr u64 kMostFuel = u64{1} << 62;
 
 /// The innermost loop that the running code is in, unless a recursion lies within that.
 std::optional<Location> enclosingLoop(const Runtime& runtime) {
@@ -94,7 +95,7 @@ void Runtime::ration() {
     pauseAtStep = ~u64{0};
   }
   if (spent > budget) pauseRequested = true;
-  const u64 fuel = std::min({most - std::min(spent, most), pauseAtStep - total, u64{1} << 62});
+  const u64 fuel = std::min({most - std::min(spent, most), pauseAtStep - total, kMostFuel});
   steps.fuel = static_cast<i64>(fuel);
   steps.fuelEnd = total + fuel;
 }
@@ -107,10 +108,18 @@ void Runtime::useBudget(u64 steps) {
 }
 
 void Runtime::beginInstant() {
-  if (budget != kNoBudget) budget -= std::min(budget, state.steps.spent());
-  state.steps.instantStart = state.steps.total();
+  Steps& steps = state.steps;
+  const u64 spent = steps.spent();
+  steps.instantStart = steps.total();
   state.work.deliveries = 0;
   state.work.outside.overran = false;
+  if (budget == kNoBudget && pauseAtStep == ~u64{0} &&
+      options.maxSteps <= kMostFuel) {  // Each call from a host comes here.
+    steps.fuel = static_cast<i64>(options.maxSteps);
+    steps.fuelEnd = steps.instantStart + options.maxSteps;
+    return;
+  }
+  if (budget != kNoBudget) budget -= std::min(budget, spent);
   ration();
 }
 

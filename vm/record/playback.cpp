@@ -143,6 +143,7 @@ Host::Native Playback::callNative(FunctionId id, std::span<const Slot>, std::spa
   const Reply reply = hear();
   if (reply.takes && request != 0) return Native::Pending;
   if (result.empty()) return Native::Done;
+  if (!reply.result && cursor().next < cursor().end && !tape.holds<Opening>(cursor().next)) goAstray();
   if (!reply.result) throw ScriptError(fmt::format("the record ends in this call of {}", native.name));
   assignValue(Internals::of(*machine_), native.result, *reply.result, result.data());
   return Native::Done;

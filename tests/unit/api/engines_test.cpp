@@ -194,6 +194,8 @@ TEST_CASE("members are used by handle, in any class that has them") {
   CHECK(fabula_set_all(vm, seeds, &column) == FABULA_REFUSED);
   REQUIRE(fabula_get_all(vm, mate, &column) == FABULA_OK);
   CHECK(column.integers[0] == 0);
+  REQUIRE(fabula_get_all(vm, memberOf(vm, FABULA_FIELD, "Cat", "state"), &column) == FABULA_OK);
+  CHECK(column.integers[0] == -1);
 
   REQUIRE(fabula_reload(vm, scriptarin(std::string(kFlock).insert(23, "var Rings: string;").c_str()), false) ==
           FABULA_OK);

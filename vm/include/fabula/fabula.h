@@ -5,8 +5,8 @@
  * What is passed in is copied. What a VM hands out is lent until the game next runs or changes, and may be passed to
  * the call that does that; what a callback is given is lent until it returns.
  *
- * A compiled host works with every later runtime. Structs that a host fills in or makes room for never change, those
- * that it is only shown grow at their end, enums grow at theirs, and whatever else is new is a new function. */
+ * A compiled host works with every later runtime. FabulaCall, FabulaOffer, FabulaFault and the enums may grow at their
+ * end. No other struct ever changes, and whatever else is new is a new function. */
 #ifndef FABULA_FABULA_H
 #define FABULA_FABULA_H
 
@@ -346,7 +346,8 @@ FABULA_API FabulaStatus fabula_get_type(FabulaVM* vm, FabulaEntity entity, Fabul
 FABULA_API FabulaStatus fabula_entities(FabulaVM* vm, const char* type, FabulaEntity* entities, size_t room,
                                         size_t* count);
 /* A field of all the entities of the type that it was looked up in, in that order. A field that holds an entity or a
- * row has the kind FABULA_NAME, and their handles as its `integers`. */
+ * row has the kind FABULA_NAME, and their handles as its `integers`. An enum gives its members' numbers, and `state`
+ * the indexes among fabula_describe's `states`, or -1: these two are ints that can't be written. */
 FABULA_API FabulaStatus fabula_get_all(FabulaVM* vm, FabulaMember field, FabulaColumn* column);
 /* The column has the kind and the count that fabula_get_all gives. */
 FABULA_API FabulaStatus fabula_set_all(FabulaVM* vm, FabulaMember field, const FabulaColumn* column);
@@ -405,10 +406,11 @@ typedef bool (*FabulaWrite)(void* user, const void* bytes, size_t size);
 typedef int (*FabulaRead)(void* user);
 
 /* Writes the game as it is now, and from here on each input and each answer of the host's, for `fabula debug --replay`.
- * A null `write` ends the record. */
+ * After the start it begins with a reload of the same module, which starts failed code afresh; a game that has stopped
+ * needs a reload first. A null `write` ends the record. */
 FABULA_API FabulaStatus fabula_record(FabulaVM* vm, FabulaWrite write, void* user);
-/* Hands the VM a stream whose other end is `fabula dap`. Each advance then waits for the debugger to let it return.
- * It lasts until the stream ends, or until this is called with a null `write`. A VM has one record or stream. */
+/* Likewise, to a stream whose other end is `fabula dap`. This call, the start, each advance, load and reload, and an
+ * error that stops the game then wait for the debugger to let them return. A VM has one record or stream at a time. */
 FABULA_API FabulaStatus fabula_attach(FabulaVM* vm, FabulaWrite write, FabulaRead read, void* user);
 /* Whether a record or a stream is still going. */
 FABULA_API bool fabula_is_recording(const FabulaVM* vm);
