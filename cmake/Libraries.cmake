@@ -17,6 +17,14 @@ function(fabula_library name type file headers)
   if(type STREQUAL "SHARED" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
     target_link_options(${target} PRIVATE LINKER:--gc-sections,--as-needed
                         "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map")
+    # A C library that knows packed relocations can load them, and they save 75 KiB.
+    include(CheckSymbolExists)
+    include(CheckLinkerFlag)
+    check_symbol_exists(DT_RELR elf.h FABULA_LOADS_RELR)
+    check_linker_flag(C "LINKER:--fatal-warnings,-z,pack-relative-relocs" FABULA_LINKS_RELR)
+    if(FABULA_LOADS_RELR AND FABULA_LINKS_RELR)
+      target_link_options(${target} PRIVATE LINKER:-z,pack-relative-relocs)
+    endif()
   elseif(type STREQUAL "SHARED" AND WIN32)
     # Listed, rather than marked in the code, which the static library shares.
     file(GLOB header "${headers}/fabula/*.h")

@@ -1,1 +1,1 @@
-fabula_layer(profile HOT EXCEPT report USES fabula_machine PRIVATE fabula_interpreter)
+fabula_layer(profile COLD USES fabula_machine PRIVATE fabula_interpreter)

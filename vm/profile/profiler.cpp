@@ -54,7 +54,7 @@ class Instrumenter final : public Profiler, private ProbedEngine, private FrameM
     std::vector<u32> order(rows.size()), ranks(rows.size());
     std::iota(order.begin(), order.end(), 0);
     std::erase_if(order, [&](u32 row) { return rows[row].calls == 0 && rows[row].total == 0; });
-    std::ranges::stable_sort(order, std::greater(), [&](u32 row) { return rows[row].own; });
+    std::ranges::sort(order, {}, [&](u32 row) { return std::pair(~rows[row].own, row); });
     Profile profile{.lines = lineRows()};
     for (const u32 row : order) {
       ranks[row] = static_cast<u32>(profile.rows.size());
@@ -134,9 +134,10 @@ class Instrumenter final : public Profiler, private ProbedEngine, private FrameM
         row.total = row.own += lines_[id][at].own;
       }
     }
+    std::multimap<u64, const Profile::Row*> dearestFirst;
+    for (const auto& [place, row] : byPlace) dearestFirst.emplace(~row.own, &row);
     std::vector<Profile::Row> rows;
-    for (const auto& [place, row] : byPlace) rows.push_back(row);
-    std::ranges::stable_sort(rows, std::greater(), &Profile::Row::own);
+    for (const auto& [rank, row] : dearestFirst) rows.push_back(*row);
     return rows;
   }
 

@@ -1,1 +1,1 @@
-fabula_layer(support HOT USES fmt::fmt)
+fabula_layer(support HOT EXCEPT graph value USES fmt::fmt)

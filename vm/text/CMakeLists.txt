@@ -1,1 +1,1 @@
-fabula_layer(text USES fabula_support)
+fabula_layer(text EXCEPT language_tag locale USES fabula_support)
