@@ -50,10 +50,18 @@ bool onOffer(FabulaVM* vm, void*, const FabulaOffer* offer) {
   addMember(details, "request", Value::ofInt(asInt(offer->request)));
   addMember(details, "ms", millis(offer->duration));
   addMember(details, "path", path);
+  addMember(details, "resumed", Value::ofBool(offer->resumed));
   return tell(vm, "offer", details);
 }
 
 void onCancel(FabulaVM* vm, void*, FabulaRequest request) { tell(vm, "cancel", Value::ofInt(asInt(request))); }
+
+bool onError(FabulaVM* vm, void*, const FabulaFault* fault) {
+  return tell(vm, "error",
+              recordOf({{"subject", Value::ofString(fault->subject)},
+                        {"message", Value::ofString(fault->message)},
+                        {"report", Value::ofString(fault->report)}}));
+}
 
 /// A binding's `user` is its index among those of its kind.
 template <const char* News>
@@ -64,7 +72,8 @@ void onNative(FabulaVM* vm, const FabulaCall* call) {
   tell(vm, News,
        recordOf({{"binding", Value::ofInt(reinterpret_cast<std::intptr_t>(call->user))},
                  {"self", copyIn(self, nullptr)},
-                 {"args", arguments}}));
+                 {"args", arguments},
+                 {"resumed", Value::ofBool(call->resumed)}}));
 }
 
 /// From a list of pairs, each a name and a signature.
@@ -107,7 +116,8 @@ extern "C" FABULA_API FabulaStatus fabula_web_vm_new(const FabulaModule* module,
                             .classes = classes.data(),
                             .class_count = classes.size(),
                             .stand_in = number("standIn") != 0};
-  return fabula_vm_new(module, &config, vm, error);
+  const FabulaStatus status = fabula_vm_new(module, &config, vm, error);
+  return status == FABULA_OK ? fabula_on_error(*vm, onError, nullptr) : status;
 }
 
 /// `x` is a column of reals, or with `y` of points. For other types both are null.

@@ -1,7 +1,7 @@
 import { check, FabulaError } from "./error.js";
 import type { Address } from "./exports.js";
 import type { Instance, Listener } from "./instance.js";
-import type { Effect, Offer, Options } from "./options.js";
+import type { Effect, Fault, Offer, Options } from "./options.js";
 import type { Value } from "./values.js";
 
 export function microseconds(ms: number): bigint {
@@ -30,6 +30,7 @@ interface NativeCall {
   binding: number;
   self: string | null;
   args: Value[];
+  resumed: boolean;
 }
 
 /** Passes a VM's news on to the host's callbacks, and their results back. */
@@ -44,18 +45,22 @@ export function listener({ c, memory }: Instance, vm: Address, options: Options)
       check(c.fabula_defer(vm, request), reason);
       return Number(memory.view.getBigUint64(request, true));
     });
-  const give = (result: Value | undefined) => memory.lend((loan) => c.fabula_return(vm, loan.value(result ?? null)));
+  const give = (result: Value | undefined) => {
+    if (result !== undefined) memory.lend((loan) => c.fabula_return(vm, loan.value(result)));
+  };
 
-  function native(news: string, { binding, self, args }: NativeCall): void {
-    if (news === "call") give(functions[binding]?.call({ self, args, defer }));
+  function native(news: string, { binding, self, args, resumed }: NativeCall): void {
+    if (news === "call") give(functions[binding]?.call({ self, args, resumed, defer }));
     if (news === "get") give(fields[binding]?.get(self));
     if (news === "set") fields[binding]?.set(self, args[0] ?? null);
-    if (news === "created" || news === "destroyed") classes[binding]?.[news]?.(self ?? "");
+    if (news === "created") classes[binding]?.created?.(self ?? "", resumed);
+    if (news === "destroyed") classes[binding]?.destroyed?.(self ?? "");
   }
 
   return (news, details: unknown) => {
     try {
       if (news === "offer") return options.takeOver?.(details as Offer) ?? false;
+      if (news === "error") return options.onError?.(details as Fault) ?? false;
       if (news === "effect") options.onEffect?.(details as Effect);
       else if (news === "cancel") options.onCancel?.(details as number);
       else native(news, details as NativeCall);

@@ -1,7 +1,7 @@
 /** In the order of `FabulaStatus`, after `FABULA_OK`. */
-const statuses = ["quit", "failed", "refused", "misuse", "bad-data", "no-memory"] as const;
+const statuses = ["quit", "failed", "refused", "misuse", "bad-data", "no-memory", "paused", "aborted"] as const;
 
-/** After `quit` and `failed` the game can still be read, and a load goes on. After the others nothing has changed. */
+/** After `quit` and `failed` the game can still be read, and a load goes on. `aborted` is a `call` that failed under `onError`. */
 export type Status = (typeof statuses)[number];
 
 /** Why a call didn't succeed. For a failed script, the message has its place and stack. */

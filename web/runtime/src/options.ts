@@ -21,12 +21,25 @@ export interface Offer extends Effect {
   ms: number;
   /** A walk's way across the floor. */
   path: Point[];
+  /** It began before the save that is being loaded. */
+  resumed: boolean;
+}
+
+/** An error in a script. */
+export interface Fault {
+  /** The name of the entity, REA row or script whose code it was, or an empty text. */
+  subject: string;
+  message: string;
+  /** With the place and the stack. */
+  report: string;
 }
 
 export interface Call {
   /** The entity's name, for a method. */
   self: string | null;
   args: Value[];
+  /** This latent call began before the save that is being loaded. */
+  resumed: boolean;
   /** In a latent function: leaves the script waiting, and gives the request for `VM.finish`. */
   defer: () => number;
 }
@@ -44,11 +57,11 @@ export interface NativeField {
 }
 
 export interface NativeClass {
-  created?: (self: string) => void;
+  created?: (self: string, resumed: boolean) => void;
   destroyed?: (self: string) => void;
 }
 
-/** A callback may read its VM, but not change or run it. One that throws fails the script. */
+/** A callback may read its VM, and `send`, `fire` and `finish`. One that throws fails the script. */
 export interface Options {
   seed?: number | bigint;
   /** A frame's length in milliseconds: 20. */
@@ -63,6 +76,8 @@ export interface Options {
   takeOver?: (offer: Offer) => boolean;
   /** A request is void: its walk was interrupted, its script stopped, or another state was loaded. */
   onCancel?: (request: number) => void;
+  /** Returns true to end only the code that failed, and go on. Otherwise the game stops. */
+  onError?: (fault: Fault) => boolean;
 
   /** By name: `Luck`, `Door.Creak`. */
   functions?: Record<string, NativeFunction>;

@@ -129,6 +129,13 @@ test("a callback that throws fails the script, at its place", () => {
   assert.throws(() => started("door.scriptarin", door, host), { status: "failed", message: /:7:.*no dice/ });
 });
 
+test("a host may go on after an error", () => {
+  const subjects: string[] = [];
+  const source = "var n = 0 script bad on start { log(1 / n) } script good on start { n += 1 }";
+  const vm = started("on.adv", source, { onError: (fault) => subjects.push(fault.subject) > 0 });
+  assert.deepEqual([subjects, vm.getGlobal("n")], [["bad"], 1]);
+});
+
 test("runaway scripts are stopped, and the runtime goes on", () => {
   const source = `function Deep(N: integer): integer; begin return Deep(N + 1) + 1; end;
     procedure Spin; begin while true do ; end;
