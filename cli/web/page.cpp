@@ -8,7 +8,6 @@
 #include "cli/console/file_kinds.hpp"
 #include "cli/console/status.hpp"
 #include "cli/web/archive.hpp"
-#include "compiler/source/base64.hpp"
 #include "compiler/source/files.hpp"
 #include "compiler/system/paths.hpp"
 #include "compiler/system/process.hpp"
@@ -48,10 +47,30 @@ std::string safeInScript(std::string_view json) {
   return safe;
 }
 
+/// Thirteen bits in two letters, lowest first, which makes a page 55 kB smaller than base64 would. The letters are
+/// those from `!` on that need no escape in JSON or in a script element. A 1 follows the last byte, and then zeros.
+std::string encodeBase91(std::string bytes) {
+  constexpr u32 kBits = 13, kBase = 91;
+  std::string letters, text;
+  for (char letter = '!'; letter <= '~'; ++letter) {
+    if (letter != '"' && letter != '<' && letter != '\\') letters += letter;
+  }
+  u32 pending = 0, count = 0;
+  for (const char byte : bytes.append({1, 0, 0})) {
+    pending |= u32{static_cast<u8>(byte)} << count;
+    if ((count += 8) < kBits) continue;
+    const u32 group = pending % (1U << kBits);
+    text += {letters[group % kBase], letters[group / kBase]};
+    pending >>= kBits;
+    count -= kBits;
+  }
+  return text;
+}
+
 }  // namespace
 
 WebRuntime::WebRuntime()
-    : wasm_(encodeBase64(gzipped(runtimeFile("fabula.wasm")))), script_(runtimeFile("player.js")) {}
+    : wasm_(encodeBase91(gzipped(runtimeFile("fabula.wasm")))), script_(runtimeFile("player.js")) {}
 
 std::string WebRuntime::page(const Site& site, std::string_view events) const {
   const bool live = !events.empty();

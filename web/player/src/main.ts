@@ -1,6 +1,6 @@
 import { Runtime } from "@fabula/runtime";
 
-import { type Bundle, type Errors, fromBase64, gunzip, openGame } from "./game/bundle.js";
+import { type Bundle, type Errors, fromBase91, gunzip, openGame } from "./game/bundle.js";
 import { messageOf, Session } from "./game/session.js";
 import { showApp, showTrouble } from "./ui/page.js";
 
@@ -26,7 +26,7 @@ function keepTime(session: Session): void {
 
 async function boot(): Promise<void> {
   const data = JSON.parse(document.getElementById("fabula-game")?.textContent ?? "") as PageData;
-  const runtime = await Runtime.load(await gunzip(fromBase64(data.wasm)));
+  const runtime = await Runtime.load(await gunzip(fromBase91(data.wasm)));
   let session: Session | undefined;
 
   const take = async (edition: Bundle | Errors) => {

@@ -39,6 +39,21 @@ export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   return new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
 }
 
+/** As cli/web/page.cpp writes it. */
+export function fromBase91(text: string): Uint8Array<ArrayBuffer> {
+  const digit = (at: number) => {
+    const code = text.charCodeAt(at);
+    return code - 33 - Number(code > 34) - Number(code > 60) - Number(code > 92);
+  };
+  const bytes = new Uint8Array(text.length);
+  let [size, pending, count] = [0, 0, 0];
+  for (let at = 0; at < text.length; at += 2) {
+    pending |= (digit(at) + 91 * digit(at + 1)) << count;
+    for (count += 13; count >= 8; count -= 8, pending >>= 8) bytes[size++] = pending & 255;
+  }
+  return bytes.slice(0, bytes.lastIndexOf(1, size - 1));
+}
+
 export function toBase64(bytes: Uint8Array): string {
   const chunks = [];
   for (let at = 0; at < bytes.length; at += 8192) chunks.push(String.fromCharCode(...bytes.subarray(at, at + 8192)));
