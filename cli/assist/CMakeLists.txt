@@ -1,2 +1,1 @@
 fabula_layer(assist USES fabula_driver fabula_syntax PRIVATE fabula_check fabula_format fabula_play fabula_rpc)
-set_target_properties(fabula_assist PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
