@@ -36,13 +36,14 @@ add_custom_command(OUTPUT "${tarball}" DEPENDS wasm "${web}/fabula.wasm" ${runti
 add_custom_target(web ALL DEPENDS "${web}/player.js" "${tarball}")
 
 if(FABULA_INSTALL)
-  install(FILES "${web}/fabula.wasm" "${web}/player.js" "${tarball}" DESTINATION "${CMAKE_INSTALL_DATADIR}/fabula/web")
+  install(FILES "${web}/fabula.wasm" "${web}/player.js" "${tarball}" DESTINATION "${CMAKE_INSTALL_DATADIR}/fabula/web"
+          COMPONENT web)
   # Each page has their code in it.
   file(GLOB emscripten "${FABULA_EMSCRIPTEN}/lib/emscripten-*")
   foreach(notice "emscripten;${emscripten}/LICENSE" "musl;${emscripten}/system/lib/libc/musl/COPYRIGHT"
                  "preact;node_modules/preact/LICENSE")
     list(POP_FRONT notice name)
-    install(FILES "${notice}" DESTINATION share/doc/fabula/notices RENAME ${name})
+    install(FILES "${notice}" DESTINATION share/doc/fabula/notices RENAME ${name} COMPONENT web)
   endforeach()
 endif()
 
@@ -50,4 +51,9 @@ if(FABULA_TESTS)
   foreach(part runtime player)
     add_test(NAME web.${part} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/test" ${part} $<TARGET_FILE:fabula>)
   endforeach()
+  # conda-forge has none.
+  find_program(FABULA_CHROMIUM NAMES $ENV{CHROMIUM} chromium)
+  if(NOT FABULA_CHROMIUM)
+    set_tests_properties(web.player PROPERTIES DISABLED ON)
+  endif()
 endif()
