@@ -208,6 +208,16 @@ def find_tests(paths):
     return tests
 
 
+def without_skipped(tests, listing):
+    """Leaves out the tests that a file lists, one `FILE: TITLE` a line. A line that has gone stale is an error."""
+    names = {line for _, line in read_lines(listing) if line and not line.startswith("#")}
+    for name in names:
+        path, title = name.split(": ", 1)
+        if not any(test.title == title for test in find_tests([ROOT / path])):
+            sys.exit(f"{listing}: there is no test {name}")
+    return [test for test in tests if f"{os.path.relpath(test.path, ROOT)}: {test.title}" not in names]
+
+
 def make_environment(fabula, bin_folder):
     Path(bin_folder, "fabula").symlink_to(fabula.resolve())
     environment = {name: value for name, value in os.environ.items() if name not in ("NO_COLOR", "COLUMNS")}
@@ -225,6 +235,7 @@ def main():
     parser.add_argument("-k", default="", metavar="TEXT", help="only tests whose file name or title holds this")
     parser.add_argument("-j", type=int, default=len(os.sched_getaffinity(0)), metavar="N", help="tests at once")
     parser.add_argument("--timeout", type=float, default=120, metavar="SECONDS", help="for each command")
+    parser.add_argument("--skip", type=Path, metavar="FILE", help="a list of tests to leave out")
     options = parser.parse_intermixed_args()
     for path in [options.fabula, *options.paths]:
         if not path.exists():
@@ -233,6 +244,9 @@ def main():
     everything = [path for path in (ROOT / "tests" / "scripts", ROOT / "README.md", ROOT / "docs") if path.exists()]
     tests = [test for test in find_tests(options.paths or everything)
              if options.k.lower() in f"{test.place()} {test.title}".lower()]
+    found = len(tests)
+    if options.skip:
+        tests = without_skipped(tests, options.skip)
     failed = 0
     with tempfile.TemporaryDirectory(prefix="fabula-bin-") as bin_folder:
         environment = make_environment(options.fabula, bin_folder)
@@ -241,7 +255,8 @@ def main():
                 if report:
                     failed += 1
                     print(report + "\n", flush=True)
-    print(f"{len(tests) - failed} passed, {failed} failed")
+    skipped = f", {found - len(tests)} skipped" if options.skip else ""
+    print(f"{len(tests) - failed} passed, {failed} failed{skipped}")
     return 1 if failed or not tests else 0
 
 

@@ -3,9 +3,9 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { FabulaError, type Module, type VM } from "../src/index.js";
 import { build, fabula, scratch, write } from "./native.js";
-import { inputsOf, perform } from "./play-file.js";
+import { inputsOf } from "./play-file.js";
+import { start, webTrace } from "./web-trace.js";
 
 function nativeTrace(sample: string, inputs: string[], ...flags: string[]): unknown[] {
   const play = write("input.play", inputs.join("\n"));
@@ -17,25 +17,6 @@ function nativeSave(sample: string, inputs: string[]): { save: Buffer; trace: un
   const path = join(scratch, "native.sav");
   const trace = nativeTrace(sample, [...inputs, `save ${JSON.stringify(path)}`]);
   return { save: readFileSync(path), trace };
-}
-
-/** `begin` starts the game or loads a save. */
-function webTrace(module: Module, begin: (vm: VM) => void, inputs: string[]): { vm: VM; trace: unknown[] } {
-  const trace: unknown[] = [];
-  // Through JSON, which has no negative zero.
-  const vm = module.play({ standIn: true, onEffect: (effect) => trace.push(JSON.parse(JSON.stringify(effect))) });
-  try {
-    begin(vm);
-    for (const input of inputs) perform(vm, input);
-  } catch (error) {
-    if (!(error instanceof FabulaError && error.status === "quit")) throw error;
-  }
-  return { vm, trace };
-}
-
-function start(vm: VM): void {
-  vm.start();
-  vm.settle();
 }
 
 for (const sample of readdirSync("samples").map((name) => join("samples", name))) {
