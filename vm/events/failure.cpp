@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "vm/events/entities.hpp"
 #include "vm/events/values.hpp"
 
@@ -135,8 +137,9 @@ std::string formatFailure(const Module& module, const Failure& failure) {
       text += fmt::format("  in {} at {}\n", call.routine, describe(module, call.location));
     }
   }
-  // The stack names a script, and an entity that is its class's only one.
-  if (failure.row != 0 || (failure.entity != 0 && failure.subject.find('#') != std::string::npos))
+  // The stack names a script, and mostly an entity that is its class's only one.
+  const auto namesIt = [&](const Failure::Call& call) { return call.routine.starts_with(failure.subject + '.'); };
+  if (failure.row != 0 || (failure.entity != 0 && std::ranges::none_of(failure.stack, namesIt)))
     text += fmt::format("  for {}\n", failure.subject);
   return text;
 }
