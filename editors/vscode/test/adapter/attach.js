@@ -45,6 +45,7 @@ test("an editor stops a running engine at a breakpoint, steps back, and lets it 
   const stoppedAt = frames;
   await sleep(400);
   assert.equal(frames, stoppedAt);
-  await editor.disconnectRequest();
+  await editor.stop();
+  editor.stop = async () => {};
   while (frames === stoppedAt) await sleep(20);
 });
