@@ -27,7 +27,7 @@ bool isWithin(const std::string& path, const std::string& folder) {
 bool holdsScripts(const fs::path& folder) {
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-    const std::string name = entry->path().filename();
+    const std::string name = entry->path().filename().string();
     if (!name.starts_with('.') && languageOfPath(name)) return true;
   }
   return false;
@@ -50,20 +50,21 @@ Role roleOf(std::string_view path) {
 }
 
 std::string rootOf(const std::string& path, const std::vector<std::string>& workspace, const OpenTexts& open) {
-  if (!path.starts_with('/')) return path;
+  if (!os::isAbsolute(path)) return path;
   const Role role = roleOf(path);
   std::string root = path;
   for (fs::path folder = fs::path(path).parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
     std::error_code ignored;
-    if (open.contains(folder / "fabula.json") || fs::exists(folder / "fabula.json", ignored)) {
-      root = folder;
+    if (open.contains(os::pathText(folder / "fabula.json")) || fs::exists(folder / "fabula.json", ignored)) {
+      root = os::pathText(folder);
       break;
     }
-    const bool inside = std::ranges::any_of(workspace, [&](const std::string& each) { return isWithin(folder, each); });
+    const bool inside =
+        std::ranges::any_of(workspace, [&](const std::string& each) { return isWithin(os::pathText(folder), each); });
     const bool own = folder == fs::path(path).parent_path();
     // A play is nothing without its game.
     if ((inside || (own && role == Role::Play)) && ((own && role == Role::Script) || holdsScripts(folder)))
-      root = folder;
+      root = os::pathText(folder);
   }
   return root == path || role != Role::Script || loads(root, path, open) ? root : path;
 }
@@ -78,7 +79,7 @@ Snapshot::Snapshot(std::string folderOrFile, OpenTexts texts, TreeCache* trees)
   for (const ast::File& tree : analysis.trees) trees_[tree.source] = &tree;
   for (const SourceId id : sources().ids()) {
     const std::string& path = sources()[id].path();
-    paths_.add(path.starts_with('/') ? cli::realPath(path) : path);
+    paths_.add(os::isAbsolute(path) ? cli::realPath(path) : path);
     if (!manifest && roleOf(path) == Role::Manifest) manifest = id;
   }
 }
