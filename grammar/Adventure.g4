@@ -56,9 +56,10 @@ assignment : designator ('=' | '+=' | '-=') expression ;
 designator : name (member | index)* ;
 
 expression : operand (('or' | 'and' | '=' | '==' | '<>' | '!=' | '<' | '<=' | '>' | '>=' | '+' | '-' | '*' | '/') operand)* ;
-operand : ('not' | '-')* (INT | REAL | STRING | 'true' | 'false' | array | (name arguments? | SPAWNED | group) (member arguments? | index)*) ;
+operand : ('not' | '-')* (INT | REAL | STRING | 'true' | 'false' | array | dictionary | (name arguments? | SPAWNED | group) (member arguments? | index)*) ;
 group : '(' expression (',' expression)? ')' ;
 array : '[' (expression (',' expression)*)? ']' ;
+dictionary : '{' (expression ':' expression (',' expression ':' expression)*)? '}' ;
 arguments : '(' (expression (',' expression)*)? ')' ;
 member : '.' (name | 'if' | 'else' | 'do') ;
 index : '[' expression ']' ;

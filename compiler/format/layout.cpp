@@ -18,7 +18,8 @@ bool isOneOf(Phrase rule, std::initializer_list<Phrase> rules) { return std::ran
 /// Whether statements or declarations follow this token of the rule.
 bool opensBody(Phrase rule, Tok kind, Language language) {
   switch (rule) {
-    case Phrase::Member: return false;
+    case Phrase::Member:
+    case Phrase::Dictionary: return false;
     case Phrase::Section: return kind == Tok::Colon;
     case Phrase::CaseStatement: return kind == Tok::Of;
     case Phrase::RepeatStatement: return kind == Tok::Repeat;
@@ -168,14 +169,14 @@ class Layout {
 
   void space(const Progress& at, u32 token, Tok kind) {
     const bool carl = input_.language == Language::Carl, point = at.node.rule == Phrase::Point;
-    const bool pascal = input_.language == Language::Scriptarin;  // Its braces are a dictionary's.
+    const bool keyed = at.node.rule == Phrase::Dictionary;
     gaps_[token].tight |= isAnyOf(kind, {Tok::Comma, Tok::RightParen, Tok::RightBracket, Tok::Dot, Tok::DotDot,
                                          Tok::PlusPlus, Tok::MinusMinus}) ||
                           (kind == Tok::Colon && !carl) || (kind == Tok::Greater && point) ||
-                          (kind == Tok::RightBrace && pascal);
+                          (kind == Tok::RightBrace && keyed);
     gaps_[token + 1].tight |= isAnyOf(kind, {Tok::LeftParen, Tok::LeftBracket, Tok::Dot, Tok::DotDot, Tok::Bang}) ||
                               (kind == Tok::Minus && !at.afterOperand) || (kind == Tok::Less && point) ||
-                              (kind == Tok::LeftBrace && pascal);
+                              (kind == Tok::LeftBrace && keyed);
   }
 
   const syntax::Input& input_;
