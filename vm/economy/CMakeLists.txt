@@ -1,4 +1,4 @@
-fabula_layer(economy HOT EXCEPT plan plan_actions rule_program seeds
+fabula_layer(economy HOT EXCEPT plan plan_actions rule_program rule_sharing seeds
              USES fabula_heap fabula_bytecode PRIVATE Threads::Threads)
 # Lets square roots be vector instructions. It changes no result.
 target_compile_options(fabula_economy PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-fno-math-errno>)

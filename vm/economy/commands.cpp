@@ -8,10 +8,19 @@
 namespace fabula::economy {
 namespace {
 
-/// Ints are summed exactly, so a sum can follow a change. Reals depend on their order.
+/// An exact sum can follow a change, which has yet to be made. That of a few reals depends on their order.
 void adjustSums(Context& context, ReaTypeId type, u32 slot, Slot before, Slot after) {
   std::erase_if(context.state.sums, [&](KnownSum& known) {
     if (known.type != type || known.slot != slot || before == after) return false;
+    const EntityTable& table = context.state.tables[type];
+    if (context.plan.layouts[type].slots[slot] == kReal && table.size() - table.removed > kSummedInOrder) {
+      // Any row that has been removed since the sum was taken holds zero.
+      if (!known.exact) known.exact.emplace(table.columns[slot]);
+      known.exact->remove(asReal(before));
+      known.exact->add(asReal(after));
+      known.value = realSlot(known.exact->value());
+      return false;
+    }
     i64 change = 0, total = 0;
     if (context.plan.layouts[type].slots[slot] != kInt || !subtractInts(asInt(after), asInt(before), change) ||
         !addInts(asInt(known.value), change, total))
@@ -19,6 +28,13 @@ void adjustSums(Context& context, ReaTypeId type, u32 slot, Slot before, Slot af
     known.value = intSlot(total);
     return false;
   });
+}
+
+/// Before an entity comes, or after one has gone.
+void forgetSumsAtThreshold(Context& context, ReaTypeId type) {
+  const EntityTable& table = context.state.tables[type];
+  if (table.size() - table.removed == kSummedInOrder)
+    std::erase_if(context.state.sums, [&](const KnownSum& known) { return known.type == type; });
 }
 
 }  // namespace
@@ -33,6 +49,7 @@ void storeField(Context& context, const HandleEntry& entity, u32 slot, Slot valu
 
 Slot spawnEntity(Context& context, ReaTypeId type) {
   context.heap.arena().charge(context.plan.layouts[type].bytes);
+  forgetSumsAtThreshold(context, type);
   return createEntity(context, type);
 }
 
@@ -46,6 +63,7 @@ void destroyEntity(Context& context, Slot entity) {
     adjustSums(context, type, slot, table.columns[slot][entry->row], 0);
   markRemoved(state, entity);
   ++table.removed;
+  forgetSumsAtThreshold(context, type);
   state.hasRemoved = true;
   while (table.firstLive < table.size() && state.find(table.handles[table.firstLive]) == nullptr) ++table.firstLive;
   u64 rows = 0;

@@ -163,6 +163,7 @@ void giveName(Context& context, Slot entity, std::string_view name) {
 std::optional<Slot> sumColumn(const Context& context, ReaTypeId type, u32 slot) {
   const Column& column = context.state.tables[type].columns[slot];
   if (context.plan.layouts[type].slots[slot] == kReal) {
+    if (column.size() > kSummedInOrder) return realSlot(ExactSum(column).value());
     double total = 0;
     for (const Slot value : column) total += asReal(value);
     return realSlot(total);

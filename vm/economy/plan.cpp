@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "vm/economy/rule_sharing.hpp"
+
 namespace fabula::economy {
 namespace {
 
@@ -49,7 +51,7 @@ RulePart planPart(const Module& module, const ReaRule& rule, FunctionId id, Type
       !isAssignable(module, function.result, result)) {
     misfit(module, rule.location, "a rule's code has the wrong types");
   }
-  return {.function = id, .program = deriveProgram(module, function)};
+  return {.function = id, .program = deriveProgram(module, function), .deciding = findDecidingSlots(module, function)};
 }
 
 RulePlan planRule(const Module& module, const ReaRule& rule) {

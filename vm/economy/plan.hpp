@@ -115,6 +115,7 @@ struct RulePart {
   u32 slot = 0;         ///< The first that it writes.
   u32 column = 0;       ///< The first of the rule's results that it fills.
   std::optional<RuleProgram> program;
+  std::optional<std::vector<u32>> deciding;  ///< See findDecidingSlots.
 };
 
 struct RulePlan {

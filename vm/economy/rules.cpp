@@ -47,6 +47,16 @@ u32 runWrite(Context& context, const RulePart& part, const FrameInput& input, Se
   return runProgram(context, *part.program, input, selection, columns, types);
 }
 
+/// What decides the current part's result for the current entity.
+std::vector<Slot> decidingValues(const Context& context, const RulePart& part) {
+  const FrameProgress& frame = context.state.frame;
+  const EntityTable& table = context.state.tables[context.plan.module.reaRules[frame.item].source];
+  const u32 row = frame.part == 0 ? frame.row : rowOf(frame.results[frame.item], frame.row);
+  std::vector<Slot> values;
+  for (const u32 slot : *part.deciding) values.push_back(table.columns[slot][row]);
+  return values;
+}
+
 /// Goes on with the current part of the current rule.
 std::optional<FrameStep> evaluatePart(Context& context, const FrameInput& input) {
   FrameProgress& frame = context.state.frame;
@@ -63,11 +73,17 @@ std::optional<FrameStep> evaluatePart(Context& context, const FrameInput& input)
     frame.row = isCondition ? runCondition(context, *part.program, input, selection, results)
                             : runWrite(context, part, input, selection, results);
   }
+  while (part.deciding && !input.stepping && !input.observed && frame.row < selection.end) {
+    const auto known = frame.answers.find(decidingValues(context, part));
+    if (known == frame.answers.end()) break;
+    takeAnswer(context, known->second);
+  }
   if (part.function && frame.row < selection.end) {
     const u32 row = isCondition ? frame.row : rowOf(results, frame.row);
     const Slot entity = rule.source ? context.state.tables[rule.source].handles[row] : 0;
     return FrameStep{.kind = FrameStep::Kind::Call, .function = part.function, .entity = entity, .rule = frame.item};
   }
+  frame.answers.clear();
   if (isCondition) {
     results.count = part.function ? static_cast<u32>(results.rows.size()) : selection.end;
     for (std::size_t i = 0; i < plan.columns.size(); ++i) results.columns.push_back(takeColumn(context, results.count));
@@ -131,6 +147,8 @@ static void leaveOut(Context& context) {
 void takeAnswer(Context& context, std::span<const Slot> result) {
   FrameProgress& frame = context.state.frame;
   const RulePart& part = context.plan.rules[frame.item].parts[frame.part];
+  if (part.deciding && !result.empty())
+    frame.answers.try_emplace(decidingValues(context, part), result.begin(), result.end());
   RuleResults& results = frame.results[frame.item];
   if (frame.part == 0) {
     if (!result.empty() && result[0] != 0) results.rows.push_back(frame.row);
@@ -216,6 +234,7 @@ void discardRules(Context& context) {
     }
   }
   frame.results.clear();
+  frame.answers.clear();
   context.state.sums.clear();
 }
 

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <vector>
 
 #include "vm/bytecode/ids.hpp"
+#include "vm/economy/exact_sum.hpp"
 #include "vm/heap/slot.hpp"
 
 namespace fabula {
@@ -36,11 +39,15 @@ struct RuleResults {
   std::vector<Column> columns;  ///< A value for each of them, for each slot that it writes.
 };
 
-/// The sum of a column, kept until the column changes, so that asking again costs nothing.
+/// Up to so many reals are summed in creation order, and more exactly, so that their sum can follow a change.
+inline constexpr u32 kSummedInOrder = 1024;
+
+/// The sum of a column, kept until a frame changes the column, so that asking again costs nothing.
 struct KnownSum {
   ReaTypeId type;
   u32 slot = 0;
   Slot value = 0;
+  std::optional<economy::ExactSum> exact;  ///< Of many reals, once one of them has changed.
 };
 
 /// Where a frame has got to. All empty between frames.
@@ -51,6 +58,8 @@ struct FrameProgress {
   u32 part = 0;  ///< A rule's condition is 0, and its writes follow.
   u32 row = 0;
   std::vector<RuleResults> results;
+  /// What the part has given so far, by the values of its RulePart::deciding. The results hold the counts.
+  std::map<std::vector<Slot>, std::vector<Slot>> answers;
 };
 
 /// All that REA knows, as plain data. Its strings and lists are in the heap, so the two are copied together.
