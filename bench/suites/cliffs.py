@@ -7,10 +7,12 @@ Files = dict[str, str]
 SMALL, LARGE = 20_000, 200_000
 GLOBALS = """
 var S: string; var N: integer; var X: real; var A, B: array of integer; var D: dictionary of integer to integer;
+var Lists: dictionary of integer to array of integer; var Rows: array of array of integer;
 type Cell = record X, Y: integer; end;
 function Push(Onto: array of integer; V: integer): array of integer; begin Append(Onto, V); return Onto; end;
+procedure Add(var Onto: array of integer; V: integer); begin Onto := Push(Onto, V); end;
 function Later(L, R: integer): boolean; begin return L > R; end;
-class Ant; spawned; class Queen; spawned;
+class Ant; spawned; var Trail: array of integer; class Queen; spawned;
 """
 ANTS = "for I := 1 to @ do spawn Ant;"
 UNIT = "Unit = { Life: float32 }\n"
@@ -32,6 +34,12 @@ FORMS: dict[str, Files] = {
     "destroying the first of a class": game(ANTS + "while count(Ant) > 0 do destroy Ant;"),
     "a rare class among many": game(ANTS + "spawn Queen; for I := 1 to @ do for One in Queen do N++;"),
     "sum, again and again": game(UNITS + "for I := 1 to @ do X += sum(Unit.Life);", UNIT),
+    "sum after each change": game(UNITS + "for U in Unit do begin U.Life := 0.1; X += sum(Unit.Life); end;", UNIT),
+    "sum after each destroy": game(UNITS + "for U in Unit do U.Life := 0.1; "
+                                           "for U in Unit do begin destroy U; X += sum(Unit.Life); end;", UNIT),
+    "a comprehension over a type in a rule": game(
+        UNITS + "for U in Unit do U.Life := Random(4);",
+        UNIT + "RULE Unit.Life := count([u for u in Unit if u.Life = Life])"),
     "a loop over REA's units that breaks": game(UNITS + "for I := 1 to @ do for U in Unit do break;", UNIT),
     "destroying REA's units": game(UNITS + "for U in Unit do begin destroy U; N += count(Unit); end;", UNIT),
     "indexing a text with an accent": game(ACCENTED + 'for I := 0 to Length(S) - 1 do if S[I] = "a" then N++;'),
@@ -46,8 +54,15 @@ FORMS: dict[str, Files] = {
     "records as keys": game("var Seen: dictionary of Cell to boolean; for I := 1 to @ do Seen[Cell(I, -I)] := true;"),
     "removing the first key": game(KEYS + "while Length(D) > 0 do begin for K in D do begin N := K; break; end; "
                                           "Remove(D, N); end;"),
-    "appending in a dictionary": game("var Lists: dictionary of integer to array of integer; "
-                                      "for I := 1 to @ do Append(Lists[I mod 2], I);"),
+    "appending in a dictionary": game("for I := 1 to @ do Append(Lists[I mod 2], I);"),
+    "D[K] := Push(D[K], I)": game("for I := 1 to @ do Lists[I mod 2] := Push(Get(Lists, I mod 2, []), I);"),
+    "D[K] := D[K] + a text": game('var T := {1: ""}; for I := 1 to @ do T[1] := T[1] + "abcdefgh";'),
+    "Push in an array of arrays": game("SetLength(Rows, 2); for I := 1 to @ do Rows[I mod 2] := Push(Rows[I mod 2], I);"),
+    "Push in a field": game("var It := spawn Ant; for I := 1 to @ do It.Trail := Push(It.Trail, I);"),
+    "Push through a var parameter": game("for I := 1 to @ do Add(Lists[I mod 2], I);"),
+    "taking out, appending and putting back": game("Lists[1] := []; for I := 1 to @ do "
+                                                   "begin var Own := Lists[1]; Append(Own, I); Lists[1] := Own; end;"),
+    "adding and removing keys": game("for I := 1 to @ do begin D[I] := I; Remove(D, I - 1); D[-1] := I; Remove(D, -1); end;"),
 }
 
 # Each rule, and one that does as much without the call.
