@@ -7,7 +7,8 @@
 namespace fabula::dictionary {
 namespace {
 
-/// A position + 1, or 0 where a search ends.
+/// A position + 1, or 0 where a search ends. The bits that no position needs are those of the entry's hash, so that a
+/// search seldom looks at an entry in vain.
 struct [[gnu::may_alias]] Cell {
   u32 entry;
 };
@@ -77,21 +78,37 @@ Slot lastSlot(const Slot* slots, u32 size) {
   const u64 hash = hashOf(heap, types, key);
   const Tail& tail = tailOf(heap, dictionary);
   const Cell* cells = cellsOf(tail);
-  for (u64 at = hash >> tail.shift; cells[at].entry != 0; at = (at + 1) & (2 * u64{tail.capacity} - 1)) {
-    const Slot* entry = heap.slots(dictionary) + u64{cells[at].entry - 1} * stride;
-    if (*entry == hash && sameKey(heap, types, entry + Shape::kKeySlot, key)) return cells[at].entry - 1;
+  const u32 last = 2 * tail.capacity - 1, mark = static_cast<u32>(hash) & ~last;
+  for (u64 at = hash >> tail.shift; cells[at].entry != 0; at = (at + 1) & last) {
+    const u32 position = (cells[at].entry ^ mark) - 1;
+    if (position >= last) continue;
+    const Slot* entry = heap.slots(dictionary) + u64{position} * stride;
+    if (*entry == hash && sameKey(heap, types, entry + Shape::kKeySlot, key)) return position;
   }
   return kNone;
+}
+
+/// The usual keys get a search without loops over their slots.
+template <const TypeId& type>
+[[gnu::noinline]] u32 searchFor(const Heap& heap, Slot dictionary, u32 stride, const Slot* key) {
+  return search(heap, dictionary, stride, {&type, 1}, key);
+}
+[[gnu::noinline]] u32 searchForRecord(const Heap& heap, Slot dictionary, const Shape& shape, const Slot* key) {
+  return search(heap, dictionary, shape.stride, shape.key, key);
 }
 
 /// A removed entry's cell is used again, or a key that comes and goes would make its own search ever longer.
 void link(Heap& heap, Slot dictionary, const Shape& shape, u32 position) {
   Tail& tail = tailToChange(heap, dictionary);
   Cell* cells = const_cast<Cell*>(cellsOf(tail));
-  u64 at = *entryAt(heap, dictionary, shape, position) >> tail.shift;
-  while (cells[at].entry != 0 && *entryAt(heap, dictionary, shape, cells[at].entry - 1) != 0)
-    at = (at + 1) & (2 * u64{tail.capacity} - 1);
-  cells[at].entry = position + 1;
+  const u64 hash = *entryAt(heap, dictionary, shape, position);
+  const u32 last = 2 * tail.capacity - 1;
+  const auto isRemoved = [&](Cell cell) {
+    return tail.live < position && *entryAt(heap, dictionary, shape, (cell.entry & last) - 1) == 0;
+  };
+  u64 at = hash >> tail.shift;
+  while (cells[at].entry != 0 && !isRemoved(cells[at])) at = (at + 1) & last;
+  cells[at].entry = (static_cast<u32>(hash) & ~last) | (position + 1);
   ++tail.live;
 }
 
@@ -131,10 +148,9 @@ Shape::Shape(const Types& types, TypeId entryType)
 
 u32 find(const Heap& heap, Slot dictionary, const Shape& shape, const Slot* key) {
   if (dictionary == 0) return kNone;
-  if (shape.key.size() > 1) return search(heap, dictionary, shape.stride, shape.key, key);
-  // The usual keys get a search without loops over their slots.
-  if (shape.key[0] == kString) return search(heap, dictionary, shape.stride, {&kString, 1}, key);
-  return search(heap, dictionary, shape.stride, {&kInt, 1}, key);
+  if (shape.key.size() > 1) return searchForRecord(heap, dictionary, shape, key);
+  return shape.key[0] == kString ? searchFor<kString>(heap, dictionary, shape.stride, key)
+                                 : searchFor<kInt>(heap, dictionary, shape.stride, key);
 }
 
 u32 add(Heap& heap, Slot& dictionary, const Shape& shape, const Slot* key) {

@@ -51,19 +51,22 @@ void Heap::releaseAll(const Slot* slots, std::span<const TypeId> types) {
 }
 
 // A record may hold an array of its own type to any depth, so the dying are chained through their counts.
-void Heap::destroy(Slot object) {
+[[gnu::noinline]] void Heap::destroy(Slot object) {
   while (object != 0) {
     const Header dying = header(object);
     u32 next = dying.count;
     forEachKey(object, [&](Slot key) { release(key); });
-    if (dying.element < kKeyed && holdsCounted(dying.element)) {
-      const Slot* slot = slots(object);
-      for (u32 i = 0; i < dying.size; ++i) {
-        for (const TypeId scalar : (*types_)[dying.element].slots) {
-          const Slot inner = *slot++;
-          if (!isCounted(scalar) || inner == 0 || --header(inner).count != 0) continue;
-          header(inner).count = next;
-          next = static_cast<u32>(inner);
+    const std::span<const TypeId> layout =
+        dying.element < kKeyed ? (*types_)[dying.element].slots : std::span<const TypeId>();
+    for (std::size_t first = 0; first < layout.size(); ++first) {
+      if (!isCounted(layout[first])) continue;
+      for (u64 at = first; at < dying.size * layout.size(); at += layout.size()) {
+        const Slot inner = slots(object)[at];
+        if (inner == 0 || --header(inner).count != 0) continue;
+        if (header(inner).element > kKeyed) {
+          arena_.free(static_cast<u32>(inner), header(inner).block);
+        } else {
+          header(inner).count = std::exchange(next, static_cast<u32>(inner));
         }
       }
     }
@@ -133,7 +136,7 @@ Slot Heap::lengthen(Slot string, u64 more) {
   return longer;
 }
 
-Slot Heap::copy(Slot array) {
+[[gnu::noinline]] Slot Heap::copy(Slot array) {
   const Header old = header(array);
   const std::vector<TypeId>& layout = (*types_)[old.element].slots;
   const u64 total = u64{old.size} * layout.size();
@@ -148,14 +151,16 @@ Slot Heap::copy(Slot array) {
   return twin;
 }
 
-Slot Heap::erase(Slot array, u64 index, u64 count) {
+[[gnu::flatten]] Slot Heap::erase(Slot array, u64 index, u64 count) {
   Header kept = header(array);
   if (count == kept.size) return resize(array, kept.element, 0);
   const std::vector<TypeId>& layout = (*types_)[kept.element].slots;
   const u64 before = index * layout.size(), gap = count * layout.size(),
             behind = kept.size * layout.size() - before - gap;
   Slot* const elements = slots(array);
-  for (u64 at = before; at < before + gap; at += layout.size()) releaseAll(elements + at, layout);
+  if (holdsCounted(kept.element)) {
+    for (u64 at = before; at < before + gap; at += layout.size()) releaseAll(elements + at, layout);
+  }
   kept.size -= static_cast<u32>(count);
   if (before < behind && arena_.trim(static_cast<u32>(array), kept.block, gap)) {
     std::memmove(elements + gap, elements, before * sizeof(Slot));
@@ -182,7 +187,7 @@ void Heap::makeLetters() {
   }
 }
 
-Slot Heap::resize(Slot array, TypeId element, u64 size) {
+[[gnu::flatten, gnu::noinline]] Slot Heap::resize(Slot array, TypeId element, u64 size) {
   if (size == 0) {
     release(array);
     return 0;
