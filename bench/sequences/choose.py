@@ -13,7 +13,9 @@ from harness import ROOT, Bench  # noqa: E402
 
 Run = tuple[str, ...]
 TUNE = ROOT / "vm" / "tune" / "run"
-PAIRS, TRIPLES = 1000, 500
+PAIRS, TRIPLES = 1050, 750
+# Whole programs are the better guide to what games do.
+WEIGHTS = {"vm": 1, "programs": 3}
 HEADING = """// FABULA_SEQUENCE(Kind...): runs of operations that get one handler, and so one dispatch.
 // Written by bench/sequences/choose.py, from how often each comes up in the workloads of bench/vm and bench/programs.
 
@@ -24,7 +26,7 @@ def shares(bench: Bench) -> dict[Run, float]:
     """How much of a workload's operations start each run, summed over the workloads."""
     fabula, counter = bench.fabula(), bench.program("bench_sequences")
     total: dict[Run, float] = defaultdict(float)
-    for source in sorted(path for folder in ("vm", "programs") for path in (ROOT / "bench" / folder).iterdir()):
+    for source in sorted(path for folder in WEIGHTS for path in (ROOT / "bench" / folder).iterdir()):
         if source.suffix in (".lua", ".play"):
             continue
         bench.time([fabula, "build", source, "-o", "workload.fbc"])
@@ -32,7 +34,7 @@ def shares(bench: Bench) -> dict[Run, float]:
         counts = Counter({tuple(words[1:]): int(words[0]) for words in lines})
         operations = sum(count for run, count in counts.items() if len(run) == 1)
         for run, count in counts.items():
-            total[run] += count / operations
+            total[run] += WEIGHTS[source.parent.name] * count / operations
     return total
 
 

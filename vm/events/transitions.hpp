@@ -1,9 +1,11 @@
 #pragma once
 
 #include "vm/events/runtime.hpp"
+#include "vm/events/waits.hpp"
 
-/// How turns, deliveries and state switches change the state. The scheduler and the tuned engine both go by these, and
-/// differ only in how they start and end frames. Each has its own tables of states and reactions, hence the templates.
+/// How turns, waits, deliveries and state switches change the state. The scheduler and the tuned engine both go by
+/// these, and differ only in how they start and end frames. Each has its own tables of states and reactions, hence the
+/// templates.
 namespace fabula {
 
 // ---- Turns
@@ -18,6 +20,41 @@ inline bool startsLoop(const Entity& entity) { return !entity.task && entity.pha
 /// Whether Entity::running names such an activation.
 inline bool isStateCode(Activation::Kind kind) {
   return kind == Activation::Kind::Init || kind == Activation::Kind::Loop;
+}
+
+// ---- Waits
+
+/// The task has its entity's frames, and the last of them stands after the wait.
+inline void beginWaiting(Entities& entities, Entity& entity, Slot handle, TaskId id, Task& task, Wait wait) {
+  task.wait = wait;
+  task.background = true;
+  task.entity = handle;
+  task.function = task.frames.back().function;
+  task.pc = task.frames.back().pc;
+  entity.task = id;
+  entity.running = kNone;
+  entities.awake.erase(entity.rank);
+}
+
+/// The frames of its task go on, as the only activation.
+inline void endWaiting(Entity& entity, const Task& task, Activation& activation) {
+  activation.kind = entity.phase == Entity::Phase::Entering ? Activation::Kind::Init : Activation::Kind::Loop;
+  activation.entity = task.entity;
+  entity.running = 0;
+  entity.task = {};
+}
+
+/// For one that is in no index and no tree, and holds no more than its frames.
+[[gnu::always_inline]] inline void retireTask(Runtime& runtime, TaskId id, Task& task) {
+  runtime.state.heap.arena().refund(sizeof(Task) + framesBytes(task));
+  ++task.generation;
+  task.wait = Wait::Unused;
+  task.background = task.done = false;
+  task.pc = 0;
+  task.entity = 0;
+  task.frames.clear();
+  task.slots.clear();
+  runtime.state.tasks.unused.push_back(id);
 }
 
 // ---- Deliveries

@@ -1,5 +1,5 @@
 fabula_layer(tune HOT EXCEPT tuned_program translate/arithmetic translate/builder translate/calls
-                             translate/collections translate/entities
+                             translate/collections translate/entities translate/layout
                              translate/link translate/loops translate/places translate/translator
              USES fabula_events PRIVATE fabula_analysis fabula_interpreter)
 

@@ -45,6 +45,16 @@ void TunedProgram::indexClass(ClassId id) {
     indexed.states.push_back({optional(state.init), optional(state.loop), optional(state.exit), state.firstSlot,
                               state.slotCount, reactionsOf(state.reactions)});
   }
+  const Program::ClassInfo& info = program_.classes[id];
+  for (std::size_t slot = 0; slot < info.fresh.size() && info.composite.empty() && !info.native; ++slot) {
+    if (slot % Arena::kSmallest == 0) indexed.fresh.emplace_back();
+    indexed.fresh.back()[slot % Arena::kSmallest] = info.fresh[slot];
+  }
+  indexed.block = static_cast<u32>(Arena::blockSize(info.fresh.size()));
+  indexed.stateless = declared.firstState == kNone;
+  indexed.native = info.native;
+  indexed.prefix = info.prefix;
+  indexed.counted = info.counted;
   if (!declared.parent) return;
   const std::vector<FunctionId>& inherited = module.classes[declared.parent].methods;
   for (std::size_t index = 0; index < inherited.size(); ++index) {

@@ -27,6 +27,12 @@ class TunedProgram {
     std::vector<const Routine*> methods;
     std::vector<State> states;  ///< One up, so that the first stands for no state.
     std::vector<Reaction> reactions;
+    /// A new entity's fields, in whole groups. Empty if the host hears of one, or a first value has to be made.
+    std::vector<std::array<Slot, Arena::kSmallest>> fresh;
+    u32 block = 0;  ///< Their size in the arena.
+    bool stateless = false, native = false;
+    std::string_view prefix;
+    std::span<const u32> counted;
   };
 
   /// The program outlives this. With `counting`, operations run one by one, and engines count what follows what.

@@ -224,8 +224,8 @@ std::string inState(const std::string& declarations, const std::string& code) {
 std::string programOfLongValues(u64 seed) {
   std::mt19937_64 random(seed);
   const auto any = [&](std::initializer_list<const char*> texts) { return texts.begin()[random() % texts.size()]; };
-  const auto text = [&] { return any({"G", "H", "S", "T", "L[0]", "L[1]", "R.Text"}); };
-  const auto array = [&] { return any({"A", "B", "C"}); };
+  const auto text = [&] { return any({"G", "H", "S", "T", "L[0]", "L[1]", "R.Text", "K[1]"}); };
+  const auto array = [&] { return any({"A", "B", "C", "Q[1]"}); };
   std::string code;
   for (u32 count = 0; count < 8; ++count) {
     const char* const own = text();
@@ -247,17 +247,24 @@ std::string programOfLongValues(u64 seed) {
                                           "Append({2}, I);",
                                           "SetLength({2}, 200 + 70 * I);",
                                           "M := L;",
+                                          "{2} := With({2});",
+                                          "Pad({2});",
+                                          "begin var U := {0} + \"f\"; {0} := U; end;",
+                                          "begin var D := {2}; Append(D, I); {2} := D; end;",
                                           "begin var D := {2}; N += D[1]; end;",
                                           "for E in {2} do break;"})),
                         own, text(), array(), array());
   }
   return inState(
       "type Note = record Text: string; end; var G, H: string; var N: integer; var L, M: array of string;"
+      "var K: dictionary of integer to string; var Q: dictionary of integer to array of integer;"
+      "function With(X: array of integer): array of integer; begin Append(X, 1); return X; end;"
+      "procedure Pad(var X: array of integer); begin X := With(X); end;"
       "var A, B: array of integer; function Same(X: string): string; begin return X; end;"
       "function Size(X: string): integer; begin if X = \"\" then return 0; return 1; end;"
       "procedure Add(var X: string); begin X += \"d\"; end; procedure Grow(); begin G += \"e\"; end;",
-      "var S, T: string; var R: Note; var C: array of integer; G := \"abc\"; for K := 1 to 10 do G += G;"
-      "H := G + 1; S := G + 2; T := G + 3; R.Text := G + 4; L := [G + 5, G + 6];"
+      "var S, T: string; var R: Note; var C: array of integer; G := \"abc\"; for J := 1 to 10 do G += G;"
+      "H := G + 1; S := G + 2; T := G + 3; R.Text := G + 4; L := [G + 5, G + 6]; K[1] := G + 7; SetLength(Q[1], 200);"
       "SetLength(A, 200); SetLength(B, 200); SetLength(C, 200); for I := 1 to 5 do begin " +
           code + " end;");
 }

@@ -46,13 +46,15 @@ function Odder(A, B: integer): boolean; begin return BitAnd(A, 3) > BitAnd(B, 3)
 function Lighter(A, B: Item): boolean; begin return A.N < B.N; end;
 function Pushed(A: array of integer; N: integer): array of integer; begin Append(A, N); return A; end;
 procedure Squash(M: Mote); begin destroy M; end;
+function IsHeavy(M: Mote): boolean; begin if M = none then return false; return M.Mass > 1 or M.Tag = "a"; end;
+function Weighed(M: Mote): integer; begin if M <> none then result := M.Mass; end;
 function Sapling(): Tree; begin SetLength(result.Kids, 1); end;
 operator +(L, R: Item): Item; begin result.N := (L.N + R.N) mod 99; result.X := R.X; result.S := L.S; end;
 )";
 
 constexpr const char* kMotes = R"(
 class Mote; spawned;
-var Mass := 1; var Tag: string;
+var Mass := 1; var Tag: string; var Mate: Mote;
 procedure Create(N: integer; S: string); begin Mass := N; Tag := S; end;
 function Burst(): integer; begin result := Mass; Squash(self); end;
 function Weigh(Depth: integer): integer;
@@ -242,7 +244,7 @@ class Author {
 
   std::string truth(int depth) {
     const auto compared = [&](Sort sort) { return binary(sort, {"<", "<=", ">", ">=", "=", "<>"}, sort, depth); };
-    switch (below(depth <= 0 ? 3 : 9)) {
+    switch (below(depth <= 0 ? 3 : 11)) {
       case 3:
         return chance(50)   ? compared(Real)
                : chance(50) ? binary(Text, {"in"}, Bag, depth)
@@ -251,12 +253,18 @@ class Author {
       case 5: return binary(Bool, {"and", "or", "="}, Bool, depth);
       case 6: return "(not " + value(Bool, depth - 1) + ')';
       case 7: return inClass_ ? binary(Being, {"=", "<>"}, Being, depth) : binary(Ints, {"="}, Ints, depth);
+      case 8:
+        return joined({"(", letter(depth - 1), oneOf({" = ", " <> ", " < "}), chance(70) ? word() : letter(0), ")"});
+      case 9: return oneOf({"IsHeavy(Mote)", "(Mote = none)", "(Mote <> none and IsHeavy(Mote.Mate))"});
       default: return compared(Int);
     }
   }
 
+  std::string letter(int depth) { return joined({"(", value(Text, depth), " + \"aéz\")[", index(0), "]"}); }
+
   std::string text(int depth) {
     if (depth <= 0) return oneOf({"\"\"", "\"a\"", "\"été\"", "\"a longer text\""});
+    if (chance(20)) return letter(depth - 1);
     if (chance(20))
       return joined({oneOf({"UpperCase(", "Trim("}), "Join(Split(", value(Text, depth - 1), ", \"a\"), \" \"))"});
     return joined({"Substring(", value(Text, depth - 1), " + ", value(static_cast<Sort>(below(Item)), depth - 1),
@@ -300,7 +308,7 @@ class Author {
 
   std::string libraryChange() {
     const std::string numbers = place(Ints, 1), bag = place(Bag, 1);
-    switch (below(14)) {
+    switch (below(16)) {
       case 0: return joined({"Insert(", numbers, ", ", index(1), ", ", value(Int, 1), " mod 100);\n"});
       case 1: return joined({"Insert(", place(Items, 1), ", ", index(1), ", ", value(Item, 1), ");\n"});
       case 2: return joined({"if Length(", numbers, ") > 3 then Delete(", numbers, ", ", index(0), ");\n"});
@@ -321,6 +329,14 @@ class Author {
         return joined({"for M in Mote do if M.Mass >= ", index(0), " then begin ",
                        oneOf({"destroy M", "Log(M.Burst())", "Log(M.Weigh(4))"}), oneOf({"; break", ""}), "; end;\n"});
       case 12: return joined({"for Key in ", bag, " do ", place(Bag, 0), "[Key] += Length(Key);\n"});
+      case 13:
+      case 14:
+        return joined(
+            {"for M in Mote do if M <> none then begin var Mate := M.Mate; if Mate = none then M.Mate := Mote "
+             "else begin if ",
+             value(Bool, 1), " then ",
+             oneOf({"destroy Mate", "Mate.Mass++", "Mate := Mate.Mate", "spawn Spark", "M.Mate := none"}), "; ",
+             place(Int, 0), " := ", oneOf({"Weighed(Mate)", "Weighed(Mate)", "Mate.Mass"}), "; end; end;\n"});
       default: return joined({"for Letter in Substring(", value(Text, 1), ", 0, 4) do Log(Letter);\n"});
     }
   }

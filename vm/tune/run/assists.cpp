@@ -10,6 +10,7 @@
 #include "vm/events/places.hpp"
 #include "vm/events/queue.hpp"
 #include "vm/events/values.hpp"
+#include "vm/support/letters.hpp"
 #include "vm/tune/run/assists.hpp"
 #include "vm/tune/run/context.hpp"
 
@@ -84,6 +85,11 @@ bool append(Context& context, const Operation& op, Slot* r) {
   const u64 size = heap.size(array);
   if (heap.header(array).count == 1 && (size + 1) * op.d + Heap::kHeaderSlots <= heap.header(array).block) {
     ++heap.header(array).size;
+  } else if (array == 0) {
+    const SlotAt holder = lasting(context, address);
+    array = makeSmall(heap, 1, op.d);
+    heap.header(array).element = TypeId(op.k);
+    holder.in(heap) = array;
   } else {
     if (mayCostACopy(heap, array)) return false;
     const SlotAt holder = lasting(context, address);
@@ -165,7 +171,7 @@ bool canHold(const Heap& heap, Slot string, u64 size) {
   if (context.cursor.fuel < 0) return false;
   Slot& old = target.in(heap);
   const u32 dying = (old == left ? 1 : 0) + (spent != nullptr ? 1 : 0);
-  const bool inPlace = dying > 0 && heap.size(left) >= kLongText && left != right.string();
+  const bool inPlace = heap.size(left) >= kLongText && left != right.string();
   if (inPlace && heap.header(left).count != dying) return false;
   if (spent != nullptr && old == left) {
     heap.release(std::exchange(*spent, 0));
@@ -180,17 +186,22 @@ bool canHold(const Heap& heap, Slot string, u64 size) {
 }
 
 /// If `lenient`, the part may start at the text's end.
-[[gnu::always_inline]] inline bool takePart(Context& context, const Operation& op, Slot* r, u64 count, bool lenient) {
+[[gnu::always_inline]] inline bool takePart(Context& context, Slot& target, Slot source, u64 from, u64 count,
+                                            bool lenient) {
   Heap& heap = *context.heap;
-  const Slot source = r[op.b], old = r[op.a];
-  const u64 length = codePointsOf(heap, source), from = r[op.c];
+  const Slot old = target;
+  const u64 length = codePointsOf(heap, source);
   if (from >= length + (lenient ? 1 : 0)) return false;
   const auto [begin, size] = bytesOfCodePoints(heap, source, length, from, count);
   spend(context, size / kCopiedBytes);
-  if (size <= 1 || size == heap.size(source)) return replace(heap, r[op.a], partOf(heap, source, {begin, size}));
+  if (size <= 1 || size == heap.size(source)) return replace(heap, target, partOf(heap, source, {begin, size}));
   const Slot string = stringFor(heap, old == source ? 0 : old, size, length == heap.size(source));
-  copyBytes(heap.bytes(string), heap.bytes(source) + begin, size);
-  return string == old || replace(heap, r[op.a], string);
+  // Any string has room for this much. Copying it whole takes no branch, and reading it back by the slot no stall.
+  constexpr u64 kShort = (Arena::kSmallest - Heap::kHeaderSlots) * sizeof(Slot);
+  const bool whole = size <= kShort && begin + kShort <= heap.size(source);
+  whole ? std::memcpy(heap.bytes(string), heap.bytes(source) + begin, kShort)
+        : std::memcpy(heap.bytes(string), heap.bytes(source) + begin, size);
+  return string == old || replace(heap, target, string);
 }
 
 }  // namespace
@@ -202,6 +213,10 @@ FABULA_ASSIST(Zero) {
 FABULA_ASSIST(Assign) { return replace(*context.heap, r[op.a], context.heap->retain(r[op.b])); }
 FABULA_ASSIST(AssignConstant) { return replace(*context.heap, r[op.a], context.heap->retain(op.k)); }
 FABULA_ASSIST(AssignAt) { return replace(*context.heap, addressIn(r[op.b])[op.k], context.heap->retain(r[op.c])); }
+FABULA_ASSIST(AssignGlobal) { return replace(*context.heap, context.globals[op.k], context.heap->retain(r[op.c])); }
+FABULA_ASSIST(AssignSelf) {
+  return replace(*context.heap, context.memory[context.find(r[0])->fields + op.k], context.heap->retain(r[op.c]));
+}
 FABULA_ASSIST(Drop) { return replace(*context.heap, r[op.a], 0); }
 FABULA_ASSIST(TakeCounted) { return replace(*context.heap, r[op.a], context.results[op.k]); }
 
@@ -301,8 +316,18 @@ FABULA_ASSIST(TextLength) {
   r[op.a] = codePointsOf(*context.heap, r[op.b]);
   return true;
 }
-FABULA_ASSIST(Substring) { return asInt(r[op.k]) >= 0 && takePart(context, op, r, r[op.k], true); }
-FABULA_ASSIST(Letter) { return takePart(context, op, r, 1, op.d != 0); }
+FABULA_ASSIST(Substring) { return asInt(r[op.k]) >= 0 && takePart(context, r[op.a], r[op.b], r[op.c], r[op.k], true); }
+FABULA_ASSIST(Letter) {
+  context.lends = true;
+  if (!takePart(context, context.lent[op.k], r[op.b], r[op.c], 1, op.d != 0)) return false;
+  r[op.a] = context.lent[op.k];
+  return true;
+}
+FABULA_ASSIST(CodePoint) {
+  std::string_view text = context.heap->text(r[op.b]);
+  r[op.a] = takeCodePoint(text);
+  return true;
+}
 
 // ---- Built-ins and natives
 

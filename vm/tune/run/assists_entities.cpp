@@ -2,6 +2,7 @@
 
 #include "vm/events/entities.hpp"
 #include "vm/events/queue.hpp"
+#include "vm/events/roster.hpp"
 #include "vm/events/transitions.hpp"
 #include "vm/tune/run/assists.hpp"
 
@@ -13,43 +14,93 @@ bool isOfClass(const Context& context, const Entity& entity, u64 type) {
 }
 
 /// Whether entering its first state runs no code, and tells the host nothing.
-bool beginsQuietly(const Context& context, ClassId type) {
+[[gnu::noinline]] bool beginsQuietly(const Context& context, ClassId type) {
   const u32 first = context.runtime->module.classes[type].firstState;
   return first == kNone || (context.classes[type.index].states[first + 1].init == nullptr &&
                             !context.runtime->traces(Options::Trace::Everything));
 }
 
+/// As createSpawned, for a class with TunedProgram::Class::fresh.
+[[gnu::always_inline]] inline Slot createQuickly(Context& context, ClassId type, Entity::Phase phase) {
+  const TunedProgram::Class& plan = context.classes[type.index];
+  Runtime& runtime = *context.runtime;
+  Heap& heap = runtime.state.heap;
+  const Slot name = numberedName(heap, plan.prefix, ++runtime.state.entities.classes[type].spawned);
+  u32 fields = 0;
+  try {
+    if (!heap.arena().fits(sizeof(Entity) + plan.block * sizeof(Slot))) heap.arena().refuse();
+    fields = heap.arena().allocate(plan.block);
+  } catch (const ScriptError&) {
+    heap.release(name);
+    throw;
+  }
+  heap.arena().charge(sizeof(Entity));
+  Slot* const slots = heap.arena().data() + fields;
+  Slot* to = slots;
+  for (const auto& group : plan.fresh) {
+    std::memcpy(to, group.data(), sizeof group);
+    to += group.size();
+  }
+  slots[kNameSlot] = name;
+  return enrol(runtime, type, fields, phase);
+}
+
 }  // namespace
 
 FABULA_ASSIST(Spawn) {
+  Runtime& runtime = *context.runtime;
   const ClassId type(op.k);
-  if (op.d == 0 && !beginsQuietly(context, type)) {
+  const TunedProgram::Class& plan = context.classes[type.index];
+  const bool deferred = op.d != 0, complete = plan.stateless && !deferred;
+  if (!deferred && !complete && !beginsQuietly(context, type)) {
     ++context.cursor.fuel;  // The plain interpreter counts the step itself.
     return false;
   }
-  r[op.a] = createSpawned(*context.runtime, type, op.d != 0);
-  context.entities = context.runtime->state.entities.rows.data();
-  if (op.d == 0) enterFirstState(*context.runtime, r[op.a]);
+  const bool quick = !plan.fresh.empty();
+  const Slot handle = r[op.a] =
+      quick ? createQuickly(context, type, complete ? Entity::Phase::Looping : Entity::Phase::Fresh)
+            : createSpawned(runtime, type, false);
+  context.entities = runtime.state.entities.rows.data();
+  if (deferred) {
+    Job& job = runtime.state.work.agenda.emplace_back();
+    job.kind = Job::Kind::FirstInit;
+    job.index = kNone;
+    job.handle = handle;
+  } else if (!complete || !quick) {
+    enterFirstState(runtime, handle);
+  }
   return true;
 }
 
 FABULA_ASSIST(Begin) {
   const Entity* entity = context.find(r[op.b]);
-  if (entity != nullptr && !beginsQuietly(context, entity->type)) return false;
+  if (entity != nullptr && !context.classes[entity->type.index].stateless && !beginsQuietly(context, entity->type))
+    return false;
   begin(*context.runtime, r[op.b]);
   return true;
 }
 
 // A caller whose self this is finds out when it next refocuses.
 FABULA_ASSIST(Destroy) {
-  const Entity* entity = context.find(r[op.b]);
+  const Slot handle = r[op.b];
+  Entity* entity = context.find(handle);
   if (entity == nullptr) return true;
-  if (!startsLoop(*entity) || entity->running != kNone || (op.d != 0 && r[op.b] == r[0]) ||
-      context.classes[entity->type.index].states[entity->state + 1].exit != nullptr ||
-      context.runtime->program.classes[entity->type].native) {
+  const TunedProgram::Class& plan = context.classes[entity->type.index];
+  if (!startsLoop(*entity) || entity->running != kNone || (op.d != 0 && handle == r[0]) || plan.native ||
+      plan.states[entity->state + 1].exit != nullptr) {
     return false;
   }
-  removeEntity(*context.runtime, r[op.b]);
+  Runtime& runtime = *context.runtime;
+  if (!runtime.state.entities.walks.empty()) {
+    removeEntity(runtime, handle);
+    return true;
+  }
+  Heap& heap = runtime.state.heap;
+  const Slot* fields = context.memory + entity->fields;
+  for (const u32 slot : plan.counted) letGoOf(heap, fields[slot]);
+  heap.arena().free(entity->fields, plan.block);
+  heap.arena().refund(sizeof(Entity));
+  strikeOff(runtime, *entity, static_cast<u32>(handle));
   return true;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "vm/events/transitions.hpp"
@@ -58,9 +59,22 @@ struct Context {
 
   std::array<Operation, 2> bottom;  ///< A call that stands for the engine, then a Finish.
   std::array<Slot, kMaxResultSlots> results{};
+  /// For each scratch register, a count of the last letter that it was given and that the heap doesn't keep.
+  std::array<Slot, kScratchSlots> lent{};
+  bool lends = false;
   /// Both are by frame, from the one that the engine entered. Inlined frames leave gaps.
   std::array<const Operation*, kMaxFrames> calls{};
   std::array<Slot*, kMaxFrames> referred{};  ///< The registers, of those that a reference leads to.
+
+  /// The routine's frame, which has these registers and lies above so many others, is now the entered one.
+  void focus(const Routine& routine, Slot* registers, u64 below) {
+    cursor.r = referred[0] = registers;
+    deepest = calls.data() + std::min<u64>(runtime->options.maxDepth - below - 1 - kMaxInlineDepth,
+                                           kMaxFrames - 2 * kMaxInlineDepth - 2);
+    entered = &routine;
+    turns = nullptr;
+    bottom[0].b = routine.size;
+  }
 
   Heap::Header& header(Slot object) const { return *reinterpret_cast<Heap::Header*>(memory + object); }
   Slot* contents(Slot object) const { return memory + object + Heap::kHeaderSlots; }
@@ -90,9 +104,10 @@ Handler countingHandler();
 template <Kind>
 bool assist(Context& context, const Operation& operation, Slot* r);
 
-/// What the scheduler would do when the entered frame has returned, or meets a `goto`, as far as that is quick. Each
-/// leaves the cursor at the code to go on with, or sets Context::stop.
+/// What the scheduler would do when the entered frame has returned, or meets a `goto` or a wait, as far as that is
+/// quick. Each leaves the cursor at the code to go on with, or sets Context::stop.
 void finish(Context& context);
 void switchState(Context& context);
+void suspend(Context& context);
 
 }  // namespace fabula::tune

@@ -58,7 +58,7 @@ class TunedEngine final : public Engine {
     }
     Context& context = context_;
     context.memory = context.cursor.self = runtime.state.heap.arena().data();
-    context.cursor.r = context.referred[0] = runtime.registers(frame);
+    context.focus(*routine, runtime.registers(frame), below);
     if (routine->hasSelf) {
       const Entity* self = runtime.find(context.cursor.r[0]);
       if (self == nullptr) return false;
@@ -67,12 +67,7 @@ class TunedEngine final : public Engine {
     context.entities = runtime.state.entities.rows.data();
     context.stackEnd = work.stack.data() + work.stack.size();
     context.call = context.calls.data();
-    context.deepest =
-        context.call + std::min<u64>(runtime.options.maxDepth - depth, Context::kMaxFrames - 2 * kMaxInlineDepth - 2);
     context.framesBelow = static_cast<u32>(below - work.activations.back().origin);
-    context.entered = routine;
-    context.turns = nullptr;
-    context.bottom[0].b = routine->size;
     context.cursor.at = entry;
     context.cursor.fuel = runtime.state.steps.fuel;
     return true;
@@ -84,14 +79,21 @@ class TunedEngine final : public Engine {
     } catch (...) {
       runtime.state.steps.fuel = context_.cursor.fuel;
       restorePlainFrames(runtime);
+      takeBackLetters();
       ++runtime.state.work.frames.back().pc;
       throw;
     }
     runtime.state.steps.fuel = context_.cursor.fuel;
     const Context::Stop stop = context_.stop;
     if (stop == Context::Stop::Exit) restorePlainFrames(runtime);
+    if (context_.lends) takeBackLetters();
     if (stop == Context::Stop::Returned) leaveEnteredFrame(runtime);
     return stop;
+  }
+
+  void takeBackLetters() {
+    for (Slot& letter : context_.lent) context_.heap->release(std::exchange(letter, 0));
+    context_.lends = false;
   }
 
   /// Suspends the code that has stopped at a Wait, and begins the next turn as the scheduler would.

@@ -31,10 +31,8 @@ template <Kind kind>
   c.at = at;
   c.r = r;
   c.fuel = fuel;
-  if constexpr (kind == Kind::Wait) {
-    context->stop = Context::Stop::Waits;
-  } else if constexpr (kind == Kind::Finish || kind == Kind::Goto) {
-    kind == Kind::Finish ? finish(*context) : switchState(*context);
+  if constexpr (kind == Kind::Finish || kind == Kind::Goto || kind == Kind::Wait) {
+    kind == Kind::Finish ? finish(*context) : kind == Kind::Goto ? switchState(*context) : suspend(*context);
     if (context->stop != Context::Stop::Running) return;
     return dispatch({c.at, c.r, context, c.fuel, c.self});
   } else {

@@ -63,7 +63,8 @@ inline const Operation* targetOf(const Operation& jump) {
   return reinterpret_cast<const Operation*>(reinterpret_cast<const char*>(&jump) + static_cast<i32>(jump.a));
 }
 FABULA_PART Flow jumpIf(Cursor& c, bool holds) {
-  if (!holds) return next(c);
+  if (!holds) [[likely]]
+    return next(c);
   c.at = targetOf(*c.at);
   return Flow::Aside;
 }
@@ -210,6 +211,7 @@ FABULA_STEP(AtMostReal) { return give(c, asReal(r[op.b]) <= asReal(r[op.c])); }
 FABULA_STEP(SameEntity) {
   return give(c, r[op.b] == r[op.c] || (c.context->find(r[op.b]) == nullptr && c.context->find(r[op.c]) == nullptr));
 }
+FABULA_STEP(Gone) { return give(c, c.context->find(r[op.b]) == nullptr); }
 FABULA_STEP(EqualText) {
   const Context& context = *c.context;
   const Slot left = r[op.b], right = r[op.c];
@@ -221,7 +223,7 @@ FABULA_STEP(EqualText) {
 }
 
 FABULA_PART bool isWord(const Context& context, Slot text, const Operation& op) {
-  return context.header(text).size == op.d && (*context.contents(text) ^ op.k) << (64 - 8 * op.d) == 0;
+  return context.header(text).size == op.d && (*context.contents(text) ^ op.k) << op.c == 0;
 }
 FABULA_STEP(EqualWord) { return give(c, isWord(*c.context, r[op.b], op)); }
 FABULA_STEP(LessText) {
@@ -243,15 +245,15 @@ FABULA_STEP(IfEqualK) { return jumpIf(c, r[op.b] == op.k); }
 FABULA_STEP(IfUnequalK) { return jumpIf(c, r[op.b] != op.k); }
 FABULA_STEP(IfLessReal) { return jumpIf(c, (asReal(r[op.b]) < asReal(r[op.c])) == op.d); }
 FABULA_STEP(IfAtMostReal) { return jumpIf(c, (asReal(r[op.b]) <= asReal(r[op.c])) == op.d); }
-FABULA_STEP(IfGone) { return jumpIf(c, c.context->find(r[op.b]) == nullptr); }
-FABULA_STEP(IfLives) { return jumpIf(c, c.context->find(r[op.b]) != nullptr); }
-FABULA_PART Flow jumpIfWord(Cursor& c, bool wanted) {
-  const bool same = isWord(*c.context, c.r[c.at->b], *c.at);
-  c.r[c.at->c] = same;
-  return jumpIf(c, same == wanted);
+FABULA_PART bool findFields(const Context& context, const Operation& op, Slot* r) {
+  const Entity* entity = context.find(r[op.b]);
+  if (entity != nullptr) r[op.c] = reinterpret_cast<std::uintptr_t>(context.memory + entity->fields);
+  return entity != nullptr;
 }
-FABULA_STEP(IfWord) { return jumpIfWord(c, true); }
-FABULA_STEP(IfOtherWord) { return jumpIfWord(c, false); }
+FABULA_STEP(IfGone) { return jumpIf(c, !findFields(*c.context, op, r)); }
+FABULA_STEP(IfLives) { return jumpIf(c, findFields(*c.context, op, r)); }
+FABULA_STEP(IfWord) { return jumpIf(c, isWord(*c.context, r[op.b], op)); }
+FABULA_STEP(IfOtherWord) { return jumpIf(c, !isWord(*c.context, r[op.b], op)); }
 FABULA_STEP(Jump) { return jump(c); }
 FABULA_STEP(Step) { return takeStep(c) ? next(c) : Flow::Exit; }
 FABULA_STEP(Toll) {
@@ -289,6 +291,8 @@ FABULA_STEP(StoreSelf) { return put(c, c.self[op.k], r[op.c]); }
 FABULA_STEP(LoadAt) { return give(c, addressIn(r[op.b])[op.k]); }
 FABULA_STEP(StoreAt) { return put(c, addressIn(r[op.b])[op.k], r[op.c]); }
 FABULA_STEP(AssignAt) { return assign(c, addressIn(r[op.b])[op.k], r[op.c]); }
+FABULA_STEP(AssignGlobal) { return assign(c, c.context->globals[op.k], r[op.c]); }
+FABULA_STEP(AssignSelf) { return assign(c, c.self[op.k], r[op.c]); }
 FABULA_STEP(Registers) { return giveAddress(c, r); }
 FABULA_STEP(Globals) { return giveAddress(c, c.context->globals); }
 FABULA_STEP(Fields) {
@@ -331,12 +335,15 @@ FABULA_STEP(Element) {
 FABULA_STEP(OwnElement) {
   return owns(c, r[op.b], r[op.c]) ? giveAddress(c, c.context->contents(r[op.b]) + r[op.c] * op.k) : Flow::Exit;
 }
-FABULA_STEP(Append) {
+FABULA_PART Flow appendSlot(Cursor& c, const Operation& op, Slot* r, bool counted) {
   const Slot array = addressIn(r[op.b])[op.a];
   Heap::Header& header = c.context->header(array);
   if (op.d != 1 || header.count != 1 || header.size + Heap::kHeaderSlots >= header.block) return Flow::Assist;
+  if (counted) c.context->retain(r[op.c]);
   return put(c, c.context->contents(array)[header.size++], r[op.c]);
 }
+FABULA_STEP(Append) { return appendSlot(c, op, r, false); }
+FABULA_STEP(AppendCounted) { return appendSlot(c, op, r, true); }
 FABULA_STEP(Follow) { return followShort(c, r[op.b]); }
 FABULA_STEP(FollowOwn) { return followShort(c, r[op.b]); }
 FABULA_STEP(TextLength) {
@@ -349,7 +356,12 @@ FABULA_STEP(Letter) {
   const Heap::Header& header = context.header(r[op.b]);
   if (header.element != kAscii || r[op.c] >= header.size) [[unlikely]]
     return Flow::Assist;
-  return assign(c, r[op.a], context.letters + Slot{Arena::kSmallest} * context.bytes(r[op.b])[r[op.c]]);
+  return give(c, context.letters + Slot{Arena::kSmallest} * context.bytes(r[op.b])[r[op.c]]);
+}
+FABULA_STEP(CodePoint) {
+  if (c.context->header(r[op.b]).size == 0) return Flow::Exit;
+  const u8 first = c.context->firstByte(r[op.b]);
+  return first < Heap::kLetters ? give(c, first) : Flow::Assist;
 }
 FABULA_STEP(KeyCount) { return give(c, dictionary::length(*c.context->heap, r[op.b])); }
 

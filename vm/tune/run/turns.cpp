@@ -1,13 +1,14 @@
 #include <algorithm>
+#include <cmath>
 
 #include "vm/events/costs.hpp"
 #include "vm/events/frames.hpp"
 #include "vm/events/queue.hpp"
 #include "vm/tune/run/context.hpp"
 
-// Turns, messages and state switches are short and many, so one goes straight on to the next: the only frame and its
-// activation are used again, in place. What happens to the state is in vm/events/transitions.hpp, and any rarer case is
-// left to the scheduler.
+// Turns, waits, messages and state switches are short and many, so one goes straight on to the next: the only frame and
+// its activation are used again, in place. What happens to the state is in vm/events/transitions.hpp, and any rarer
+// case is left to the scheduler.
 namespace fabula::tune {
 namespace {
 
@@ -59,7 +60,77 @@ class Relay {
     activation_.detail = target;
   }
 
+  void suspend(const Operation& op) {
+    Tasks& tasks = runtime_.state.tasks;
+    Entities& entities = runtime_.state.entities;
+    Entity* entity = context_.find(activation_.entity);
+    Slot* const stack = work_.stack.data();
+    const std::span<const Slot> slots(stack, r_ + context_.entered->size);
+    const u64 bytes = sizeof(Task) + slots.size_bytes() + work_.frames.size() * sizeof(Frame);
+    const double seconds = op.d != 0 ? 0 : asReal(r_[op.b]);
+    if (context_.call != context_.calls.data() || op.exit->repairs != nullptr || activation_.firstFrame != 0 ||
+        !isStateCode(activation_.kind) || entity == nullptr || tasks.unused.empty() || std::isnan(seconds) ||
+        !context_.heap->arena().fits(bytes)) {
+      return decline(Context::Stop::Waits);
+    }
+    context_.heap->arena().charge(bytes);
+    const TaskId id = tasks.unused.back();
+    tasks.unused.pop_back();
+    Task& task = tasks.rows[id];
+    work_.frames.back().function = context_.entered->function;
+    work_.frames.back().pc = op.exit->pc + 1;
+    exchangeFrames(task);
+    task.slots.assign(slots.begin(), slots.end());
+    beginWaiting(entities, *entity, activation_.entity, id, task, op.d != 0 ? Wait::Turn : Wait::Seconds);
+    if (op.d != 0) {
+      task.done = true;
+      entities.awake.insert(entity->rank);
+    } else {
+      setTimer(runtime_, id, later(runtime_.state.now, toDuration(seconds * 1e6)));
+    }
+    r_ = stack;
+    if (turnsAreNext(work_) && takeTurn()) return;
+    work_.activations.pop_back();
+    context_.stop = Context::Stop::Idle;
+  }
+
  private:
+  /// The two trade buffers, but no task gets the large one of a deep recursion.
+  void exchangeFrames(Task& task) {
+    constexpr std::size_t kFewFrames = 16;
+    if (work_.frames.capacity() > kFewFrames) [[unlikely]]
+      work_.frames = std::vector(work_.frames);
+    work_.frames.swap(task.frames);
+  }
+
+  /// A turn of an entity whose `wait` is over.
+  bool resume(Entity& entity) {
+    const TaskId id = entity.task;
+    Task& task = runtime_.state.tasks.rows[id];
+    if (!task.done || task.wait != Wait::Turn) return false;
+    const Frame& top = task.frames.back();
+    const Routine& routine = context_.routines[top.function.index];
+    const u64 below = task.frames.size() - 1;
+    if (routine.room.load(std::memory_order_acquire) > context_.stackEnd - r_ - top.base ||
+        routine.entries[top.pc] == nullptr || below + 1 + kMaxInlineDepth > runtime_.options.maxDepth) {
+      return false;
+    }
+    const Entity* self = routine.hasSelf ? context_.find(task.slots[top.base]) : &entity;
+    if (self == nullptr) return false;
+    std::ranges::copy(task.slots, r_);
+    context_.focus(routine, r_ + top.base, below);
+    context_.framesBelow = static_cast<u32>(below);
+    context_.cursor.at = routine.entries[top.pc];
+    context_.cursor.self = context_.memory + self->fields;
+    activation_.sender = 0;
+    endWaiting(entity, task, activation_);
+    context_.heap->arena().refund(task.frames.size() * sizeof(Frame));
+    work_.frames.clear();
+    exchangeFrames(task);
+    retireTask(runtime_, id, task);
+    return true;
+  }
+
   void decline(Context::Stop stop) { context_.stop = stop; }
 
   const TunedProgram::State& stateOf(const Entity& entity, u32 state) const {
@@ -110,11 +181,21 @@ class Relay {
     if (rank >= entities.turnEnd) return false;
     const u32 row = entities.order[rank];
     Entity& entity = context_.entities[row];
+    if (entity.task) {
+      if (!resume(entity)) return false;
+      entities.turn = rank + 1;
+      return work_.changed = true;
+    }
     const Routine* loop = stateOf(entity, entity.state).loop;
     if (!startsLoop(entity) || loop == nullptr || !canRun(*loop)) return false;
     entities.turn = rank + 1;
     entity.running = 0;
     work_.changed = true;
+    if (work_.frames.empty()) {  // The turn before has ended in a wait.
+      work_.frames.emplace_back();
+      context_.focus(*loop, r_, 0);
+      context_.framesBelow = 0;
+    }
     start(Cause::Loop, *loop, entity, Slot{entity.generation} << 32 | row);
     context_.turns = loop->counted.empty() ? &entities : nullptr;
     context_.activation = &activation_;
@@ -221,6 +302,7 @@ void finish(Context& context) {
   context.stop = Context::Stop::Idle;
 }
 
+[[gnu::flatten]] void suspend(Context& context) { Relay(context).suspend(*context.cursor.at); }
 [[gnu::flatten]] void switchState(Context& context) { Relay(context).switchState(*context.cursor.at); }
 
 }  // namespace fabula::tune

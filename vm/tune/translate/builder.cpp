@@ -169,6 +169,19 @@ void Builder::forgetAll() {
   values_.clear();
 }
 
+void Builder::carryValuesTo(u32 label) {
+  std::erase_if(carried_.try_emplace(label, values_).first->second, [&](const Held& carried) {
+    return std::ranges::none_of(values_, [&](const Held& held) {
+      return held.node.a == carried.node.a && held.node.givesTheSame(carried.node) && held.read == carried.read;
+    });
+  });
+}
+
+void Builder::takeValuesAt(u32 label) {
+  forgetAll();
+  if (auto found = carried_.extract(label)) values_ = std::move(found.mapped());
+}
+
 Known Builder::known(u32 reg) {
   Known value = Known::in(reg);
   for (const std::vector<Note>* notes : {&fixed_, &loose_}) {

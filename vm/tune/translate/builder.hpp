@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "vm/analysis/function_facts.hpp"
@@ -50,7 +51,7 @@ inline Memory fieldMemory(u64 slot) { return Memory{1} << (34 + slot % 30); }
 ///
 /// - A move or a constant is only noted. Its readers use its source, and it is written if and when it has to be. Each
 ///   exit lists what is unwritten there.
-/// - A value that a register still holds isn't worked out again.
+/// - A value that a register still holds, on every way that leads here, isn't worked out again.
 /// - In the innermost two loops of a nest, a value that a loop can't change is worked out before it.
 ///
 /// Registers are numbered from the outermost frame's first.
@@ -141,6 +142,10 @@ class Builder {
   void flushAbove();
   void forgetUnneeded();
   void forgetAll();
+  /// Control may go from here to a label ahead, with the values that are held now.
+  void carryValuesTo(u32 label);
+  /// At that label, only those are held that came on every way.
+  void takeValuesAt(u32 label);
 
   /// A loop is translated once to see what it changes, and again if anything can be hoisted out of it.
   void beginLoop(u32 last);
@@ -205,7 +210,8 @@ class Builder {
   void use(u32 reg);
 
   std::vector<Held> values_;
-  std::vector<Loop> loops_;  ///< Outermost first.
+  std::map<u32, std::vector<Held>> carried_;  ///< By label.
+  std::vector<Loop> loops_;                   ///< Outermost first.
   std::vector<Node> porches_;
   std::vector<u32> writtenIn_;  ///< For each register, how many loops had begun when it was last written.
   u32 loopNumber_ = 0;

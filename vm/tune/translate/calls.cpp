@@ -181,11 +181,7 @@ void Translator::inlineCall(const Instruction& in) {
   passInlined(arguments);
   translateBody();
 
-  if (const u32 end = labelOf(static_cast<u32>(function().code.size())); jumpedTo_[end]) {
-    forgetAll();
-    bind(end);
-    reachable_ = true;
-  }
+  if (const u32 end = labelOf(static_cast<u32>(function().code.size())); jumpedTo_[end]) meetAt(end);
   loose_.insert(loose_.begin(), fixed_.begin() + static_cast<std::ptrdiff_t>(outer),
                 fixed_.begin() + static_cast<std::ptrdiff_t>(scope().outerCount));
   fixed_.resize(outer);
@@ -314,11 +310,12 @@ void Translator::builtin(const Instruction& in) {
   if (infoOf(id).is(kCalculated))
     return produce(results[0], {Kind::Calculate, 0, operand(sources.front()), operand(sources.back()), in.a});
   if (id == Builtin::TextLength) return overwrite({Kind::TextLength, results[0], operand(sources[0])});
+  if (id == Builtin::OrdOfText) return overwrite({Kind::CodePoint, results[0], operand(sources[0])});
   if (!hasRoomFor(sources.size())) return leaveToPlain();
   for (const u32 result : results) beforeWrite(result);
   if (id == Builtin::Letter ||
       (id == Builtin::Substring && known(sources[2]).isConstant() && known(sources[2]).bits == 1)) {
-    overwrite({Kind::Letter, results[0], operand(sources[0]), operand(sources[1]), 0, id == Builtin::Substring});
+    letter(results[0], sources[0], sources[1], id == Builtin::Substring);
   } else if (id == Builtin::Substring) {
     overwrite({Kind::Substring, results[0], operand(sources[0]), operand(sources[1]), operand(sources[2])});
   } else {
@@ -328,6 +325,15 @@ void Translator::builtin(const Instruction& in) {
   // Nearby catches up with the positions that have changed, so the next change has to be told to it again.
   const bool allocates = std::ranges::any_of(results, [&](u32 result) { return holdingOf(result) != Holding::Bits; });
   if (allocates || infoOf(id).reads != 0 || !infoOf(id).writesOnly(GamePart::Generator)) changed(kArena);
+}
+
+/// Most are only compared or joined, so it is borrowed, like a text that is read from memory.
+void Translator::letter(u32 target, u32 text, u32 index, bool lenient) {
+  Node node{.kind = Kind::Letter, .b = operand(text), .c = operand(index), .d = lenient};
+  node.a = takeScratch();
+  node.k = node.a - scratchStart();
+  emit(node);
+  assign(target, Known::in(node.a));
 }
 
 void Translator::send(const Instruction& in) {

@@ -18,6 +18,8 @@ struct Node {
   u16 d = 0;
   Form form = Form::Operation;
   u32 exit = kNone;
+  /// Whether it tests a bool, and whether that is needed afterwards.
+  enum class Truth : u8 { No, Kept, Spent } truth = Truth::No;
 
   bool reads(u32 reg) const { return (has(kind, kReadsB) && b == reg) || (has(kind, kReadsC) && c == reg); }
   bool givesTheSame(const Node& other) const {
@@ -43,6 +45,9 @@ struct Draft {
   u32 labelCount = 0;
   u32 freshLabel = 0;
 };
+
+/// Shortens jumps, drops gaps and what can't be reached, and moves what seldom runs to the end.
+void arrange(Draft& draft);
 
 /// Gives the routine its body: fuses operations, resolves labels, keeps reals in a machine register, and chooses
 /// handlers.

@@ -38,10 +38,11 @@ void Translator::entity(const Instruction& in) {
 void Translator::sameEntity(const Instruction& in) {
   Known left = known(reg(in.b)), right = known(reg(in.c));
   if (left.isConstant()) std::swap(left, right);
-  const Instruction* branch = right.isConstant() ? soleBranchOn(in) : nullptr;
-  if (branch == nullptr)
+  if (!right.isConstant())
     return produce(reg(in.a), {.kind = Kind::SameEntity, .b = inRegister(left), .c = inRegister(right)}, kArena);
-  const Node test{.kind = branch->op == Op::JumpIf ? Kind::IfGone : Kind::IfLives, .b = inRegister(left)};
+  const Instruction* branch = soleBranchOn(in);
+  if (branch == nullptr) return produce(reg(in.a), {.kind = Kind::Gone, .b = inRegister(left)}, kArena);
+  const Node test{branch->op == Op::JumpIf ? Kind::IfGone : Kind::IfLives, 0, inRegister(left), takeScratch()};
   ++scope().pc;
   jump(test, branch->a);
 }

@@ -9,8 +9,6 @@ namespace {
 
 bool isOperation(const Node& node) { return node.form <= Node::Form::Optional; }
 
-bool isTest(Kind kind) { return kind == Kind::IfEqualK || kind == Kind::IfUnequalK; }
-
 /// Lets the node take the real in the register `last` from the machine register that still holds it.
 void takeLast(Node& node, u32 last) {
   const auto commuted = [&](Kind taking) {
@@ -33,14 +31,6 @@ void takeLast(Node& node, u32 last) {
   }
 }
 
-/// Whether only labels lie between a jump and its target.
-bool jumpsToNext(const std::vector<Node>& code, std::size_t at) {
-  for (std::size_t next = at + 1; next < code.size() && !isOperation(code[next]); ++next) {
-    if (code[next].form == Node::Form::Label && code[next].a == code[at].a) return true;
-  }
-  return false;
-}
-
 /// The one operation that does the work of two in a row, if there is one.
 std::optional<Node> fused(Node first, const Node& second) {
   if (second.b != first.a) return std::nullopt;
@@ -49,8 +39,6 @@ std::optional<Node> fused(Node first, const Node& second) {
     first.k = second.k;
   } else if (first.kind == Kind::Fields && second.kind == Kind::StoreAt) {
     return Node{.kind = Kind::StoreField, .a = first.a, .b = first.b, .c = second.c, .k = second.k, .exit = first.exit};
-  } else if (first.kind == Kind::EqualWord && isTest(second.kind) && second.k == 0) {
-    first.kind = second.kind == Kind::IfEqualK ? Kind::IfOtherWord : Kind::IfWord;
   } else {
     return std::nullopt;
   }
@@ -69,21 +57,6 @@ void fuse(std::vector<Node>& code) {
     }
     previous = &node;
   }
-}
-
-/// Lets a jump, whose `a` is still an index, go where it is sure to lead: through other jumps, through a test of the
-/// `constant` that was just written, and into a return. That is how an inlined function's `return true` ends.
-void shorten(Operation& jump, const Operation* constant, const std::vector<Operation>& code) {
-  constexpr int kMostHops = 4;
-  for (int hop = 0; hop < kMostHops; ++hop) {
-    const Operation& target = code[jump.a];
-    if (target.kind == Kind::Jump) {
-      jump.a = target.a;
-    } else if (constant != nullptr && isTest(target.kind) && target.b == constant->a) {
-      jump.a = (constant->k == target.k) == (target.kind == Kind::IfEqualK) ? target.a : jump.a + 1;
-    }
-  }
-  if (code[jump.a].kind == Kind::Return || code[jump.a].kind == Kind::Leave) jump = code[jump.a];
 }
 
 Operation operationOf(const Node& node) {
@@ -108,18 +81,18 @@ void link(Draft draft, bool counting, Routine& routine) {
     body->exits.push_back({exit.site, exit.pc, exit.repairs == kNone ? nullptr : &body->repairs[exit.repairs]});
   }
 
+  arrange(draft);
   fuse(draft.code);
   std::vector<Operation>& code = body->code;
-  code.reserve(static_cast<std::size_t>(std::ranges::count_if(draft.code, isOperation)) + 1);
+  code.reserve(static_cast<std::size_t>(std::ranges::count_if(draft.code, isOperation)));
   std::vector<u32> places(draft.labelCount);
   u32 last = kNone;
-  for (std::size_t at = 0; at < draft.code.size(); ++at) {
-    Node& node = draft.code[at];
+  for (Node& node : draft.code) {
     if (node.form == Node::Form::Label) {
       places[node.a] = static_cast<u32>(code.size());
       last = kNone;
     }
-    if (!isOperation(node) || (node.kind == Kind::Jump && jumpsToNext(draft.code, at))) continue;
+    if (!isOperation(node)) continue;
     if (last != kNone) takeLast(node, last);
     if (has(node.kind, kLeavesReal)) {
       last = node.a;
@@ -129,19 +102,9 @@ void link(Draft draft, bool counting, Routine& routine) {
     code.push_back(operationOf(node));
     if (node.exit != kNone) code.back().exit = &body->exits[node.exit];
   }
-  code.emplace_back();  // Never runs, but is looked at as what follows the last.
 
-  std::vector<bool> labelled(code.size());
-  for (const u32 place : places) labelled[place] = true;
-  for (Operation& operation : code) {
-    if (has(operation.kind, kJumps)) operation.a = places[operation.a];
-  }
-  for (u32 at = 1; at < code.size(); ++at) {
-    const bool afterConstant = !labelled[at] && code[at - 1].kind == Kind::Constant;
-    if (code[at].kind == Kind::Jump) shorten(code[at], afterConstant ? &code[at - 1] : nullptr, code);
-  }
   for (u32 at = 0; at < code.size(); ++at) {
-    if (has(code[at].kind, kJumps)) code[at].a = (code[at].a - at) * u32{sizeof(Operation)};
+    if (has(code[at].kind, kJumps)) code[at].a = (places[code[at].a] - at) * u32{sizeof(Operation)};
   }
   for (Operation& operation : code) operation.handler = counting ? countingHandler() : handlerFor(operation);
   body->entries.resize(draft.plainSize + 1);

@@ -152,11 +152,16 @@ void Translator::store(const Path& path, u32 source) {
   if (!canPutInto(path, {&source, 1})) return leaveToPlain();
   const Holding holding = holdingOf(source);
   if (holding != Holding::Bits) flushBorrowed();
+  // A constant comes first, so that finding an entity's fields and storing there are one operation.
+  if (known(source).isConstant()) operand(source);
   Spot spot = locate(path, true);
   const u32 value = operand(source);
   if (holding != Holding::Bits) {
-    spot = addressOf(spot);
-    emit({Kind::AssignAt, 0, spot.base, value, spot.offset});
+    const Kind kind = spot.form == Spot::Form::Global ? Kind::AssignGlobal
+                      : spot.form == Spot::Form::Self ? Kind::AssignSelf
+                                                      : Kind::AssignAt;
+    if (kind == Kind::AssignAt) spot = addressOf(spot);
+    emit({kind, 0, spot.base, value, spot.offset});
     return changed(holding == Holding::Array ? kShape : 0);
   }
   switch (spot.form) {

@@ -108,18 +108,24 @@ void Translator::translateBody() {
   }
 }
 
-/// Where ways meet, nothing is known but what holds throughout the site.
+/// Where ways meet, no note is left but those that hold throughout the site.
 void Translator::arrive() {
   const u32 pc = scope().pc, last = scope().facts->lastLoop[pc];
   if (!jumpedTo_[labelOf(pc)] && last == kNone) return;
   if (reachable_) flushIf([](const Note&) { return true; });
-  forgetAll();
-  reachable_ = true;
-  bind(labelOf(pc));
+  meetAt(labelOf(pc));
   mayArrive(scope().facts->firstJump[pc]);
   if (last == kNone) return;
+  forgetAll();
   if (scopes_.size() == 1) addEntry(pc);
   beginLoop(last);
+}
+
+void Translator::meetAt(u32 label) {
+  if (reachable_) carryValuesTo(label);
+  takeValuesAt(label);
+  reachable_ = true;
+  bind(label);
 }
 
 void Translator::leaveToPlain() {
@@ -144,6 +150,11 @@ void Translator::jump(Node node, u32 target) {
   node.a = back ? loopLabelOf(target) : labelOf(target);
   jumpedTo_[node.a] = true;
   emit(node);
+  const Node fields{.kind = Kind::Fields, .a = node.c, .b = node.b};
+  if (node.kind == Kind::IfLives) remember(fields, kArena);
+  if (!back) carryValuesTo(node.a);
+  if (node.kind == Kind::IfLives) afterWrite(node.c);
+  if (node.kind == Kind::IfGone) remember(fields, kArena);
   mayJump(target);
   if (node.kind != Kind::Jump && node.kind != Kind::Repeat) return;
   reachable_ = false;
@@ -153,7 +164,11 @@ void Translator::jump(Node node, u32 target) {
 void Translator::branch(const Instruction& in) {
   const Known truth = known(reg(in.b));
   if (!truth.isConstant()) {
-    jump({.kind = in.op == Op::JumpIf ? Kind::IfUnequalK : Kind::IfEqualK, .b = inRegister(truth)}, in.a);
+    const bool spent = truth.isIn(reg(in.b)) && !isNeeded(reg(in.b)) && !isPinned(reg(in.b));
+    jump({.kind = in.op == Op::JumpIf ? Kind::IfUnequalK : Kind::IfEqualK,
+          .b = inRegister(truth),
+          .truth = spent ? Node::Truth::Spent : Node::Truth::Kept},
+         in.a);
   } else if ((truth.bits != 0) == (in.op == Op::JumpIf)) {
     jump({Kind::Jump}, in.a);
   }
@@ -166,7 +181,13 @@ void Translator::equalTexts(const Instruction& in) {
     if (word.empty() || word.size() > sizeof(Slot) || std::endian::native != std::endian::little) continue;
     Slot bytes = 0;
     std::memcpy(&bytes, word.data(), word.size());
-    return overwrite({Kind::EqualWord, reg(in.a), operand(reg(text)), 0, bytes, static_cast<u16>(word.size())});
+    const auto size = static_cast<u16>(word.size());
+    Node test{Kind::EqualWord, reg(in.a), operand(reg(text)), 64 - 8U * size, bytes, size};
+    const Instruction* branch = soleBranchOn(in);
+    if (branch == nullptr) return overwrite(test);
+    test.kind = branch->op == Op::JumpIf ? Kind::IfWord : Kind::IfOtherWord;
+    ++scope().pc;
+    return jump(test, branch->a);
   }
   overwrite({Kind::EqualText, reg(in.a), operand(reg(in.b)), operand(reg(in.c))});
 }

@@ -43,6 +43,7 @@ class Translator : private Builder {
   u32 labelOf(u32 pc) const { return scope().firstLabel + 2 * pc; }
   u32 loopLabelOf(u32 pc) const { return labelOf(pc) + 1; }
   void arrive();
+  void meetAt(u32 label);
   void instruction(const Instruction& in);
   void leaveToPlain();
   void jump(Node node, u32 target);
@@ -100,6 +101,7 @@ class Translator : private Builder {
   void leaveInlined(const Instruction& in);
   void dropRegisters();
   void builtin(const Instruction& in);
+  void letter(u32 target, u32 text, u32 index, bool lenient);
   void send(const Instruction& in);
 
   // collections.cpp
