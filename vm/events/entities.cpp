@@ -3,18 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cstring>
 
 #include "vm/events/costs.hpp"
 #include "vm/events/frames.hpp"
 #include "vm/events/inputs.hpp"
 #include "vm/events/recovery.hpp"
+#include "vm/events/roster.hpp"
 #include "vm/events/transitions.hpp"
 #include "vm/events/values.hpp"
 #include "vm/events/waits.hpp"
-#include "vm/heap/ascii.hpp"
-#include "vm/heap/quick.hpp"
 
 namespace fabula {
 namespace {
@@ -32,30 +29,6 @@ std::vector<ClassId> withSubclasses(const Program& program, ClassId type) {
     family.insert(family.end(), children.begin(), children.end());
   }
   return family;
-}
-
-/// Drops the gaps in the creation order.
-[[gnu::noinline]] void closeRanks(Entities& entities) {
-  RankSet awake;
-  u32 kept = 0, turn = 0, turnEnd = 0;
-  for (u32 rank = 0; rank < entities.order.size(); ++rank) {
-    const u32 row = entities.order[rank];
-    if (row == 0) continue;
-    if (entities.awake.contains(rank)) awake.insert(kept);
-    turn += rank < entities.turn;
-    turnEnd += rank < entities.turnEnd;
-    entities.rows[row].rank = kept;
-    entities.order[kept++] = row;
-  }
-  entities.order.resize(kept);
-  entities.awake = std::move(awake);
-  entities.gone = 0;
-  entities.turn = turn;
-  entities.turnEnd = turnEnd;
-}
-
-void countLive(Runtime& runtime, ClassId type, int change) {
-  for (; type; type = runtime.module.classes[type].parent) runtime.state.entities.classes[type].live += change;
 }
 
 /// Where that passes the limit on memory, the entity's block is freed.
@@ -77,49 +50,15 @@ void countLive(Runtime& runtime, ClassId type, int change) {
 }
 
 /// Takes over the name's count.
-[[gnu::always_inline]] inline Slot addEntity(Runtime& runtime, ClassId type, Slot name) {
+Slot addEntity(Runtime& runtime, ClassId type, Slot name) {
   Heap& heap = runtime.state.heap;
   const Program::ClassInfo& info = runtime.program.classes[type];
-  const u64 block = Arena::blockSize(info.fresh.size());
-  u32 fields = 0;
-  try {
-    heap.arena().require(sizeof(Entity) + block * sizeof(Slot));
-    fields = heap.arena().allocate(block);
-  } catch (const ScriptError&) {
-    heap.release(name);
-    throw;
-  }
+  const u32 fields = allocateFields(heap, Arena::blockSize(info.fresh.size()), name);
   Slot* const slots = heap.arena().data() + fields;
-  for (std::size_t at = 0; at < info.fresh.size(); at += 2) {
-    slots[at] = info.fresh[at];
-    slots[at + 1] = at + 1 < info.fresh.size() ? info.fresh[at + 1] : 0;
-  }
+  std::ranges::copy(info.fresh, slots);
   slots[kNameSlot] = name;
   if (!info.composite.empty()) giveCompositeValues(runtime, type, fields);
-  heap.arena().overdraw(sizeof(Entity));
-
-  Entities& entities = runtime.state.entities;
-  auto row = static_cast<u32>(entities.rows.size());
-  if (entities.unused.empty()) {
-    entities.rows.emplace_back();
-  } else {
-    row = entities.unused.back();
-    entities.unused.pop_back();
-  }
-  Entities::OfClass& peers = entities.classes[type];
-  Entity& entity = entities.rows[row];
-  entity.fields = fields;
-  entity.type = type;
-  entity.phase = Phase::Fresh;
-  entity.rank = static_cast<u32>(entities.order.size());
-  entity.previous = peers.last;
-  (peers.last != 0 ? entities.rows[peers.last].next : peers.first) = row;
-  peers.last = row;
-  entities.order.push_back(row);
-  countLive(runtime, type, 1);
-
-  const Slot handle = Slot{entity.generation} << 32 | row;
-  runtime.moved(handle);
+  const Slot handle = enrol(runtime, type, fields, Phase::Fresh);
   if (info.native) notifyHost(runtime, [&] { runtime.host->nativeCreated(handle); });
   return handle;
 }
@@ -269,15 +208,8 @@ Slot createEntity(Runtime& runtime, ClassId type, std::string_view name) {
 }
 
 Slot createSpawned(Runtime& runtime, ClassId type, bool deferred) {
-  Heap& heap = runtime.state.heap;
-  const std::string& prefix = runtime.program.classes[type].prefix;
-  const u64 number = ++runtime.state.entities.classes[type].spawned;
-  std::array<char, 20> digits;
-  const auto length =
-      static_cast<u64>(std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr - digits.data());
-  const Slot name = makeSmall(heap, prefix.size() + length, (prefix.size() + length + sizeof(Slot) - 1) / sizeof(Slot));
-  copyBytes(heap.bytes(name), prefix.data(), prefix.size());
-  copyBytes(heap.bytes(name) + prefix.size(), digits.data(), length);
+  const Slot name = numberedName(runtime.state.heap, runtime.program.classes[type].prefix,
+                                 ++runtime.state.entities.classes[type].spawned);
   const Slot handle = addEntity(runtime, type, name);
   if (deferred) runtime.state.work.agenda.push_back({Job::Kind::FirstInit, kNone, handle});
   return handle;
@@ -289,27 +221,8 @@ void removeEntity(Runtime& runtime, Slot handle) {
   const Program::ClassInfo& info = runtime.program.classes[entity.type];
   if (info.native) notifyHost(runtime, [&] { runtime.host->nativeDestroyed(handle); });
   if (const auto walk = entities.walks.find(handle); walk != entities.walks.end()) endWait(runtime, walk->second.task);
-
-  Heap& heap = runtime.state.heap;
-  for (const u32 slot : info.counted) letGoOf(heap, runtime.fieldsOf(entity)[slot]);
-  heap.arena().free(entity.fields, static_cast<u32>(Arena::blockSize(info.fresh.size())));
-  heap.arena().refund(sizeof(Entity));
-
-  Entities::OfClass& peers = entities.classes[entity.type];
-  (entity.previous != 0 ? entities.rows[entity.previous].next : peers.first) = entity.next;
-  (entity.next != 0 ? entities.rows[entity.next].previous : peers.last) = entity.previous;
-  countLive(runtime, entity.type, -1);
-  entities.awake.erase(entity.rank);
-  entities.order[entity.rank] = 0;
-  ++entities.gone;
-  entity = {.generation = entity.generation + 1};
-  runtime.moved(handle);
-  // A row whose generations have run out is never used again, so that no old handle can fit.
-  if (entity.generation != kNone) entities.unused.push_back(static_cast<u32>(handle));
-  // While turns go round, a new entity must get a rank beyond them.
-  for (; entities.order.size() > entities.turnEnd && entities.order.back() == 0; --entities.gone)
-    entities.order.pop_back();
-  if (entities.gone >= 64 && entities.gone >= entities.order.size() / 2) closeRanks(entities);
+  strikeOff(runtime, entity, static_cast<u32>(handle), info.counted,
+            static_cast<u32>(Arena::blockSize(info.fresh.size())));
 }
 
 void spawn(Runtime& runtime, ClassId type, u32 target, bool deferred) {

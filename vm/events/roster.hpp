@@ -1,8 +1,8 @@
 #pragma once
 
 #include <bit>
-#include <charconv>
 #include <cstring>
+#include <string>
 
 #include "vm/events/runtime.hpp"
 #include "vm/heap/ascii.hpp"
@@ -35,6 +35,17 @@ namespace fabula {
   return name;
 }
 
+/// A block for a new entity's fields, where there is room for its row too. If there isn't, it lets go of the name.
+[[gnu::always_inline]] inline u32 allocateFields(Heap& heap, u64 block, Slot name) {
+  try {
+    heap.arena().require(sizeof(Entity) + block * sizeof(Slot));
+    return heap.arena().allocate(block);
+  } catch (const ScriptError&) {
+    heap.release(name);
+    throw;
+  }
+}
+
 [[gnu::always_inline]] inline void countAmongLive(Runtime& runtime, ClassId type, int change) {
   Entities::OfClass* const classes = &runtime.state.entities.classes[ClassId(0)];
   for (; type; type = runtime.module.classes[type].parent) classes[type.index].live += change;
@@ -43,6 +54,7 @@ namespace fabula {
 /// Gives it a row, and the last place in creation order and in its class.
 [[gnu::always_inline]] inline Slot enrol(Runtime& runtime, ClassId type, u32 fields, Entity::Phase phase) {
   Entities& entities = runtime.state.entities;
+  runtime.state.heap.arena().overdraw(sizeof(Entity));
   if (entities.unused.empty()) [[unlikely]] {
     entities.unused.push_back(static_cast<u32>(entities.rows.size()));
     entities.rows.emplace_back();
@@ -68,8 +80,15 @@ namespace fabula {
 /// Drops the gaps in the creation order.
 void dropGaps(Entities& entities);
 
-/// The reverse of `enrol`.
-[[gnu::always_inline]] inline void strikeOff(Runtime& runtime, Entity& entity, u32 row) {
+/// Frees its row, and the block of its fields with what the `counted` ones hold.
+[[gnu::always_inline]] inline void strikeOff(Runtime& runtime, Entity& entity, u32 row, std::span<const u32> counted,
+                                             u32 block) {
+  Heap& heap = runtime.state.heap;
+  const Slot* const fields = runtime.fieldsOf(entity);
+  for (const u32 slot : counted) letGoOf(heap, fields[slot]);
+  heap.arena().free(entity.fields, block);
+  heap.arena().refund(sizeof(Entity));
+
   Entities& entities = runtime.state.entities;
   Entities::OfClass& peers = entities.classes[entity.type];
   const u32 previous = entity.previous, next = entity.next, rank = entity.rank, generation = entity.generation + 1;

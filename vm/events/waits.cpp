@@ -10,6 +10,7 @@
 #include "vm/events/locals.hpp"
 #include "vm/events/natives.hpp"
 #include "vm/events/scripts.hpp"
+#include "vm/events/transitions.hpp"
 #include "vm/events/walks.hpp"
 
 namespace fabula {
@@ -31,14 +32,7 @@ TaskId suspendEntity(Runtime& runtime, Entity& entity, Wait wait) {
   }
   task.slots.assign(slots.begin(), slots.end());
   runtime.state.heap.arena().overdraw(framesBytes(task));
-  task.wait = wait;
-  task.background = true;
-  task.entity = activation.entity;
-  task.function = top.function;
-  task.pc = top.pc;
-  entity.task = id;
-  entity.running = kNone;
-  runtime.state.entities.awake.erase(entity.rank);
+  beginWaiting(runtime.state.entities, entity, activation.entity, id, task, wait);
   work.frames.erase(work.frames.begin() + activation.firstFrame, work.frames.end());
   work.activations.pop_back();
   return id;
@@ -51,24 +45,7 @@ void putFramesBack(Runtime& runtime, const Task& task, Entity& entity) {
   if (task.slots.size() > work.stack.size()) growStack(runtime, task.slots.size());
   std::copy(task.slots.begin(), task.slots.end(), work.stack.data());
   for (const Frame& frame : task.frames) addFrame(work.frames, frame.function, frame.pc, frame.base);
-  Activation& activation = work.activations.emplace_back();
-  activation.kind = entity.phase == Entity::Phase::Entering ? Activation::Kind::Init : Activation::Kind::Loop;
-  activation.entity = task.entity;
-  entity.running = 0;
-  entity.task = {};
-}
-
-/// For one that is in no index and no tree, and holds no more than its frames.
-[[gnu::always_inline]] inline void freeBareTask(Runtime& runtime, TaskId id, Task& task) {
-  runtime.state.heap.arena().refund(sizeof(Task) + framesBytes(task));
-  ++task.generation;
-  task.wait = Wait::Unused;
-  task.background = task.done = false;
-  task.pc = 0;
-  task.entity = 0;
-  task.frames.clear();
-  task.slots.clear();
-  runtime.state.tasks.unused.push_back(id);
+  endWaiting(entity, task, work.activations.emplace_back());
 }
 
 void stopAwaitingEvent(Tasks& tasks, Task& task) {
@@ -150,7 +127,7 @@ void freeTask(Runtime& runtime, TaskId id) {
   task.options.clear();
   task.chosen = 0;
   endLocals(runtime, id);
-  freeBareTask(runtime, id, task);
+  retireTask(runtime, id, task);
 }
 
 TaskId suspend(Runtime& runtime, Wait wait) {
@@ -316,7 +293,7 @@ void endWait(Runtime& runtime, TaskId id) {
 
   putFramesBack(runtime, task, runtime.state.entities.rows[static_cast<u32>(task.entity)]);
   if (task.wait == Wait::Turn) {
-    freeBareTask(runtime, id, task);
+    retireTask(runtime, id, task);
   } else {
     takeOutcome(runtime, id);
   }

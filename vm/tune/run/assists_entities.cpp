@@ -26,15 +26,7 @@ bool isOfClass(const Context& context, const Entity& entity, u64 type) {
   Runtime& runtime = *context.runtime;
   Heap& heap = runtime.state.heap;
   const Slot name = numberedName(heap, plan.prefix, ++runtime.state.entities.classes[type].spawned);
-  u32 fields = 0;
-  try {
-    if (!heap.arena().fits(sizeof(Entity) + plan.block * sizeof(Slot))) heap.arena().refuse();
-    fields = heap.arena().allocate(plan.block);
-  } catch (const ScriptError&) {
-    heap.release(name);
-    throw;
-  }
-  heap.arena().charge(sizeof(Entity));
+  const u32 fields = allocateFields(heap, plan.block, name);
   Slot* const slots = heap.arena().data() + fields;
   Slot* to = slots;
   for (const auto& group : plan.fresh) {
@@ -91,16 +83,11 @@ FABULA_ASSIST(Destroy) {
     return false;
   }
   Runtime& runtime = *context.runtime;
-  if (!runtime.state.entities.walks.empty()) {
+  if (runtime.state.entities.walks.empty()) {
+    strikeOff(runtime, *entity, static_cast<u32>(handle), plan.counted, plan.block);
+  } else {
     removeEntity(runtime, handle);
-    return true;
   }
-  Heap& heap = runtime.state.heap;
-  const Slot* fields = context.memory + entity->fields;
-  for (const u32 slot : plan.counted) letGoOf(heap, fields[slot]);
-  heap.arena().free(entity->fields, plan.block);
-  heap.arena().refund(sizeof(Entity));
-  strikeOff(runtime, *entity, static_cast<u32>(handle));
   return true;
 }
 

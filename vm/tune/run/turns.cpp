@@ -73,7 +73,7 @@ class Relay {
         !context_.heap->arena().fits(bytes)) {
       return decline(Context::Stop::Waits);
     }
-    context_.heap->arena().charge(bytes);
+    context_.heap->arena().overdraw(bytes);
     const TaskId id = tasks.unused.back();
     tasks.unused.pop_back();
     Task& task = tasks.rows[id];
