@@ -86,7 +86,8 @@ std::vector<std::string> commandsTo(const Moment& last, bool fromSave) {
     const State& end = moments[next - 1]->state;
     const bool unsettled = rest < next && end.failure && end.goal.kind == Goal::Kind::Settle;
     if (unsettled) waited -= end.now - moments[next - 1]->settlingSince;
-    if (waited > 0) commands.push_back(waitCommand(waited));
+    // A walk to where the walker stands is over in no time, but only once time may pass.
+    if (waited > 0 || (rest < next && !unsettled)) commands.push_back(waitCommand(waited));
     if (unsettled) commands.emplace_back("fire Settle");
   }
   return commands;
