@@ -19,6 +19,8 @@ enum class Urgency : u8 {
   Light,    ///< The whole move leaves the story's variables alone, as walking does.
   Visit,    ///< No arc, but a situation that may have more to learn.
   Ambient,  ///< The background goes its rounds while the player stands still.
+  /// With a Spotlight, it puts an item down or fetches one. Once all of that is done the sets are simple again.
+  Handling,
   Plain,
   Long,    ///< Into a cut.
   Astray,  ///< It leaves or finds an item outside its own room. After the story, that is done once for all of its acts.
@@ -48,7 +50,9 @@ class Agendas {
       return;
     }
     const bool byItem = turn.urgency == Urgency::Astray || turn.urgency == Urgency::Errand;
-    const u32 kind = byItem || turn.urgency == Urgency::Plain || turn.urgency == Urgency::Inner ? turn.kind : 0;
+    const bool byMove =
+        turn.urgency == Urgency::Plain || turn.urgency == Urgency::Inner || turn.urgency == Urgency::Handling;
+    const u32 kind = byItem || byMove ? turn.kind : 0;
     if (kind >= level.byKind.size()) level.byKind.resize(kind + 1);
     // The newest is next, so that a chain of puzzles is followed to its end. An item is finished, then waits its turn.
     if (level.byKind[kind].empty())
@@ -56,8 +60,9 @@ class Agendas {
     level.byKind[kind].push_back(id);
   }
 
-  std::optional<u32> take() {
-    if (next_ == batch_.size() && !beginBatch()) return std::nullopt;
+  /// Leaves what is less urgent than `until`.
+  std::optional<u32> take(Urgency until = Urgency::Errand) {
+    if (next_ == batch_.size() && !beginBatch(until)) return std::nullopt;
     levels_[static_cast<u8>(urgency_)].queued[batch_[next_]] = 0;
     return batch_[next_++];
   }
@@ -72,13 +77,22 @@ class Agendas {
     u32 last = kNone;
   };
 
-  bool beginBatch() {
+  bool beginBatch(Urgency until) {
     const auto level = std::ranges::find_if(levels_, [](const Level& one) { return !one.kinds.empty(); });
     urgency_ = static_cast<Urgency>(level - levels_.begin());
     batch_.clear();
     next_ = 0;
     if (urgency_ > Urgency::Light && sweep()) return true;
-    if (level == levels_.end()) return false;
+    if (urgency_ > until) return false;
+    if (urgency_ == Urgency::Handling) {
+      // All at once, and in the same order in each room, so that the rooms go on sharing their sets.
+      for (std::vector<u32>& ids : level->byKind) {
+        batch_.insert(batch_.end(), ids.begin(), ids.end());
+        ids.clear();
+      }
+      level->kinds.clear();
+      return true;
+    }
     batch_.swap(level->byKind[level->last = level->kinds.back()]);
     level->kinds.pop_back();
     return true;

@@ -12,6 +12,7 @@ Attempt::Attempt(const Study& study, const AttemptOptions& options, Refinements&
     try {
       StepperOptions stepping = options.stepper;
       stepping.forgets = options.bySets && study.summary.cells().size() <= Diagrams::kMaxVariables;
+      stepping.spots &= stepping.forgets;
       stepper_ = std::make_unique<Stepper>(study, stepping, refinements, budget);
       model_ = std::make_unique<Model>(*stepper_, options.precision, options.mostSituations);
       const bool bySets = options.bySets && stepper_->variables().size() <= Diagrams::kMaxVariables;

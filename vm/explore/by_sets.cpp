@@ -2,11 +2,14 @@
 #include <set>
 
 #include "vm/explore/route.hpp"
+#include "vm/explore/sketch.hpp"
 
 namespace fabula::explore {
 namespace {
 
 constexpr std::size_t kFewNodes = 50'000;
+
+bool isWon(const Control& control) { return control.won; }
 
 class BySets final : public Search {
  public:
@@ -15,6 +18,7 @@ class BySets final : public Search {
   void explore() override {
     graph_.explore();
     ranksAreCheap_ = sets_.nodeCount() < kFewNodes;
+    explored_ = true;
   }
   bool reached(u32 situation) const override { return graph_.reached(situation) != Diagrams::kEmpty; }
 
@@ -31,6 +35,7 @@ class BySets final : public Search {
   }
 
   Guide toward(const ControlTest& target, Ways ways) override {
+    if (ways >= Ways::Sure && explored_ && !blind_) graph_.spot();
     auto layers = std::make_shared<Layers>(graph_);
     layers->aimAt(target);
     return guideBy(std::move(layers), ways);
@@ -40,11 +45,21 @@ class BySets final : public Search {
     return [this](const Position& position) { return alive().hint(position); };
   }
   bool isSurelyAlive(const Position& position) override {
-    return (sure_ ? *sure_ : alive()).hint(position).has_value();
+    const Spotlight& spotlight = graph_.spotlight();
+    if (!spotlight.isOn()) return (sure_ ? *sure_ : alive()).hint(position).has_value();
+    // Only this view is sure to stand for it: another may be reached by a play that leaves fewer rooms to lie in.
+    return sure_ && sets_.contains(sure_->all(position.situation), position.values, spotlight.forgotten());
   }
 
   bool isDead(const Position& position) override {
-    return graph_.contains(graph_.reached(position.situation), position) && !alive().hint(position);
+    const Diagrams::Set dead = sets_.subtract(graph_.reached(position.situation), alive().all(position.situation));
+    return graph_.contains(dead, graph_.viewsOf(position));
+  }
+
+  bool isDeadWithout(const Position& position, u32 place) override {
+    Graph graph(model_, [](u32) { return true; });
+    graph.seed(position.situation, graph.sets().single(graph.spotlight().memberFor(position.values, place)));
+    return !model_.control(position.situation).won && !graph.mayWin();
   }
 
   std::vector<u32> fatalMoves() override {
@@ -81,14 +96,39 @@ class BySets final : public Search {
   }
 
   std::optional<u32> unproven() override {
-    if (model_.isDeterminate()) return alive().firstLeftOut();
+    if (model_.isDeterminate() && !graph_.spotlight().isOn()) return alive().firstLeftOut();
+    if (graph_.phase() != Graph::Phase::Spotting) {
+      if (const std::optional<u32> lost = lostWithAllInReach()) return lost;
+      graph_.sketch(sketchViews(graph_));
+      if (!findSure()) return std::nullopt;
+      sure_.reset();
+      alive_.reset();
+      graph_.spot();
+    }
+    return findSure();
+  }
+
+ private:
+  std::optional<u32> findSure() {
     sure_ = std::make_unique<Layers>(graph_);
-    sure_->aimAt([](const Control& control) { return control.won; });
+    sure_->aimAt(isWon);
     sure_->addSure(false);
     return sure_->firstLeftOut();
   }
 
- private:
+  /// Most dead ends have nothing to do with where things lie, and show before any is spotted.
+  std::optional<u32> lostWithAllInReach() {
+    const std::vector<bool> part = graph_.patientPart(false);
+    Layers layers(graph_);
+    layers.aimAt(isWon);
+    layers.addPatient(part);
+    if (!layers.firstLeftOut(part)) return std::nullopt;
+    layers.addPossible([](const Graph::Arc&) { return true; }, false);
+    alive_ = std::make_unique<Layers>(std::move(layers));
+    blind_ = alive_->firstLeftOut().has_value();
+    return alive_->firstLeftOut();
+  }
+
   const Move& moveOf(const Graph::Arc& arc) const { return model_.moveOf(graph_.wayOf(arc)); }
 
   std::function<bool(const Graph::Arc&)> calmArcs() const {
@@ -100,16 +140,18 @@ class BySets final : public Search {
   Guide guideBy(std::shared_ptr<Layers> layers, Ways ways) {
     if (ways == Ways::First) return ranksAreCheap_ ? nullptr : retrace(graph_, std::move(layers));
     if (ways == Ways::Sure) layers->addSure(true);
+    const Layers::Reading direct = &Spotlight::Readings::direct;
     // Where the real game may take another course, the guide must know more than one way.
-    if (ways != Ways::Sure) layers->addPossible(calmArcs(), model_.isDeterminate());
-    if (ways == Ways::Any) layers->addPossible([](const Graph::Arc&) { return true; }, model_.isDeterminate());
+    if (ways != Ways::Sure) layers->addPossible(calmArcs(), model_.isDeterminate(), nullptr, direct);
+    if (ways == Ways::Any)
+      layers->addPossible([](const Graph::Arc&) { return true; }, model_.isDeterminate(), nullptr, direct);
     return [layers = std::move(layers)](const Position& position) { return layers->hint(position); };
   }
 
   const Layers& alive() {
     if (!alive_) {
       auto layers = std::make_unique<Layers>(graph_);
-      layers->aimAt([](const Control& control) { return control.won; });
+      layers->aimAt(isWon);
       // What is sure is possible, and a head start.
       if (sure_) layers->takeOver(*sure_);
       layers->addAllPossible();
@@ -130,6 +172,8 @@ class BySets final : public Search {
   Model& model_;
   Graph graph_;
   Diagrams& sets_;
+  bool explored_ = false;
+  bool blind_ = false;          ///< Dead ends have been found with nothing spotted, and the sets must stay as they are.
   bool ranksAreCheap_ = false;  ///< And they never lose their way, as a route can.
   std::unique_ptr<Layers> sure_, alive_;
   std::shared_ptr<Layers> doomed_;  ///< What is dead, and may settle so.

@@ -151,10 +151,40 @@ std::set<CellId> usedInBackground(const Slice& slice, const std::set<FunctionId>
   return used;
 }
 
+/// The globals that a good part of all walking changes, as it does the charge of a lamp that counts turns.
+std::set<CellId> changedByWalking(const Summary& summary) {
+  constexpr std::size_t kFewestWays = 4;
+  const Module& module = summary.module();
+  std::map<CellId, std::size_t> ways;
+  for (const Script& script : module.scripts) {
+    std::set<CellId> stored;
+    bool leaves = false;
+    for (const FunctionId function :
+         script.triggers.empty() ? std::vector<FunctionId>() : withCallees(summary, script.body)) {
+      for (const NodeId id : instructionsOf(summary, function)) {
+        leaves |= summary.isCallOf(id, Builtin::SetRoom) || summary.isCallOf(id, Builtin::SetRoomAt);
+        if (summary[id].stores.size() == 1) stored.insert(summary[id].stores[0]);
+      }
+    }
+    for (const Trigger& trigger : script.triggers) {
+      const bool walks = leaves || trigger.kind == Trigger::Kind::Enter || trigger.kind == Trigger::Kind::Leave;
+      for (const CellId cell : stored)
+        ways[cell] += trigger.kind == Trigger::Kind::AnySentence ? module.rooms.size() : walks ? 1 : 0;
+    }
+  }
+  std::set<CellId> cells;
+  for (const auto& [cell, count] : ways) {
+    if (summary[cell].kind == CellKind::Global && count >= std::max(kFewestWays, module.rooms.size() / 3))
+      cells.insert(cell);
+  }
+  return cells;
+}
+
 }  // namespace
 
 /// An operation on a diagram goes down to the last variable that it has to do with. The background strikes in every
-/// situation, so what it uses comes first. So do a remembered room and a player's, which walking changes.
+/// situation, so what it uses comes first. So does what walking changes: a remembered room, a player's, and counts of
+/// turns.
 CellOrder orderCells(const Slice& slice, const Lanes& lanes, const std::vector<CellId>& cells) {
   const Summary& summary = slice.summary();
   std::set<FunctionId> code;
@@ -162,17 +192,20 @@ CellOrder orderCells(const Slice& slice, const Lanes& lanes, const std::vector<C
   const std::set<CellId> used = usedInBackground(slice, code);
   const auto isInLane = [&](NodeId store) { return code.contains(summary.flow()[store].function); };
   const auto isNamedByStory = [&](NodeId store) { return !isInLane(store) && summary[store].stores.size() == 1; };
+  const std::set<CellId> paced = changedByWalking(summary);
   std::vector<CellId> ambient, near, rest;
   for (const CellId id : cells) {
     const Summary::Cell& cell = summary[id];
-    const bool drifts = used.contains(id) && std::ranges::any_of(cell.stores, isInLane) &&
+    const bool ofItem = cell.kind >= CellKind::Held && cell.kind <= CellKind::Whereabouts &&
+                        canBePutDown(summary, summary.cell(CellKind::Whereabouts, cell.index));
+    const bool drifts = !ofItem && used.contains(id) && std::ranges::any_of(cell.stores, isInLane) &&
                         std::ranges::none_of(cell.stores, isNamedByStory);
     const bool isRoom = cell.variable != nullptr
                             ? cell.variable->type == kRoom
                             : cell.kind == CellKind::Whereabouts && summary.mayPlay(ThingId(cell.index));
-    (drifts || isRoom ? ambient : used.contains(id) ? near : rest).push_back(id);
+    (drifts || isRoom || paced.contains(id) ? ambient : used.contains(id) ? near : rest).push_back(id);
   }
-  CellOrder order{clustered(slice, ambient), clustered(slice, near)};
+  CellOrder order{clustered(slice, ambient), clustered(slice, near), paced};
   std::ranges::copy(clustered(slice, rest), std::back_inserter(order.story));
   return order;
 }

@@ -41,4 +41,32 @@ void nameCosts(const Model& model, std::vector<Report::Gap>& gaps) {
        move.location});
 }
 
+void nameHostInputs(const Summary& summary, std::vector<Report::Gap>& gaps) {
+  const Module& module = summary.module();
+  const auto isSentence = [](const Trigger& trigger) {
+    return trigger.kind == Trigger::Kind::Sentence || trigger.kind == Trigger::Kind::AnySentence;
+  };
+  const auto takesSentences = [&](const Script& script) { return std::ranges::any_of(script.triggers, isSentence); };
+  if (std::ranges::any_of(module.scripts, takesSentences) || summary.uses(Op::Offer) ||
+      summary.uses(Builtin::GetPlayerInput) || (module.production && !module.production->scenes.empty()))
+    return;
+  std::set<u32> sent;
+  for (const Function& function : module.functions) {
+    for (const Instruction& in : function.code) {
+      if (infoOf(in.op).a == Role::Message) sent.insert(in.a);
+    }
+  }
+  for (const MessageId id : module.messages.ids()) {
+    // One without parameters may be an event too.
+    const Message& message = module.messages[id];
+    if (sent.contains(id.index) || message.parameters.empty() || message.location.file == kNone ||
+        module.files[message.location.file].library)
+      continue;
+    return gaps.push_back({fmt::format("the player has no move: only a host sends messages such as `{}`, and no search "
+                                       "tries those. Play files can, with `send`",
+                                       message.name),
+                           message.location});
+  }
+}
+
 }  // namespace fabula::explore

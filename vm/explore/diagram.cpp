@@ -34,11 +34,20 @@ Diagrams::Relation Diagrams::number(Steps steps) {
 }
 
 Diagrams::Relation Diagrams::change(const Facts& guard, const Facts& writes) {
-  std::map<u32, Step, std::greater<>> byLevel;
-  for (const Fact& fact : guard) byLevel[fact.variable].need = fact.value;
+  struct Level {
+    std::set<u32> needs;
+    u32 put = kNone;
+  };
+  std::map<u32, Level, std::greater<>> byLevel;
+  for (const Fact& fact : guard) byLevel[fact.variable].needs.insert(fact.value);
   for (const Fact& fact : writes) byLevel[fact.variable].put = fact.value;
   Relation relation = kStay;
-  for (const auto& [level, step] : byLevel) relation = number({level, {{step.need, step.put, relation}}});
+  for (auto& [level, own] : byLevel) {
+    Steps steps{level};
+    if (own.needs.empty()) steps.steps.push_back({kNone, own.put, relation});
+    for (const u32 need : own.needs) steps.steps.push_back({need, own.put, relation});
+    relation = number(std::move(steps));
+  }
   return relation;
 }
 
@@ -296,26 +305,30 @@ Diagrams::Set Diagrams::preimageOfEdges(Set within, Set target, Relation relatio
   return finish(first, known, within);
 }
 
-bool Diagrams::contains(Set set, std::span<const u32> values, std::span<const u32> wildcards) const {
-  const auto wildcard = [&](u32 level) { return wildcards.empty() ? kNone : wildcards[level]; };
+bool Diagrams::contains(Set set, std::span<const u32> values, const Facts& others) const {
   std::set<Set> tried;
   for (std::vector<std::pair<Set, u32>> open{{set, 0}}; !open.empty();) {
     auto [node, level] = open.back();
     open.pop_back();
+    auto other = others.begin();
     while (node > kWhole) {
       if (isBlock(node)) {
         const Edge edge = edges(node).front();
         node = edge.child;
         for (const u32 value : blocks_[edge.value - kBlock]) {
-          if (value != values[level] && value != wildcard(level)) node = kEmpty;
+          if (value != values[level] && !std::binary_search(others.begin(), others.end(), Fact{level, value}))
+            node = kEmpty;
           ++level;
         }
         continue;
       }
-      if (const Set other = wildcard(level) != kNone ? child(node, wildcard(level)) : kEmpty;
-          other != kEmpty && tried.insert(other).second)
-        open.emplace_back(other, level + 1);
-      node = child(node, values[level++]);
+      const Set own = child(node, values[level]);
+      for (; other != others.end() && other->variable <= level; ++other) {
+        const Set below = other->variable == level ? child(node, other->value) : kEmpty;
+        if (below != kEmpty && below != own && tried.insert(below).second) open.emplace_back(below, level + 1);
+      }
+      node = own;
+      ++level;
     }
     if (node == kWhole) return true;
   }

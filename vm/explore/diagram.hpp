@@ -28,6 +28,7 @@ class Diagrams {
 
   Diagrams(u32 variables, Budget& budget);
 
+  /// A variable that the guard has several times may have any of those values. Of several writes, the last counts.
   Relation change(const Facts& guard, const Facts& writes);
   Relation either(Relation one, Relation other);
 
@@ -42,8 +43,8 @@ class Diagrams {
     return preimage(within, target, relation, known, 0);
   }
 
-  /// Where a variable has a wildcard, a member with that value fits any.
-  bool contains(Set set, std::span<const u32> values, std::span<const u32> wildcards = {}) const;
+  /// Whether a member has, for each variable, its value or one of the `others`, which are sorted.
+  bool contains(Set set, std::span<const u32> values, const Facts& others = {}) const;
   /// Of a set that isn't empty.
   std::vector<u32> anyMember(Set set) const;
   double count(Set set);

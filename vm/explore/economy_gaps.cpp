@@ -24,8 +24,8 @@ std::vector<Report::Gap> economyGaps(const Slice& slice) {
       heard |= slice.matters(id) || slice.pauses(summary.flow().resultOf(id));
     }
     if (heard) {
-      gaps.push_back({fmt::format("the event {} can matter, and the economy that fires it can't be searched",
-                                  jsonString(rule.event)),
+      gaps.push_back({fmt::format("the event {} can matter, and the economy that fires it can't be searched: {}",
+                                  jsonString(rule.event), kEconomyAdvice),
                       rule.location});
     }
   }

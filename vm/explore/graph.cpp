@@ -10,6 +10,8 @@ Graph::Graph(Model& model, std::function<bool(u32)> allowed)
       budget_(model.stepper().budget()),
       memory_(budget_),
       sets_(model.stepper().variables().size(), budget_),
+      spotlight_(model.stepper().variables(), sets_, budget_),
+      phase_(spotlight_.isOn() ? Phase::Dropping : Phase::Spotting),
       places_(1),
       awake_(model.stepper().variables().size()),
       sleepersIn_(awake_.size()) {}
@@ -24,67 +26,56 @@ void Graph::seed(u32 situation, Set set) {
 
 void Graph::explore() {
   if (time_ == 0) seed(0, sets_.single(model_.start().values));
-  while (const auto next = work_.take()) {
-    if (work_.urgency() == Urgency::Light && std::exchange(scattered_, false)) gather();
-    *next % 2 == 0 ? follow(*next / 2) : visit(*next / 2);
-  }
+  while (work(spotlight_.isOn() ? Urgency::Long : Urgency::Errand)) continue;
+  advance(Phase::Fetching);
 }
 
-void Graph::awaken(u32 variable) {
-  if (awake_[variable]) return;
-  awake_[variable] = true;
-  ++awakened_;
-  for (const u32 tree : std::exchange(sleepersIn_[variable], {})) stale_.push_back(tree);
+bool Graph::mayWin() {
+  phase_ = Phase::Spotting;
+  while (!won_ && work(Urgency::Errand)) continue;
+  return won_;
 }
 
-void Graph::takeInRules(u32 id) {
-  relations_.resize(model_.treeCount());
-  const auto catchUp = [&](u32 tree) {
-    const std::vector<u32>& rules = model_.tree(tree).rules;
-    relations_[tree].exits.resize(model_.tree(tree).exits.size());
-    for (u32& seen = relations_[tree].rulesSeen; seen < rules.size(); ++seen) {
-      if (!allowed_ || allowed_(rules[seen])) takeInRule(model_.rules()[rules[seen]], tree);
-    }
-  };
-  catchUp(id);
-  while (!stale_.empty()) {
-    const u32 tree = stale_.back();
-    stale_.pop_back();
-    relations_[tree] = {};
-    catchUp(tree);
-  }
+void Graph::spot() {
+  for (u32 situation = 0; situation < unsketched_.size(); ++situation)
+    places_[situation].reached = unsketched_[situation];
+  unsketched_.clear();
+  advance(Phase::Spotting);
 }
 
-void Graph::takeInRule(const Rule& rule, u32 tree) {
-  const auto isAsleep = [&](const Fact& fact) {
-    if (!awake_[fact.variable]) sleepersIn_[fact.variable].insert(tree);
-    return !awake_[fact.variable];
-  };
-  if (std::ranges::any_of(rule.guard, [&](const Fact& fact) { return fact.value != 0 && isAsleep(fact); })) return;
-  for (const Outcome& outcome : rule.outcomes) {
-    for (const Fact& fact : outcome.writes) {
-      if (fact.value != 0) awaken(fact.variable);
-    }
+void Graph::sketch(const std::vector<Set>& sets) {
+  for (u32 situation = 0; situation < size(); ++situation)
+    unsketched_.push_back(std::exchange(places_[situation].reached, sets[situation]));
+}
+
+void Graph::advance(Phase phase) {
+  if (phase <= phase_) return;
+  const Phase before = std::exchange(phase_, phase);
+  phasesAt_.push_back(time_);
+  for (u32 id = 0; id < arcs_.size(); ++id) {
+    const Arc& arc = arcs_[id];
+    if (exitOf(arc).at(before) != exitOf(arc).at(phase) && !isNeedless(arc)) work_.add(2 * id, arc.turn);
   }
-  Facts guard = rule.guard;
-  std::erase_if(guard, isAsleep);
-  Relations& relations = relations_[tree];
-  const auto isAstray = [&](const Fact& fact) { return model_.stepper().variables().isAstray(fact); };
-  if (!model_.move(rule.move).isInput()) relations.domain = sets_.either(relations.domain, sets_.change(guard, {}));
-  if (rule.outcomes.size() > 1) relations.split.emplace_back();
-  for (std::size_t at = 0; at < rule.outcomes.size(); ++at) {
-    Facts writes = rule.outcomes[at].writes;
-    std::erase_if(writes, isAsleep);
-    const Relation change = sets_.change(guard, writes);
-    Relations::Exit& exit = relations.exits[rule.exits[at]];
-    const bool first = std::exchange(exit.any, sets_.either(exit.any, change)) == Diagrams::kNever;
-    exit.light &= writes.empty() || writes.back().variable < model_.stepper().variables().ambient();
-    writes.insert(writes.end(), guard.begin(), guard.end());
-    const auto astray = std::ranges::find_if(writes, isAstray);
-    if (first || astray == writes.end()) exit.astray = astray != writes.end() ? astray->variable : kNone;
-    if (rule.outcomes.size() == 1) exit.sure = sets_.either(exit.sure, change);
-    if (rule.outcomes.size() > 1) relations.split.back().emplace_back(rule.exits[at], change);
-  }
+  while (work(Urgency::Errand)) continue;
+}
+
+Graph::Phase Graph::phaseAt(u32 time) const {
+  return static_cast<Phase>(static_cast<int>(phase_) -
+                            std::ranges::count_if(phasesAt_, [&](u32 began) { return time < began; }));
+}
+
+/// Does the next piece that is at least so urgent, if there is one.
+bool Graph::work(Urgency until) {
+  const std::optional<u32> next = work_.take(until);
+  if (!next) return false;
+  if (work_.urgency() == Urgency::Light && std::exchange(scattered_, false)) gather();
+  *next % 2 == 0 ? follow(*next / 2) : visit(*next / 2);
+  return true;
+}
+
+bool Graph::contains(Set set, std::span<const Spotlight::View> views) const {
+  return std::ranges::any_of(
+      views, [&](const Spotlight::View& view) { return sets_.contains(set, view.values, view.others); });
 }
 
 /// Runs on the VM whatever the set's members need and the trees lack.
@@ -95,8 +86,8 @@ void Graph::learn(u32 situation) {
   if (control >= learned_.size()) learned_.resize(control + 1);
   Learned& learned = learned_[control];
   if (!allowed_ && (std::exchange(learned.set, set) != set || learned.edition != model_.editionOf(control))) {
-    model_.learnAll(
-        control, {[&] { return sets_.anyMember(set); }, [&](u32 variable) { return sets_.valuesOf(set, variable); }});
+    model_.learnAll(control, {[&] { return spotlight_.realValues(sets_.anyMember(set), {}); },
+                              [&](u32 variable) { return sets_.valuesOf(set, variable); }});
   }
   if (std::exchange(learned.edition, model_.editionOf(control)) == model_.editionOf(control) && stale_.empty()) return;
   for (const u32 tree : model_.treesAt(control)) takeInRules(tree);
@@ -105,8 +96,12 @@ void Graph::learn(u32 situation) {
 void Graph::listArcs(u32 situation) {
   Place& place = places_[situation];
   const std::span<const Model::Way> ways = model_.knownWays(situation);
+  const auto elapses = [&](const Model::Way& way) { return model_.moveOf(way).kind == Move::Kind::Elapse; };
+  place.lean = spotlight_.isOn() && model_.precision().memory == Precision::Memory::OneMove &&
+               model_.zone(situation).hasSlack() && std::ranges::any_of(ways, elapses);
   place.exitsSeen.resize(ways.size());
   for (u32 way = 0; way < ways.size(); ++way) {
+    if (place.lean && isHasty(model_, situation, model_.moveOf(ways[way]))) continue;
     const u32 tree = ways[way].tree;
     for (u32& exit = place.exitsSeen[way]; exit < relations_[tree].exits.size(); ++exit) {
       place.out.push_back(static_cast<u32>(arcs_.size()));
@@ -131,8 +126,13 @@ void Graph::visit(u32 situation) {
     Arc& arc = arcs_[id];
     if (arc.turn.urgency == Urgency::Plain && arc.to != kNone && places_[arc.to].endsLight && exitOf(arc).light)
       arc.turn = {Urgency::Light, situation};
-    work_.add(2 * id, arc.turn);
+    if (!isNeedless(arc)) work_.add(2 * id, arc.turn);
   }
+}
+
+/// In a lean situation, what fetches or drops something. What hurries a walk there has no arc at all.
+bool Graph::isNeedless(const Arc& arc) const {
+  return isLean(arc.from) && model_.move(arc.move).isInput() && exitOf(arc).astray != kNone;
 }
 
 Urgency Graph::urgencyOf(const Arc& arc) const {
@@ -147,7 +147,7 @@ Urgency Graph::urgencyOf(const Arc& arc) const {
       (background && model_.zone(arc.from).isFresh() && model_.control(arc.from).settled))
     return Urgency::Lucky;
   if (background && model_.isPosition(arc.from) && exitOf(arc).light) return Urgency::Ambient;
-  if (exitOf(arc).astray != kNone && !background) return Urgency::Astray;
+  if (exitOf(arc).astray != kNone && !background) return spotlight_.isOn() ? Urgency::Handling : Urgency::Astray;
   if (!model_.isPosition(arc.from)) return Urgency::Midway;
   if (model_.control(arc.from).choosing) return Urgency::Inner;
   const Control& target = model_.stepper().control(model_.tree(way.tree).exits[arc.exit].first);
@@ -186,6 +186,8 @@ std::vector<Turn> Graph::turnsBackwards() const {
     const u32 item = exitOf(arc).astray != kNone ? exitOf(arc).astray : errand[arc.from];
     const bool fetches = errand[arc.to] == kNone && item != kNone && arc.turn.urgency != Urgency::Hasty;
     turns[id] = fetches ? Turn{Urgency::Errand, item} : Turn{urgencyBackwards(arc), arc.move};
+    if (fetches && spotlight_.isOn())
+      turns[id] = {arc.turn.urgency < Urgency::Hasty ? Urgency::Handling : Urgency::Slack, arc.move};
     if (turns[id].urgency == Urgency::Light) turns[id].kind = arc.to;
   }
   return turns;
@@ -241,7 +243,7 @@ void Graph::grow(u32 situation, Set set, u32 arc) {
 
 /// Whether the same relation has taken a larger set into what the arc's target has. So it is with most hasty moves.
 bool Graph::isImplied(const Arc& arc) {
-  const auto known = covered_.find(exitOf(arc).any);
+  const auto known = covered_.find(exitOf(arc).at(phase_));
   if (known == covered_.end() || arc.to == kNone) return false;
   const auto [from, to] = known->second;
   return sets_.unite(from, reached(arc.from)) == from && sets_.unite(to, reached(arc.to)) == reached(arc.to);
@@ -302,9 +304,9 @@ void Graph::follow(u32 id) {
   Arc& arc = arcs_[id];
   budget_.spend(5);
   if (arc.turn.urgency >= Urgency::Hasty && isImplied(arc)) return;
-  const Set all = sets_.image(places_[arc.from].reached, exitOf(arc).any, reached(arc.to));
-  const bool astray = arc.turn.urgency == Urgency::Astray;
-  if (astray && all != Diagrams::kEmpty) covered_[exitOf(arc).any] = {reached(arc.from), all};
+  const Set all = sets_.image(places_[arc.from].reached, exitOf(arc).at(phase_), reached(arc.to));
+  const bool astray = arc.turn.urgency == Urgency::Astray || arc.turn.urgency == Urgency::Handling;
+  if (astray && all != Diagrams::kEmpty) covered_[exitOf(arc).at(phase_)] = {reached(arc.from), all};
   if (all == reached(arc.to)) return;
   scattered_ |= astray;
   if (arc.to != kNone) return grow(arc.to, all, id);
@@ -312,6 +314,7 @@ void Graph::follow(u32 id) {
   places_.resize(model_.situationCount());
   places_[arc.to].in.push_back(id);
   ++taken_;
+  won_ |= model_.control(arc.to).won;
   markLightMoves(arc);
   if (const Set wider = sets_.unite(reached(arc.to), all); wider != reached(arc.to)) grow(arc.to, wider, id);
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "vm/explore/agendas.hpp"
-#include "vm/explore/diagram.hpp"
 #include "vm/explore/search.hpp"
+#include "vm/explore/spotlight.hpp"
 
 namespace fabula::explore {
 
@@ -14,11 +14,11 @@ class Graph {
  public:
   using Set = Diagrams::Set;
   using Relation = Diagrams::Relation;
+  using Phase = Spotlight::Phase;
 
   /// A tree's rules as relations.
   struct Relations {
-    struct Exit {
-      Relation any = Diagrams::kNever;
+    struct Exit : Spotlight::Readings {
       Relation sure = Diagrams::kNever;  ///< The rules with no other outcome.
       bool light = true;
       u32 astray = kNone;  ///< The place of an item that all of the rules leave or find astray.
@@ -26,6 +26,7 @@ class Graph {
     std::vector<Exit> exits;
     std::vector<std::vector<std::pair<u32, Relation>>> split;  ///< For each other rule, its outcomes and their exits.
     Relation domain = Diagrams::kNever;                        ///< Where some rule applies.
+    Relation guessing = Diagrams::kNever;                      ///< Where it does by a guess.
     u32 rulesSeen = 0;
   };
   struct Arc {
@@ -50,15 +51,34 @@ class Graph {
   void seed(u32 situation, Set set);
   /// Throws Stop, after which all else tells of what has been found so far.
   void explore();
+  /// In place of that: whether the views that are seeded may lead to an ending or to the unknown.
+  bool mayWin();
+  /// After `explore`, adds the views in which an item is spotted. Throws Stop.
+  void spot();
+  /// Or else, these sets stand for them all, until the views are spotted after all.
+  void sketch(const std::vector<Set>& sets);
+  bool hasAllViews() const { return phase_ == Phase::Spotting || !unsketched_.empty(); }
+  /// What is reached, without what a sketch has added.
+  Set found(u32 situation) const { return unsketched_.empty() ? reached(situation) : unsketched_[situation]; }
+  Phase phase() const { return phase_; }
+  Phase phaseAt(u32 time) const;
 
   Model& model() const { return model_; }
   Diagrams& sets() { return sets_; }
   Budget& budget() const { return budget_; }
   u32 size() const { return static_cast<u32>(places_.size()); }
   Set reached(u32 situation) const { return situation < size() ? places_[situation].reached : Diagrams::kEmpty; }
-  bool contains(Set set, const Position& position) const {
-    return sets_.contains(set, position.values, model_.stepper().variables().forgotten());
+  Spotlight& spotlight() { return spotlight_; }
+  std::vector<Spotlight::View> viewsOf(const Position& position) const {
+    return spotlight_.viewsOf(position.values, phase_);
   }
+  /// Whether it has any of them.
+  bool contains(Set set, std::span<const Spotlight::View> views) const;
+  /// Where some guess at what lies somewhere leaves the move without effect.
+  Relation refusalsOf(u32 tree);
+  /// Whether some inputs are left out there. The same positions make them once the slack has gone, so they could only
+  /// add sure ways out.
+  bool isLean(u32 situation) const { return places_[situation].lean; }
   const Relations& relations(u32 tree) const { return relations_[tree]; }
   const Model::Way& wayOf(const Arc& arc) const { return model_.knownWays(arc.from)[arc.way]; }
   const Relations::Exit& exitOf(const Arc& arc) const { return relations_[arc.tree].exits[arc.exit]; }
@@ -81,15 +101,20 @@ class Graph {
     std::vector<u32> in, out;
     /// Light arcs alone lead from here to a position, and from a position to here.
     bool endsLight = false, startsLight = false;
+    bool lean = false;
     std::vector<u32> exitsSeen;  ///< For each way.
     u32 edition = 0;             ///< Of its control and the relations, when its arcs were listed.
     std::vector<Growth> history;
   };
 
+  bool work(Urgency until);
+  void advance(Phase phase);
   void learn(u32 situation);
   void listArcs(u32 situation);
   void takeInRules(u32 tree);
   void takeInRule(const Rule& rule, u32 tree);
+  std::array<u32, 2> objectsOf(const Move& move) const;
+  bool isNeedless(const Arc& arc) const;
   void awaken(u32 variable);
   void visit(u32 situation);
   void follow(u32 id);
@@ -107,6 +132,11 @@ class Graph {
   Budget& budget_;
   Account memory_;
   Diagrams sets_;
+  Spotlight spotlight_;
+  Phase phase_;
+  std::vector<u32> phasesAt_;         ///< When each later phase began.
+  std::map<u32, Relation> refusals_;  ///< By tree.
+  std::vector<Set> unsketched_;
   std::vector<Place> places_;
   std::vector<Relations> relations_;
   /// A variable sleeps until a rule changes it: relations leave it out, so that they needn't go down to its level.
@@ -122,6 +152,7 @@ class Graph {
   /// An arc's number is even here, and a situation that may have more to learn is odd.
   Agendas work_;
   u32 time_ = 0, awakened_ = 0, taken_ = 0, twinsAt_ = 0;
+  bool won_ = false;                     ///< Some arc has led to such a control.
   bool scattered_ = false;               ///< An item has gone astray since the last walk.
   std::vector<std::vector<u32>> twins_;  ///< The situations that lead to each other without a change.
   std::unordered_map<Relation, std::pair<Set, Set>> covered_;  ///< A set, and one that holds its image.

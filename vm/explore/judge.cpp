@@ -45,12 +45,18 @@ class Judge {
       // In the little time that is left, what costs least comes first.
       hurried_ = true;
       judgeEndingsAndFailures(false);
-      if (faithful && won_ != nullptr && learnAllRules(model_)) judgeFalseSteps();
+      if (faithful) judgeFalseSteps();
       hurried_ = false;
     }
     judgeEndingsAndFailures(complete);
     const bool fromSave = stepper_.study().saved != nullptr;
-    if (finished_ && faithful && (fromSave || !report_.walkthroughs.empty())) judgeDeadEnds();
+    if (!finished_ || !faithful || (!fromSave && report_.walkthroughs.empty())) return;
+    try {
+      judgeDeadEnds();
+    } catch (const Stop& stop) {
+      if (stop.cause == Stop::Cause::Exhausted) judgeInOvertime();
+      throw;
+    }
   }
 
  private:
@@ -94,7 +100,9 @@ class Judge {
     if (hurried_) return;
     judgement_.doubtful = true;
     const std::string_view cause = model_.isTimed() || !hasCounters() ? "exact timing" : "a counter's exact value";
-    report_.gaps.push_back({fmt::format("{} depends on {}", what, cause), location});
+    const std::string_view places =
+        stepper_.variables().spot() != kNone ? ", or on where several items lie at once" : "";
+    report_.gaps.push_back({fmt::format("{} depends on {}{}", what, cause, places), location});
   }
 
   bool hasCounters() const {
@@ -215,31 +223,89 @@ class Judge {
 
   /// Without a finished search: the inputs that lose the game, by the relaxation, on the way of a play that wins it.
   void judgeFalseSteps() {
+    if (won_ == nullptr || (!finished_ && !learnAllRules(model_))) return;
     relaxation_.emplace(model_);
+    const Variables& variables = stepper_.variables();
     std::vector<const Moment*> play;
     for (const Moment* at = won_->previous; at->previous != nullptr; at = at->previous) play.insert(play.begin(), at);
     std::set<std::tuple<u32, u32, Facts>> tried;
     std::set<u32> fatal;
+    std::map<std::pair<u32, u32>, const Moment*> dropped;  // By the item's place and the control.
     for (const Moment* at : play) {
-      const Position& position = at->positions.front();
-      for (const u32 tree : model_.treesAt(model_.controlOf(position.situation))) {
-        const u32 id = model_.tree(tree).move;
-        const Move& move = model_.move(id);
-        const Model::Node& leaf = model_.knownLeaf(tree, position.values);
-        if (!move.isInput() || leaf.firstRule == leaf.endRule || at->isSettled() == (move.kind == Move::Kind::Floor))
-          continue;
-        const Rule& rule = model_.rules()[leaf.firstRule];
-        const u32 place = at->isSettled() ? 0 : rule.from;
-        if ((at->isSettled() && fatal.contains(id)) || !tried.emplace(id, place, rule.outcomes[0].writes).second)
+      for (const Rule* rule : inputsAt(*at)) {
+        const Move& move = model_.move(rule->move);
+        Facts story = rule->outcomes[0].writes;
+        std::erase_if(story, [&](const Fact& fact) { return fact.variable < variables.ambient(); });
+        if (at->isSettled() == (move.kind == Move::Kind::Floor) || (at->isSettled() && fatal.contains(rule->move)) ||
+            !tried.emplace(rule->move, at->isSettled() ? 0 : rule->from, story).second)
           continue;
         const Moment* last = winner_->make(*at, move);
-        if (last == nullptr || last->state.failure || !relaxation_->isHopeless(last->positions.front())) continue;
-        const Moment* step = last;
-        while (step->previous != at) step = step->previous;
-        add(deadEnd(*step, *last, true));
-        fatal.insert(id);
+        if (last == nullptr || last->state.failure) continue;
+        const auto astray = std::ranges::find_if(story, [&](const Fact& fact) { return variables.isAstray(fact); });
+        if (relaxation_->isHopeless(last->positions.front())) {
+          addFalseStep(*at, *last, true);
+          fatal.insert(rule->move);
+        } else if (astray != story.end()) {
+          dropped.try_emplace({astray->variable, rule->from}, last);
+        }
         if (report_.problems.size() >= kMostOfAKind) return;
       }
+    }
+    std::set<u32> lost;
+    for (const auto& [key, at] : dropped) {
+      if (!lost.contains(key.first) && judgeLeaving(*at, key.first)) lost.insert(key.first);
+    }
+  }
+
+  /// What has just been put down may be lost by leaving the room. Whether it is.
+  bool judgeLeaving(const Moment& at, u32 place) {
+    const Variables& variables = stepper_.variables();
+    const Summary& summary = stepper_.study().summary;
+    const u32 held = variables.ofCell(summary.cell(CellKind::Held, summary[variables.cellOf(place)].index));
+    for (const Rule* rule : inputsAt(at)) {
+      const Move& move = model_.move(rule->move);
+      if (held == kNone || rule->outcomes[0].control == rule->from || move.kind == Move::Kind::Floor) continue;
+      const Moment* last = winner_->make(at, move);
+      if (last == nullptr || last->state.failure || last->state.stage.room == at.state.stage.room) continue;
+      const Position& position = last->positions.front();
+      const Relaxation::Outlook outlook = relaxation_->from(position, nullptr, true);
+      bool retaken = false;
+      for (u32 value = 0; value < variables.valueCount(held); ++value)
+        retaken |= value != position.values[held] && outlook.reaches(relaxation_->goalOf({held, value}));
+      if (retaken) continue;
+      if (relaxation_->isHopeless(position) || (finished_ && search_.isDeadWithout(position, place)))
+        addFalseStep(at, *last, false);
+      return true;
+    }
+    return false;
+  }
+
+  /// A rule for each input that does something then.
+  std::vector<const Rule*> inputsAt(const Moment& at) const {
+    const Position& position = at.positions.front();
+    std::vector<const Rule*> rules;
+    for (const u32 tree : model_.treesAt(model_.controlOf(position.situation))) {
+      const Model::Node& leaf = model_.knownLeaf(tree, position.values);
+      if (model_.move(model_.tree(tree).move).isInput() && leaf.firstRule != leaf.endRule)
+        rules.push_back(&model_.rules()[leaf.firstRule]);
+    }
+    return rules;
+  }
+
+  void addFalseStep(const Moment& before, const Moment& last, bool sharp) {
+    const Moment* step = &last;
+    while (step->previous != &before) step = step->previous;
+    add(deadEnd(*step, last, sharp));
+  }
+
+  /// The first Stop is the one to tell of.
+  void judgeInOvertime() {
+    if (std::ranges::count(report_.problems, Problem::Kind::DeadEnd, &Problem::kind) != 0) return;
+    stepper_.budget().allowOvertime();
+    try {
+      judgeFalseSteps();
+    } catch (const Stop&) {
+      return;
     }
   }
 

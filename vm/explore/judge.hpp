@@ -20,5 +20,7 @@ std::vector<Report::Gap> economyGaps(const Slice& slice);
 
 /// Says what made a search that didn't finish so large, and what to change.
 void nameCosts(const Model& model, std::vector<Report::Gap>& gaps);
+/// Says so if the player has no move at all, and the game waits for a host's messages instead.
+void nameHostInputs(const Summary& summary, std::vector<Report::Gap>& gaps);
 
 }  // namespace fabula::explore

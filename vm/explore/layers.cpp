@@ -11,19 +11,24 @@ bool Layers::grow(u32 situation, Set wider, u32 move) {
   return true;
 }
 
-std::optional<u32> Layers::firstLeftOut() const {
+std::optional<u32> Layers::firstLeftOut(const std::vector<bool>& part) const {
   for (u32 situation = 1; situation < graph_.size(); ++situation) {
-    if (graph_.model().isPosition(situation) && !isFull(situation)) return situation;
+    if (graph_.model().isPosition(situation) && (part.empty() || part[situation]) &&
+        graph_.sets().subtract(graph_.found(situation), all(situation)) != Diagrams::kEmpty)
+      return situation;
   }
   return std::nullopt;
 }
 
-void Layers::addAllPossible() {
-  const std::vector<bool> patient = graph_.patientPart(false);
+void Layers::addPatient(const std::vector<bool>& patient) {
   const Model& model = graph_.model();
   addPossible(
       [&](const Graph::Arc& arc) { return patient[arc.from] && !isHasty(model, arc.from, model.move(arc.move)); },
       false);
+}
+
+void Layers::addAllPossible() {
+  addPatient(graph_.patientPart(false));
   addPossible([](const Graph::Arc&) { return true; }, false);
 }
 
@@ -39,12 +44,15 @@ std::optional<Hint> Layers::hint(const Position& position) const {
   // A failure has no values.
   if (graph_.model().control(position.situation).kind == Control::Kind::Failed && !layers.empty())
     return layers[0].hint;
+  if (layers.empty()) return std::nullopt;
+  const std::vector<Spotlight::View> views = graph_.viewsOf(position);
   const auto found =
-      std::ranges::partition_point(layers, [&](const Layer& layer) { return !graph_.contains(layer.set, position); });
+      std::ranges::partition_point(layers, [&](const Layer& layer) { return !graph_.contains(layer.set, views); });
   return found == layers.end() ? std::nullopt : std::optional(found->hint);
 }
 
-void Layers::addPossible(const std::function<bool(const Graph::Arc&)>& passes, bool untilStart, const Layers* except) {
+void Layers::addPossible(const std::function<bool(const Graph::Arc&)>& passes, bool untilStart, const Layers* except,
+                         Reading reading) {
   Agendas work;
   const std::vector<Turn> turns = graph_.turnsBackwards();
   std::vector<std::vector<u32>> arcsInto(graph_.size());
@@ -60,7 +68,8 @@ void Layers::addPossible(const std::function<bool(const Graph::Arc&)>& passes, b
   for (auto next = work.take(); next && !(untilStart && isFull(0)); next = work.take()) {
     const Graph::Arc& arc = graph_.arc(*next);
     graph_.budget().spend(5);
-    Set wider = graph_.sets().preimage(graph_.reached(arc.from), all(arc.to), graph_.exitOf(arc).any, all(arc.from));
+    Set wider =
+        graph_.sets().preimage(graph_.reached(arc.from), all(arc.to), graph_.exitOf(arc).*reading, all(arc.from));
     if (except != nullptr && wider != all(arc.from))
       wider = graph_.sets().unite(all(arc.from), graph_.sets().subtract(wider, except->all(arc.from)));
     if (grow(arc.from, wider, arc.move)) noteGrowth(arc.from);

@@ -9,6 +9,7 @@ namespace fabula::explore {
 class Layers {
  public:
   using Set = Diagrams::Set;
+  using Reading = Diagrams::Relation Spotlight::Readings::*;
 
   explicit Layers(Graph& graph)
       : graph_(graph), memory_(std::make_unique<Account>(graph.budget())), bySituation_(graph.size()) {}
@@ -34,13 +35,15 @@ class Layers {
 
   /// Adds what may lead to the layers along the arcs that pass, until nothing is left, or until the start is in.
   void addPossible(const std::function<bool(const Graph::Arc&)>& passes, bool untilStart,
-                   const Layers* except = nullptr);
+                   const Layers* except = nullptr, Reading reading = &Spotlight::Readings::any);
+  /// Along those that a patient player takes from this part.
+  void addPatient(const std::vector<bool>& patient);
   /// Along all arcs, a patient player's first.
   void addAllPossible();
   /// Likewise for what the player can force.
   void addSure(bool untilStart);
-  /// The first situation in which some position isn't in them.
-  std::optional<u32> firstLeftOut() const;
+  /// The first situation in which some position isn't in them; of a part, if that is given.
+  std::optional<u32> firstLeftOut(const std::vector<bool>& part = {}) const;
 
  private:
   struct Layer {

@@ -98,7 +98,8 @@ void Model::addWays(u32 id, u32 tree) {
     bool possible =
         kind == Move::Kind::Strike || kind == Move::Kind::Continue || zone.isFresh() == (kind == Move::Kind::Rest);
     if (possible && kind == Move::Kind::Start) zone.act(setting_);
-    if (possible && kind == Move::Kind::Strike) possible = zone.strike(static_cast<ClockId>(move.number), awaited);
+    if (possible && kind == Move::Kind::Strike)
+      possible = zone.strike(static_cast<ClockId>(move.number), awaited, setting_);
     if (possible && kind == Move::Kind::Rest) possible = zone.rest(setting_);
     if (possible && kind == Move::Kind::Elapse) possible = zone.elapse(setting_);
     return known->second = possible ? number(zone) : kNone;
@@ -242,6 +243,22 @@ void Model::learnBelow(u32 id, u32 node, std::vector<u32>& values, const Sample&
     learnBelow(id, nodes_[node].child(value), values, sample);
   }
   values[variable] = given;
+}
+
+std::vector<Facts> Model::refusalsOf(u32 tree) const {
+  std::vector<Facts> refusals;
+  for (std::vector<std::pair<u32, Facts>> open{{trees_[tree].root, {}}}; !open.empty();) {
+    const auto [id, guard] = std::move(open.back());
+    open.pop_back();
+    const Node& node = nodes_[id];
+    budget_.spend(10);
+    if (node.variable == kNone && node.firstRule == node.endRule) refusals.push_back(guard);
+    for (u32 value = 0; value < node.children.size(); ++value) {
+      if (node.children[value] != kUnlearned)
+        open.emplace_back(node.children[value], guard).second.push_back({node.variable, value});
+    }
+  }
+  return refusals;
 }
 
 void Model::addRule(Tree& tree, Rule rule) {

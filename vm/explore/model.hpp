@@ -45,6 +45,7 @@ class Model {
   Model(Stepper& stepper, Precision precision, u32 mostSituations);
 
   Stepper& stepper() const { return stepper_; }
+  const Precision& precision() const { return setting_.precision; }
   Position start() const { return {0, std::vector<u32>(stepper_.variables().size())}; }
 
   u32 situationCount() const { return static_cast<u32>(situations_.size()); }
@@ -85,6 +86,8 @@ class Model {
   /// Learns the leaves of a control's trees for all values of the enumerable variables, and for those that the others
   /// have had there.
   void learnAll(u32 control, const Sample& sample);
+  /// The guards under which the move can't be made, or changes nothing.
+  std::vector<Facts> refusalsOf(u32 tree) const;
   /// It changes whenever the control gets a tree or a rule.
   u32 editionOf(u32 control) const { return byControl_[control].edition; }
 

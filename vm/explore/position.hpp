@@ -142,6 +142,9 @@ struct Rule {
   std::vector<u32> exits;  ///< For each outcome, among those of its tree.
 };
 
+inline constexpr std::string_view kEconomyAdvice =
+    "let the story go by a timer or a variable of its own, or rely on play files";
+
 /// Why the search can't tell what a move leads to.
 struct Undecided {
   std::string message;

@@ -38,7 +38,8 @@ class Route {
 
   std::optional<Hint> operator()(const Position& position) {
     if (const std::optional<Hint> hint = targets_->hint(position)) return hint;
-    if (const auto known = hints_.find(position); known != hints_.end()) return known->second;
+    if (const auto known = hints_.find(keyOf(position)); known != hints_.end()) return known->second;
+    if (lost_.contains(position)) return std::nullopt;
     for (u32 at = 0, tried = 0; at < milestones_.size() && tried < kMostTried; ++at) {
       const Milestone& next = milestones_[at];
       if (!holds(next.story, position) || (!next.writes.empty() && holds(next.writes, position)) ||
@@ -51,7 +52,9 @@ class Route {
       if (next.atLarge && isAtLarge(model_.control(position.situation))) outOfReach_.insert(std::move(story));
       ++tried;
     }
-    return hints_[position];
+    if (const auto known = hints_.find(keyOf(position)); known != hints_.end()) return known->second;
+    lost_.insert(position);
+    return std::nullopt;
   }
 
  private:
@@ -65,6 +68,9 @@ class Route {
     Position position;
     u32 previous = kNone, move = kNone;
   };
+
+  /// A way that is found in one zone is as good a guess in the others.
+  Position keyOf(Position position) const { return {model_.controlOf(position.situation), std::move(position.values)}; }
 
   static bool holds(const Facts& facts, const Position& position) {
     return std::ranges::all_of(facts, [&](const Fact& fact) { return position.values[fact.variable] == fact.value; });
@@ -102,9 +108,9 @@ class Route {
   template <class Take>
   void forEachStep(const Position& from, bool waits, const Take& take) const {
     for (const Model::Way& way : model_.knownWays(from.situation)) {
+      if (way.targets.empty() || way.awaited) continue;
       const Move& move = model_.moveOf(way);
-      if (way.targets.empty() || way.awaited || move.kind == Move::Kind::Floor ||
-          isHasty(model_, from.situation, move) ||
+      if (move.kind == Move::Kind::Floor || isHasty(model_, from.situation, move) ||
           (isOfBackground(model_, from.situation, move) && (!waits || isLucky(model_, from.situation, move))))
         continue;
       const bool drifting =
@@ -141,7 +147,7 @@ class Route {
                      : model_.controlOf(here.situation) == milestone.control && holds(milestone.guard, here)) {
         u32 rank = targets_->count() + index * kMostVisits;
         for (u32 move = milestone.move; at != kNone; move = visits[at].move, at = visits[at].previous)
-          hints_.try_emplace(std::move(visits[at].position), Hint{rank++, move});
+          hints_.try_emplace(keyOf(std::move(visits[at].position)), Hint{rank++, move});
         return true;
       }
       if (!milestone.atLarge && isAtLarge(model_.control(here.situation))) continue;
@@ -178,14 +184,16 @@ class Route {
     return found != history.end() ? &*found : nullptr;
   }
 
-  Step stepBetween(const Graph::Arc& arc, const std::vector<u32>& before, const std::vector<u32>& after) const {
+  Step stepBetween(const Graph::Arc& arc, const std::vector<u32>& member, const std::vector<u32>& after) const {
+    const std::vector<u32> before = graph_.spotlight().realValues(member, model_.control(arc.from).room);
     const Model::Node& leaf = model_.knownLeaf(arc.tree, before);
     for (u32 id = leaf.firstRule; id < leaf.endRule; ++id) {
       const Rule& rule = model_.rules()[id];
       for (std::size_t at = 0; at < rule.outcomes.size(); ++at) {
         std::vector<u32> values = before;
         for (const Fact& fact : rule.outcomes[at].writes) values[fact.variable] = fact.value;
-        if (rule.exits[at] == arc.exit && values == after) return {&rule, &rule.outcomes[at]};
+        if (rule.exits[at] == arc.exit && graph_.spotlight().resembles(after, values))
+          return {&rule, &rule.outcomes[at]};
       }
     }
     return {};
@@ -224,7 +232,8 @@ class Route {
         continue;
       }
       const Graph::Arc& arc = graph_.arc(growth->arc);
-      const Set sources = sets.preimage(graph_.reached(arc.from), sets.single(position.values), graph_.exitOf(arc).any);
+      const Set sources = sets.preimage(graph_.reached(arc.from), sets.single(position.values),
+                                        graph_.exitOf(arc).at(graph_.phaseAt(growth->time)));
       // A Stop may have left the relation half made.
       if (growth = firstWith(arc.from, sources); growth == nullptr) return {};
       const std::vector<u32> after =
@@ -249,8 +258,10 @@ class Route {
     const std::vector<Step> steps = stepsTo(end);
     findStory(steps);
     std::map<u32, u32> needs;
+    const std::vector<u32> real = graph_.spotlight().realValues(end.values, {});
     for (u32 variable = 0; variable < end.values.size() && !targets_->isFull(end.situation); ++variable) {
-      if (isStory({variable, end.values[variable]})) needs[variable] = end.values[variable];
+      if (isStory({variable, real[variable]}) && (real[variable] != 0 || !Spotlight::isVague(end.values[variable])))
+        needs[variable] = real[variable];
     }
     const auto pass = [&](u32 control) { milestones_.back().atLarge |= isAtLarge(model_.stepper().control(control)); };
     const auto close = [&] {
@@ -280,7 +291,8 @@ class Route {
   std::shared_ptr<const Layers> targets_;
   std::set<u32> told_;                 ///< The variables of the story that the player changes on the way.
   std::vector<Milestone> milestones_;  ///< The last on the way first.
-  std::map<Position, std::optional<Hint>> hints_;
+  std::map<Position, Hint> hints_;
+  std::set<Position> lost_;
   std::set<std::vector<u32>> outOfReach_;  ///< A milestone, and the values of the story with which it is.
 };
 

@@ -41,6 +41,9 @@ class Search {
 
   /// Whether it was reached, and leads neither to an ending nor to the unknown, whatever the timing.
   virtual bool isDead(const Position& position) = 0;
+  /// Whether a search from there alone, which knows just where this item lies, finds no ending. It needs only `explore`
+  /// to have finished, and the position to be a real game's.
+  virtual bool isDeadWithout(const Position&, u32 /*place*/) { return false; }
   /// Only after `unproven`.
   virtual bool isSurelyAlive(const Position& position) = 0;
   /// The moves that can lead from a position that isn't dead to one that settles in a dead one.
@@ -69,8 +72,10 @@ inline bool isLucky(const Model& model, u32 situation, const Move& move) {
   const auto isForeground = [&](const Move& one) {
     return one.kind == Move::Kind::Strike && std::ranges::count(control.foreground, one.number) != 0;
   };
+  // The inputs are many, and come first.
+  const std::span<const Model::Way> ways = model.knownWays(situation);
   return move.kind == Move::Kind::Strike && !control.settled && !isForeground(move) &&
-         std::ranges::any_of(model.knownWays(situation), [&](const Model::Way& way) {
+         std::any_of(ways.rbegin(), ways.rend(), [&](const Model::Way& way) {
            return isForeground(model.moveOf(way)) || model.moveOf(way).kind == Move::Kind::Rest;
          });
 }

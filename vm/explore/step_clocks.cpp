@@ -6,6 +6,28 @@
 #include "vm/explore/stepper.hpp"
 
 namespace fabula::explore {
+namespace {
+
+/// Of a script that only a repeating timer starts: how much of the period is surely left when a run ends.
+Micros spareTimeOf(const Summary& summary, const Script& script) {
+  constexpr Micros kRounding = 1000;
+  const Module& module = summary.module();
+  if (script.triggers.size() != 1 || !script.triggers[0].repeats || !summary.callers(script.body).empty()) return 0;
+  double longest = 0;
+  for (const FunctionId function : withCallees(summary, script.body)) {
+    for (const NodeId id : instructionsOf(summary, function)) {
+      const Instruction& in = *summary.flow().instruction(id);
+      const bool own = function == script.body;
+      if (own && (in.op == Op::Loop || in.op == Op::GotoScript)) return 0;
+      if (in.op == Op::Fork || in.op == Op::Run || !isWaitPoint(module, in)) continue;
+      if (!own || !summary[id].duration) return 0;
+      longest += summary[id].duration->most + kRounding;
+    }
+  }
+  return longest > 0 ? script.triggers[0].period - toDuration(longest) : 0;
+}
+
+}  // namespace
 
 ClockChange Stepper::changeOf(const Move& move, const std::vector<Pending>& before, const Shape& shape) const {
   using Kind = ClockChange::Start::Kind;
@@ -31,6 +53,12 @@ ClockChange Stepper::changeOf(const Move& move, const std::vector<Pending>& befo
       change.started.push_back(startOf(
           pending, !tracer_.trail().carry.loaded && std::ranges::count(before, pending.order, &Pending::order) == 0,
           change));
+    } else if (const ScriptId script = pending.timer.script;
+               !pending.turn && !pending.timer.task && tracer_.trail().scripts.contains(script) &&
+               !runtime_.state.tasks.runs[script] && study_.saved == nullptr && !study_.seeds.patched) {
+      // A zone that has forgotten the timer for the run's own waits hears of it again.
+      const Micros spare = spareTimeOf(study_.summary, runtime_.module.scripts[script]);
+      if (spare > 0) change.started.push_back({pending.clock, Kind::Background, spare, kEndOfTime});
     }
   }
   return change;

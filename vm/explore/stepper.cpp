@@ -66,7 +66,7 @@ Stepper::Stepper(const Study& study, const StepperOptions& options, Refinements&
       machine_(simplified(study.real, options.timing), nobody_, study.options),
       runtime_(Internals::of(machine_)),
       variables_(slice_, lanes_, counters_, options.forgets ? findScratch(slice_, refinements) : std::vector<Scratch>(),
-                 started(machine_), options.mostValues),
+                 started(machine_), options.mostValues, options.spots),
       menus_(slice_, variables_, refinements, options.factored),
       encoder_(slice_, sequels_, invisible_, lanes_, variables_, options.mostValues,
                options.lanes == Lanes::Scope::ScriptsAndEntities),

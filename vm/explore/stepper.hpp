@@ -16,6 +16,7 @@ struct StepperOptions {
   /// Keeps rules small at the price of more controls: cuts long steps, and tests options late.
   bool factored = false;
   bool forgets = false;  ///< See Scratch.
+  bool spots = false;    ///< See Spotlight.
   Lanes::Scope lanes = Lanes::Scope::Nothing;
   double counterRoom = 1;  ///< See Counters.
   u32 mostValues = 1024;

@@ -36,10 +36,11 @@ class Strategist {
   static constexpr ClockId kRest = kNone - 1;
 
   struct Task {
-    u32 situation = 0, way = kNone;  ///< A way that is taken at will,
+    u32 situation = 0, way = kNone;  ///< A way that is taken at will, or with none a look at other views,
     u32 group = kNone;               ///< or else a wait in a group.
     ClockId clock = 0;
-    u32 kind = 0;  ///< For the agendas.
+    u32 kind = 0;         ///< For the agendas.
+    bool recurs = false;  ///< The clock can be ended or set again within the group, so one wait can build on another.
   };
 
   /// A way that the game takes by itself.
@@ -77,7 +78,8 @@ class Strategist {
         if (!part[situation]) continue;
         const Control& control = model_.control(situation);
         if (!control.settled && !control.foreground.empty()) clocks.insert(control.foreground.front());
-        if (model_.zone(situation).isFresh() && control.kind != Control::Kind::Cut) clocks.insert(kRest);
+        if (model_.zone(situation).isFresh() && control.kind != Control::Kind::Cut && (control.settled || !patient))
+          clocks.insert(kRest);
         for (const u32 tree :
              control.isPosition() ? model_.treesAt(model_.controlOf(situation)) : std::span<const u32>()) {
           const Move& move = model_.move(model_.tree(tree).move);
@@ -109,33 +111,57 @@ class Strategist {
         }
         if (move.isInput() || move.kind == Move::Kind::Elapse || !model_.stepper().isLoose()) continue;
         for (const u32 task : waitsIn[groupOf_[arc.from]]) {
-          if (!graph_.wayOf(arc).awaited || ends(move, tasks_[task].clock)) addWake(task);
+          const ClockId clock = tasks_[task].clock;
+          if (!graph_.wayOf(arc).awaited || ends(move, clock)) addWake(task);
+          if (groupOf_[to] == groupOf_[arc.from])
+            tasks_[task].recurs |= ends(move, clock) || resets(graph_.wayOf(arc), arc.exit, clock);
         }
       }
       std::ranges::sort(wakes_[to]);
       wakes_[to].erase(std::unique(wakes_[to].begin(), wakes_[to].end()), wakes_[to].end());
     }
+    if (graph_.spotlight().isOn() && graph_.hasAllViews()) listLooks(part);
     staying_.resize(graph_.size());
     incidents_.resize(graph_.size());
   }
 
-  void wake(u32 situation) {
-    for (const auto& [task, turn] : wakes_[situation]) work_.add(task, turn);
+  /// Where a clock has slack the player can wait for it, and look then.
+  void listLooks(const std::vector<bool>& part) {
+    for (u32 situation = 1; situation < graph_.size(); ++situation) {
+      const auto rests = [&](u32 tree) { return model_.move(model_.tree(tree).move).kind == Move::Kind::Elapse; };
+      if (!part[situation] || !model_.isPosition(situation) || model_.zone(situation).hasSlack()) continue;
+      const std::span<const u32> trees = model_.treesAt(model_.controlOf(situation));
+      const auto rest = std::ranges::find_if(trees, rests);
+      if (rest == trees.end()) continue;
+      wakes_[situation].emplace_back(static_cast<u32>(tasks_.size()), Turn{Urgency::Handling});
+      tasks_.push_back({.situation = situation, .kind = model_.tree(*rest).move});
+    }
+  }
+
+  void wake(u32 situation, u32 except = kNone) {
+    for (const auto& [task, turn] : wakes_[situation]) {
+      if (task != except) work_.add(task, turn);
+    }
   }
 
   void perform(u32 id) {
     const Task& task = tasks_[id];
     if (task.group != kNone) return await(id);
     if (won_.isFull(task.situation)) return;
+    if (task.way == kNone) {
+      const Set wider = graph_.spotlight().withOtherViews(graph_.reached(task.situation), won_.all(task.situation));
+      if (won_.grow(task.situation, wider, task.kind)) wake(task.situation);
+      return;
+    }
     const Model::Way& way = model_.knownWays(task.situation)[task.way];
-    const Set wider = forced(way, graph_.reached(task.situation), won_.all(task.situation),
+    const Set wider = forced(task.situation, way, graph_.reached(task.situation), won_.all(task.situation),
                              [&](u32 to, u32) { return won_.all(to); });
     if (won_.grow(task.situation, wider, model_.tree(way.tree).move)) wake(task.situation);
   }
 
   /// What is `known`, and the members of `within` from which, with some rolls, each outcome of the way is in its goal.
   template <class GoalOf>
-  Set forced(const Model::Way& way, Set within, Set known, const GoalOf& goalOf) {
+  Set forced(u32 situation, const Model::Way& way, Set within, Set known, const GoalOf& goalOf) {
     const Graph::Relations& relations = graph_.relations(way.tree);
     graph_.budget().spend(5);
     const auto goal = [&](u32 exit) {
@@ -149,7 +175,17 @@ class Strategist {
       for (const auto& [exit, relation] : outcomes) all = sets_.preimage(all, goal(exit), relation, known);
       known = all;
     }
-    return known;
+    if (relations.guessing == Diagrams::kNever || (graph_.isLean(situation) && model_.moveOf(way).isInput()))
+      return known;
+    // Where it looks for what lies somewhere, each guess must do, with any rolls.
+    Set good = sets_.subtract(sets_.image(within, relations.guessing), known);
+    if (good != Diagrams::kEmpty) good = sets_.subtract(good, sets_.image(good, graph_.refusalsOf(way.tree)));
+    for (u32 exit = 0; exit < std::min(relations.exits.size(), way.targets.size()) && good != Diagrams::kEmpty;
+         ++exit) {
+      const Set missed = sets_.subtract(graph_.reached(way.targets[exit]), goal(exit));
+      good = sets_.subtract(good, sets_.preimage(good, missed, relations.exits[exit].guessed));
+    }
+    return sets_.unite(known, good);
   }
 
   const std::vector<Incident>& incidentsAt(u32 situation) {
@@ -194,7 +230,7 @@ class Strategist {
         const bool stays = !last && groupOf_[to] == groupOf_[situation] && !resets(way, exit, clock);
         return stays ? staying_[to] : won_.all(to);
       };
-      good = forced(way, good, sets_.preimage(good, incidents[at].spared, Diagrams::kStay, won), goalOf);
+      good = forced(situation, way, good, sets_.preimage(good, incidents[at].spared, Diagrams::kStay, won), goalOf);
     }
     return std::exchange(staying_[situation], good) != good;
   }
@@ -215,7 +251,8 @@ class Strategist {
     for (const u32 situation : group) {
       if (staying_[situation] == won_.all(situation)) continue;
       const u32 tree = pending(situation, clock).first;
-      if (tree != kNone && won_.grow(situation, staying_[situation], model_.tree(tree).move)) wake(situation);
+      if (tree != kNone && won_.grow(situation, staying_[situation], model_.tree(tree).move))
+        wake(situation, tasks_[task].recurs ? kNone : task);
     }
   }
 

@@ -253,7 +253,7 @@ bool Tracer::cutsHere(Runtime& runtime) {
 }
 
 void Tracer::observe(Runtime& runtime, const Frame& frame, const Instruction& instruction) {
-  if (slice_.needs(node_) && summary_[node_].outside) doubtOutside(instruction);
+  if (slice_.needs(node_) && summary_[node_].outside) doubtOutside(runtime, instruction);
   trail_.mattered |= slice_.matters(node_) || (summary_[node_].positional && !isWalkOfPlayer(summary_, node_));
   const Function& function = runtime.function(frame.function);
   const Activation& activation = runtime.state.work.activations.back();
@@ -340,15 +340,35 @@ void Tracer::movement(const Runtime& runtime, Builtin builtin, const Slot* argum
   if (builtin != Builtin::WalkToPos) trail_.placed = known ? Stand::at(point) : Stand{Stand::Kind::Near};
 }
 
-void Tracer::doubtOutside(const Instruction& instruction) const {
+/// What a library does is shown at the author's call of it.
+void Tracer::doubtOutside(const Runtime& runtime, const Instruction& instruction) const {
   const Summary::Step& step = summary_[node_];
+  const Module& module = summary_.module();
   std::string what = "the economy, whose numbers change in every frame,";
-  if (instruction.op == Op::Builtin)
-    what = summary_.isCallOf(node_, Builtin::GenerateMap) ? "a generated map" : "the time since the start";
+  std::string_view advice = kEconomyAdvice;
+  if (instruction.op == Op::Builtin) {
+    const bool map = summary_.isCallOf(node_, Builtin::GenerateMap);
+    what = map ? "a generated map" : "the time since the start";
+    advice = map ? "use a map from a file" : "let a timer or a wait decide instead";
+  }
   if (!step.loads.empty()) what = fmt::format("the host's `{}`", summary_[step.loads[0]].name);
-  if (!step.callees.empty())
-    what = fmt::format("the host's result for `{}`", summary_.module().functions[step.callees[0]].name);
-  throw Undecided{what + " can matter here, and can't be searched", summary_.flow().location(node_)};
+  if (!step.callees.empty()) what = fmt::format("the host's result for `{}`", module.functions[step.callees[0]].name);
+  if (!step.loads.empty() || !step.callees.empty()) advice = "let a choice or a `random` stand in for it";
+  const std::vector<Frame>& frames = runtime.state.work.frames;
+  const auto placeOf = [&](const Frame& frame) {
+    return module.functions[frame.function].locations[std::max(frame.pc, 1U) - 1];
+  };
+  const auto own = std::find_if(frames.rbegin(), frames.rend(), [&](const Frame& frame) {
+    return placeOf(frame).file != kNone && !module.files[placeOf(frame).file].library;
+  });
+  if (own == frames.rbegin() || own == frames.rend())
+    throw Undecided{fmt::format("{} can matter here, and can't be searched: {}", what, advice),
+                    summary_.flow().location(node_)};
+  throw Undecided{
+      fmt::format(
+          "{} can matter in the library's `{}`, and can't be searched: do without this call, or rely on play files",
+          what, module.functions[std::prev(own)->function].name),
+      placeOf(*own)};
 }
 
 std::optional<i64> Tracer::draw(i64 range) {

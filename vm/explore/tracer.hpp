@@ -136,7 +136,7 @@ class Tracer final : public ProbedEngine, public Host {
   u32 ofThing(CellKind kind, Slot thing) const;
   u32 changed(CellKind kind, Slot thing);
   [[noreturn]] void admitChangingScenery(CellKind kind, ThingId thing);
-  [[noreturn]] void doubtOutside(const Instruction& instruction) const;
+  [[noreturn]] void doubtOutside(const Runtime& runtime, const Instruction& instruction) const;
 
   Parts parts_;
   const Slice& slice_;

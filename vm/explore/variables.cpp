@@ -74,7 +74,7 @@ Undecided tooManyValues(std::string_view name, Location location, u32 most) {
 }
 
 Variables::Variables(const Slice& slice, const Lanes& lanes, const Counters& counters,
-                     const std::vector<Scratch>& scratch, const Runtime& started, u32 mostValues)
+                     const std::vector<Scratch>& scratch, const Runtime& started, u32 mostValues, bool spots)
     : summary_(slice.summary()),
       lanes_(lanes),
       counters_(counters),
@@ -95,6 +95,13 @@ Variables::Variables(const Slice& slice, const Lanes& lanes, const Counters& cou
   }
   const CellOrder order = orderCells(slice, lanes, cells);
   for (const CellId cell : order.ambient) add(cell, started);
+  for (u32 variable = lanes.size(); variable < size(); ++variable) {
+    if (order.paced.contains(cellOf(variable))) paced_.push_back(variable);
+  }
+  if (spots && std::ranges::count_if(cells, [&](CellId cell) { return canBePutDown(summary_, cell); }) > 1) {
+    spot_ = size();
+    all_.push_back({.cell = summary_.cell(CellKind::ThingPositions), .kind = CellKind::ThingPositions, .type = kInt});
+  }
   ambient_ = size();
   for (const CellId cell : order.story) add(cell, started);
   forgotten_.assign(size(), kNone);
@@ -240,6 +247,7 @@ Variables::Content Variables::read(const Runtime& runtime, std::span<const std::
     case CellKind::Held: return {holderBits(state.stage.things[ThingId(entry.index)].holder)};
     case CellKind::Hidden: return {state.stage.things[ThingId(entry.index)].hidden};
     case CellKind::Whereabouts: return {state.stage.things[ThingId(entry.index)].room.index};
+    case CellKind::ThingPositions: return {};
     case CellKind::Sprite: return {isVisible(state, *entry.sprite)};
     default: break;
   }
@@ -260,6 +268,7 @@ void Variables::store(Runtime& runtime, Fact fact) const {
     case CellKind::Held: state.stage.things[ThingId(entry.index)].holder = holderOf(content.bits); return;
     case CellKind::Hidden: state.stage.things[ThingId(entry.index)].hidden = content.bits != 0; return;
     case CellKind::Whereabouts: state.stage.things[ThingId(entry.index)].room = RoomId(content.bits); return;
+    case CellKind::ThingPositions: return;
     case CellKind::Sprite: return setVisible(state, *entry.sprite, content.bits != 0);
     default: break;
   }

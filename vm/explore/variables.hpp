@@ -14,14 +14,19 @@ namespace fabula::explore {
 class Variables {
  public:
   /// `started` has the first values, and has run nothing. No variable but a counter gets more than `mostValues`.
+  /// If it `spots` and several items can be put down anywhere, there is one more, for a Spotlight.
   Variables(const Slice& slice, const Lanes& lanes, const Counters& counters, const std::vector<Scratch>& scratch,
-            const Runtime& started, u32 mostValues);
+            const Runtime& started, u32 mostValues, bool spots);
 
   /// A lane's variable has the lane's number.
   u32 size() const { return static_cast<u32>(all_.size()); }
   bool isLane(u32 variable) const { return variable < lanes_.size(); }
   /// How many come first because the background changes them.
   u32 ambient() const { return ambient_; }
+  /// Those of them that walking changes in most rooms, as a count of turns.
+  const std::vector<u32>& paced() const { return paced_; }
+  /// The Spotlight's, which is 0 in every real game; or none.
+  u32 spot() const { return spot_; }
   u32 mostValues(u32 variable) const { return all_[variable].mostValues; }
   u32 valueCount(u32 variable) const { return static_cast<u32>(all_[variable].values.size()); }
   /// Whether it has few values, and any of them goes with anything: to try them all is cheaper than to ask which occur.
@@ -108,10 +113,10 @@ class Variables {
   const Summary& summary_;
   const Lanes& lanes_;
   const Counters& counters_;
-  u32 mostValues_, ambient_ = 0;
+  u32 mostValues_, ambient_ = 0, spot_ = kNone;
   std::vector<ClassId> permanent_;
   std::vector<Entry> all_;
-  std::vector<u32> forgotten_;
+  std::vector<u32> forgotten_, paced_;
   Table<ScriptId, std::vector<u32>> spentBy_;
   Table<CellId, u32> byCell_;
   std::vector<u32> byGlobalSlot_;
@@ -122,6 +127,7 @@ class Variables {
 struct CellOrder {
   std::vector<CellId> ambient;  ///< Those that the background alone changes.
   std::vector<CellId> story;
+  std::set<CellId> paced;  ///< Those of the first that count turns.
 };
 /// Keeps the cells that the same code uses close together.
 CellOrder orderCells(const Slice& slice, const Lanes& lanes, const std::vector<CellId>& cells);

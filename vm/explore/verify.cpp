@@ -11,6 +11,7 @@ namespace {
 
 constexpr u32 kFewPositions = 20'000, kFewControls = 1500;
 constexpr u32 kManyValues = 100'000, kManyPositions = 2'000'000, kManySituations = 300'000;
+constexpr std::size_t kFinestSpotted = 2;  ///< Of the precisions.
 
 /// Tries one kind of search after another, the cheaper first, until one has the answer.
 class Verifier {
@@ -23,9 +24,14 @@ class Verifier {
 
   Report verify() {
     Result result = Result::Doubtful;
-    for (std::size_t level = study_.hasBackground() ? 1 : 0; level < kPrecisions.size() && result == Result::Doubtful;
-         ++level)
-      result = attempt(Timing::Loose, level);
+    const std::size_t first = study_.hasBackground() ? 1 : 0;
+    for (std::size_t level = first; level < kPrecisions.size() && result == Result::Doubtful;) {
+      result = attempt(Timing::Loose, level++);
+      // What finer timing leaves open may be for want of knowing where things lie.
+      if (!spotted_ || (level <= kFinestSpotted && !report_.exact)) continue;
+      spots_ = spotted_ = false;
+      level = first;
+    }
     if (result != Result::Final && (!judged_ || !report_.gaps.empty())) {
       // What loose timing has left open says more than that strict timing skips moments.
       const std::optional<Report> loose = judged_ ? std::optional(report_) : std::nullopt;
@@ -42,6 +48,7 @@ class Verifier {
           {Problem::Kind::EndingUnreachable, "",
            "the game has no ending to reach: declare one in an .adv file, such as `ending won when room = garden`"});
     }
+    if (!report_.gaps.empty() && report_.walkthroughs.empty()) nameHostInputs(study_.summary, report_.gaps);
     std::ranges::stable_sort(report_.walkthroughs, {}, &Report::Walkthrough::ending);
     std::ranges::stable_sort(report_.problems, {},
                              [](const Problem& one) { return std::pair(one.kind, one.location); });
@@ -74,6 +81,7 @@ class Verifier {
     options.bySets = true;
     if (timing == Timing::Loose) {
       options.stepper.factored = true;
+      options.stepper.spots = spots_;
       options.stepper.lanes = options.precision.grain != 0 ? Lanes::Scope::Scripts : Lanes::Scope::ScriptsAndEntities;
     }
     return widening(options);
@@ -101,6 +109,7 @@ class Verifier {
   std::optional<Result> runOnce(const AttemptOptions& options, const Report& earlier, bool& overflowed) {
     Attempt attempt(study_, options, refinements_, budget_);
     std::optional<Stop> stop = attempt.stop();
+    spotted_ |= attempt.began() && attempt.model().stepper().variables().spot() != kNone;
     const auto giveUp = [&] {
       if (!judged_) report_.gaps = {{stop->reason}};
       return stop->cause == Stop::Cause::TooLarge ? Result::TooLarge : Result::Unsuited;
@@ -138,6 +147,7 @@ class Verifier {
   Report report_;
   int attempts_ = 0;
   bool small_, exhausted_ = false, judged_ = false;
+  bool spots_ = true, spotted_ = false;  ///< Whether a search may have a Spotlight, and whether one has had.
 };
 
 }  // namespace

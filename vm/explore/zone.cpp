@@ -113,9 +113,7 @@ void Zone::blur(const Setting& setting) {
     if (clock.isBackground()) clock.longest = kUnbounded;
     if (!clock.isBackground() || (least > 0 && !clock.spent)) add(clock, least);
   }
-  if (precision.memory == Precision::Memory::OneMove ||
-      (precision.memory == Precision::Memory::WhileTimed && !hasSlack()))
-    stand_ = stand_.blurred();
+  if (precision.memory != Precision::Memory::Always && !hasSlack()) stand_ = stand_.blurred();
 }
 
 void Zone::act(const Setting& setting) {
@@ -126,12 +124,14 @@ void Zone::act(const Setting& setting) {
   tracksNew_ = true;
 }
 
-bool Zone::strike(ClockId id, bool awaited) {
+bool Zone::strike(ClockId id, bool awaited, const Setting& setting) {
   // Even a wait of no time counts, so that an endless chain of them comes to the limit.
   constexpr Micros kLeastCount = 100'000;
   const u32 struck = find(id);
   const bool atOnce = std::exchange(fresh_, true);
   tracksNew_ = awaited || (struck != 0 && !clocks_[struck - 1].isBackground());
+  // Every clock can be awaited wherever the player has come to stand, which would be many zones.
+  if (awaited && setting.precision.memory == Precision::Memory::OneMove) stand_ = stand_.blurred();
   if (struck == 0) {
     if (!atOnce) letTimePass(0);
     return true;
@@ -176,6 +176,7 @@ bool Zone::elapse(const Setting& setting) {
 void Zone::start(ClockChange::Start start, Stand target, const Control& control, const Setting& setting) {
   const Precision& precision = setting.precision;
   if (start.kind >= StartKind::Turn && (precision.grain == 0 || find(start.clock) != 0)) return;
+  if (start.kind == StartKind::Background && find(start.clock) != 0) return;
   Clock clock{
       start.clock, std::min(start.kind, StartKind::Turn), start.walk, std::min(start.most, kUnbounded), false, 0};
   if (clock.isForeground()) clock.counts = clock.longest;

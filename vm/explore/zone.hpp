@@ -40,7 +40,7 @@ class Zone {
   /// These four come before a step. False if it can't happen.
   void act(const Setting& setting);
   /// An `awaited` clock is worth tracking from now on.
-  bool strike(ClockId clock, bool awaited);
+  bool strike(ClockId clock, bool awaited, const Setting& setting);
   bool rest(const Setting& setting);
   bool elapse(const Setting& setting);
 
