@@ -18,6 +18,7 @@ using Rules = std::map<std::string_view, std::vector<std::string_view>>;
 
 const Rules kRules = {
     {"x", {"0", "50", "100"}},
+    {"near", {"0", "50"}},
     {"ms", {"500", "500", "1000", "1500"}},
     {"period", {"1500", "2000", "2000", "3000"}},
     {"few", {"1", "2", "2", "3"}},
@@ -62,6 +63,30 @@ const Rules kRules = {
       "on event \"Bell\" { Once { $statement } }", "on event \"Bell\" { varSet(q, not q) }",
       "on enter yard, leave yard { $statement }", "on event \"Knock\" \"Bell\" { Once { $statement } }",
       "on * if (p and q) { $approach p = false }"}},
+
+    {"stoop", {"", "", "walkToObj(guy, noun1)"}},
+    {"hands", {"1", "2"}},
+    {"droppable", {"", "", " and room <> attic@", " and (noun1 <> key@ or room <> attic@)"}},
+    {"climb",
+     {"setRoom(attic@)", "Once { setRoom(attic@) }", "if (has(key@)) setRoom(attic@)", "if (has(key@)) setRoom(attic@)",
+      "if (not has(rag@) and roomOf(rag@) = yard) setRoom(attic@)",
+      "if (has(key@) or roomOf(key@) = yard) setRoom(attic@)", "if (random(2) = 0) setRoom(attic@)"}},
+    {"descend",
+     {"setRoom(hall)", "setRoom(yard)", "if (load@ < 2) setRoom(hall)",
+      "if (has(rag@) or random(2) = 0) setRoom(hall)"}},
+    {"delivery",
+     {"on Take hatch@ { if (has(rag@)) $solve }", "on Take hatch@ { if (has(key@)) $solve }",
+      "on Use key@ gate { $solve }", "on Use key@ rag@ { if (room = yard) $solve }",
+      "on Take o@ { if (roomOf(key@) = yard and roomOf(rag@) = yard) $solve }",
+      "on Take o@ { if (not has(key@) and roomOf(key@) = yard) $solve }",
+      "on Take o@, Take hatch@ { if (noun1 = hatch@) q = q or has(rag@) else if (q and has(key@)) $solve }"}},
+    {"meddler",
+     {"", "", "",
+      "script z@ on timer 500 repeat { if (has(rag@) and random(2) = 0) Seq {\n"
+      "  inventoryRemove(rag@) load@ -= 1 setLocation(rag@, attic@) show(rag@) } }",
+      "script z@ on timer 500 repeat { if (not has(rag@) and roomOf(rag@) = yard) setLocation(rag@, [hall|attic@]) }",
+      "script z@ on enter yard { if (not has(key@) and roomOf(key@) = hall) setLocation(key@, [yard|attic@]) }",
+      "script z@ on enter hall { if (not has(rag@) and roomOf(rag@) = attic@) Seq { [log(n)|$harm] } }"}},
 };
 
 struct Puzzle {
@@ -192,6 +217,17 @@ constexpr std::array kPuzzles = {
     Puzzle{"script s@ on Use o@ if (?) { $statement if ($test) $solve }\nscript t@ $stray"},
 };
 
+/// Two things that can be put down anywhere, and an attic that isn't always open. It is large enough to come alone.
+constexpr Puzzle kErrand{
+    "item key@\nitem rag@\nvar load@ = 0\n"
+    "script s@ on Use key@ alone, Use rag@ alone if (not has(noun1)) {\n"
+    "  $stoop if (load@ < $hands) Seq { hide(noun1) inventoryAdd(noun1) load@ += 1 } }\n"
+    "script t@ on Take key@, Take rag@ { if (has(noun1)$droppable) Seq {\n"
+    "  inventoryRemove(noun1) load@ -= 1 setLocation(noun1, room) show(noun1) } }\n"
+    "script u@ on Use o@ { setRoom(yard) }\nscript v@ on Use gate { setRoom(hall) }\n"
+    "script w@ on Take gate { $climb }\nscript x@ on Use hatch@ { $descend }\nscript y@ $delivery\n$meddler",
+    "done@", "object key@ object rag@", "room attic@ { walkable (0, 0) (50, 0) (50, 1) (0, 1) object hatch@ }"};
+
 /// The first so many are those with a lamp or a patrol.
 constexpr std::size_t kTimedPuzzles = 5;
 
@@ -200,29 +236,35 @@ class GameWriter {
   explicit GameWriter(std::uint64_t seed) : random_(seed) {}
 
   std::string game() {
-    const std::size_t count = 1 + below(21) / 10;
+    const bool errand = below(6) == 0;
+    const std::size_t count = !errand && below(4) == 0 ? 2 : 1;
+    // Each point that the player can be at, or walk to, multiplies the states.
+    narrow_ = errand || count > 1 || below(3) == 0;
     const std::size_t flawed = below(2) == 0 ? below(count) : count;
     std::string things, rooms, scripts, all = "not broken", first;
     for (number_ = 0; number_ < count; ++number_) {
       careless_ = number_ == flawed;
-      const Puzzle& puzzle =
-          choosePuzzle(scripts.find("repeat") != std::string::npos || things.find("dog") != std::string::npos);
+      const bool hasClock = scripts.find("timer") != std::string::npos || things.find("dog") != std::string::npos;
+      const Puzzle& puzzle = errand ? kErrand : choosePuzzle(hasClock);
       things += expand(" object o@ at ($x, 0) ") + expand(puzzle.things);
       rooms += expand(puzzle.rooms) + '\n';
       scripts += expand("var done@ = false\n") + expand(puzzle.scripts) + '\n';
-      if (below(2 * count + 1) == 0) scripts += expand("script stray@ $stray\n");
+      if (!errand && below(3 * count * count) == 0) scripts += expand("script stray@ $stray\n");
       const std::string solved = expand(puzzle.solved);
       if (number_ == 0) first = solved;
       if (below(4) != 0) ready_ = solved;
       all += " and " + solved;
     }
     number_ = 0;
-    const std::string floor = below(4) == 0 ? "" : " walkable (0, 0) (100, 0) (100, 1) (0, 1)";
+    const std::string floor = narrow_         ? " walkable (0, 0) (50, 0) (50, 1) (0, 1)"
+                              : below(3) == 0 ? ""
+                                              : " walkable (0, 0) (100, 0) (100, 1) (0, 1)";
     std::string text = "verbs Use, Take, Jump\nexits Use\n";
     text +=
         "var p = false\nvar q = false\nvar n = 0\nvar zero = 0\nvar broken = false\nvar taboo = false\nvar out = "
         "false\n";
-    text += "room hall {" + floor + expand(" player guy at ($x, 0) object door at ($x, 0)") + things + " }\n";
+    text += "room hall {" + floor + expand(" object door at ($x, 0) player guy at ($x, 0)") +
+            (errand ? " speed 200" : "") + things + " }\n";
     text += "room yard {" + floor + expand(" object gate at ($x, 0) character cat at ($x, 0) }\n") + rooms + scripts;
     text += expand("script later(count: real, spot: thing) { walkToObj(guy, spot) if (count < 3) n = count }\n");
     careless_ = flawed == count && below(2) == 0;
@@ -277,7 +319,7 @@ class GameWriter {
       } else if (text[at] == '$') {
         std::string_view name = text.substr(at + 1);
         name = name.substr(0, name.find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
-        const std::vector<std::string_view>& forms = kRules.at(name);
+        const std::vector<std::string_view>& forms = kRules.at(narrow_ && name == "x" ? "near" : name);
         out += expand(forms[below(forms.size())]);
         at += name.size();
       } else {
@@ -289,7 +331,7 @@ class GameWriter {
 
   std::mt19937_64 random_;
   std::size_t number_ = 0;
-  bool careless_ = false;
+  bool careless_ = false, narrow_ = false;
   std::string ready_ = "true";
 };
 

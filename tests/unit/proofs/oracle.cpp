@@ -156,11 +156,23 @@ class Explorer final : Host, Observer {
       for (const ThingId first : things) {
         moves.push_back({Move::Kind::Sentence, verb, first});
         if (module_.verbs[VerbId(verb)].implied) continue;
-        for (const ThingId second : things) moves.push_back({Move::Kind::Sentence, verb, first, second});
+        const std::size_t seconds = tellsSecondsApart(VerbId(verb), first) ? things.size() : 1;
+        for (const ThingId second : std::span(things).first(seconds))
+          moves.push_back({Move::Kind::Sentence, verb, first, second});
       }
     }
     for (u32 point = 0; point < grid_.floor.size(); ++point) moves.push_back({Move::Kind::Click, point});
     return moves;
+  }
+
+  /// Without a trigger of two objects one second object does for all, since these games never ask for `noun2`.
+  bool tellsSecondsApart(VerbId verb, ThingId first) const {
+    return std::ranges::any_of(module_.scripts, [&](const Script& script) {
+      return std::ranges::any_of(script.triggers, [&](const Trigger& trigger) {
+        return trigger.verb == verb && trigger.objects.size() == 2 &&
+               (!trigger.objects[0] || trigger.objects[0] == first);
+      });
+    });
   }
 
   /// A walk to where the walker stands is over in no time, but not before time is allowed to pass.

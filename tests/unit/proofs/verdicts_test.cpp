@@ -221,7 +221,7 @@ TEST_CASE("the oracle judges games whose verdicts are known") {
 }
 
 TEST_CASE("verify agrees with the oracle on random games") {
-  const u64 first = setting("FABULA_SEED", 1), count = setting("FABULA_GAMES", FABULA_SLOW ? 4 : 25);
+  const u64 first = setting("FABULA_SEED", 1), count = setting("FABULA_GAMES", FABULA_SLOW ? 4 : 40);
   std::map<std::string, u64> tally;
   for (u64 seed = first; seed < first + count; ++seed) {
     const std::string source = randomGame(seed);
@@ -233,8 +233,8 @@ TEST_CASE("verify agrees with the oracle on random games") {
     for (const std::string flags : {"", " --no-reduction", " by sets"}) {
       // A game that is too large may have no end of positions: what the search finds at once can still be judged.
       const Report report = flags == " by sets"
-                                ? verifyBySets(compileGame(source), found.complete ? 2000 : 50)
-                                : runVerify(source, (found.complete ? "--timeout 10s" : "--timeout 200ms") + flags);
+                                ? verifyBySets(compileGame(source), found.complete ? 300 : 30)
+                                : runVerify(source, (found.complete ? "--timeout 1s" : "--timeout 100ms") + flags);
       const std::string objection = judge.objection(report);
       std::string result = report.verdict == "inconclusive" ? "inconclusive" : "agreed";
       if (!found.complete || found.moot) result = "skipped";
