@@ -57,12 +57,14 @@ FORMS: dict[str, Files] = {
     "appending in a dictionary": game("for I := 1 to @ do Append(Lists[I mod 2], I);"),
     "D[K] := Push(D[K], I)": game("for I := 1 to @ do Lists[I mod 2] := Push(Get(Lists, I mod 2, []), I);"),
     "D[K] := D[K] + a text": game('var T := {1: ""}; for I := 1 to @ do T[1] := T[1] + "abcdefgh";'),
-    "Push in an array of arrays": game("SetLength(Rows, 2); for I := 1 to @ do Rows[I mod 2] := Push(Rows[I mod 2], I);"),
+    "Push in an array of arrays": game("SetLength(Rows, 2); "
+                                       "for I := 1 to @ do Rows[I mod 2] := Push(Rows[I mod 2], I);"),
     "Push in a field": game("var It := spawn Ant; for I := 1 to @ do It.Trail := Push(It.Trail, I);"),
     "Push through a var parameter": game("for I := 1 to @ do Add(Lists[I mod 2], I);"),
     "taking out, appending and putting back": game("Lists[1] := []; for I := 1 to @ do "
                                                    "begin var Own := Lists[1]; Append(Own, I); Lists[1] := Own; end;"),
-    "adding and removing keys": game("for I := 1 to @ do begin D[I] := I; Remove(D, I - 1); D[-1] := I; Remove(D, -1); end;"),
+    "adding and removing keys": game("for I := 1 to @ do begin D[I] := I; Remove(D, I - 1); "
+                                     "D[-1] := I; Remove(D, -1); end;"),
 }
 
 # Each rule, and one that does as much without the call.
