@@ -7,7 +7,8 @@ set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/Fabula")
 install(TARGETS fabula_shared fabula_static EXPORT Fabula INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(DIRECTORY vm/include/ TYPE INCLUDE)
 install(FILES README.md TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC)
+# The C# example finds its binding by a relative path. `bin` and `obj` are what dotnet has built of them.
+install(DIRECTORY bindings docs examples TYPE DOC PATTERN bin EXCLUDE PATTERN obj EXCLUDE)
 install(FILES vm/text/UNICODE-LICENSE.txt DESTINATION "${CMAKE_INSTALL_DOCDIR}/notices" RENAME unicode-cldr)
 
 file(RELATIVE_PATH up_to_headers "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
