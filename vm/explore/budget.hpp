@@ -58,7 +58,7 @@ class Budget {
   Progress progress;
 
  private:
-  static constexpr i64 kBetweenChecks = 200'000, kOvertime = 100'000'000;
+  static constexpr i64 kBetweenChecks = 200'000, kOvertime = 50'000'000;
 
   void check() {
     untilCheck_ = overtime_ ? 0 : kBetweenChecks;
