@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include "vm/events/runtime.hpp"
 
 /// The stack of frames and activations.
@@ -18,16 +16,6 @@ void popFrame(Runtime& runtime);
 
 /// Starts an activation with one frame, and returns that frame's registers. An entity, if given, is put in the first.
 Slot* activate(Runtime& runtime, Activation::Kind kind, FunctionId function, Slot entity = 0);
-/// Starts a HostCall of one of the module's functions, while no other frame is there. Gives its registers, all zero.
-[[gnu::always_inline]] inline Slot* activateForHost(Runtime& runtime, FunctionId function) {
-  Work& work = runtime.state.work;
-  const std::size_t count = runtime.module.functions[function].registers.size();
-  if (count > work.stack.size()) growStack(runtime, count);
-  work.frames.emplace_back().function = function;
-  work.activations.emplace_back().kind = Activation::Kind::HostCall;
-  std::fill_n(work.stack.data(), count, 0);
-  return work.stack.data();
-}
 /// The top activation's first frame returns these registers: ends it, and starts whatever follows.
 void leaveActivation(Runtime& runtime, std::span<const u32> result);
 
