@@ -118,7 +118,8 @@ class DiskStore final : public Store {
  private:
   const MemoryFile* findUnsaved(const std::string& path) const {
     if (unsaved_.empty()) return nullptr;
-    const auto found = std::ranges::find(unsaved_, identity(path), &MemoryFile::path);
+    auto found = std::ranges::find(unsaved_, path, &MemoryFile::path);
+    if (found == unsaved_.end()) found = std::ranges::find(unsaved_, identity(path), &MemoryFile::path);
     return found != unsaved_.end() ? &*found : nullptr;
   }
 

@@ -46,7 +46,7 @@ struct MemoryFile {
 };
 
 /// Each path is a source file, a folder, a `fabula.json` (which stands for its folder) or one `.fbc`. An `unsaved`
-/// file, named by its canonical path, takes the place of what is on disk there, if anything is.
+/// file, named by its canonical path or as in `paths`, takes the place of what is on disk there, if anything is.
 Project loadProject(std::span<const std::string> paths, Diagnostics& diagnostics,
                     std::span<const MemoryFile> unsaved = {});
 
