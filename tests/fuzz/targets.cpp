@@ -121,7 +121,7 @@ void compileAndPlay(std::string path, std::string_view bytes) {
   const MemoryFile file{std::move(path), std::string(bytes)};
   Diagnostics diagnostics;
   Project project = loadProject({&file, 1}, diagnostics);
-  const Analysis analysis = analyze(project, diagnostics, {.warnings = true, .references = true});
+  Analysis analysis = analyze(project, diagnostics, {.warnings = true, .references = true});
   if (analysis.sound) ir::dump(analysis.program);
   auto lies = [&](Span span) { return span.begin <= span.end && span.end <= project.sources[span.file].text().size(); };
   for (const Diagnostic& diagnostic : diagnostics.all()) {
@@ -129,7 +129,7 @@ void compileAndPlay(std::string path, std::string_view bytes) {
     require(!diagnostic.fix || lies(diagnostic.fix->span), "a fix has a place: " + diagnostic.message);
   }
   require(renderText(diagnostics, project.sources).empty() == diagnostics.all().empty(), "diagnostics are shown");
-  for (const auto& [use, declaration] : analysis.references.value())
+  for (const auto& [use, declaration] : settle(analysis.references.value()))
     require(lies(use) && lies(declaration), "a reference has its places");
   if (diagnostics.hasErrors()) return;
   // Reading the module back runs the verifier, which throws if the compiler's output is unsound.
