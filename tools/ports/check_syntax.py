@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-DROPPED = re.compile(r"-c|-fno-(crossjumping|tree-tail-merge)|--param=.*|-DFABULA_STANDARD_CPP")
+DROPPED = re.compile(r"-c|-fno-(crossjumping|tree-tail-merge|dwarf2-cfi-asm)|--param=.*|-DFABULA_STANDARD_CPP")
 
 
 def complaints(clang: Path, unit: dict[str, str]) -> str:

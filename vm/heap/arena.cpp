@@ -105,7 +105,7 @@ void Arena::mergeSmallBlocks() {
   }
 }
 
-u32 Arena::allocateFresh(u64 size) {
+[[gnu::noinline]] u32 Arena::allocateFresh(u64 size) {
   if (size > kHighestLimit || !fits(size * sizeof(Slot))) refuse();
   for (const bool merged : {false, true}) {
     if (merged) mergeSmallBlocks();
@@ -154,7 +154,7 @@ u64 Arena::allocatedSlots() const {
   return slots;
 }
 
-void Arena::freeLarge(u32 block, u32 size) {
+[[gnu::noinline]] void Arena::freeLarge(u32 block, u32 size) {
   if (const auto after = gaps_.find(block + size); after != gaps_.end()) {
     size += after->second;
     forgetGap(after);

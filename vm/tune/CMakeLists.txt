@@ -15,7 +15,9 @@ if(FABULA_THREADED AND NOT FABULA_SANITIZE AND CMAKE_CXX_COMPILER_ID MATCHES "GN
   target_compile_options(fabula_tune PRIVATE -foptimize-sibling-calls -fno-math-errno)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # One jump for each way out of a handler is easier to predict than one for all.
-    set_source_files_properties(run/handlers.cpp PROPERTIES
-                                COMPILE_OPTIONS "-g0;-fno-crossjumping;-fno-tree-tail-merge;-fno-tree-vectorize")
+    set(options -g0 -fno-crossjumping -fno-tree-tail-merge -fno-tree-vectorize)
+    # No exception passes through most handlers, and tables for unwinding them would take 55 KiB.
+    list(APPEND options -fno-asynchronous-unwind-tables -fno-dwarf2-cfi-asm)
+    set_source_files_properties(run/handlers.cpp PROPERTIES COMPILE_OPTIONS "${options}")
   endif()
 endif()
