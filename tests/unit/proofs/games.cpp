@@ -82,8 +82,8 @@ const Rules kRules = {
       "on Take o@, Take hatch@ { if (noun1 = hatch@) q = q or has(rag@) else if (q and has(key@)) $solve }"}},
     {"meddler",
      {"", "", "",
-      "script z@ on timer 500 repeat { if (has(rag@) and random(2) = 0) Seq {\n"
-      "  inventoryRemove(rag@) load@ -= 1 setLocation(rag@, attic@) show(rag@) } }",
+      ("script z@ on timer 500 repeat { if (has(rag@) and random(2) = 0) Seq {\n"
+       "  inventoryRemove(rag@) load@ -= 1 setLocation(rag@, attic@) show(rag@) } }"),
       "script z@ on timer 500 repeat { if (not has(rag@) and roomOf(rag@) = yard) setLocation(rag@, [hall|attic@]) }",
       "script z@ on enter yard { if (not has(key@) and roomOf(key@) = hall) setLocation(key@, [yard|attic@]) }",
       "script z@ on enter hall { if (not has(rag@) and roomOf(rag@) = attic@) Seq { [log(n)|$harm] } }"}},

@@ -121,9 +121,9 @@ Game joined(const Game& game) {
 TEST_CASE("an analysis with a cache is the one without") {
   std::mt19937 random(static_cast<unsigned>(setting("FABULA_SEED", 1)));
   const int rounds = setting("FABULA_ROUNDS", 4);
-  for (const auto& [name, files] : readSamples()) {
-    INFO(name);
-    const Game game = scriptsOf(files);
+  for (const auto& sample : readSamples()) {
+    INFO(sample.first);
+    const Game game = scriptsOf(sample.second);
     if (game.empty()) continue;
     checkEdits(game, rounds, random);
     checkEdits(joined(game), rounds, random);
@@ -143,13 +143,13 @@ TEST_CASE("after an edit, only the declarations near it are parsed") {
                                       {"a.carl", "action a{} {{ print 1; }}\n"},
                                       {"a.scriptarin", "class C{}; var V := 1;\n"},
                                       {"a.rea", "T{} = {{ X: int }}\n"}}) {
-    INFO(std::string(path));
     Game game{{path, ""}};
+    INFO(game[0].path);
     for (int at = 0; at < kDeclarations; ++at) game[0].bytes += fmt::format(fmt::runtime(pattern), at);
     TreeCache cache{.tokensInPiece = 20};
     const auto parsed = [&] {
       analysisOf(game, &cache);
-      return cache.files.find(path)->second.pieces.tokensParsed();
+      return cache.files.find(game[0].path)->second.pieces.tokensParsed();
     };
     const std::size_t whole = parsed();
     game[0].bytes.insert(game[0].bytes.find("100") + 3, " ) ");

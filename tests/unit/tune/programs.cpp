@@ -332,9 +332,8 @@ class Author {
       case 13:
       case 14:
         return joined(
-            {"for M in Mote do if M <> none then begin var Mate := M.Mate; if Mate = none then M.Mate := Mote "
-             "else begin if ",
-             value(Bool, 1), " then ",
+            {"for M in Mote do if M <> none then begin var Mate := M.Mate; if Mate = none then M.Mate := Mote ",
+             "else begin if ", value(Bool, 1), " then ",
              oneOf({"destroy Mate", "Mate.Mass++", "Mate := Mate.Mate", "spawn Spark", "M.Mate := none"}), "; ",
              place(Int, 0), " := ", oneOf({"Weighed(Mate)", "Weighed(Mate)", "Mate.Mass"}), "; end; end;\n"});
       default: return joined({"for Letter in Substring(", value(Text, 1), ", 0, 4) do Log(Letter);\n"});
