@@ -89,11 +89,12 @@ void Mapping::matchRoutines() {
       followCounters(routine, target);
       continue;
     }
-    const bool script = routine.kind == Routine::Kind::Script;
-    target.hazards = script
-                         ? scripts[routine.owner].hazards
-                         : std::vector<Hazard>{{fmt::format("{} is gone, or no longer waits", describe(old, routine)),
-                                                remedyFor(routine), routine.location, true}};
+    if (routine.kind == Routine::Kind::Script) {
+      target.hazards = scripts[routine.owner].hazards;
+    } else {
+      target.hazards.push_back({fmt::format("{} is gone, or no longer waits", describe(old, routine)),
+                                remedyFor(routine), routine.location, true});
+    }
     target.marks.assign(routine.outline.size(), {{.hazards = target.hazards}, {}, {}, {.hazards = target.hazards}});
   }
 }
