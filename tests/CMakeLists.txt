@@ -4,6 +4,8 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_library(fabula_test_main STATIC unit/main.cpp)
 target_link_libraries(fabula_test_main PUBLIC doctest::doctest)
 target_compile_definitions(fabula_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+# With Clang 22, doctest would name the tests by their lines, which clash in a unity file.
+target_compile_definitions(fabula_test_main PUBLIC DOCTEST_COUNTER=__COUNTER__)
 target_compile_options(fabula_test_main PUBLIC -O0)
 
 # fabula_unit_tests(NAME target...) makes the current folder the program test_NAME, run from the project's root.

@@ -13,9 +13,10 @@ struct AttemptOptions {
 };
 
 /// From the cheapest to the exact.
-inline constexpr std::array<Precision, 6> kPrecisions = {{
+inline constexpr std::array<Precision, 7> kPrecisions = {{
     {},
     {.tracked = 1, .digits = 5},
+    {.tracked = 1, .digits = 5, .memory = Precision::Memory::ThenRoughly},
     {.tracked = 1, .digits = 3, .memory = Precision::Memory::WhileTimed},
     {.tracked = 2, .digits = 5, .memory = Precision::Memory::Always},
     {.tracked = 12, .grain = 500'000, .memory = Precision::Memory::Always},

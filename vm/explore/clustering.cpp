@@ -151,7 +151,25 @@ std::set<CellId> usedInBackground(const Slice& slice, const std::set<FunctionId>
   return used;
 }
 
-/// The globals that a good part of all walking changes, as it does the charge of a lamp that counts turns.
+/// The globals that it changes, and the places of things that nobody carries. What changes along with the things that
+/// are held, as their weight does, goes by those.
+std::set<CellId> changedBy(const Summary& summary, FunctionId function) {
+  std::set<CellId> stored;
+  bool handles = false;
+  for (const NodeId id : instructionsOf(summary, function)) {
+    const std::vector<CellId>& cells = summary[id].stores;
+    if (cells.size() == 1) stored.insert(cells[0]);
+    handles |= !cells.empty() && summary[cells[0]].kind == CellKind::Held;
+  }
+  std::erase_if(stored, [&](CellId id) {
+    const Summary::Cell& cell = summary[id];
+    if (cell.kind == CellKind::Whereabouts) return summary.module().things[ThingId(cell.index)].item;
+    return cell.kind != CellKind::Global || handles;
+  });
+  return stored;
+}
+
+/// What a good part of all walking changes, as it does the charge of a lamp that counts turns, or the place of a thief.
 std::set<CellId> changedByWalking(const Summary& summary) {
   constexpr std::size_t kFewestWays = 4;
   const Module& module = summary.module();
@@ -161,10 +179,9 @@ std::set<CellId> changedByWalking(const Summary& summary) {
     bool leaves = false;
     for (const FunctionId function :
          script.triggers.empty() ? std::vector<FunctionId>() : withCallees(summary, script.body)) {
-      for (const NodeId id : instructionsOf(summary, function)) {
+      for (const NodeId id : instructionsOf(summary, function))
         leaves |= summary.isCallOf(id, Builtin::SetRoom) || summary.isCallOf(id, Builtin::SetRoomAt);
-        if (summary[id].stores.size() == 1) stored.insert(summary[id].stores[0]);
-      }
+      stored.merge(changedBy(summary, function));
     }
     for (const Trigger& trigger : script.triggers) {
       const bool walks = leaves || trigger.kind == Trigger::Kind::Enter || trigger.kind == Trigger::Kind::Leave;
@@ -174,8 +191,7 @@ std::set<CellId> changedByWalking(const Summary& summary) {
   }
   std::set<CellId> cells;
   for (const auto& [cell, count] : ways) {
-    if (summary[cell].kind == CellKind::Global && count >= std::max(kFewestWays, module.rooms.size() / 3))
-      cells.insert(cell);
+    if (count >= std::max(kFewestWays, module.rooms.size() / 3)) cells.insert(cell);
   }
   return cells;
 }

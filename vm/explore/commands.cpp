@@ -36,6 +36,12 @@ std::string commandFor(const Module& module, const Move& move) {
   }
 }
 
+std::string commandFor(std::span<const Option> options, i64 number) {
+  const std::string& text = options[static_cast<std::size_t>(number - 1)].text;
+  const bool named = !text.empty() && std::ranges::count(options, text, &Option::text) == 1;
+  return named ? "answer " + jsonString(text) : fmt::format("answer {}", number);
+}
+
 std::string labelOf(const Module& module, const Move& move) {
   switch (move.kind) {
     case Move::Kind::Start: return "start";

@@ -24,7 +24,7 @@ void nameCosts(const Model& model, std::vector<Report::Gap>& gaps) {
     gaps.push_back({fmt::format("`{}` had taken {} values by then: {}", declared.name, variables.valueCount(largest),
                                 variables.counterOf(largest) != nullptr
                                     ? "fewer, larger steps up to what it is compared with would cost less"
-                                    : "only compare it with constants, or stop it at some number"),
+                                    : "only step it and compare it with constants, or keep it within a small range"),
                     declared.location});
   }
   std::map<u32, u64> costs;
@@ -33,12 +33,13 @@ void nameCosts(const Model& model, std::vector<Report::Gap>& gaps) {
   const auto worst = std::ranges::max_element(costs, {}, [](const auto& cost) { return cost.second; });
   if (worst == costs.end() || worst->second < (largest != kNone ? kNotableRules : kNotableRules / 10)) return;
   const Move& move = model.move(worst->first);
-  gaps.push_back(
-      {fmt::format("{} cost most, with {} cases: {}", move.isInput() ? describe(summary.module(), move) : "this wait",
-                   worst->second,
-                   move.isInput() ? "let it depend on fewer variables, or put the walks around it in a `Cutscene`"
-                                  : "let what follows it depend on fewer variables, or change fewer"),
-       move.location});
+  const bool walks = stepper.study().walkBounds.playerWalks() && move.kind == Move::Kind::Sentence;
+  gaps.push_back({fmt::format("{} cost most, with {} cases: {}",
+                              move.isInput() ? describe(summary.module(), move) : "this wait", worst->second,
+                              walks ? "let it depend on fewer variables, or put the walks around it in a `Cutscene`"
+                              : move.isInput() ? "let it depend on fewer variables"
+                                               : "let what follows it depend on fewer variables, or change fewer"),
+                  move.location});
 }
 
 void nameHostInputs(const Summary& summary, std::vector<Report::Gap>& gaps) {

@@ -25,7 +25,7 @@ class CounterUses {
   CounterUses(const Slice& slice, CellId cell) : slice_(slice), summary_(slice.summary()), flow_(summary_.flow()) {
     const auto passes = [&](NodeId id) {
       const Op op = flow_.instruction(id)->op;
-      return copies(op) || adds(op) || subtracts(op);
+      return copies(op) || adds(op) || subtracts(op) || limits(summary_, id);
     };
     derived = summary_.spread(summary_[cell].loads, passes);
     std::vector<NodeId> users;
@@ -49,14 +49,16 @@ class CounterUses {
   bool simple = true, rises = false, falls = false;
   double least = 0, most = 0;  ///< Of its thresholds.
   double steps = 0;            ///< The sum of them, and of the values that it is given.
+  double losses = 0;           ///< Likewise, of those that lead downwards.
   i64 grain = 0;
 
  private:
-  void note(const std::optional<ValueFlow::Range>& range) {
+  void note(const std::optional<ValueFlow::Range>& range, bool negated = false) {
     const double size = range ? std::max(std::fabs(range->least), std::fabs(range->most)) : 1;
     const bool whole = range && range->isExact() && size == std::floor(size) && size < kLargestStep;
     grain = std::gcd(grain, whole ? static_cast<i64>(size) : 1);
     steps += size;
+    if (!range || (negated ? range->most > 0 : range->least < 0)) losses += size;
   }
 
   /// Only the counter's latest load says whether a value stands for many, so nothing may come between that and its use.
@@ -65,7 +67,8 @@ class CounterUses {
       for (u32 pc = begin; pc < end; ++pc) {
         const NodeId at = flow_.at(flow_[id].function, pc);
         if (summary_[at].loads == std::vector{cell} || summary_[at].stores == std::vector{cell} ||
-            !summary_[at].callees.empty() || isWaitPoint(summary_.module(), *flow_.instruction(at)))
+            (derived[at.index] && limits(summary_, at)) || !summary_[at].callees.empty() ||
+            isWaitPoint(summary_.module(), *flow_.instruction(at)))
           return true;
       }
       return false;
@@ -86,16 +89,18 @@ class CounterUses {
     if (mayBeStale(id, cell) || flow_[id].aliased) return false;
     if (in == nullptr || copies(in->op)) return true;
     if (in->op == Op::Store) return summary_[id].stores == std::vector{cell};
-    if (!adds(in->op) && !subtracts(in->op) && !hasTrait(in->op, kCompares)) return false;
+    const bool compares = hasTrait(in->op, kCompares) || limits(summary_, id);
+    if (!adds(in->op) && !subtracts(in->op) && !compares) return false;
     const bool first = derived[inputs[0].index];
     if (first == derived[inputs[1].index] || (subtracts(in->op) && !first)) return false;
     const std::optional<ValueFlow::Range> other = flow_.range(inputs[first ? 1 : 0]);
-    if (hasTrait(in->op, kCompares)) {
+    if (limits(summary_, id)) note(other);
+    if (compares) {
       least = std::min(least, other.value_or(ValueFlow::Range()).least);
       most = std::max(most, other.value_or(ValueFlow::Range()).most);
       return true;
     }
-    note(other);
+    note(other, subtracts(in->op));
     (adds(in->op) ? rises : falls) |= !other || other->most > 0;
     (adds(in->op) ? falls : rises) |= !other || other->least < 0;
     return true;
@@ -108,6 +113,11 @@ class CounterUses {
 };
 
 }  // namespace
+
+bool limits(const Summary& summary, NodeId id) {
+  return std::ranges::any_of(std::array{Builtin::MinInt, Builtin::MinReal, Builtin::MaxInt, Builtin::MaxReal},
+                             [&](Builtin builtin) { return summary.isCallOf(id, builtin); });
+}
 
 bool Counter::isWorthwhile() const {
   const auto size = [](double limit) { return std::isinf(limit) ? 0 : std::fabs(limit); };
@@ -132,9 +142,10 @@ void Counters::consider(CellId cell, double room) {
   if (!uses.simple || (!uses.rises && !uses.falls)) return;
   std::optional<Counter> counter = Counter{.grain = static_cast<double>(std::max<i64>(uses.grain, 1))};
   // Room to spare keeps a purse exact that is bounded after all.
-  const double spare = uses.rises && uses.falls ? room * (uses.steps + uses.most - uses.least) : 0;
+  if (!uses.rises || !uses.falls) room = 0;
+  const double spare = room * (uses.steps + uses.most - uses.least), debts = room * (uses.losses - uses.least);
   if (uses.rises) counter->most = std::ceil(std::max(uses.most, spare) / counter->grain) * counter->grain;
-  if (uses.falls) counter->least = std::floor(std::min(uses.least, -spare) / counter->grain) * counter->grain;
+  if (uses.falls) counter->least = std::floor(std::min(uses.least, -debts) / counter->grain) * counter->grain;
   if (const auto revised = refinements_.counters.find(cell); revised != refinements_.counters.end()) {
     const Counter planned = *std::exchange(counter, revised->second);
     if (counter)

@@ -4,6 +4,9 @@
 
 namespace fabula::explore {
 
+/// Whether it is a `min` or a `max` of two numbers.
+bool limits(const Summary& summary, NodeId instruction);
+
 class Counters {
  public:
   /// A counter that goes both ways gets limits that are `room` times as wide as its steps and thresholds; with no room

@@ -41,12 +41,18 @@ void Tracer::count(Runtime& runtime, const Frame& frame, const Instruction& inst
     beyond_.erase(cell);
     if (value > counter->most || value < counter->least) beyond_[cell] = value > counter->most;
   }
-  if (hasTrait(instruction.op, kCompares) && slice_.needs(node_)) {
-    for (const bool first : {true, false}) {
-      const auto beyond = beyond_.find(counters.sourceOf(inputs[first ? 0 : 1]));
+  if (!beyond_.empty() && (hasTrait(instruction.op, kCompares) || limits(summary_, node_)) && slice_.needs(node_)) {
+    const bool isLimit = instruction.op == Op::Builtin;
+    const std::array compared{instruction.b, instruction.c};
+    const std::span<const u32> operands = isLimit ? runtime.function(frame.function).list(instruction.b) : compared;
+    const bool isMin = summary_.isCallOf(node_, Builtin::MinInt) || summary_.isCallOf(node_, Builtin::MinReal);
+    for (const u32 side : {0U, 1U}) {
+      const auto beyond = beyond_.find(counters.sourceOf(inputs[side]));
       if (beyond == beyond_.end()) continue;
-      counters.checkComparison(beyond->first, beyond->second, number(first ? instruction.b : instruction.c),
-                               number(first ? instruction.c : instruction.b));
+      const auto [cell, above] = *beyond;
+      counters.checkComparison(cell, above, number(operands[side]), number(operands[1 - side]));
+      // The other operand is the result, which is exact.
+      if (isLimit && isMin == above) beyond_.erase(beyond);
     }
   }
   if (counter == nullptr || instruction.op != Op::Store) return;

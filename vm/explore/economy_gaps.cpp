@@ -7,15 +7,20 @@
 
 namespace fabula::explore {
 
+std::vector<FunctionId> codeOf(const ReaRule& rule) {
+  std::vector<FunctionId> code = rule.arguments;
+  code.push_back(rule.when);
+  for (const ReaRule::Write& write : rule.writes) code.push_back(write.value);
+  std::erase(code, FunctionId());
+  return code;
+}
+
 std::vector<Report::Gap> economyGaps(const Slice& slice) {
   const Summary& summary = slice.summary();
   std::vector<Report::Gap> gaps;
   for (const EconomyRisk& risk : economyRisks(summary.module())) gaps.push_back({risk.message, risk.location});
   for (const ReaRule& rule : summary.module().reaRules) {
-    std::vector<FunctionId> code = rule.arguments;
-    code.push_back(rule.when);
-    for (const ReaRule::Write& write : rule.writes) code.push_back(write.value);
-    if (std::ranges::any_of(code, [&](FunctionId id) { return id && slice.matters(id); })) {
+    if (std::ranges::any_of(codeOf(rule), [&](FunctionId id) { return slice.matters(id); })) {
       gaps.push_back({"this rule could fail or change the story, and the economy can't be searched", rule.location});
     }
     if (rule.kind != ReaRule::Kind::Fire) continue;

@@ -4,17 +4,13 @@
 
 #include <algorithm>
 
-#include "vm/events/places.hpp"
-#include "vm/events/transitions.hpp"
+#include "vm/events/locals.hpp"
 #include "vm/explore/menus.hpp"
-#include "vm/heap/dictionary.hpp"
 
 namespace fabula::explore {
 namespace {
 
 constexpr u32 kMostTasksInARun = 256, kMostEntities = 256;
-constexpr int kDeepestValue = 256;
-constexpr std::size_t kLargestValue = 1 << 20;
 constexpr u64 kEntityWalk = u64{1} << 62;
 
 /// What a clock's name starts with.
@@ -74,6 +70,7 @@ Shape Encoder::encode(const Runtime& runtime, bool counts) {
   writeStage();
   writeProduction();
   for (const Variable* global : globals_) {
+    if (isSpentLocal(*global)) continue;
     const std::size_t from = out_.bytes().size();
     writeVariable(*global, &globals[global->slot]);
     count(global, from, global->name, global->location);
@@ -238,7 +235,7 @@ void Encoder::writeTask(TaskId id, std::vector<u32> clock) {
                arguments, outcome, locals, chosen] = state.tasks.rows[id];
   taskNumbers_[id.index] = tasks_++;
   out_.write(wait, done, function, pc, branch, background, chosen);
-  if (locals.body) writeLocals(locals);
+  if (locals.body) writeLocals(id);
   if (timed) addPending({.order = order, .timer = {due, order, id}, .foreground = !background}, std::move(clock));
   if (entity != 0) writeFrames(frames, slots.data(), false);
   for (const Option& option : options) {
@@ -272,18 +269,32 @@ void Encoder::writeVariable(const Variable& global, const Slot* slots) {
 }
 
 /// Those of the body that runs are in their globals instead.
-void Encoder::writeLocals(const BodyLocals& locals) {
+void Encoder::writeLocals(TaskId keeper) {
+  const BodyLocals& locals = runtime_->state.tasks.rows[keeper].locals;
   out_.write(locals.body);
   const Slot* slots = locals.slots.data();
   for (const ScriptLocal& local : module_.functions[locals.body].scriptLocals) {
     const Variable& variable = module_.globals[local.variable];
     const std::vector<TypeId>& types = module_.types[variable.type].slots;
-    if (const std::size_t from = out_.bytes().size(); slice_.varies(summary_.globalAt(variable.slot))) {
+    if (slice_.varies(summary_.globalAt(variable.slot)) && !sequels_.isSpent(runtime_->state, keeper, local)) {
+      const std::size_t from = out_.bytes().size();
       writeVariable(variable, slots);
       count(&variable, from, variable.name, variable.location);
     }
     slots += types.size();
   }
+}
+
+bool Encoder::isSpentLocal(const Variable& global) const {
+  const State& state = runtime_->state;
+  for (const Activation& activation : state.work.activations) {
+    if (activation.kind != Activation::Kind::Script) continue;
+    const TaskId task(activation.detail);
+    for (const ScriptLocal& local : module_.functions[state.tasks.rows[task].function].scriptLocals) {
+      if (&module_.globals[local.variable] == &global) return sequels_.isSpent(state, keeperOf(*runtime_, task), local);
+    }
+  }
+  return false;
 }
 
 void Encoder::writeEntities() {
@@ -328,142 +339,6 @@ void Encoder::writeEntity(u32 row) {
       addPending({.turn = true}, {kOfTurn});
     }
     if (hasCode && entity.task) writeTask(entity.task, {kOfEntity, entityNumbers_[row]});
-  });
-}
-
-const std::vector<u32>& Encoder::neededRegisters(const Frame& frame, bool atCut) {
-  const auto [known, fresh] = registers_.try_emplace({frame.function, frame.pc, atCut});
-  if (fresh) {
-    const Liveness liveness(module_, module_.functions[frame.function]);
-    const u32 pc = atCut ? frame.pc : frame.pc - 1;
-    for (const u32 reg : atCut ? liveness.before(pc) : liveness.across(pc)) {
-      const NodeId value = summary_.flow().valueIn(frame.function, pc, reg);
-      if (value && slice_.needs(value)) known->second.push_back(reg);
-    }
-    // `self` also says whose code a `goto` ends, and who sends a message.
-    if (module_.functions[frame.function].owner) known->second.push_back(0);
-  }
-  return known->second;
-}
-
-void Encoder::writeFrames(std::span<const Frame> frames, const Slot* slots, bool running) {
-  out_.number(frames.size());
-  for (const Frame& frame : frames) {
-    const auto& [id, pc, base, resume] = frame;
-    const Function& function = module_.functions[id];
-    out_.write(id, pc, resume == Frame::kAbandoned);
-    for (const u32 reg : pc > 0 ? neededRegisters(frame, running && &frame == &frames.back()) : std::vector<u32>()) {
-      const std::size_t from = out_.bytes().size();
-      writeSlots({&function.registers[reg], 1}, slots + base + reg);
-      const auto local = std::ranges::find_if(function.locals, [&](const Local& one) {
-        return one.first == reg && one.begin < frame.pc && frame.pc <= one.end;
-      });
-      count(&function.registers[reg], from, local != function.locals.end() ? local->name : function.name,
-            function.locations[pc - 1]);
-    }
-  }
-}
-
-/// A message's arguments may hold anything, even what doesn't matter, so none may be on its way.
-bool Encoder::canCut(const State& state) {
-  constexpr std::size_t kDeepestCut = 8;
-  const Work& work = state.work;
-  for (std::size_t at = work.queueHead; at < work.queue.size(); ++at) {
-    const QueueEntry kind = kindOfEntry(work.queue[at]);
-    if (kind == QueueEntry::Message || kind == QueueEntry::Broadcast) return false;
-    if (kind == QueueEntry::Event) ++at;
-  }
-  return work.delivery.empty() && work.announced.empty() && work.frames.size() <= kDeepestCut &&
-         std::ranges::all_of(work.frames, [](const Frame& frame) { return frame.pc > 0; });
-}
-
-void Encoder::writeWork() {
-  const State& state = runtime_->state;
-  // canCut rules out a delivery. A result is taken before more code runs, and the rest are for hosts and messages.
-  const auto& [stack, frames, activations, agenda, afterDrain, queue, queueHead, delivery, delivered, announced, result,
-               resultType, returned, triggering, destination, snippets, changed, frameDue, deliveries, recent,
-               outside] = state.work;
-  writeFrames(frames, stack.data(), true);
-  for (const auto& [kind, firstFrame, origin, detail, entity, sender] : activations) {
-    out_.write(kind, firstFrame, kind == Activation::Kind::Script ? taskNumbers_[detail] : detail);
-    writeHandle(entity);
-    writeHandle(sender);
-  }
-  writeJobs(agenda);
-  writeJobs(afterDrain);
-  out_.write(changed, u64{queue.size() - queueHead});
-  for (std::size_t at = queueHead; at < queue.size(); ++at) {
-    out_.write(queue[at]);
-    if (kindOfEntry(queue[at]) == QueueEntry::Event) out_.write(state.heap.text(queue[++at]));
-  }
-  if (std::ranges::count(agenda, Job::Kind::TestTriggers, &Job::kind) == 0) return;
-  const auto& [candidates, next, firstFallback, testing, sentence, background, nouns, takers, woken, verb] = triggering;
-  out_.write(next, firstFallback, testing, sentence, background, nouns, verb, takers, u64{candidates.size()});
-  for (const TriggerRef candidate : candidates) out_.write(candidate.script, candidate.trigger);
-  for (const TaskId task : woken) out_.write(taskNumbers_[task.index]);
-}
-
-void Encoder::writeJobs(const std::vector<Job>& jobs) {
-  out_.number(jobs.size());
-  for (const auto& [kind, index, handle] : jobs) {
-    out_.write(kind);
-    if (kind == Job::Kind::Resume || kind == Job::Kind::Started) {
-      out_.write(runtime_->state.tasks.rows[TaskId(index)].generation == handle ? taskNumbers_[index] : kNone);
-    } else {
-      out_.write(index, handle);
-    }
-  }
-}
-
-void Encoder::writeHandle(Slot handle) {
-  const auto row = static_cast<u32>(handle);
-  const bool lives = runtime_->state.entities.rows[row].generation == handle >> 32;
-  out_.number(lives ? entityNumbers_[row] : 0);
-  if (!lives && keysEntities_) out_.number(handle == 0 ? 0 : gone_.try_emplace(handle, gone_.size() + 1).first->second);
-}
-
-void Encoder::writeSlots(std::span<const TypeId> types, const Slot* slots, int depth) {
-  const Heap& heap = runtime_->state.heap;
-  if (depth > kDeepestValue || out_.bytes().size() > 16 * kLargestValue)
-    throw Undecided{"an array that can matter grows too large", {}};
-  for (const TypeId id : types) {
-    const Type& type = module_.types[id];
-    const Slot slot = *slots++;
-    if (type.kind == TypeKind::String) {
-      out_.write(heap.text(slot));
-    } else if (type.kind == TypeKind::Entity) {
-      writeHandle(slot);
-    } else if (type.kind == TypeKind::Array) {
-      const std::vector<TypeId>& element = module_.types[TypeId(type.of)].slots;
-      out_.number(heap.size(slot));
-      for (u32 at = 0; at < heap.size(slot); ++at)
-        writeSlots(element, heap.slots(slot) + at * element.size(), depth + 1);
-    } else if (type.kind == TypeKind::Dictionary) {
-      writeEntries(TypeId(type.of), slot, depth);
-    } else if (type.kind == TypeKind::Reference) {
-      out_.number(heap.size(slot));
-      for (u32 at = 0; at < heap.size(slot); ++at) {
-        const bool ofEntity = heap.slots(slot)[ReferenceLayout::kRoot] == static_cast<Slot>(Place::Root::Field);
-        if (at >= ReferenceLayout::kSteps && (heap.size(slot) - at) % 2 == 0 &&
-            (heap.slots(slot)[at + 1] & Heap::kKeyStep) != 0) {
-          writeEntries(heap.header(heap.slots(slot)[at]).element, heap.slots(slot)[at], depth);
-          continue;
-        }
-        ofEntity&& at == ReferenceLayout::kBase ? writeHandle(heap.slots(slot)[at]) : out_.number(heap.slots(slot)[at]);
-      }
-    } else {
-      out_.number(slot);
-    }
-  }
-}
-
-void Encoder::writeEntries(TypeId entry, Slot entries, int depth) {
-  const Heap& heap = runtime_->state.heap;
-  const dictionary::Shape shape(module_.types, entry);
-  out_.number(dictionary::length(heap, entries));
-  dictionary::forEachEntry(heap, entries, shape, [&](u32 position) {
-    writeSlots(std::span(module_.types[entry].slots).subspan(dictionary::Shape::kKeySlot),
-               dictionary::entryAt(heap, entries, shape, position) + dictionary::Shape::kKeySlot, depth + 1);
   });
 }
 

@@ -52,13 +52,16 @@ class Encoder {
   Location placeOf(const State& state, const Pending& pending) const;
 
  private:
+  static constexpr std::size_t kLargestValue = 1 << 20;
+
   void writeStage();
   void writeProduction();
   void writeTasks();
   void writeRun(TaskId root);
   void writeTask(TaskId id, std::vector<u32> clock);
   void writeVariable(const Variable& global, const Slot* slots);
-  void writeLocals(const BodyLocals& locals);
+  void writeLocals(TaskId keeper);
+  bool isSpentLocal(const Variable& global) const;
   void writeEntities();
   void writeEntity(u32 row);
   void writeFrames(std::span<const Frame> frames, const Slot* slots, bool running);

@@ -15,13 +15,14 @@ constexpr std::size_t kMostOfAKind = 20;
 
 class Judge {
  public:
-  Judge(Attempt& attempt, Report& report, Judgement& judgement)
+  Judge(Attempt& attempt, Report& report, Judgement& judgement, const SecondOpinion& second)
       : model_(attempt.model()),
         stepper_(model_.stepper()),
         search_(attempt.search()),
         module_(stepper_.study().summary.module()),
         report_(report),
         judgement_(judgement),
+        second_(second),
         finished_(!attempt.stop()) {}
 
   void judge() {
@@ -89,13 +90,6 @@ class Judge {
     return nullptr;
   }
 
-  void add(Problem problem) {
-    const auto same = [&](const Problem& other) {
-      return other.kind == problem.kind && other.name == problem.name && other.location == problem.location;
-    };
-    if (std::ranges::none_of(report_.problems, same)) report_.problems.push_back(std::move(problem));
-  }
-
   void doubt(std::string what, Location location) {
     if (hurried_) return;
     judgement_.doubtful = true;
@@ -121,8 +115,8 @@ class Judge {
     if (reached(has).empty()) {
       // A player may well have passed the way to some ending by.
       if (complete && stepper_.study().saved == nullptr) {
-        add({Problem::Kind::EndingUnreachable, ending.name, fmt::format("no play reaches the ending `{}`", ending.name),
-             ending.location});
+        add(report_, {Problem::Kind::EndingUnreachable, ending.name,
+                      fmt::format("no play reaches the ending `{}`", ending.name), ending.location});
       }
       return;
     }
@@ -138,6 +132,7 @@ class Judge {
       }
       return report_.walkthroughs.push_back({id, playTo(*last)});
     }
+    if (const Play* play = hurried_ ? nullptr : second_(id)) return report_.walkthroughs.push_back({id, *play});
     doubt(fmt::format("whether the ending `{}` can be reached", ending.name), ending.location);
   }
 
@@ -152,7 +147,7 @@ class Judge {
       Replay replay(model_);
       const auto isTarget = [&](const Control& one) { return &one == &failed; };
       if (const Moment* last = follow(replay, [&](Ways ways) { return search_.toward(isTarget, ways); })) {
-        addFailure(last->state.failure.value_or(Failure()), playTo(*last));
+        add(report_, problemOf(module_, last->state.failure.value_or(Failure()), playTo(*last)));
       } else {
         doubt(failed.never             ? "whether this `never` can hold"
               : failed.message.empty() ? "whether this can fail"
@@ -160,16 +155,6 @@ class Judge {
               failed.location);
       }
     }
-  }
-
-  void addFailure(const Failure& failure, Play play) {
-    if (!failure.never) {
-      const std::string name = failure.stack.empty() ? "" : failure.stack.front().routine;
-      return add({Problem::Kind::RuntimeError, name, failure.message, failure.location, std::move(play)});
-    }
-    const std::string& name = module_.conditions[failure.never].name;
-    add({Problem::Kind::NeverViolated, name, fmt::format("`never {}` can hold", name), failure.location,
-         std::move(play)});
   }
 
   bool isDead(const Moment& moment) {
@@ -295,7 +280,7 @@ class Judge {
   void addFalseStep(const Moment& before, const Moment& last, bool sharp) {
     const Moment* step = &last;
     while (step->previous != &before) step = step->previous;
-    add(deadEnd(*step, last, sharp));
+    add(report_, deadEnd(*step, last, sharp));
   }
 
   /// The first Stop is the one to tell of.
@@ -382,6 +367,7 @@ class Judge {
   const Module& module_;
   Report& report_;
   Judgement& judgement_;
+  const SecondOpinion& second_;
   bool finished_, hurried_ = false;
   std::unique_ptr<Replay> winner_;
   const Moment* won_ = nullptr;  ///< The end of a play of that.
@@ -391,6 +377,25 @@ class Judge {
 
 }  // namespace
 
-void judge(Attempt& attempt, Report& report, Judgement& judgement) { Judge(attempt, report, judgement).judge(); }
+void judge(Attempt& attempt, Report& report, Judgement& judgement, const SecondOpinion& second) {
+  Judge(attempt, report, judgement, second).judge();
+}
+
+Problem problemOf(const Module& module, const Failure& failure, Play play) {
+  if (!failure.never) {
+    const std::string name = failure.stack.empty() ? "" : failure.stack.front().routine;
+    return {Problem::Kind::RuntimeError, name, failure.message, failure.location, std::move(play)};
+  }
+  const std::string& name = module.conditions[failure.never].name;
+  return {Problem::Kind::NeverViolated, name, fmt::format("`never {}` can hold", name), failure.location,
+          std::move(play)};
+}
+
+void add(Report& report, Problem problem) {
+  const auto same = [&](const Problem& other) {
+    return other.kind == problem.kind && other.name == problem.name && other.location == problem.location;
+  };
+  if (std::ranges::none_of(report.problems, same)) report.problems.push_back(std::move(problem));
+}
 
 }  // namespace fabula::explore

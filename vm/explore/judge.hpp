@@ -11,10 +11,18 @@ struct Judgement {
   bool blunt = false;       ///< It may show a game to be lost sooner.
 };
 
+/// A walkthrough that is found otherwise than by the search, or null.
+using SecondOpinion = std::function<const Play*(ConditionId ending)>;
+
 /// Adds to a report what one attempt has shown. Each play has been played for real, so it stands whatever comes of the
 /// attempt; what the attempt leaves open replaces the report's gaps. Throws Stop.
-void judge(Attempt& attempt, Report& report, Judgement& judgement);
+void judge(Attempt& attempt, Report& report, Judgement& judgement, const SecondOpinion& second);
 
+Problem problemOf(const Module& module, const Failure& failure, Play play);
+/// Unless the report has it already.
+void add(Report& report, Problem problem);
+
+std::vector<FunctionId> codeOf(const ReaRule& rule);
 /// What the economy may do to the rest of the game, from which it is left out.
 std::vector<Report::Gap> economyGaps(const Slice& slice);
 

@@ -126,6 +126,9 @@ class OneByOne final : public Search {
     keys_.assign(store_.words(), 0);
     store_.insert(keys_.data(), store_.hash(keys_.data()));
     reached_ = {true};
+    // Dice can make a few positions cost as much as a great many.
+    constexpr u64 kMostRunsEach = 3;
+    const u64 runsBefore = budget_.progress.movesRun;
     for (u32 id = 0; id < store_.size(); ++id) {
       forEachSuccessor(id, [&](const Successor& next) {
         memory_.reserve(edges_, 1);
@@ -134,7 +137,8 @@ class OneByOne final : public Search {
       memory_.reserve(firstEdge_, 1);
       firstEdge_.push_back(static_cast<u32>(edges_.size()));
       budget_.progress.positions = id;
-      if (store_.size() > most_) throw Stop{Stop::Cause::TooLarge, "there are too many positions"};
+      if (store_.size() > most_ || (budget_.progress.movesRun - runsBefore) / kMostRunsEach > most_)
+        throw Stop{Stop::Cause::TooLarge, "there are too many positions"};
       if (edges_.size() > kNone / 2 || store_.size() > kNone >> (kFlagBits + 1))
         throw Stop{Stop::Cause::Exhausted, "there are too many positions"};
     }

@@ -187,6 +187,8 @@ class Inquest {
       return fmt::format("{} `{}` {}, which {} needs", rooms_.contains(roomOf(source)) ? "puts" : "leaves", cell.name,
                          rooms_.contains(roomOf(source)) ? "out of reach" : "behind", nameOf(rule));
     }
+    if (move_.kind == Move::Kind::Floor && !model_.control(before_.situation).settled)
+      return fmt::format("cuts {} short, which {} needs and which can't be done again", nameOf(source), nameOf(rule));
     return fmt::format("comes before {}, which {} needs and which can't be done afterwards", nameOf(source),
                        nameOf(rule));
   }

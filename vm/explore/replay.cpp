@@ -13,6 +13,8 @@ namespace {
 
 constexpr Micros kMillisecond = 1000;
 
+}  // namespace
+
 Micros untilForeground(const State& state) {
   Micros least = kEndOfTime;
   for (const Task& task : state.tasks.rows) {
@@ -20,8 +22,6 @@ Micros untilForeground(const State& state) {
   }
   return least;
 }
-
-}  // namespace
 
 std::optional<i64> Replay::Dice::draw(i64 range) {
   const Frame& frame = machine->state().work.frames.back();
@@ -150,8 +150,7 @@ bool Replay::give(const Action& action, Moment& next) {
   const i64 number = chosen - options.begin() + 1;
   next.move.kind = Move::Kind::Option;
   next.move.text = chosen->text;
-  const bool named = !chosen->text.empty() && std::ranges::count(options, chosen->text, &Option::text) == 1;
-  next.command = named ? "answer " + jsonString(chosen->text) : fmt::format("answer {}", number);
+  next.command = commandFor(options, number);
   return !machine_.answer(Value::ofInt(number));
 }
 

@@ -73,11 +73,16 @@ class Replay {
   std::deque<Moment> moments_;
 };
 
+/// Until the next line, walk or delay ends outside the background; or the end of time.
+Micros untilForeground(const State& state);
+
 /// The play that leads there, as a play file has it.
 std::vector<std::string> commandsTo(const Moment& last, bool fromSave);
 
 /// For an input that a word or a number names.
 std::string commandFor(const Module& module, const Move& move);
+/// For the option with this number: by its text, unless that is ambiguous.
+std::string commandFor(std::span<const Option> options, i64 number);
 /// A short name: `Go slide`, an option's text, `wait`.
 std::string labelOf(const Module& module, const Move& move);
 /// For people: `Go slide`, the answer "Never", waiting.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "vm/explore/menus.hpp"
+
 namespace fabula::explore {
 
 bool isWalkOfPlayer(const Summary& summary, NodeId id) { return isWalk(summary, id) && summary[id].movesPlayer; }
@@ -18,6 +20,66 @@ bool Sequels::isStutter(const State& state, ScriptId script) const {
 
 bool Sequels::usesNouns(const State& state, TaskId run) const {
   return !slice_.isLoose() || !state.work.frames.empty() || of(state, run).usesNouns;
+}
+
+bool Sequels::isSpent(const State& state, TaskId keeper, const ScriptLocal& local) const {
+  const Summary& summary = slice_.summary();
+  const FunctionId body = state.tasks.rows[keeper].locals.body;
+  const Function& function = summary.module().functions[body];
+  const CellId cell = summary.globalAt(summary.module().globals[local.variable].slot);
+  if (local.parameter || summary[cell].referred || changed_.contains(body)) return false;
+  const std::vector<bool>& live = whereLive(body, cell);
+  const auto isLive = [&](u32 pc) { return live[pc]; };
+  if (std::ranges::any_of(state.work.frames, [&](const Frame& one) { return one.function == body && live[one.pc]; }))
+    return false;
+  for (std::vector<TaskId> open{keeper}; !open.empty();) {
+    const TaskId id = open.back();
+    const Task& task = state.tasks.rows[id];
+    open.pop_back();
+    for (TaskId child = task.firstChild; child; child = state.tasks.rows[child].next) open.push_back(child);
+    if (task.function != body || task.wait == Wait::Lingering) continue;
+    const auto isRunning = [&](const Activation& one) {
+      return one.kind == Activation::Kind::Script && one.detail == id.index;
+    };
+    if (std::ranges::any_of(task.options, isLive, &Option::pc) ||
+        (std::ranges::none_of(state.work.activations, isRunning) &&
+         (live[task.pc] || (task.pc > 0 && std::ranges::any_of(successors(function, task.pc - 1), isLive)))))
+      return false;
+  }
+  return true;
+}
+
+/// For each instruction, whether a read may follow before a store. An option's code stands for its guard too, since
+/// that may be tested late.
+const std::vector<bool>& Sequels::whereLive(FunctionId body, CellId local) const {
+  const auto [known, fresh] = live_.try_emplace(local);
+  std::vector<bool>& live = known->second;
+  if (!fresh) return live;
+  const Summary& summary = slice_.summary();
+  const Function& function = summary.module().functions[body];
+  const bool isScalar = summary.module().types[summary[local].variable->type].slots.size() == 1;
+  std::vector<std::vector<u32>> before(function.code.size() + 1);
+  std::vector<u32> open;
+  for (u32 pc = 0; pc < function.code.size(); ++pc) {
+    const Instruction& in = function.code[pc];
+    const Summary::Step& step = summary[summary.flow().at(body, pc)];
+    const bool stores = std::ranges::count(step.stores, local) != 0;
+    if (stores && isScalar && in.op == Op::Store && function.list(function.places[in.a].steps).empty()) continue;
+    if (stores || std::ranges::count(step.loads, local) != 0) open.push_back(pc);
+    for (const u32 next : successors(function, pc)) before[next].push_back(pc);
+  }
+  live.resize(before.size());
+  while (!open.empty()) {
+    const u32 pc = open.back();
+    open.pop_back();
+    if (!live[pc]) open.insert(open.end(), before[pc].begin(), before[pc].end());
+    live[pc] = true;
+  }
+  const std::vector<bool> plain = live;
+  for (u32 pc = 0; pc < function.code.size(); ++pc) {
+    if (function.code[pc].op == Op::Offer && plain[startOfOption(function, pc)]) live[function.code[pc].a] = true;
+  }
+  return live;
 }
 
 Sequels::Sequel Sequels::of(const State& state, TaskId run) const {

@@ -17,6 +17,8 @@ class Sequels {
   bool isStutter(const State& state, ScriptId script) const;
   /// Whether the rest of a run may depend on the nouns of its sentence.
   bool usesNouns(const State& state, TaskId run) const;
+  /// Whether the body whose locals the `keeper` has will give this one a new value before it reads it.
+  bool isSpent(const State& state, TaskId keeper, const ScriptLocal& local) const;
 
  private:
   struct Sequel {
@@ -26,11 +28,13 @@ class Sequels {
 
   Sequel of(const State& state, TaskId run) const;
   const Sequel& after(FunctionId function, u32 wait) const;
+  const std::vector<bool>& whereLive(FunctionId body, CellId local) const;
 
   const Slice& slice_;
   const WalkBounds& walkBounds_;
   const std::set<FunctionId>& changed_;
   mutable std::map<NodeId, Sequel> known_;
+  mutable std::map<CellId, std::vector<bool>> live_;
 };
 
 bool isWalkOfPlayer(const Summary& summary, NodeId instruction);

@@ -146,7 +146,11 @@ class Strategist {
 
   void perform(u32 id) {
     const Task& task = tasks_[id];
-    if (task.group != kNone) return await(id);
+    if (task.group != kNone) {
+      // A countdown is followed to its end here, before the other rooms hear of it.
+      while (await(id) && task.recurs) continue;
+      return;
+    }
     if (won_.isFull(task.situation)) return;
     if (task.way == kNone) {
       const Set wider = graph_.spotlight().withOtherViews(graph_.reached(task.situation), won_.all(task.situation));
@@ -235,10 +239,11 @@ class Strategist {
     return std::exchange(staying_[situation], good) != good;
   }
 
-  void await(u32 task) {
+  /// Whether that wins more.
+  bool await(u32 task) {
     const std::vector<u32>& group = groups_[tasks_[task].group];
     const ClockId clock = tasks_[task].clock;
-    if (std::ranges::all_of(group, [&](u32 situation) { return won_.isFull(situation); })) return;
+    if (std::ranges::all_of(group, [&](u32 situation) { return won_.isFull(situation); })) return false;
     for (const u32 situation : group) {
       const Set positions = pending(situation, clock).second;
       staying_[situation] =
@@ -248,12 +253,15 @@ class Strategist {
     for (bool again = true; std::exchange(again, false);) {
       for (const u32 situation : group) again |= narrow(situation, clock, false);
     }
+    bool grown = false;
     for (const u32 situation : group) {
       if (staying_[situation] == won_.all(situation)) continue;
       const u32 tree = pending(situation, clock).first;
-      if (tree != kNone && won_.grow(situation, staying_[situation], model_.tree(tree).move))
-        wake(situation, tasks_[task].recurs ? kNone : task);
+      if (tree == kNone || !won_.grow(situation, staying_[situation], model_.tree(tree).move)) continue;
+      wake(situation, task);
+      grown = true;
     }
+    return grown;
   }
 
   Graph& graph_;

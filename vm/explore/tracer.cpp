@@ -15,6 +15,8 @@ namespace {
 constexpr u32 kMostDraws = 64;
 /// A move's tree grows with the product of what its statements read, so a step is cut after so many.
 constexpr u32 kMostReadingStatements = 3, kMostFreshReads = 7, kMostBreadth = 48, kMostLaps = 64;
+/// Each roll is a run of its own, and is made again for each value of what is read before or after it.
+constexpr double kMostRolledBreadth = 200;
 
 bool onlyComputes(const Summary& summary, NodeId id) {
   const Instruction& in = *summary.flow().instruction(id);
@@ -91,7 +93,7 @@ void Tracer::beginRun(const Carry& carry, Odometer& rolls, Odometer& choices) {
   probe_.reset();
   beyond_.clear();
   freshReads_ = readingStatements_ = 0;
-  breadth_ = 1;
+  breadth_ = rolled_ = 1;
   statementRead_ = mayCycle_ = false;
   for (const u32 lane : carry.lanes) touch(lane);
   for (u32 variable = 0; isStart_ && variable < variables_.size(); ++variable) write(variable);
@@ -228,7 +230,13 @@ bool Tracer::prepare(Runtime& runtime, const Instruction& instruction) {
     if (!cutsHere(runtime)) test(runtime, task, options.size() - 1);
     return again();
   }
-  if (std::ranges::any_of(loaded_, [&](u32 variable) { return isFresh(variable); }) && cutsHere(runtime))
+  const auto isTooBroad = [&](double more) { return breadth_ * rolled_ * more > kMostRolledBreadth; };
+  if (const auto fresh = std::ranges::find_if(loaded_, [&](u32 variable) { return isFresh(variable); });
+      fresh != loaded_.end() && cutsHere(runtime, rolled_ > 1 && isTooBroad(variables_.valueCount(*fresh))))
+    return again();
+  if (summary_.isCallOf(node_, Builtin::Random) && slice_.needs(node_) && breadth_ * rolled_ > 1 &&
+      isTooBroad(static_cast<double>(asInt(firstArguments(runtime, state.work.frames.back(), instruction)[0]))) &&
+      cutsHere(runtime, true))
     return again();
   if (state.tasks.choices.empty() || (stored_.empty() && !changesRoom(instruction))) return false;
   const std::vector<u32> stored = stored_;
@@ -242,8 +250,8 @@ bool Tracer::prepare(Runtime& runtime, const Instruction& instruction) {
   return tested && again();
 }
 
-bool Tracer::cutsHere(Runtime& runtime) {
-  const bool crowded = freshReads_ >= kMostFreshReads ||
+bool Tracer::cutsHere(Runtime& runtime, bool rollsMultiply) {
+  const bool crowded = rollsMultiply || freshReads_ >= kMostFreshReads ||
                        (!statementRead_ && (readingStatements_ >= kMostReadingStatements || breadth_ >= kMostBreadth));
   if (!cuts_ || !crowded || isStart_ || !beyond_.empty() || trail_.carry.laps == kMostLaps ||
       runtime.state.work.frames.back().pc < 2 || !Encoder::canCut(runtime.state))
@@ -378,6 +386,7 @@ std::optional<i64> Tracer::draw(i64 range) {
     throw Undecided{fmt::format("one move can draw more than {} random numbers that matter", kMostDraws),
                     summary_.flow().location(node_)};
   }
+  rolled_ *= static_cast<double>(range);
   // Beyond those that are tried, one more outcome stands for the rest.
   const u32 result = rolls_->answer(static_cast<u32>(std::min<i64>(range, kMostOutcomes + 1)));
   if (result == kMostOutcomes) {

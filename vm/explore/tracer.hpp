@@ -120,7 +120,7 @@ class Tracer final : public ProbedEngine, public Host {
   void indexConditions();
   bool steer(Runtime& runtime, Frame& frame, const Instruction& instruction);
   bool prepare(Runtime& runtime, const Instruction& instruction);
-  bool cutsHere(Runtime& runtime);
+  bool cutsHere(Runtime& runtime, bool rollsMultiply = false);
   void findAccesses(const Runtime& runtime, const Frame& frame, const Instruction& instruction);
   void findAccesses(const Runtime& runtime, const Frame& frame, const Place& place, bool loads);
   void findAccesses(const Runtime& runtime, Builtin builtin, const Slot* arguments);
@@ -158,7 +158,7 @@ class Tracer final : public ProbedEngine, public Host {
   std::optional<Probe> probe_;
   std::map<CellId, bool> beyond_;  ///< The counters that this run has found beyond a limit, and whether above.
   u32 freshReads_ = 0, readingStatements_ = 0;
-  double breadth_ = 1;  ///< In how many ways those reads could have gone.
+  double breadth_ = 1, rolled_ = 1;  ///< In how many ways those reads, and the draws, could have gone.
   bool statementRead_ = false, mayCycle_ = false;
   NodeId node_;                       ///< The instruction that runs.
   std::vector<u32> loaded_, stored_;  ///< By it.

@@ -5,13 +5,14 @@
 
 #include "vm/explore/attempt.hpp"
 #include "vm/explore/judge.hpp"
+#include "vm/explore/scout.hpp"
 
 namespace fabula::explore {
 namespace {
 
 constexpr u32 kFewPositions = 20'000, kFewControls = 1500;
 constexpr u32 kManyValues = 100'000, kManyPositions = 2'000'000, kManySituations = 300'000;
-constexpr std::size_t kFinestSpotted = 2;  ///< Of the precisions.
+constexpr std::size_t kFinestSpotted = 3;  ///< Of the precisions.
 
 /// Tries one kind of search after another, the cheaper first, until one has the answer.
 class Verifier {
@@ -19,6 +20,7 @@ class Verifier {
   Verifier(std::shared_ptr<const Game> game, const VerifyOptions& options)
       : budget_(options.limits.proceed, options.limits.maxBytes),
         study_(std::move(game), options.limits.maxSteps, budget_, options.saved),
+        maxBytes_(options.limits.maxBytes),
         method_(options.method),
         small_(method_ != VerifyOptions::Method::SetsFirst) {}
 
@@ -42,8 +44,10 @@ class Verifier {
       }
     }
     const Module& module = study_.summary.module();
-    if (std::ranges::count(module.conditions, Condition::Kind::Never, &Condition::kind) ==
-        std::ssize(module.conditions)) {
+    const auto endings =
+        std::ssize(module.conditions) - std::ranges::count(module.conditions, Condition::Kind::Never, &Condition::kind);
+    if (!report_.gaps.empty() && std::ssize(report_.walkthroughs) < endings) addWhatIsScouted();
+    if (endings == 0) {
       report_.problems.push_back(
           {Problem::Kind::EndingUnreachable, "",
            "the game has no ending to reach: declare one in an .adv file, such as `ending won when room = garden`"});
@@ -62,6 +66,23 @@ class Verifier {
     TooLarge,
     Unsuited,
   };
+
+  const Report& scouted() { return scouted_ ? *scouted_ : scouted_.emplace(scout(study_, maxBytes_)); }
+
+  /// A small game's own search gives better plays, however fine it has to get.
+  const Play* secondOpinion(ConditionId ending) {
+    if (small_) return nullptr;
+    const auto found = std::ranges::find(scouted().walkthroughs, ending, &Report::Walkthrough::ending);
+    return found != scouted().walkthroughs.end() ? &found->play : nullptr;
+  }
+
+  void addWhatIsScouted() {
+    for (const Report::Walkthrough& one : scouted().walkthroughs) {
+      if (std::ranges::count(report_.walkthroughs, one.ending, &Report::Walkthrough::ending) == 0)
+        report_.walkthroughs.push_back(one);
+    }
+    for (const Problem& problem : scouted().problems) add(report_, problem);
+  }
 
   /// A small game is gone through one by one, which gives the shortest plays.
   Result attempt(Timing timing, std::size_t level) {
@@ -118,7 +139,7 @@ class Verifier {
     Judgement judgement;
     try {
       if (stop) budget_.allowOvertime();
-      if (attempt.began()) judge(attempt, report_, judgement);
+      if (attempt.began()) judge(attempt, report_, judgement, [this](ConditionId id) { return secondOpinion(id); });
     } catch (const Restart&) {
       if (!stop) return std::nullopt;
     } catch (const Stop& late) {
@@ -142,9 +163,11 @@ class Verifier {
 
   Budget budget_;
   Study study_;
+  u64 maxBytes_;
   VerifyOptions::Method method_;
   Refinements refinements_;
   Report report_;
+  std::optional<Report> scouted_;
   int attempts_ = 0;
   bool small_, exhausted_ = false, judged_ = false;
   bool spots_ = true, spotted_ = false;  ///< Whether a search may have a Spotlight, and whether one has had.

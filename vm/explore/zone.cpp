@@ -39,7 +39,7 @@ u32 Zone::find(ClockId clock) const {
 
 bool Zone::hasSlack() const {
   for (u32 at = 1; at < size(); ++at) {
-    if (clocks_[at - 1].isBackground() && bound(0, at) < -1) return true;
+    if (clocks_[at - 1].leads || (clocks_[at - 1].isBackground() && bound(0, at) < -1)) return true;
   }
   return false;
 }
@@ -109,17 +109,18 @@ void Zone::blur(const Setting& setting) {
   keepOnly({0});
   for (u32 at = 1; at < old.size(); ++at) {
     Clock clock = old.clocks_[at - 1];
-    const Micros least = clock.isBackground() ? roundedDown(-old.bound(0, at), precision.digits) : 0;
+    const int digits = !clock.spent ? precision.digits : precision.memory == Precision::Memory::ThenRoughly ? 2 : 0;
+    const Micros least = clock.isBackground() ? roundedDown(-old.bound(0, at), digits) : 0;
     if (clock.isBackground()) clock.longest = kUnbounded;
-    if (!clock.isBackground() || (least > 0 && !clock.spent)) add(clock, least);
+    if (!clock.isBackground() || least > 0 || (clock.leads && !clock.spent)) add(clock, least);
   }
-  if (precision.memory != Precision::Memory::Always && !hasSlack()) stand_ = stand_.blurred();
+  if ((precision.memory != Precision::Memory::Always && !hasSlack()) || std::ranges::any_of(clocks_, &Clock::spent))
+    stand_ = stand_.blurred();
 }
 
 void Zone::act(const Setting& setting) {
   blur(setting);
-  for (Clock& clock : clocks_)
-    clock.spent = clock.isBackground() && setting.precision.memory == Precision::Memory::OneMove;
+  for (Clock& clock : clocks_) clock.spent = clock.isBackground() && setting.precision.isBrief();
   elapsed_ = 0;
   tracksNew_ = true;
 }
@@ -129,9 +130,9 @@ bool Zone::strike(ClockId id, bool awaited, const Setting& setting) {
   constexpr Micros kLeastCount = 100'000;
   const u32 struck = find(id);
   const bool atOnce = std::exchange(fresh_, true);
-  tracksNew_ = awaited || (struck != 0 && !clocks_[struck - 1].isBackground());
+  tracksNew_ = awaited || (struck != 0 && (!clocks_[struck - 1].isBackground() || clocks_[struck - 1].leads));
   // Every clock can be awaited wherever the player has come to stand, which would be many zones.
-  if (awaited && setting.precision.memory == Precision::Memory::OneMove) stand_ = stand_.blurred();
+  if (awaited && setting.precision.isBrief()) stand_ = stand_.blurred();
   if (struck == 0) {
     if (!atOnce) letTimePass(0);
     return true;
@@ -169,6 +170,7 @@ bool Zone::elapse(const Setting& setting) {
     if (bound(at, 0) < 1) return false;
   }
   letTimePass(1);
+  for (Clock& clock : clocks_) clock.leads = false;
   blur(setting);
   return true;
 }
@@ -194,8 +196,12 @@ void Zone::start(ClockChange::Start start, Stand target, const Control& control,
   }
   if (clock.isBackground()) {
     if (precision.tracked == 0 || (!tracksNew_ && precision.grain == 0)) return;
-    if (std::ranges::count_if(clocks_, &Clock::isBackground) == precision.tracked)
+    clock.leads = start.least == 0 && precision.memory == Precision::Memory::ThenRoughly;
+    if (std::ranges::count_if(clocks_, &Clock::isBackground) == precision.tracked) {
+      // One that may strike at once, as most walks may, would be forgotten at the next move.
+      if (start.least == 0 && precision.grain == 0) return;
       remove(static_cast<u32>(std::ranges::find_if(clocks_, &Clock::isBackground) - clocks_.begin()) + 1);
+    }
   }
   add(clock, std::min(start.least, kUnbounded - 1));
 }

@@ -13,7 +13,14 @@ struct Precision {
   int digits = 0;    ///< How many binary digits it keeps of the least time that each has left.
   Micros grain = 0;  ///< If set, it keeps all bounds to this instead, those between clocks too.
   /// For how long it remembers a clock's time, and where the player stands.
-  enum class Memory : u8 { OneMove, WhileTimed, Always } memory = Memory::OneMove;
+  enum class Memory : u8 {
+    OneMove,
+    ThenRoughly,  ///< After one move it keeps two digits of the time, and no place. It also looks past a walk.
+    WhileTimed,
+    Always,
+  } memory = Memory::OneMove;
+
+  bool isBrief() const { return memory <= Memory::ThenRoughly; }
 };
 
 /// When each pending clock may strike, as bounds on the differences of their remaining times, and where the player
@@ -32,7 +39,7 @@ class Zone {
 
   /// Something has just struck, and more may before the player can act.
   bool isFresh() const { return fresh_; }
-  /// Whether some clock of the background is known to have time left.
+  /// Whether some clock of the background is known to have time left, or may lead to one that is.
   bool hasSlack() const;
   /// An upper bound on how long the game has been settling.
   Micros elapsed() const { return elapsed_; }
@@ -57,9 +64,10 @@ class Zone {
     ClockId id;
     ClockChange::Start::Kind kind;
     bool walk;
-    Micros longest;  ///< What it had at most when it was set.
-    bool spent;      ///< The player has acted since, and it is remembered for one move.
-    Micros counts;   ///< Towards the time to settle.
+    Micros longest;      ///< What it had at most when it was set.
+    bool spent;          ///< The player has acted since, and the memory is brief.
+    Micros counts;       ///< Towards the time to settle.
+    bool leads = false;  ///< It may strike at once, and is kept for one move for the sake of the wait that follows.
     friend auto operator<=>(const Clock&, const Clock&) = default;
     bool isBackground() const { return kind == ClockChange::Start::Kind::Background && !walk; }
     bool isForeground() const { return kind == ClockChange::Start::Kind::Foreground; }

@@ -213,6 +213,29 @@ constexpr std::array kPuzzles = {
     Puzzle{"script s@ on Take o@ { [Seq|Once] { if (visible(plank@)) hide(plank@) else show(plank@) } }\n"
            "script t@ on Use o@ if (?) { walkToPos(guy, 100, 0) if (visible(plank@)) $solve }",
            "done@", "walkable plank@ (50, 0) (100, 0) (100, 1) (50, 1)"},
+    // Locals that outlive a wait or a choice, or don't.
+    Puzzle{"script s@ on Use o@ if (?) { var pick = random(2) Loop { Choose {\n"
+           "  option \"Roll\" do Seq { var die = random(3) $hold if (die = 2) Seq { [pick = 1|$harm] } }\n"
+           "  option \"Claim\" if (pick = 1) do $solve option \"Bye\" do break\n} } }"},
+    Puzzle{"script s@ on Use o@ if (?) { var mark = random(2)\n"
+           "  Race { Seq { $pause mark = 0 $hold } Seq { $hold if (mark = 1) Seq { [|$harm] } } } $solve }"},
+    // A meter that `min` or `max` brings back from beyond all that it is compared with.
+    Puzzle{"var heat@ = 0\nvar logs@ = 0\n"
+           "script t@ on Take o@ if (logs@ < 5) { logs@ += 1 heat@ += 1 }\n"
+           "script s@ on Use o@ if (?) { heat@ = min(heat@, $few) if (heat@ [>=|=] 1) $solve }"},
+    Puzzle{"var oil@ = 2\nvar nights@ = 0\n"
+           "script t@ on Take o@ if (nights@ < 5) { nights@ += 1 oil@ -= 1 }\n"
+           "script s@ on Use o@ if (?) { oil@ = max(oil@, [1|0]) if (oil@ > 0) $solve }"},
+    // Dice enough to cut a step.
+    Puzzle{"script s@ on Use o@ if (?) { var cast = random(8) + random(8)\n"
+           "  if (cast + random(4) + n = 17) Seq { [$solve|$harm] } else if (cast = 0) $solve }"},
+    // Somebody is lured away, and comes back. To use the time takes two moves.
+    Puzzle{"var away@ = false\nvar half@ = false\n"
+           "script s@ on Take o@ { [Seq|Once] { fireEvent(\"Lure@\") } }\n"
+           "script t@ on event \"Lure@\" {\n"
+           "  away@ = true walkToPos(hare@, $x, 0) delay($period) away@ = false half@ = false }\n"
+           "script u@ on Use o@ if (? and away@) { $hold if (half@) $solve half@ = away@ }",
+           "done@", "character hare@"},
     // Whatever comes.
     Puzzle{"script s@ on Use o@ if (?) { $statement if ($test) $solve }\nscript t@ $stray"},
 };

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "vm/explore/study.hpp"
+#include "vm/explore/verify.hpp"
+
+namespace fabula::explore {
+
+/// Plays the real game for about a second's work, always on from where it has seen something new. It proves nothing,
+/// but needs to understand nothing either. The report has only walkthroughs and failures.
+Report scout(const Study& study, u64 maxBytes);
+
+}  // namespace fabula::explore
