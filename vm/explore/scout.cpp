@@ -132,8 +132,8 @@ class Scout final : Host {
     budget_.take(sizeof(Visit) + bytesOf(runtime_.state) + kBytesInSet * visit.landmarks.size());
     budget_.spend(10 * std::ssize(slice_.sentences()));
     std::vector<Move> moves = inputs();
-    if (const std::optional<Micros> next = nextInstant(runtime_)) {
-      for (const Micros duration : {std::max(*next - machine_.now(), kSecond), 8 * kSecond, 64 * kSecond})
+    if (const std::optional<Micros> next = nextInstant(runtime_); next || study_.summary.uses(Builtin::Time)) {
+      for (const Micros duration : {std::max(next.value_or(0) - machine_.now(), kSecond), 8 * kSecond, 64 * kSecond})
         moves.push_back({.kind = Move::Kind::Strike, .number = duration});
     }
     for (const Move& move : moves) {
