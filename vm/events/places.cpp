@@ -103,6 +103,12 @@ SlotAt locate(Runtime& runtime, const Place& place, Access access) {
   const Frame& frame = runtime.state.work.frames.back();
   SlotAt slot = startOf(runtime, place, access);
   const std::span<const u32> steps = runtime.function(frame.function).list(place.steps);
+  // The tuned engine copies a local's short array in its stride, without a look at who holds it. So that is free.
+  if (Heap& heap = runtime.state.heap; access == Access::Write && place.root == Place::Root::Register &&
+                                       steps.size() == 2 && !mayCostACopy(heap, slot.in(heap))) {
+    const Slot own = heap.unshare(slot.in(heap));
+    slot.in(heap) = own;
+  }
   for (std::size_t at = 0; at < steps.size(); at += 2) {
     slot = element(runtime, slot, runtime.registers(frame)[steps[at]], steps[at + 1], access);
   }

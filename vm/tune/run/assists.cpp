@@ -222,6 +222,15 @@ FABULA_ASSIST(TakeCounted) { return replace(*context.heap, r[op.a], context.resu
 
 // ---- Arrays and references
 
+// The code around it keeps addresses in the arena, so it can't go on if that has moved.
+FABULA_ASSIST(StoreElement) {
+  Heap& heap = *context.heap;
+  if (r[op.c] >= heap.size(r[op.b]) || mayCostACopy(heap, r[op.b])) return false;
+  r[op.b] = heap.unshare(r[op.b]);
+  if (heap.arena().data() != context.memory) return false;
+  heap.slots(r[op.b])[r[op.c]] = r[op.a];
+  return true;
+}
 FABULA_ASSIST(Append) { return append(context, op, r); }
 FABULA_ASSIST(AppendCounted) {
   if (!append(context, op, r)) return false;

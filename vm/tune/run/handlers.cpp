@@ -19,11 +19,6 @@ namespace {
 #endif
 }
 
-[[gnu::noinline]] void stopAtExit(FABULA_PARAMETERS) {
-  context->cursor = {at, r, context, fuel, self, last};
-  context->stop = Context::Stop::Exit;
-}
-
 template <Kind kind>
 [[gnu::noinline]] void assisted(FABULA_PARAMETERS) {
   static_cast<void>(last);
@@ -44,6 +39,13 @@ template <Kind kind>
     context->memory = context->heap->arena().data();
     return dispatch({at + 1, r, context, c.fuel, context->memory + selfOffset});
   }
+}
+
+/// A store that must copy its array is told apart here, and not in each of the many handlers that hold one.
+[[gnu::noinline]] void stopAtExit(FABULA_PARAMETERS) {
+  context->cursor = {at, r, context, fuel, self, last};
+  if (at->kind == Kind::StoreElement && at->d != 0) return pass(assisted<Kind::StoreElement>, context->cursor);
+  context->stop = Context::Stop::Exit;
 }
 
 template <Kind kind, Kind... rest>

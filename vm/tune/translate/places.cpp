@@ -168,7 +168,12 @@ void Translator::store(const Path& path, u32 source) {
     case Spot::Form::Global: emit({.kind = Kind::StoreGlobal, .c = value, .k = spot.offset}); break;
     case Spot::Form::Self: emit({.kind = Kind::StoreSelf, .c = value, .k = spot.offset}); break;
     case Spot::Form::Address: emit({Kind::StoreAt, 0, spot.base, value, spot.offset}); break;
-    default: emit({Kind::StoreElement, value, spot.base, spot.index});
+    default: {
+      // A register that holds its own count may get a copy: all that is known of its length and elements stays true.
+      const bool mayCopy = path.root == Place::Root::Register && path.steps.size() == 1 &&
+                           spot.base == path.base + path.offset && !isPinned(spot.base);
+      emit({Kind::StoreElement, value, spot.base, spot.index, 0, mayCopy});
+    }
   }
   changed(spot.memory);
   Node stored = loadFrom(spot, false);
