@@ -116,10 +116,9 @@ Host::Native Play::callNative(FunctionId id, std::span<const Slot> arguments, st
   FabulaValue* values = many.empty() ? few.data() : many.data();
   Loan loan;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
-    if (!readPlain(parameters[i], next, values[i])) {
-      values[i] = loan.lend(toValue(runtime(), parameters[i], next), &handles);
-    }
-    next += slotCount(machine.module().types, parameters[i]);
+    const bool plain = readPlain(parameters[i], next, values[i]);
+    if (!plain) values[i] = loan.lend(toValue(runtime(), parameters[i], next), &handles);
+    next += plain ? plainSlots(parameters[i]) : slotCount(machine.module().types, parameters[i]);
   }
   const FabulaCall call{binding->user, native.owner ? handles.publish(arguments[0]) : 0, values, parameters.size(),
                         resuming};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstring>
 #include <limits>
 
 #include "vm/support/id.hpp"
@@ -66,5 +67,16 @@ inline u64 highProduct(u64 left, u64 right) {
 #else
 using standard::highProduct;
 #endif
+
+/// With one instruction, where there is one for that.
+inline void storeTogether(void* to, u64 first, u64 second) {
+#ifdef FABULA_GNU_EXTENSIONS
+  using Pair FABULA_VECTOR(16) = u64;
+#else
+  using Pair = u64[2];
+#endif
+  const Pair pair{first, second};
+  std::memcpy(to, &pair, sizeof pair);
+}
 
 }  // namespace fabula
