@@ -80,7 +80,10 @@ std::vector<std::string> commandsTo(const Moment& last, bool fromSave) {
     // A command lets the game settle, unless the next comes sooner.
     std::size_t settled = input;
     while (settled < next && !isOver(*moments[settled])) ++settled;
-    const bool hasty = settled == next || (input == 0 && fromSave);
+    // To settle would also end what takes no time in the background.
+    const State& after = moments[input]->state;
+    const bool due = !after.failure && !after.tasks.timers.empty() && after.tasks.timers.first().due <= after.now;
+    const bool hasty = settled == next || (settled == input && due) || (input == 0 && fromSave);
     const std::size_t rest = hasty ? input + 1 : settled + 1;
     addRolls(input, rest);
     if (input > 0 || (hasty && !fromSave)) commands.push_back(moments[input]->command + (hasty ? " &" : ""));

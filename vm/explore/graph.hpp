@@ -79,7 +79,8 @@ class Graph {
   /// Whether some inputs are left out there. The same positions make them once the slack has gone, so they could only
   /// add sure ways out.
   bool isLean(u32 situation) const { return places_[situation].lean; }
-  const Relations& relations(u32 tree) const { return relations_[tree]; }
+  /// A situation may get a way for a lane's new clock after its last visit. None of its positions has that clock.
+  const Relations& relations(u32 tree) const { return tree < relations_.size() ? relations_[tree] : noRelations_; }
   const Model::Way& wayOf(const Arc& arc) const { return model_.knownWays(arc.from)[arc.way]; }
   const Relations::Exit& exitOf(const Arc& arc) const { return relations_[arc.tree].exits[arc.exit]; }
   /// The situations that a player comes to who lets the game settle before acting. Most are others.
@@ -139,6 +140,7 @@ class Graph {
   std::vector<Set> unsketched_;
   std::vector<Place> places_;
   std::vector<Relations> relations_;
+  const Relations noRelations_;
   /// A variable sleeps until a rule changes it: relations leave it out, so that they needn't go down to its level.
   std::vector<bool> awake_;
   std::vector<std::set<u32>> sleepersIn_;  ///< For each, the trees that have left it out.

@@ -56,8 +56,10 @@ Report verifyBySets(const std::shared_ptr<const Game>& game, int effort) {
   Report report{.status = !found.problems.empty() ? 1 : found.gaps.empty() ? 0 : 3};
   report.complete = found.gaps.empty();
   report.verdict = report.status == 1 ? "failed" : report.status == 0 ? "ok" : "inconclusive";
-  for (const auto& [ending, play] : found.walkthroughs)
-    report.walkthroughs[game->module().conditions[ending].name] = playOf(play);
+  for (const auto& [ending, play] : found.walkthroughs) {
+    const std::string& name = game->module().conditions[ending].name;
+    report.output += "# " + name + '\n' + (report.walkthroughs[name] = playOf(play));
+  }
   for (const explore::Problem& problem : found.problems) {
     report.problems.push_back({std::string(nameOf(problem.kind)), problem.name, playOf(problem.play), problem.message});
     report.output += problem.message + '\n' + report.problems.back().play;
