@@ -130,7 +130,8 @@ u32 Generator::shuffled(const ir::Stmt& stmt) {
   for (u32 index = 0; index < count; ++index) setHidden(GlobalId(stmt.index + index), 0);
   constant(left, count);
   bind(someAreLeft);
-  emit(Op::Builtin, static_cast<u32>(Builtin::Shuffle), list(Registers{left}), list(Registers{left}));
+  const u32 arguments = list(Registers{left});
+  emit(Op::Builtin, static_cast<u32>(Builtin::Shuffle), arguments, list(Registers{left}));
   for (u32 index = 0; index < count; ++index) {
     const Temporaries scope(*this);
     Label used, other;

@@ -37,6 +37,7 @@ class Emitter {
   void bind(Label& label);
   /// Control arrives here from a Fork.
   void open() { open_ = true; }
+  /// Never call it twice among one call's arguments: their order, and so the module, would differ by processor.
   u32 list(std::span<const u32> items);
 
   void constant(u32 target, u64 bits);

@@ -18,7 +18,8 @@ void Generator::line(u32 target, ir::ExprId id) {
     // The thing goes along, so that an option can be put into another language with its description.
     const Registers subject = value(body_[filler.items][0], keep), text = temporaries(kString);
     at(filler.extent.begin);
-    emit(Op::Builtin, filler.index, list(subject), list(text));
+    const u32 arguments = list(subject);
+    emit(Op::Builtin, filler.index, arguments, list(text));
     operands.insert(operands.end(), {text[0], subject[0]});
   }
   at(expr.extent.begin);
