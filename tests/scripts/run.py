@@ -199,6 +199,14 @@ def run_test(test, environment, timeout):
     return ""
 
 
+def try_test(test, environment, options):
+    report = run_test(test, environment, options.timeout)
+    if report and options.again_if_killed and re.search(r"exit status (-9|137),", report):
+        print(f"Killed, and run again: {test.place()}", flush=True)
+        return run_test(test, environment, options.timeout)
+    return report
+
+
 def find_tests(paths):
     tests = []
     for path in paths:
@@ -236,6 +244,8 @@ def main():
     parser.add_argument("-j", type=int, default=len(os.sched_getaffinity(0)), metavar="N", help="tests at once")
     parser.add_argument("--timeout", type=float, default=120, metavar="SECONDS", help="for each command")
     parser.add_argument("--skip", type=Path, metavar="FILE", help="a list of tests to leave out")
+    parser.add_argument("--again-if-killed", action="store_true",
+                        help="repeat a test once if SIGKILL ended it, as Wine does to an exit that takes half a second")
     options = parser.parse_intermixed_args()
     for path in [options.fabula, *options.paths]:
         if not path.exists():
@@ -251,7 +261,7 @@ def main():
     with tempfile.TemporaryDirectory(prefix="fabula-bin-") as bin_folder:
         environment = make_environment(options.fabula, bin_folder)
         with concurrent.futures.ThreadPoolExecutor(options.j) as pool:
-            for report in pool.map(lambda test: run_test(test, environment, options.timeout), tests):
+            for report in pool.map(lambda test: try_test(test, environment, options), tests):
                 if report:
                     failed += 1
                     print(report + "\n", flush=True)
