@@ -59,7 +59,7 @@ Move causeOf(const Model& model, const Rule& rule) {
   const std::vector<Pending>& pending = stepper.pendingAt(rule.from);
   const auto struck = std::ranges::find(pending, clock, &Pending::clock);
   if (struck == pending.end() || struck->lane != kNone) {
-    const auto [script, type] = stepper.lanes()[stepper.encoder().clocks()[clock].lane];
+    const auto [script, type, idle] = stepper.lanes()[stepper.encoder().clocks()[clock].lane];
     return type ? ofClass(module.classes[type]) : ofScript(module.scripts[script], {});
   }
   if (struck->turn && !state.answers.empty())

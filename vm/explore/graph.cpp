@@ -97,9 +97,7 @@ void Graph::listArcs(u32 situation) {
   Place& place = places_[situation];
   const std::span<const Model::Way> ways = model_.knownWays(situation);
   const auto elapses = [&](const Model::Way& way) { return model_.moveOf(way).kind == Move::Kind::Elapse; };
-  const Precision::Memory memory = model_.precision().memory;
-  place.lean = (memory == Precision::Memory::OneMove ? spotlight_.isOn() : memory == Precision::Memory::ThenRoughly) &&
-               model_.zone(situation).hasSlack() && std::ranges::any_of(ways, elapses);
+  place.lean = model_.precision().isBrief() && model_.zone(situation).hasSlack() && std::ranges::any_of(ways, elapses);
   place.exitsSeen.resize(ways.size());
   for (u32 way = 0; way < ways.size(); ++way) {
     if (place.lean && isHasty(model_, situation, model_.moveOf(ways[way]))) continue;

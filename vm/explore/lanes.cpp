@@ -153,7 +153,7 @@ Lanes::Lanes(const Slice& slice, const InvisibleCode& invisible, Scope scope)
   const Module& module = program_.module;
   if (scope == Scope::Nothing) return;
   for (const ScriptId id : module.scripts.ids()) {
-    if (!module.scripts[id].triggers.empty() && !invisible.has(id)) consider({.script = id}, {module.scripts[id].body});
+    if (!module.scripts[id].triggers.empty() && !invisible.has(id)) consider(slice, {.script = id}, {module.scripts[id].body});
   }
   for (const ClassId id : module.classes.ids()) {
     if (scope != Scope::ScriptsAndEntities || module.classes[id].states.empty() || !isPermanent(summary_, id)) continue;
@@ -163,11 +163,11 @@ Lanes::Lanes(const Slice& slice, const InvisibleCode& invisible, Scope scope)
         if (function) roots.push_back(function);
       }
     }
-    consider({.type = id}, roots);
+    consider(slice, {.type = id}, roots);
   }
 }
 
-void Lanes::consider(Lane lane, const std::vector<FunctionId>& roots) {
+void Lanes::consider(const Slice& slice, Lane lane, const std::vector<FunctionId>& roots) {
   const Module& module = program_.module;
   const std::vector<FunctionId> code = ownCode(summary_, roots);
   const auto isTimer = [](const Trigger& trigger) { return trigger.kind == Trigger::Kind::Timer; };
@@ -182,6 +182,8 @@ void Lanes::consider(Lane lane, const std::vector<FunctionId>& roots) {
     for (const NodeId node : instructionsOf(summary_, id)) {
       if (summary_.isCallOf(node, Builtin::GetPlayerInput)) return;
       lingers |= summary_.isCallOf(node, Builtin::WaitEvent);
+      const Op op = summary_.flow().instruction(node)->op;
+      lane.idle &= !slice.matters(node) || op == Op::Fork || op == Op::Loop;
       if (isWalk(summary_, node) && (lane.type || !summary_[node].movesPlayer)) walkers.insert(summary_[node].moves);
     }
   }
@@ -259,7 +261,7 @@ std::vector<u32> Lanes::hearing(std::string_view event) const {
 }
 
 void Lanes::graft(Runtime& runtime, u32 lane, const State* from) const {
-  const auto [script, type] = lanes_[lane];
+  const auto [script, type, idle] = lanes_[lane];
   if (type) {
     if (from != nullptr) copyEntity(runtime, *from, type);
     return;

@@ -15,6 +15,7 @@ class Lanes {
   struct Lane {
     ScriptId script;
     ClassId type;
+    bool idle = true;  ///< It only waits and moves things about, so nothing is gained by beating its clocks.
   };
 
   Lanes(const Slice& slice, const InvisibleCode& invisible, Scope scope);
@@ -43,7 +44,7 @@ class Lanes {
   const std::vector<FunctionId>& codeOf(u32 lane) const { return code_[lane]; }
 
  private:
-  void consider(Lane lane, const std::vector<FunctionId>& roots);
+  void consider(const Slice& slice, Lane lane, const std::vector<FunctionId>& roots);
   template <class Test>
   std::vector<u32> withTrigger(const Test& test) const;
 

@@ -115,6 +115,7 @@ struct ClockChange {
     Micros least = 0, most = 0;
     bool walk = false;       ///< Of the player, to `target`: its length follows from the zone.
     bool unbounded = false;  ///< It may take longer than `most`, if the player has strayed.
+    bool idle = false;       ///< Its script only waits and moves things about.
     friend auto operator<=>(const Start&, const Start&) = default;
   };
   std::vector<ClockId> stopped;

@@ -53,6 +53,7 @@ ClockChange Stepper::changeOf(const Move& move, const std::vector<Pending>& befo
       change.started.push_back(startOf(
           pending, !tracer_.trail().carry.loaded && std::ranges::count(before, pending.order, &Pending::order) == 0,
           change));
+      change.started.back().idle = pending.lane != kNone && lanes_[pending.lane].idle;
     } else if (const ScriptId script = pending.timer.script;
                !pending.turn && !pending.timer.task && tracer_.trail().scripts.contains(script) &&
                !runtime_.state.tasks.runs[script] && study_.saved == nullptr && !study_.seeds.patched) {

@@ -193,6 +193,13 @@ void Variables::add(CellId id, const Runtime& started) {
   }
 }
 
+bool Variables::isEnumerable(u32 variable) const {
+  const Entry& entry = all_[variable];
+  // A player's room mostly follows from the control.
+  if (isLane(variable) || (entry.kind == CellKind::Whereabouts && summary_.mayPlay(ThingId(entry.index)))) return false;
+  return entry.type == kBool || entry.type == kRoom || entry.kind == CellKind::Held;
+}
+
 std::vector<u32> Variables::allOf(CellId cell) const {
   std::vector<u32> found;
   for (u32 variable = ofCell(cell); variable < size() && cellOf(variable) == cell; ++variable)
@@ -302,7 +309,7 @@ u32 Variables::number(const Runtime& runtime, std::span<const std::string> lanes
       throw tooManyValues((entry.owner ? module.classes[entry.owner].name + '.' : "") + declared.name,
                           declared.location, valueCount(variable));
     }
-    const auto [script, type] = lanes_[variable];
+    const auto [script, type, idle] = lanes_[variable];
     throw Undecided{fmt::format("`{}` can wait in more than {} ways",
                                 type ? module.classes[type].name : module.scripts[script].name, valueCount(variable)),
                     type ? module.classes[type].location : module.scripts[script].location, true};

@@ -30,10 +30,7 @@ class Variables {
   u32 mostValues(u32 variable) const { return all_[variable].mostValues; }
   u32 valueCount(u32 variable) const { return static_cast<u32>(all_[variable].values.size()); }
   /// Whether it has few values, and any of them goes with anything: to try them all is cheaper than to ask which occur.
-  bool isEnumerable(u32 variable) const {
-    return !isLane(variable) &&
-           (all_[variable].type == kBool || all_[variable].type == kRoom || all_[variable].kind == CellKind::Held);
-  }
+  bool isEnumerable(u32 variable) const;
   /// What a variable of the kind Held holds: 0 for nobody, and 1 for the first player.
   Slot holderBits(std::optional<ThingId> holder) const;
   std::optional<ThingId> holderOf(Slot bits) const;

@@ -170,7 +170,10 @@ bool Zone::elapse(const Setting& setting) {
     if (bound(at, 0) < 1) return false;
   }
   letTimePass(1);
-  for (Clock& clock : clocks_) clock.leads = false;
+  // Rounding would take the rest of their time as well, by a zone for each digit.
+  for (u32 at = size() - 1; at > 0 && setting.precision.grain == 0; --at) {
+    if (clocks_[at - 1].isBackground()) remove(at);
+  }
   blur(setting);
   return true;
 }
@@ -187,7 +190,9 @@ void Zone::start(ClockChange::Start start, Stand target, const Control& control,
     const WalkBounds::Walk walk = setting.walks.walkOf(control.player, control.room, stand_, target);
     start.least = walk.least;
     clock.longest = std::min(walk.most, kUnbounded);
-    clock.counts = std::min(clock.counts, walk.most);
+    // Each length of a walk would make other zones of all that follows it.
+    constexpr Micros kRoughlyCounted = 60'000'000;
+    if (elapsed_ > kRoughlyCounted || clock.counts > kRoughlyCounted) clock.counts = std::min(clock.counts, walk.most);
     target = walk.end;
   }
   if (start.walk) {
@@ -195,7 +200,7 @@ void Zone::start(ClockChange::Start start, Stand target, const Control& control,
     destination_ = precision.tracked > 0 ? target : stand_;
   }
   if (clock.isBackground()) {
-    if (precision.tracked == 0 || (!tracksNew_ && precision.grain == 0)) return;
+    if (precision.tracked == 0 || (precision.grain == 0 && (!tracksNew_ || start.idle))) return;
     clock.leads = start.least == 0 && precision.memory == Precision::Memory::ThenRoughly;
     if (std::ranges::count_if(clocks_, &Clock::isBackground) == precision.tracked) {
       // One that may strike at once, as most walks may, would be forgotten at the next move.
@@ -204,6 +209,22 @@ void Zone::start(ClockChange::Start start, Stand target, const Control& control,
     }
   }
   add(clock, std::min(start.least, kUnbounded - 1));
+}
+
+/// A clock of an earlier move is of use only for as long as it surely outlasts what the player waits for.
+void Zone::forgetWhatIsOfNoUse(const Setting& setting) {
+  const bool settled = std::ranges::none_of(clocks_, &Clock::isForeground);
+  for (u32 at = size() - 1; at > 0; --at) {
+    const Clock& clock = clocks_[at - 1];
+    if (!clock.isBackground() || bound(at, 0) != kUnbounded || clock.leads) continue;
+    bool outlasts = !settled || (bound(0, at) < -1 && (!clock.spent || setting.precision.memory != Precision::Memory::OneMove));
+    for (u32 other = 1; other < size(); ++other) outlasts &= !clocks_[other - 1].isForeground() || bound(other, at) <= 0;
+    if (!outlasts) remove(at);
+  }
+  // With nothing to race against, one walk is as good as another.
+  if (size() != 2 || !clocks_[0].walk || !clocks_[0].isForeground() || bound(1, 0) == 0) return;
+  bound(1, 0) = clocks_[0].longest = std::max(clocks_[0].longest, clocks_[0].counts);
+  bound(0, 1) = std::max<Micros>(bound(0, 1), -1);
 }
 
 void Zone::apply(const ClockChange& change, const Control& control, bool crowded, const Setting& setting) {
@@ -222,6 +243,7 @@ void Zone::apply(const ClockChange& change, const Control& control, bool crowded
   if (control.kind == Control::Kind::Cut) return;
   tracksNew_ = false;
   fresh_ &= control.mayAct;
+  if (setting.precision.isBrief()) forgetWhatIsOfNoUse(setting);
   if (!control.settled) return;
   elapsed_ = 0;
   if (control.kind != Control::Kind::Open) *this = {};

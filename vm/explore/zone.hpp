@@ -87,6 +87,7 @@ class Zone {
   void add(Clock clock, Micros least);
   void start(ClockChange::Start start, Stand target, const Control& control, const Setting& setting);
   void blur(const Setting& setting);
+  void forgetWhatIsOfNoUse(const Setting& setting);
 
   std::vector<Clock> clocks_;
   std::vector<Micros> bounds_{0};
