@@ -65,6 +65,16 @@ std::string positionsOf(const Report& report) {
   return text;
 }
 
+/// What the count of positions doesn't tell apart.
+std::string asideOf(const Report& report) {
+  std::vector<std::string> aside(report.exact ? 0 : 1, "timing");
+  for (const std::string& name : report.ignored) aside.push_back('`' + name + '`');
+  std::string text;
+  for (std::size_t at = 0; at < aside.size(); ++at)
+    text += (at > 0 && at + 1 == aside.size() ? " and " : ", ") + aside[at];
+  return text.empty() ? text : text + " aside";
+}
+
 std::string playLines(const explore::Play& play) {
   constexpr std::size_t kMostShown = 40, kLastShown = 10;
   const std::size_t skipped = play.size() > kMostShown ? play.size() - kLastShown : 0;
@@ -100,7 +110,7 @@ std::string verdictAsText(const Module& module, const Report& report, const Outp
     if (!problem.play.empty()) text += "  It happens after:\n" + playLines(problem.play);
   }
   text += gapsAsText(module, report.gaps, output);
-  const std::string positions = positionsOf(report) + (report.exact ? "" : ", timing aside");
+  const std::string positions = positionsOf(report) + asideOf(report);
   switch (report.verdict()) {
     case Report::Verdict::Ok:
       return text + fmt::format("{}: the player can't get stuck, and no play fails ({})\n",

@@ -4,7 +4,9 @@
 
 namespace fabula::explore {
 
-Attempt::Attempt(const Study& study, const AttemptOptions& options, Refinements& refinements, Budget& budget) {
+Attempt::Attempt(const Study& study, const AttemptOptions& options, Refinements& refinements, Budget& budget)
+    : budget_(budget), outerPause_(std::exchange(budget.whilePaused, nullptr)) {
+  if (options.betweenTasks) budget.whilePaused = [this, call = options.betweenTasks] { call(*this); };
   for (bool again = true; std::exchange(again, false);) {
     search_.reset();
     model_.reset();

@@ -4,12 +4,15 @@
 
 namespace fabula::explore {
 
+class Attempt;
+
 struct AttemptOptions {
   StepperOptions stepper;
   Precision precision;
   bool bySets = false;
   u64 mostPositions = ~u64{0};  ///< One by one.
   u32 mostSituations = kNone;
+  std::function<void(Attempt&)> betweenTasks;  ///< Of a search by sets. It may throw Stop.
 };
 
 /// From the cheapest to the exact.
@@ -24,14 +27,18 @@ inline constexpr std::array<Precision, 7> kPrecisions = {{
 }};
 
 /// For a search by sets, which knows nothing of the timers but that they strike in the end.
-inline constexpr AttemptOptions kCoarsest{.stepper = {.factored = true, .lanes = Lanes::Scope::ScriptsAndEntities},
-                                          .bySets = true};
+inline AttemptOptions coarsest() {
+  return {.stepper = {.factored = true, .lanes = Lanes::Scope::ScriptsAndEntities}, .bySets = true};
+}
 
 /// One search, and all that it works with.
 class Attempt {
  public:
   /// Searches until it is done or has to stop.
   Attempt(const Study& study, const AttemptOptions& options, Refinements& refinements, Budget& budget);
+  Attempt(const Attempt&) = delete;
+  Attempt& operator=(const Attempt&) = delete;
+  ~Attempt() { budget_.whilePaused = std::move(outerPause_); }
 
   /// Why it didn't finish, if it didn't.
   const std::optional<Stop>& stop() const { return stop_; }
@@ -41,6 +48,8 @@ class Attempt {
   Search& search() { return *search_; }
 
  private:
+  Budget& budget_;
+  std::function<void()> outerPause_;  ///< Of the attempt during whose pause this one is made.
   std::unique_ptr<Stepper> stepper_;
   std::unique_ptr<Model> model_;
   std::unique_ptr<Search> search_;

@@ -14,6 +14,7 @@ struct Stop {
     Exhausted,  ///< The time or the memory: nothing more is tried.
     TooLarge,   ///< For this kind of search.
     Unsuited,   ///< Strict timing may do better.
+    Needless,   ///< Another has the answer.
   };
   Cause cause;
   std::string reason;
@@ -39,6 +40,16 @@ class Budget {
   void spend(i64 work) {
     if ((untilCheck_ -= work) < 0) check();
   }
+  i64 worked() const { return allowed_ - untilCheck_; }
+  /// A search calls this where another could run. Throws Stop.
+  void pause() {
+    if (whilePaused && !overtime_ && worked() >= nextPause_) {
+      nextPause_ = worked() + kMillisecondOfWork;
+      // It may replace itself.
+      const std::function<void()> call = whilePaused;
+      call();
+    }
+  }
   /// For memory that is about to be taken. Throws Stop.
   void take(u64 bytes) {
     progress.bytes += bytes;
@@ -52,22 +63,27 @@ class Budget {
   /// After a Stop, allows a little more work, to write down what has been found.
   void allowOvertime() {
     overtime_ = true;
-    untilCheck_ = kOvertime;
+    allow(kOvertime);
   }
 
   Progress progress;
+  std::function<void()> whilePaused;
 
  private:
   static constexpr i64 kBetweenChecks = 200'000, kOvertime = 50'000'000;
 
+  void allow(i64 work) {
+    allowed_ = worked() + work;
+    untilCheck_ = work;
+  }
   void check() {
-    untilCheck_ = overtime_ ? 0 : kBetweenChecks;
+    allow(overtime_ ? 0 : kBetweenChecks);
     if (overtime_ || (proceed_ && !proceed_(progress))) throw Stop{Stop::Cause::Exhausted, "the time ran out"};
   }
 
   std::function<bool(const Progress&)> proceed_;
   u64 maxBytes_;
-  i64 untilCheck_ = 0;
+  i64 allowed_ = 0, untilCheck_ = 0, nextPause_ = 0;
   bool overtime_ = false;
 };
 

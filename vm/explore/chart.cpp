@@ -320,9 +320,9 @@ Chart chartOf(std::shared_ptr<const Game> game, const Limits& limits) {
   Refinements refinements;
   Chart chart;
   for (const Timing timing : {Timing::Loose, Timing::Strict}) {
-    Attempt attempt(study,
-                    timing == Timing::Loose ? kCoarsest : AttemptOptions{.stepper = {.timing = timing}, .bySets = true},
-                    refinements, budget);
+    Attempt attempt(
+        study, timing == Timing::Loose ? coarsest() : AttemptOptions{.stepper = {.timing = timing}, .bySets = true},
+        refinements, budget);
     try {
       if (attempt.stop()) throw Stop(*attempt.stop());
       chart = {.steps = Charter(attempt.model()).steps()};

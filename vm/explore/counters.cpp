@@ -18,6 +18,8 @@ bool mayCount(Variable::Kind kind) {
 bool copies(Op op) { return op == Op::Move || op == Op::Widen || op == Op::Return || op == Op::Call; }
 bool adds(Op op) { return op == Op::AddInt || op == Op::AddReal; }
 bool subtracts(Op op) { return op == Op::SubtractInt || op == Op::SubtractReal; }
+bool multiplies(Op op) { return op == Op::MultiplyInt || op == Op::MultiplyReal; }
+bool divides(Op op) { return op == Op::DivideInt || op == Op::DivideReal; }
 
 /// What the code does with one number, as far as its constants tell.
 class CounterUses {
@@ -25,7 +27,8 @@ class CounterUses {
   CounterUses(const Slice& slice, CellId cell) : slice_(slice), summary_(slice.summary()), flow_(summary_.flow()) {
     const auto passes = [&](NodeId id) {
       const Op op = flow_.instruction(id)->op;
-      return copies(op) || adds(op) || subtracts(op) || limits(summary_, id);
+      return copies(op) || adds(op) || subtracts(op) || multiplies(op) || divides(op) || limits(summary_, id) ||
+             rounds(summary_, id);
     };
     derived = summary_.spread(summary_[cell].loads, passes);
     std::vector<NodeId> users;
@@ -38,15 +41,28 @@ class CounterUses {
     for (const NodeId id : users) {
       if (slice_.needs(id) || slice_.matters(id) || slice_.pauses(id)) simple &= admit(id, cell);
     }
+    const std::vector<bool> multiplied = summary_.spread(products_, passes), fed = summary_.spread(sums_, passes);
+    const std::vector<bool> fractional =
+        summary_.spread(quotients_, [&](NodeId id) { return passes(id) && !rounds(summary_, id); });
     for (const NodeId store : summary_[cell].stores) {
-      if (!derived[flow_[store].inputs.back().index]) note(flow_.range(flow_[store].inputs.back()));
+      const NodeId value = flow_[store].inputs.back();
+      if (!derived[value.index]) note(flow_.range(value));
+      // That would overflow within a few dozen moves, as would two numbers that feed each other.
+      simple &=
+          !multiplied[value.index] && !(feeds_ && (derived[value.index] ? fed[value.index] : !flow_.range(value)));
+    }
+    for (const NodeId store : stores_) {
+      const NodeId value = flow_[store].inputs.back();
+      simple &= !fractional[value.index] || rounds(summary_, value);
     }
     const double first = summary_[cell].variable->initial.number();
     note(ValueFlow::Range{first, first});
+    if (calculated) grain = 1;
   }
 
   std::vector<bool> derived;
   bool simple = true, rises = false, falls = false;
+  bool calculated = false;     ///< It is scaled, or goes into another variable.
   double least = 0, most = 0;  ///< Of its thresholds.
   double steps = 0;            ///< The sum of them, and of the values that it is given.
   double losses = 0;           ///< Likewise, of those that lead downwards.
@@ -83,12 +99,37 @@ class CounterUses {
     });
   }
 
+  bool admitStore(NodeId id, CellId cell) {
+    const std::vector<NodeId>& inputs = flow_[id].inputs;
+    if (summary_[id].stores.size() != 1 || summary_[summary_[id].stores[0]].referred ||
+        std::any_of(inputs.begin(), inputs.end() - 1, [&](NodeId input) { return derived[input.index]; }))
+      return false;
+    stores_.push_back(id);
+    if (summary_[id].stores[0] != cell) calculated = feeds_ = true;
+    return true;
+  }
+
+  bool admitScaling(NodeId id, bool isDivision) {
+    constexpr double kLargestFactor = 10'000;
+    const std::vector<NodeId>& inputs = flow_[id].inputs;
+    const bool first = derived[inputs[0].index];
+    const std::optional<ValueFlow::Range> factor = flow_.range(inputs[first ? 1 : 0]);
+    if (!isDivision) products_.push_back(id);
+    if (flow_.instruction(id)->op == Op::DivideReal) quotients_.push_back(id);
+    falls |= isDivision;
+    calculated = true;
+    return (first || !isDivision) && factor && factor->isExact() && factor->least >= 1 &&
+           factor->least <= kLargestFactor && factor->least == std::floor(factor->least);
+  }
+
   bool admit(NodeId id, CellId cell) {
     const Instruction* in = flow_.instruction(id);
     const std::vector<NodeId>& inputs = flow_[id].inputs;
     if (mayBeStale(id, cell) || flow_[id].aliased) return false;
     if (in == nullptr || copies(in->op)) return true;
-    if (in->op == Op::Store) return summary_[id].stores == std::vector{cell};
+    if (in->op == Op::Store) return admitStore(id, cell);
+    if (rounds(summary_, id)) return calculated = true;
+    if (multiplies(in->op) || divides(in->op)) return admitScaling(id, divides(in->op));
     const bool compares = hasTrait(in->op, kCompares) || limits(summary_, id);
     if (!adds(in->op) && !subtracts(in->op) && !compares) return false;
     const bool first = derived[inputs[0].index];
@@ -101,6 +142,7 @@ class CounterUses {
       return true;
     }
     note(other, subtracts(in->op));
+    if (!other) sums_.push_back(id);
     (adds(in->op) ? rises : falls) |= !other || other->most > 0;
     (adds(in->op) ? falls : rises) |= !other || other->least < 0;
     return true;
@@ -109,15 +151,12 @@ class CounterUses {
   const Slice& slice_;
   const Summary& summary_;
   const ValueFlow& flow_;
-  std::vector<NodeId> ends_;
+  std::vector<NodeId> ends_, stores_, products_, quotients_;
+  std::vector<NodeId> sums_;  ///< With another number.
+  bool feeds_ = false;        ///< It goes into another variable.
 };
 
 }  // namespace
-
-bool limits(const Summary& summary, NodeId id) {
-  return std::ranges::any_of(std::array{Builtin::MinInt, Builtin::MinReal, Builtin::MaxInt, Builtin::MaxReal},
-                             [&](Builtin builtin) { return summary.isCallOf(id, builtin); });
-}
 
 bool Counter::isWorthwhile() const {
   const auto size = [](double limit) { return std::isinf(limit) ? 0 : std::fabs(limit); };
@@ -142,8 +181,12 @@ void Counters::consider(CellId cell, double room) {
   if (!uses.simple || (!uses.rises && !uses.falls)) return;
   std::optional<Counter> counter = Counter{.grain = static_cast<double>(std::max<i64>(uses.grain, 1))};
   // Room to spare keeps a purse exact that is bounded after all.
-  if (!uses.rises || !uses.falls) room = 0;
-  const double spare = room * (uses.steps + uses.most - uses.least), debts = room * (uses.losses - uses.least);
+  if (!uses.calculated && (!uses.rises || !uses.falls)) room = 0;
+  // No threshold says how far it has to be exact for the sake of what is calculated from it.
+  constexpr double kRoomToCalculate = 40;
+  const double more = uses.calculated ? kRoomToCalculate : 0;
+  const double spare = room * (uses.steps + uses.most - uses.least + more),
+               debts = room * (uses.losses - uses.least + more);
   if (uses.rises) counter->most = std::ceil(std::max(uses.most, spare) / counter->grain) * counter->grain;
   if (uses.falls) counter->least = std::floor(std::min(uses.least, -debts) / counter->grain) * counter->grain;
   if (const auto revised = refinements_.counters.find(cell); revised != refinements_.counters.end()) {
@@ -151,13 +194,10 @@ void Counters::consider(CellId cell, double room) {
     if (counter)
       *counter = {std::min(counter->least, planned.least), std::max(counter->most, planned.most), counter->grain};
   }
-  for (const NodeId id : slice_.summary().flow().nodes().ids()) {
-    if (uses.derived[id.index] && sources_[id] && slice_.needs(id)) return;
-  }
   if (!counter || !counter->isWorthwhile()) return;
   counters_[cell] = *counter;
   for (const NodeId id : slice_.summary().flow().nodes().ids()) {
-    if (uses.derived[id.index] && slice_.needs(id)) sources_[id] = cell;
+    if (uses.derived[id.index] && slice_.needs(id)) sources_[id].push_back(cell);
   }
 }
 

@@ -4,9 +4,6 @@
 
 namespace fabula::explore {
 
-/// Whether it is a `min` or a `max` of two numbers.
-bool limits(const Summary& summary, NodeId instruction);
-
 class Counters {
  public:
   /// A counter that goes both ways gets limits that are `room` times as wide as its steps and thresholds; with no room
@@ -15,13 +12,15 @@ class Counters {
 
   /// Null unless it is one.
   const Counter* of(CellId cell) const;
-  /// The counter from which this value is made by copies and steps, if any.
-  CellId sourceOf(NodeId value) const { return sources_[value]; }
+  /// The counters from which this value is made. It never falls where one of them rises.
+  const std::vector<CellId>& sourcesOf(NodeId value) const { return sources_[value]; }
 
   /// A value that stands for all beyond it is compared with `other`. Restarts if they don't all compare alike.
   void checkComparison(CellId cell, bool above, double value, double other) const;
   /// Restarts unless it is a multiple of the grain.
   void checkValue(CellId cell, double value) const;
+  /// Restarts, with each of its values told apart.
+  [[noreturn]] void dismiss(CellId cell) const { revise(cell, std::nullopt); }
 
  private:
   void consider(CellId cell, double room);
@@ -30,7 +29,7 @@ class Counters {
   const Slice& slice_;
   Refinements& refinements_;
   std::map<CellId, Counter> counters_;
-  Table<NodeId, CellId> sources_;
+  Table<NodeId, std::vector<CellId>> sources_;
 };
 
 }  // namespace fabula::explore

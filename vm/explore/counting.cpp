@@ -46,25 +46,38 @@ void Tracer::count(Runtime& runtime, const Frame& frame, const Instruction& inst
     const std::array compared{instruction.b, instruction.c};
     const std::span<const u32> operands = isLimit ? runtime.function(frame.function).list(instruction.b) : compared;
     const bool isMin = summary_.isCallOf(node_, Builtin::MinInt) || summary_.isCallOf(node_, Builtin::MinReal);
-    for (const u32 side : {0U, 1U}) {
-      const auto beyond = beyond_.find(counters.sourceOf(inputs[side]));
-      if (beyond == beyond_.end()) continue;
-      const auto [cell, above] = *beyond;
-      counters.checkComparison(cell, above, number(operands[side]), number(operands[1 - side]));
-      // The other operand is the result, which is exact.
-      if (isLimit && isMin == above) beyond_.erase(beyond);
+    for (const auto& [side, sources] : {std::pair(0, beyondIn(inputs[0])), {1, beyondIn(inputs[1])}}) {
+      for (const auto& [source, above] : sources) {
+        counters.checkComparison(source, above, number(operands[side]), number(operands[1 - side]));
+        // The other operand is the result, which is exact.
+        if (isLimit && isMin == above) beyond_.erase(source);
+      }
     }
   }
-  if (counter == nullptr || instruction.op != Op::Store) return;
-  const double value = number(instruction.b);
-  counters.checkValue(cell, value);
-  const auto beyond = beyond_.find(counters.sourceOf(inputs.back()));
-  if (beyond == beyond_.end()) return;
-  const double step = beyond->second ? counter->grain : -counter->grain;
-  const double within = ((beyond->second ? counter->most : counter->least) - value) / step + 1;
+  if (instruction.op != Op::Store) return;
+  if (counter != nullptr) counters.checkValue(cell, number(instruction.b));
+  const Beyond sources = slice_.needs(node_) ? beyondIn(inputs.back()) : Beyond();
+  if (sources.empty()) return;
+  const auto [source, above] = sources.front();
+  if (counter == nullptr || std::isinf(above ? counter->most : counter->least)) counters.dismiss(source);
+  for (const auto& one : sources) {
+    if (one.first != cell) counters.checkValue(cell, std::min(counters.of(one.first)->grain, 1.0));
+  }
+  const double value = number(instruction.b), step = above ? counter->grain : -counter->grain;
+  const double within = ((above ? counter->most : counter->least) - value) / step + 1;
   if (within > kMostChoices) unsuited("a counter takes too large a step");
   const double chosen = within > 0 ? value + step * choose(static_cast<u32>(within) + 1) : value;
   registers[instruction.b] = types[instruction.b] == kReal ? realSlot(chosen) : intSlot(static_cast<i64>(chosen));
+}
+
+Tracer::Beyond Tracer::beyondIn(NodeId value) const {
+  Beyond found;
+  for (const CellId source : parts_.counters.sourcesOf(value)) {
+    if (const auto beyond = beyond_.find(source); beyond != beyond_.end()) found.emplace_back(*beyond);
+    // Much more and much less could add up to anything.
+    if (!found.empty() && found.front().second != found.back().second) parts_.counters.dismiss(source);
+  }
+  return found;
 }
 
 }  // namespace fabula::explore

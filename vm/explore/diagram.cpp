@@ -24,6 +24,7 @@ Diagrams::Diagrams(u32 variables, Budget& budget)
 }
 
 Diagrams::Relation Diagrams::number(Steps steps) {
+  steps.steps.shrink_to_fit();
   const auto [known, fresh] = relationNumbers_.try_emplace(std::move(steps), static_cast<Relation>(relations_.size()));
   budget_.spend(20 + std::ssize(known->first.steps));
   if (fresh) {
@@ -209,6 +210,12 @@ Diagrams::Relation Diagrams::either(Relation one, Relation other) {
     }
     return number(std::move(both));
   });
+}
+
+Diagrams::Relation Diagrams::anyOf(std::span<const Relation> all) {
+  if (all.size() <= 1) return all.empty() ? kNever : all.front();
+  const Relation first = anyOf(all.first(all.size() / 2));
+  return either(first, anyOf(all.subspan(all.size() / 2)));
 }
 
 /// Visits each edge with each step that it can take: the value after it, and the rest of the relation.

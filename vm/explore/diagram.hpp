@@ -31,6 +31,8 @@ class Diagrams {
   /// A variable that the guard has several times may have any of those values. Of several writes, the last counts.
   Relation change(const Facts& guard, const Facts& writes);
   Relation either(Relation one, Relation other);
+  /// Makes far fewer nodes than to add one after the other.
+  Relation anyOf(std::span<const Relation> all);
 
   Set single(std::span<const u32> values);
   Set unite(Set left, Set right) { return combine(kUnite, left, right, 0); }

@@ -66,6 +66,7 @@ Graph::Phase Graph::phaseAt(u32 time) const {
 
 /// Does the next piece that is at least so urgent, if there is one.
 bool Graph::work(Urgency until) {
+  budget_.pause();
   const std::optional<u32> next = work_.take(until);
   if (!next) return false;
   if (work_.urgency() == Urgency::Light && std::exchange(scattered_, false)) gather();

@@ -108,12 +108,15 @@ class Graph {
     std::vector<Growth> history;
   };
 
+  /// What is yet to be added to each of a tree's relations.
+  using Additions = std::map<Relation*, std::vector<Relation>>;
+
   bool work(Urgency until);
   void advance(Phase phase);
   void learn(u32 situation);
   void listArcs(u32 situation);
   void takeInRules(u32 tree);
-  void takeInRule(const Rule& rule, u32 tree);
+  void takeInRule(const Rule& rule, u32 tree, Additions& additions);
   std::array<u32, 2> objectsOf(const Move& move) const;
   bool isNeedless(const Arc& arc) const;
   void awaken(u32 variable);

@@ -60,12 +60,33 @@ class Judge {
     }
   }
 
- private:
+  bool judgeRoughly() {
+    const auto isUnknown = [](const Control& one) { return one.kind == Control::Kind::Unknown; };
+    if (!economyGaps(stepper_.slice()).empty() || !reached(isUnknown).empty()) return false;
+    report_.exact = !model_.isTimed();
+    report_.positions = search_.positions();
+    // A play that counts on some guess can't be replayed, however long that is tried.
+    lastWays_ = Ways::Calm;
+    judgeEndings(true);
+    report_.gaps.clear();
+    lastWays_ = Ways::Any;
+    judgeFailures();
+    if (!report_.gaps.empty()) return !report_.problems.empty();
+    if (report_.walkthroughs.empty() && stepper_.study().saved == nullptr) return !search_.unproven();
+    judgeDeadEnds();
+    return !judgement_.blunt && report_.gaps.empty();
+  }
+
   void judgeEndingsAndFailures(bool complete) {
+    judgeEndings(complete);
+    judgeFailures();
+  }
+
+ private:
+  void judgeEndings(bool complete) {
     for (const ConditionId id : module_.conditions.ids()) {
       if (module_.conditions[id].kind != Condition::Kind::Never) judgeEnding(id, complete);
     }
-    judgeFailures();
   }
 
   std::vector<u32> reached(const ControlTest& test) const {
@@ -85,7 +106,7 @@ class Judge {
     for (const Ways ways : {Ways::First, Ways::Calm, Ways::Sure, Ways::Any}) {
       const Guide guide = makeGuide(ways);
       const Moment* last = guide ? replay.follow(guide) : nullptr;
-      if (last != nullptr || hurried_) return last;
+      if (last != nullptr || hurried_ || ways == lastWays_) return last;
     }
     return nullptr;
   }
@@ -369,6 +390,7 @@ class Judge {
   Judgement& judgement_;
   const SecondOpinion& second_;
   bool finished_, hurried_ = false;
+  Ways lastWays_ = Ways::Any;
   std::unique_ptr<Replay> winner_;
   const Moment* won_ = nullptr;  ///< The end of a play of that.
   std::optional<Relaxation> relaxation_;
@@ -379,6 +401,18 @@ class Judge {
 
 void judge(Attempt& attempt, Report& report, Judgement& judgement, const SecondOpinion& second) {
   Judge(attempt, report, judgement, second).judge();
+}
+
+bool judgeRoughly(Attempt& attempt, Report& report, const SecondOpinion& second) {
+  Judgement judgement;
+  return Judge(attempt, report, judgement, second).judgeRoughly();
+}
+
+void addPlays(Attempt& attempt, Report& report, const SecondOpinion& second) {
+  Judgement judgement;
+  const std::vector<Report::Gap> gaps = report.gaps;
+  Judge(attempt, report, judgement, second).judgeEndingsAndFailures(false);
+  report.gaps = gaps;
 }
 
 Problem problemOf(const Module& module, const Failure& failure, Play play) {

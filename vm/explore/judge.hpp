@@ -18,6 +18,12 @@ using SecondOpinion = std::function<const Play*(ConditionId ending)>;
 /// attempt; what the attempt leaves open replaces the report's gaps. Throws Stop.
 void judge(Attempt& attempt, Report& report, Judgement& judgement, const SecondOpinion& second);
 
+/// For an attempt that ignores some numbers, and has finished. Whether the report then holds a proof, but perhaps for
+/// some walkthroughs, or else a problem. Throws Stop.
+bool judgeRoughly(Attempt& attempt, Report& report, const SecondOpinion& second);
+/// Adds only the walkthroughs and failures that an attempt has found so far. Throws Stop.
+void addPlays(Attempt& attempt, Report& report, const SecondOpinion& second);
+
 Problem problemOf(const Module& module, const Failure& failure, Play play);
 /// Unless the report has it already.
 void add(Report& report, Problem problem);

@@ -67,6 +67,7 @@ void Layers::addPossible(const std::function<bool(const Graph::Arc&)>& passes, b
   }
   for (auto next = work.take(); next && !(untilStart && isFull(0)); next = work.take()) {
     const Graph::Arc& arc = graph_.arc(*next);
+    graph_.budget().pause();
     graph_.budget().spend(5);
     Set wider =
         graph_.sets().preimage(graph_.reached(arc.from), all(arc.to), graph_.exitOf(arc).*reading, all(arc.from));

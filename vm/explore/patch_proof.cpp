@@ -142,7 +142,7 @@ struct Side {
 class PatchProver {
  public:
   PatchProver(Study& before, Study& after, Precision precision, std::array<Refinements, 2>& refinements, Budget& budget)
-      : new_(loading(before, after, refinements), kCoarsest.stepper, precision, refinements[1], budget),
+      : new_(loading(before, after, refinements), coarsest().stepper, precision, refinements[1], budget),
         old_(prepared(before, refinements[0]), {.factored = true}, {}, refinements[0], budget),
         alive_(explored()) {}
 

@@ -18,9 +18,11 @@ void Graph::takeInRules(u32 id) {
   const auto catchUp = [&](u32 tree) {
     const std::vector<u32>& rules = model_.tree(tree).rules;
     relations_[tree].exits.resize(model_.tree(tree).exits.size());
+    Additions additions;
     for (u32& seen = relations_[tree].rulesSeen; seen < rules.size(); ++seen) {
-      if (!allowed_ || allowed_(rules[seen])) takeInRule(model_.rules()[rules[seen]], tree);
+      if (!allowed_ || allowed_(rules[seen])) takeInRule(model_.rules()[rules[seen]], tree, additions);
     }
+    for (const auto& [to, more] : additions) *to = sets_.either(*to, sets_.anyOf(more));
   };
   catchUp(id);
   while (!stale_.empty()) {
@@ -31,7 +33,10 @@ void Graph::takeInRules(u32 id) {
   }
 }
 
-void Graph::takeInRule(const Rule& rule, u32 tree) {
+void Graph::takeInRule(const Rule& rule, u32 tree, Additions& additions) {
+  const auto add = [&](Relation& to, Relation more) {
+    if (more != Diagrams::kNever) additions[&to].push_back(more);
+  };
   const auto isAsleep = [&](const Fact& fact) {
     if (!awake_[fact.variable]) sleepersIn_[fact.variable].insert(tree);
     return !awake_[fact.variable];
@@ -51,8 +56,8 @@ void Graph::takeInRule(const Rule& rule, u32 tree) {
   const auto isAstray = [&](const Fact& fact) { return model_.stepper().variables().isAstray(fact); };
   if (!move.isInput() || spotlight_.isOn()) {
     const Spotlight::Readings applies = spotlight_.read(guard, {}, objects);
-    if (!move.isInput()) relations.domain = sets_.either(relations.domain, applies.any);
-    relations.guessing = sets_.either(relations.guessing, applies.guessed);
+    if (!move.isInput()) add(relations.domain, applies.any);
+    add(relations.guessing, applies.guessed);
   }
   if (rule.outcomes.size() > 1) relations.split.emplace_back();
   for (std::size_t at = 0; at < rule.outcomes.size(); ++at) {
@@ -60,8 +65,8 @@ void Graph::takeInRule(const Rule& rule, u32 tree) {
     std::erase_if(writes, isAsleep);
     const Spotlight::Readings change = spotlight_.read(guard, writes, objects, rule.from == 0);
     Relations::Exit& exit = relations.exits[rule.exits[at]];
-    const bool first = exit.any == Diagrams::kNever;
-    spotlight_.add(exit, change);
+    const bool first = exit.any == Diagrams::kNever && !additions.contains(&exit.any);
+    for (const auto part : Spotlight::kReadings) add(exit.*part, change.*part);
     exit.light &= writes.empty() || writes.back().variable < model_.stepper().variables().ambient();
     auto astray = std::ranges::find_if(writes, putsDown);
     if (astray == writes.end()) {
@@ -69,7 +74,7 @@ void Graph::takeInRule(const Rule& rule, u32 tree) {
       astray = std::ranges::find_if(writes, isAstray);
     }
     if (first || astray == writes.end()) exit.astray = astray != writes.end() ? astray->variable : kNone;
-    if (rule.outcomes.size() == 1) exit.sure = sets_.either(exit.sure, change.exact);
+    if (rule.outcomes.size() == 1) add(exit.sure, change.exact);
     if (rule.outcomes.size() > 1) relations.split.back().emplace_back(rule.exits[at], change.exact);
   }
 }

@@ -28,6 +28,16 @@ bool isWalk(const Summary& summary, NodeId id) {
   return summary.isCallOf(id, Builtin::WalkToPos) || summary.isCallOf(id, Builtin::WalkToObj);
 }
 
+bool limits(const Summary& summary, NodeId id) {
+  return std::ranges::any_of(std::array{Builtin::MinInt, Builtin::MinReal, Builtin::MaxInt, Builtin::MaxReal},
+                             [&](Builtin builtin) { return summary.isCallOf(id, builtin); });
+}
+
+bool rounds(const Summary& summary, NodeId id) {
+  return std::ranges::any_of(std::array{Builtin::Floor, Builtin::Ceil, Builtin::Round, Builtin::Trunc},
+                             [&](Builtin builtin) { return summary.isCallOf(id, builtin); });
+}
+
 bool movesFirstOperand(const Summary& summary, NodeId id) {
   return summary[id].positional && (isWalk(summary, id) || summary.isCallOf(id, Builtin::SetPosition) ||
                                     summary.isCallOf(id, Builtin::SetLocation));
@@ -47,7 +57,7 @@ std::vector<FunctionId> withCallees(const Summary& summary, FunctionId function)
 }
 
 Slice::Slice(const Program& program, const Summary& summary, const WalkBounds& walkBounds, Timing timing,
-             const Seeds& seeds, const Refinements& refinements)
+             const Seeds& seeds, const Refinements& refinements, const std::set<CellId>& ignored)
     : program_(program),
       summary_(summary),
       timing_(timing),
@@ -58,6 +68,7 @@ Slice::Slice(const Program& program, const Summary& summary, const WalkBounds& w
   if (isLoose()) asides_ = findAsides(summary);
   std::erase_if(asides_,
                 [&](const Aside& aside) { return seeds.changed.contains(summary.flow()[aside.offer].function); });
+  ignore(ignored);
   seed();
   for (const NodeId id : seeds.instructions) add(id, kEffect);
   findStutters(walkBounds);
@@ -132,6 +143,28 @@ void Slice::track(CellId cell) {
   }
 }
 
+void Slice::ignore(const std::set<CellId>& numbers) {
+  if (numbers.empty()) return;
+  const ValueFlow& flow = summary_.flow();
+  std::vector<NodeId> loads;
+  for (const CellId cell : numbers) std::ranges::copy(summary_[cell].loads, std::back_inserter(loads));
+  const auto compares = [&](NodeId id) {
+    return flow.instruction(id) != nullptr && hasTrait(flow.instruction(id)->op, kCompares);
+  };
+  const auto calculates = [&](NodeId id) {
+    const Instruction& in = *flow.instruction(id);
+    return !compares(id) && (hasTrait(in.op, kInRegisters) || hasTrait(in.op, kCopies) || hasTrait(in.op, kDivides) ||
+                             limits(summary_, id) || rounds(summary_, id));
+  };
+  const std::vector<bool> derived = summary_.spread(loads, calculates);
+  std::set<FunctionId> conditions;
+  for (const Condition& condition : summary_.module().conditions)
+    std::ranges::copy(withCallees(summary_, condition.test), std::inserter(conditions, conditions.end()));
+  for (const NodeId id : flow.nodes().ids()) {
+    if (derived[id.index] && compares(id) && !conditions.contains(flow[id].function)) marks_[id.index] |= kGuessed;
+  }
+}
+
 void Slice::seed() {
   const Module& module = summary_.module();
   const ValueFlow& flow = summary_.flow();
@@ -172,6 +205,7 @@ void Slice::propagate() {
 }
 
 void Slice::followValue(NodeId id) {
+  if (has(id, kGuessed)) return;
   const ValueFlow& flow = summary_.flow();
   const ValueFlow::Node& node = flow[id];
   const Summary::Step& step = summary_[id];

@@ -26,8 +26,9 @@ class Slice {
     bool patched = false;          ///< Those are another game's.
   };
 
+  /// Whatever compares one of the `ignored` numbers is taken to come out either way, but in an ending or a `never`.
   Slice(const Program& program, const Summary& summary, const WalkBounds& walkBounds, Timing timing, const Seeds& seeds,
-        const Refinements& refinements);
+        const Refinements& refinements, const std::set<CellId>& ignored = {});
 
   const Program& program() const { return program_; }
   const Summary& summary() const { return summary_; }
@@ -52,6 +53,8 @@ class Slice {
   bool pauses(NodeId instruction) const { return has(instruction, kPause); }
   /// A branch that decides only how long things take, and is taken both ways.
   bool isFree(NodeId branch) const { return has(branch, kOverPause) && !has(branch, kControl); }
+  /// A comparison whose result is needed, and is guessed.
+  bool isGuessed(NodeId id) const { return has(id, kGuessed) && needs(id); }
   /// Whether testing the endings and `never`s leaves the game as it is.
   bool hasPureConditions() const { return pureConditions_; }
 
@@ -66,11 +69,12 @@ class Slice {
 
  private:
   /// A function's marks are on its Result.
-  enum Mark : u8 { kValue = 1, kEffect = 2, kControl = 4, kPause = 8, kOverPause = 16 };
+  enum Mark : u8 { kValue = 1, kEffect = 2, kControl = 4, kPause = 8, kOverPause = 16, kGuessed = 32 };
 
   bool has(NodeId id, Mark mark) const { return (marks_[id.index] & mark) != 0; }
   void add(NodeId id, Mark mark);
   void track(CellId cell);
+  void ignore(const std::set<CellId>& numbers);
   void seed();
   void propagate();
   void followValue(NodeId id);
@@ -105,6 +109,10 @@ std::vector<FunctionId> withCallees(const Summary& summary, FunctionId function)
 /// The nodes of its instructions.
 std::vector<NodeId> instructionsOf(const Summary& summary, FunctionId function);
 bool isWalk(const Summary& summary, NodeId instruction);
+/// Whether it is a `min` or a `max`.
+bool limits(const Summary& summary, NodeId instruction);
+/// Whether it makes an int of a real.
+bool rounds(const Summary& summary, NodeId instruction);
 /// Whether it is a walk of the thing that it is given, or may interrupt one.
 bool movesFirstOperand(const Summary& summary, NodeId instruction);
 /// Whether the sprite or one of its hotspots has this name.

@@ -98,9 +98,7 @@ Spotlight::Readings Spotlight::read(const Facts& guard, const Facts& writes, std
 }
 
 void Spotlight::add(Readings& to, const Readings& more) {
-  for (Relation Readings::*part : {&Readings::any, &Readings::dropping, &Readings::fetching, &Readings::direct,
-                                   &Readings::exact, &Readings::guessed})
-    to.*part = sets_.either(to.*part, more.*part);
+  for (const auto part : kReadings) to.*part = sets_.either(to.*part, more.*part);
 }
 
 Spotlight::Relation Spotlight::spotting(Fact place, Facts guard) {

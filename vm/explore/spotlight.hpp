@@ -36,6 +36,8 @@ class Spotlight {
       return phase == Phase::Spotting ? any : phase == Phase::Fetching ? fetching : dropping;
     }
   };
+  static constexpr std::array kReadings{&Readings::any,    &Readings::dropping, &Readings::fetching,
+                                        &Readings::direct, &Readings::exact,    &Readings::guessed};
   /// The members that have each variable's value, or one of the `others`.
   struct View {
     std::vector<u32> values;
@@ -54,7 +56,6 @@ class Spotlight {
   /// exact.
   Readings read(const Facts& guard, const Facts& writes, std::array<u32, 2> objects = {kNone, kNone},
                 bool isStart = false);
-  void add(Readings& to, const Readings& more);
   /// Keeps the members in which the item lies somewhere.
   Relation somewhere(u32 place) { return sets_.change({{place, kSomewhere}}, {}); }
 
@@ -86,6 +87,7 @@ class Spotlight {
     friend auto operator<=>(const Case&, const Case&) = default;
   };
 
+  void add(Readings& to, const Readings& more);
   u32 spotOf(Fact place) const { return static_cast<u32>(variables_.bits(place)) + 1; }
   std::optional<Facts> guardOf(const Case& rule, u32 spotted, Guesses guesses) const;
   Relation relationOf(const Case& rule, u32 spotted, Guesses guesses, bool spots);

@@ -56,7 +56,8 @@ Stepper::Stepper(const Study& study, const StepperOptions& options, Refinements&
       refinements_(refinements),
       budget_(budget),
       memory_(budget),
-      slice_(study.real->program(), study.summary, study.walkBounds, options.timing, study.seeds, refinements),
+      slice_(study.real->program(), study.summary, study.walkBounds, options.timing, study.seeds, refinements,
+             options.ignored),
       sequels_(slice_, study.walkBounds, study.seeds.changed),
       patrols_(slice_, study.walkBounds),
       invisible_(slice_, study.walkBounds),
@@ -161,7 +162,8 @@ std::optional<Outcome> Stepper::step(u32 control, std::span<const u32> values, c
   machine_.drain();
   const TaskId walk = walkOfPlayer(runtime_);
   const ScriptId walking = walk ? runtime_.state.tasks.rows[walk].script : ScriptId();
-  if (!give(move, pending)) return std::nullopt;
+  // Where a guess refuses the move, the player can't count on it.
+  if (!give(move, pending)) return trail.guessed ? std::optional(Outcome{control}) : std::nullopt;
   run(runtime_, tracer_);
   if (move.kind == Move::Kind::Sentence && hasStuttered(*known.state, walking)) return std::nullopt;
   if (isLoose() || move.kind == Move::Kind::Floor) dropFloorWalk(runtime_);
@@ -414,22 +416,27 @@ std::vector<u32> Stepper::controlsFor(const Runtime& runtime, const Shape& shape
   }
   std::vector<u32> found;
   for (auto [at, end] = byShape_.equal_range(shape.bytes); at != end; ++at) {
-    if (!shape.options.empty()) {
-      Odometer rolls, choices;
-      tracer_.beginMove(values, false);
-      tracer_.beginRun({}, rolls, choices);
-      load(controls_[at->second], values);
-      try {
-        tracer_.testOpen(runtime_, [](TaskId, const Menus::Entry&) { return true; });
-      } catch (const Restart&) {
-        continue;
-      }
-      if (encoder_.encode(runtime_, false).options != shape.options) continue;
-    }
-    found.push_back(at->second);
+    if (shape.options.empty() || mayOffer(at->second, values, shape.options)) found.push_back(at->second);
   }
   std::ranges::sort(found);
   return found;
+}
+
+bool Stepper::mayOffer(u32 control, std::span<const u32> values, std::string_view options) {
+  Odometer rolls, choices;
+  tracer_.beginMove(values, false);
+  do {
+    budget_.spend(1000);
+    tracer_.beginRun({}, rolls, choices);
+    load(controls_[control], values);
+    try {
+      tracer_.testOpen(runtime_, [](TaskId, const Menus::Entry&) { return true; });
+    } catch (const Restart&) {
+      return false;
+    }
+    if (encoder_.encode(runtime_, false).options == options) return true;
+  } while (choices.advance());
+  return false;
 }
 
 }  // namespace fabula::explore

@@ -21,6 +21,7 @@ struct StepperOptions {
   double counterRoom = 1;  ///< See Counters.
   u32 mostValues = 1024;
   u32 mostControls = kNone;
+  std::set<CellId> ignored;  ///< See Slice.
 };
 
 /// Makes steps on the real VM, and numbers the controls that they lead to. A step is an input or a clock's strike, with
@@ -97,6 +98,7 @@ class Stepper {
   bool strike(ClockId clock, std::vector<Pending>& pending);
   bool choose(i64 option);
   const Aside* openAside() const;
+  bool mayOffer(u32 control, std::span<const u32> values, std::string_view options);
   bool runWhileBusy();
   bool hasStuttered(const State& before, ScriptId walking) const;
   void forgetWhatIsSpent();

@@ -145,6 +145,7 @@ class Strategist {
   }
 
   void perform(u32 id) {
+    graph_.budget().pause();
     const Task& task = tasks_[id];
     if (task.group != kNone) {
       // A countdown is followed to its end here, before the other rooms hear of it.

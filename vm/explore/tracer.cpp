@@ -208,6 +208,10 @@ bool Tracer::steer(Runtime& runtime, Frame& frame, const Instruction& instructio
     return true;
   }
   if (instruction.op == Op::Offer && !slice_.matters(node_)) return true;
+  if (slice_.isGuessed(node_)) {
+    runtime.registers(frame)[instruction.a] = choose(2);
+    return true;
+  }
   if (!slice_.isFree(node_)) return false;
   if (choose(2) != 0) frame.pc = instruction.a;
   return true;
@@ -230,9 +234,12 @@ bool Tracer::prepare(Runtime& runtime, const Instruction& instruction) {
     if (!cutsHere(runtime)) test(runtime, task, options.size() - 1);
     return again();
   }
+  // A cut there would have a control for each value that has been read for the comparison.
+  const bool inCondition = watchOf_[state.work.frames.back().function] != kNone;
   const auto isTooBroad = [&](double more) { return breadth_ * rolled_ * more > kMostRolledBreadth; };
   if (const auto fresh = std::ranges::find_if(loaded_, [&](u32 variable) { return isFresh(variable); });
-      fresh != loaded_.end() && cutsHere(runtime, rolled_ > 1 && isTooBroad(variables_.valueCount(*fresh))))
+      fresh != loaded_.end() &&
+      cutsHere(runtime, rolled_ > 1 && !inCondition && isTooBroad(variables_.valueCount(*fresh))))
     return again();
   if (summary_.isCallOf(node_, Builtin::Random) && slice_.needs(node_) && breadth_ * rolled_ > 1 &&
       isTooBroad(static_cast<double>(asInt(firstArguments(runtime, state.work.frames.back(), instruction)[0]))) &&

@@ -115,6 +115,9 @@ class Tracer final : public ProbedEngine, public Host {
     bool offered = false;
   };
 
+  /// Counters that are beyond a limit, and whether above.
+  using Beyond = std::vector<std::pair<CellId, bool>>;
+
   static std::array<Slot, 3> firstArguments(const Runtime& runtime, const Frame& frame, const Instruction& call);
 
   void indexConditions();
@@ -129,6 +132,7 @@ class Tracer final : public ProbedEngine, public Host {
   CellId counterAt(const Instruction& instruction) const;
   double clampLocal(Runtime& runtime, CellId local) const;
   void count(Runtime& runtime, const Frame& frame, const Instruction& instruction);
+  Beyond beyondIn(NodeId value) const;
   void movement(const Runtime& runtime, Builtin builtin, const Slot* arguments);
   u32 choose(u32 range);
   bool isFresh(u32 variable) const { return writtenIn_[variable] != run_ && seenIn_[variable] != run_; }

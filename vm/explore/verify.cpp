@@ -6,6 +6,7 @@
 #include "vm/explore/attempt.hpp"
 #include "vm/explore/judge.hpp"
 #include "vm/explore/scout.hpp"
+#include "vm/explore/shortcut.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -22,7 +23,8 @@ class Verifier {
         study_(std::move(game), options.limits.maxSteps, budget_, options.saved),
         maxBytes_(options.limits.maxBytes),
         method_(options.method),
-        small_(method_ != VerifyOptions::Method::SetsFirst) {}
+        shortcut_(study_, budget_, method_ == VerifyOptions::Method::GuessesFirst, second_),
+        small_(method_ <= VerifyOptions::Method::EveryPosition) {}
 
   Report verify() {
     Result result = Result::Doubtful;
@@ -103,6 +105,9 @@ class Verifier {
     if (timing == Timing::Loose) {
       options.stepper.factored = true;
       options.stepper.spots = spots_;
+      options.betweenTasks = [this, precision = options.precision](Attempt& search) {
+        shortcut_.consider(search, precision, report_);
+      };
       options.stepper.lanes = options.precision.grain != 0 ? Lanes::Scope::Scripts : Lanes::Scope::ScriptsAndEntities;
     }
     return widening(options);
@@ -135,17 +140,25 @@ class Verifier {
       if (!judged_) report_.gaps = {{stop->reason}};
       return stop->cause == Stop::Cause::TooLarge ? Result::TooLarge : Result::Unsuited;
     };
+    if (stop && stop->cause == Stop::Cause::Needless) return takeShortcut(attempt);
     if (stop && stop->cause != Stop::Cause::Exhausted) return giveUp();
     Judgement judgement;
     try {
       if (stop) budget_.allowOvertime();
-      if (attempt.began()) judge(attempt, report_, judgement, [this](ConditionId id) { return secondOpinion(id); });
+      if (attempt.began()) judge(attempt, report_, judgement, second_);
     } catch (const Restart&) {
       if (!stop) return std::nullopt;
     } catch (const Stop& late) {
       if (!stop) stop = late;
     }
     overflowed = judgement.overflowed;
+    const bool mayIgnore = !stop && overflowed && options.stepper.timing == Timing::Loose &&
+                           method_ != VerifyOptions::Method::EveryPosition;
+    if ((stop && stop->cause == Stop::Cause::Needless) ||
+        (mayIgnore && shortcut_.tryAll(attempt, options.precision, report_))) {
+      overflowed = false;
+      return takeShortcut(attempt);
+    }
     if (!stop) {
       judged_ = true;
       return judgement.doubtful || (judgement.blunt && (small_ || attempts_ == 1)) ? Result::Doubtful : Result::Final;
@@ -161,10 +174,31 @@ class Verifier {
     return Result::Final;
   }
 
+  /// Nothing if some ending has no walkthrough even so: then the numbers matter after all.
+  std::optional<Result> takeShortcut(Attempt& stopped) {
+    Report answer = shortcut_.finish();
+    for (const Problem& problem : report_.problems) add(answer, problem);
+    try {
+      addPlays(stopped, answer, second_);
+    } catch (const Restart&) {
+    } catch (const Stop&) {
+    }
+    if (answer.problems.empty() && study_.saved == nullptr &&
+        !unwalkedEndings(study_.summary.module(), answer).empty()) {
+      report_.walkthroughs = std::move(answer.walkthroughs);
+      return std::nullopt;
+    }
+    report_ = std::move(answer);
+    judged_ = true;
+    return Result::Final;
+  }
+
   Budget budget_;
   Study study_;
   u64 maxBytes_;
   VerifyOptions::Method method_;
+  SecondOpinion second_ = [this](ConditionId id) { return secondOpinion(id); };
+  Shortcut shortcut_;
   Refinements refinements_;
   Report report_;
   std::optional<Report> scouted_;

@@ -18,6 +18,7 @@ struct VerifyOptions {
     Best,
     EveryPosition,  ///< Visits them one by one, and gives shortest plays.
     SetsFirst,      ///< Doesn't first try whether the game is small: for checking the methods against each other.
+    GuessesFirst,   ///< Likewise, and tries at once to do without each number.
   };
   Method method = Method::Best;
   Limits limits;
@@ -51,8 +52,9 @@ struct Report {
     Location location;
   };
 
-  double positions = 0;  ///< How many the search has covered.
-  bool exact = true;     ///< Off, each of those stands for many that differ only in their timing.
+  double positions = 0;              ///< How many the search has covered.
+  bool exact = true;                 ///< Off, each of those stands for many that differ only in their timing.
+  std::vector<std::string> ignored;  ///< Or in these variables.
   std::vector<Walkthrough> walkthroughs;
   std::vector<Problem> problems;
   std::vector<Gap> gaps;

@@ -90,17 +90,17 @@ Stand WalkBounds::afterClick(RoomId room) const {
 
 WalkBounds::Walk WalkBounds::walkOf(ThingId walker, RoomId room, Stand from, Stand to) const {
   const bool aimed = to.kind == Stand::Kind::Exact && program_.rooms[room].pieces.empty();
-  const auto [known, fresh] = walks_.try_emplace({walker, room, from, to});
-  if (!fresh) return known->second;
+  const std::tuple key(walker, room, from, to);
+  if (const auto known = walks_.find(key); known != walks_.end()) return known->second;
   if (aimed && from.kind == Stand::Kind::Exact) {
     Effort work = effort();
     const std::vector<Point> path = floor(room).path(from.point(), to.point(), work);
     const Micros time = walkDuration(path, program_.module.things[walker].speed);
-    return known->second = {time, time, Stand::at(path.back())};
+    return walks_[key] = {time, time, Stand::at(path.back())};
   }
   const bool bounded = from.kind != Stand::Kind::Anywhere && to.kind != Stand::Kind::Anywhere;
-  return known->second = {0, bounded ? longestWalk(walker, room) : kEndOfTime,
-                          aimed && isConnected(room) ? Stand::at(floor(room).nearest(to.point())) : to.blurred()};
+  return walks_[key] = {0, bounded ? longestWalk(walker, room) : kEndOfTime,
+                        aimed && isConnected(room) ? Stand::at(floor(room).nearest(to.point())) : to.blurred()};
 }
 
 void WalkBounds::include(Point point) {

@@ -20,6 +20,7 @@ struct Precision {
     Always,
   } memory = Memory::OneMove;
 
+  friend auto operator<=>(const Precision&, const Precision&) = default;
   bool isBrief() const { return memory <= Memory::ThenRoughly; }
 };
 

@@ -7,9 +7,35 @@ namespace fabula::tests {
 namespace {
 
 /// Expands `<name>` to one of that name's alternatives, again and again.
-class Author {
+class Grammar {
+ protected:
+  using Texts = std::initializer_list<std::string>;
+
+  explicit Grammar(u64 seed) : random_(seed) {}
+
+  u32 below(u64 count) { return static_cast<u32>(random_() % count); }
+  bool oneIn(u32 count) { return below(count) == 0; }
+  void define(const std::string& name, Texts texts) { rules_[name].insert(rules_[name].end(), texts); }
+
+  std::string expand(const std::string& pattern) {
+    std::string text;
+    for (std::size_t at = 0; at < pattern.size(); ++at) {
+      const std::size_t end = pattern[at] == '<' ? pattern.find('>', at) : std::string::npos;
+      const auto rule = end != std::string::npos ? rules_.find(pattern.substr(at + 1, end - at - 1)) : rules_.end();
+      text += rule != rules_.end() ? expand(rule->second[below(rule->second.size())]) : pattern.substr(at, 1);
+      if (rule != rules_.end()) at = end;
+    }
+    return text;
+  }
+
+ private:
+  std::mt19937_64 random_;
+  std::map<std::string, std::vector<std::string>> rules_;
+};
+
+class Author : Grammar {
  public:
-  explicit Author(u64 seed) : random_(seed) {
+  explicit Author(u64 seed) : Grammar(seed) {
     define("room", {"r0", "r1"});
     define("item", {"a", "b"});
     define("thing", {"a", "b", "x", "y", "cat"});
@@ -54,23 +80,6 @@ class Author {
   }
 
  private:
-  using Texts = std::initializer_list<std::string>;
-
-  u32 below(u64 count) { return static_cast<u32>(random_() % count); }
-  bool oneIn(u32 count) { return below(count) == 0; }
-  void define(const std::string& name, Texts texts) { rules_[name].insert(rules_[name].end(), texts); }
-
-  std::string expand(const std::string& pattern) {
-    std::string text;
-    for (std::size_t at = 0; at < pattern.size(); ++at) {
-      const std::size_t end = pattern[at] == '<' ? pattern.find('>', at) : std::string::npos;
-      const auto rule = end != std::string::npos ? rules_.find(pattern.substr(at + 1, end - at - 1)) : rules_.end();
-      text += rule != rules_.end() ? expand(rule->second[below(rule->second.size())]) : pattern.substr(at, 1);
-      if (rule != rules_.end()) at = end;
-    }
-    return text;
-  }
-
   void addParts() {
     const bool minds = oneIn(5);
     // Beside frames, long waits would make too many positions to visit.
@@ -154,13 +163,53 @@ class Author {
          "state Busy;\nbegin\n  init: <idling> <deed> if <flag> then goback;\nend;\n"});
   }
 
-  std::mt19937_64 random_;
-  std::map<std::string, std::vector<std::string>> rules_;
   std::vector<std::string> extras_;
   std::vector<MemoryFile> others_;
 };
 
+/// Only so many days' work can be done, so every position can be visited. That is enough to pass a counter's limits.
+class Bookkeeper : Grammar {
+ public:
+  explicit Bookkeeper(u64 seed) : Grammar(seed) {
+    define("price", {"2", "5", "9", "30"});
+    define("flag", {"f", "g"});
+    define("number", {"coins", "coins", "fish"});
+    define("atom",
+           {"<number> >= <price>", "<number> < <price>", "<number> = <price>", "coins >= fish * 2", "coins * 3 > 100",
+            "Floor(coins / 4) >= <price>", "coins + fish > 70", "best > <price>", "<flag>", "not <flag>"});
+    define("gain", {"coins += 20", "coins += 23", "fish += 9", "fish += 12"});
+    define("deed", {"if (coins >= 9) { coins -= 9 <flag> = true }", "Once { coins -= <price> }",
+                    "coins += fish * 3 fish = 0", "Once { coins += fish }", "coins = Floor(coins / 2)",
+                    "coins = min(coins, <price>)", "Once { best = coins }", "if (fish > 0) fish -= 3",
+                    "if (<atom>) <flag> = true", "if (<atom>) <flag> = false", "if (<atom>) broken = true",
+                    "Choose { <option> <option> option \"No\" do log(1) }", "Choose { <option> }"});
+    define("option",
+           {"option \"Yes\" if (<atom>) do { <flag> = true }", "option \"Oops\" if (<atom>) do { broken = true }",
+            "option \"Pay\" if (coins >= 30) do { coins -= 30 done = true }"});
+    define("limit",
+           {"", "", "never debt when coins < 0", "never glut when coins > 150 and f", "ending rich when coins >= 100"});
+  }
+
+  std::vector<MemoryFile> files() {
+    return {{"game.adv", expand(R"(verbs Use, Poke
+var coins = 0 var fish = 0 var best = 0 var days = 0
+var f = false var g = false var broken = false var done = false
+room r { player guy object a object b object c object d object e }
+script work on Use a { if (days < 9) { days += 1 <gain> } }
+script toil on Poke a if (days < 2) { days += 1 <gain> }
+script one on Use b { <deed> }
+script two on Use c { <deed> }
+script three on Use d if (<atom>) { <deed> }
+script finish on Use e { if (not broken and (<atom> or <atom>)) done = true }
+ending won final when done
+<limit>
+)")}};
+  }
+};
+
 }  // namespace
+
+std::vector<MemoryFile> randomLedger(u64 seed) { return Bookkeeper(seed).files(); }
 
 std::vector<MemoryFile> randomGame(u64 seed) { return Author(seed).files(); }
 

@@ -57,7 +57,7 @@ std::string listed(const Names& names) {
 }
 
 struct Tally {
-  u64 compared = 0, proved = 0, stuck = 0, timed = 0, open = 0;
+  u64 compared = 0, proved = 0, stuck = 0, timed = 0, guessed = 0, open = 0;
 };
 
 void compareMethods(const std::shared_ptr<const Game>& game, Tally& tally) {
@@ -66,31 +66,47 @@ void compareMethods(const std::shared_ptr<const Game>& game, Tally& tally) {
   ++tally.compared;
   tally.proved += truth.problems.empty() ? 1 : 0;
   tally.stuck += findingsOf(truth, false).count("dead-end");
-  for (const Method method : {Method::SetsFirst, Method::Best}) {
+  for (const Method method : {Method::SetsFirst, Method::GuessesFirst, Method::Best}) {
     CAPTURE(static_cast<int>(method));
     const Report report = verified(game, method);
     const Names found = findingsOf(report, false), all = findingsOf(truth, false);
-    if (report.gaps.empty()) CHECK(listed(found) == listed(all));
+    // Without some numbers, it tells of the problems that show without them.
+    if (report.gaps.empty() && (report.ignored.empty() || report.problems.empty())) CHECK(listed(found) == listed(all));
+    tally.guessed += report.ignored.empty() ? 0 : 1;
     CHECK(std::ranges::includes(all, found));
     tally.timed += method == Method::SetsFirst && !report.exact ? 1 : 0;
     tally.open += report.gaps.empty() ? 0 : 1;
   }
 }
 
-}  // namespace
-
-TEST_CASE("the search by sets finds what a visit of every position finds") {
-  const u64 first = setting("FABULA_TEST_SEED", 0), games = setting("FABULA_TEST_GAMES", 60);
+Tally compareOn(u64 games, std::vector<MemoryFile> (*write)(u64 seed)) {
+  const u64 first = setting("FABULA_TEST_SEED", 0);
   Tally tally;
   for (u64 seed = first; seed < first + games; ++seed) {
-    const std::vector<MemoryFile> files = randomGame(seed);
+    const std::vector<MemoryFile> files = write(seed);
     std::string text;
     for (const MemoryFile& file : files) text += "\n--- " + file.path + '\n' + file.bytes;
     INFO("seed ", seed, text);
     compareMethods(compiled(files), tally);
   }
   MESSAGE(tally.compared, " games compared: ", tally.proved, " sound, ", tally.stuck, " with a dead end, ", tally.timed,
-          " under loose timing; ", tally.open, " searches left open");
+          " under loose timing, ", tally.guessed, " without some number; ", tally.open, " searches left open");
+  return tally;
+}
+
+}  // namespace
+
+TEST_CASE("counters and numbers that are left out change no verdict") {
+  const u64 games = setting("FABULA_TEST_GAMES", 60);
+  const Tally tally = compareOn(games, randomLedger);
+  if (games < 60) return;
+  CHECK(tally.compared > games / 2);
+  CHECK(std::min({tally.proved, tally.stuck, tally.guessed}) > games / 25);
+}
+
+TEST_CASE("the search by sets finds what a visit of every position finds") {
+  const u64 games = setting("FABULA_TEST_GAMES", 60);
+  const Tally tally = compareOn(games, randomGame);
   if (games < 60) return;
   CHECK(tally.compared > games / 2);
   CHECK(std::min({tally.proved, tally.stuck, tally.timed}) > games / 25);
