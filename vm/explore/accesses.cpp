@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "vm/events/entities.hpp"
+#include "vm/events/frames.hpp"
 #include "vm/events/production.hpp"
 #include "vm/explore/tracer.hpp"
 
@@ -41,6 +42,17 @@ void Tracer::findAccesses(const Runtime& runtime, const Frame& frame, const Plac
   const std::span<const u32> steps = runtime.function(frame.function).list(place.steps);
   for (u32 at = 0; at < std::max(variables_.lengthAt(first), 1U); ++at) {
     if (steps.empty() || registers[steps[0]] == at) accessed.push_back(first + at);
+  }
+}
+
+/// Those of the state that is left and of the one that is entered are zeroed, once any `exit` has run.
+void Tracer::touchStateVariables(const Runtime& runtime, const Instruction& jump) {
+  const Entity* entity = findEntity(runtime.state, currentSelf(runtime));
+  if (entity == nullptr) return;
+  for (const u32 index : {entity->state, jump.op == Op::Goto ? jump.a : entity->previousState}) {
+    if (index == kNone) continue;
+    const ClassState& state = runtime.module.classes[entity->type].states[index];
+    for (u32 at = 0; at < state.slotCount; ++at) touch(variables_.ofField(entity->type, state.firstSlot + at));
   }
 }
 

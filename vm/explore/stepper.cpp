@@ -328,7 +328,7 @@ u32 Stepper::number(Shape shape, std::vector<u32> values) {
   ByteWriter key;
   key.write(true, std::string_view(shape.bytes), std::string_view(shape.options), carry.laps, carry.settling,
             carry.instant, carry.loaded, std::vector(carry.watches.begin(), carry.watches.end()),
-            std::vector(carry.lanes.begin(), carry.lanes.end()));
+            std::vector(carry.touched.begin(), carry.touched.end()));
   const auto [found, fresh] = numbers_.try_emplace(key.take(), controlCount());
   if (!fresh) return found->second;
 

@@ -17,6 +17,7 @@ class Strategist {
 
   Strategist(Graph& graph, Layers& won) : graph_(graph), model_(graph.model()), sets_(graph.sets()), won_(won) {
     findGroups();
+    sortClocks();
   }
 
   /// First for a patient player, which mostly does.
@@ -65,6 +66,22 @@ class Strategist {
     for (u32 group = 0; group < groups_.size(); ++group) {
       for (const u32 situation : groups_[group]) groupOf_[situation] = group;
     }
+  }
+
+  void sortClocks() {
+    std::set<ClockId> quick;
+    for (u32 tree = 0; tree < model_.treeCount(); ++tree) {
+      for (const auto& [control, change] : model_.tree(tree).exits) {
+        for (const ClockChange::Start& start : model_.stepper().change(change).started) {
+          if (start.kind >= ClockChange::Start::Kind::Turn) turns_.insert(start.clock);
+          (start.least > model_.stepper().study().options.frame ? slow_ : quick).insert(start.clock);
+        }
+      }
+    }
+    for (const ClockId clock : quick) slow_.erase(clock);
+  }
+  bool isSlow(const Move& move) const {
+    return move.kind == Move::Kind::Strike && slow_.contains(static_cast<ClockId>(move.number));
   }
 
   void listTasks(bool patient) {
@@ -223,7 +240,8 @@ class Strategist {
   }
 
   /// Takes from `staying_` what the awaited strike can lead astray, or else what one of the situation's other ways can.
-  bool narrow(u32 situation, ClockId clock, bool last) {
+  /// With `afterSlow`, that says what may stay once a slow clock has struck; if it is empty, none can strike.
+  bool narrow(u32 situation, ClockId clock, bool last, const std::map<u32, Set>* afterSlow = nullptr) {
     const Set won = won_.all(situation);
     Set good = staying_[situation];
     const std::vector<Incident>& incidents = incidentsAt(situation);
@@ -231,13 +249,39 @@ class Strategist {
       const Model::Way& way = *incidents[at].way;
       const bool outdone = last && at + 1 < incidents.size() && incidents[at + 1].way->awaited;
       if (ends(*incidents[at].move, clock) != last || outdone || (!last && way.awaited)) continue;
+      const bool counted = afterSlow != nullptr && isSlow(*incidents[at].move);
+      if (counted && afterSlow->empty()) continue;
       const auto goalOf = [&](u32 to, u32 exit) {
         const bool stays = !last && groupOf_[to] == groupOf_[situation] && !resets(way, exit, clock);
-        return stays ? staying_[to] : won_.all(to);
+        return !stays ? won_.all(to) : counted ? afterSlow->at(to) : staying_[to];
       };
       good = forced(situation, way, good, sets_.preimage(good, incidents[at].spared, Diagrams::kStay, won), goalOf);
     }
     return std::exchange(staying_[situation], good) != good;
+  }
+
+  /// Whether that takes anything.
+  bool narrowAll(const std::vector<u32>& group, ClockId clock, const std::map<u32, Set>* afterSlow = nullptr) {
+    bool narrowed = false;
+    for (bool again = true; std::exchange(again, false); narrowed |= again) {
+      for (const u32 situation : group) again |= narrow(situation, clock, false, afterSlow);
+    }
+    return narrowed;
+  }
+
+  /// An entity's turn comes within a frame, and in that time no slow clock strikes twice.
+  void narrowWithinAFrame(const std::vector<u32>& group, ClockId turn) {
+    std::set<i64> slow;
+    for (const u32 situation : group) {
+      for (const Incident& incident : incidentsAt(situation)) {
+        if (isSlow(*incident.move)) slow.insert(incident.move->number);
+      }
+    }
+    std::map<u32, Set> afterSlow;
+    for (std::size_t strikes = 0; strikes <= slow.size(); ++strikes) {
+      if (!narrowAll(group, turn, &afterSlow) && strikes > 0) return;
+      for (const u32 situation : group) afterSlow[situation] = staying_[situation];
+    }
   }
 
   /// Whether that wins more.
@@ -251,9 +295,7 @@ class Strategist {
           positions == graph_.reached(situation) ? positions : sets_.unite(won_.all(situation), positions);
       narrow(situation, clock, true);
     }
-    for (bool again = true; std::exchange(again, false);) {
-      for (const u32 situation : group) again |= narrow(situation, clock, false);
-    }
+    turns_.contains(clock) ? narrowWithinAFrame(group, clock) : void(narrowAll(group, clock));
     bool grown = false;
     for (const u32 situation : group) {
       if (staying_[situation] == won_.all(situation)) continue;
@@ -271,6 +313,7 @@ class Strategist {
   Layers& won_;
   std::vector<std::vector<u32>> groups_;
   std::vector<u32> groupOf_;
+  std::set<ClockId> turns_, slow_;  ///< A slow one is always set for longer than a frame.
   std::vector<Task> tasks_;
   std::vector<std::vector<std::pair<u32, Turn>>> wakes_;  ///< For each situation, the tasks that lead there.
   std::vector<Set> staying_;

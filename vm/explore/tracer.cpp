@@ -95,7 +95,7 @@ void Tracer::beginRun(const Carry& carry, Odometer& rolls, Odometer& choices) {
   freshReads_ = readingStatements_ = 0;
   breadth_ = rolled_ = 1;
   statementRead_ = mayCycle_ = false;
-  for (const u32 lane : carry.lanes) touch(lane);
+  for (const u32 variable : carry.touched) touch(variable);
   for (u32 variable = 0; isStart_ && variable < variables_.size(); ++variable) write(variable);
 }
 
@@ -112,11 +112,11 @@ void Tracer::write(u32 variable) {
   trail_.carry.watches.insert(watchers_[variable].begin(), watchers_[variable].end());
 }
 
-void Tracer::touch(u32 lane) {
-  if (lane == kNone || writtenIn_[lane] == run_) return;
-  read(lane);
-  write(lane);
-  trail_.carry.lanes.insert(lane);
+void Tracer::touch(u32 variable) {
+  if (variable == kNone) return;
+  read(variable);
+  write(variable);
+  if (!isStart_) trail_.carry.touched.insert(variable);
 }
 
 void Tracer::touch(const std::vector<u32>& lanes) {
@@ -282,7 +282,10 @@ void Tracer::observe(Runtime& runtime, const Frame& frame, const Instruction& in
   const auto touchEntity = [&](Slot handle) {
     if (const Entity* entity = findEntity(runtime.state, handle)) touch(parts_.lanes.of(entity->type));
   };
-  if (hasTrait(instruction.op, kSwitchesState)) touchEntity(currentSelf(runtime));
+  if (hasTrait(instruction.op, kSwitchesState)) {
+    touchEntity(currentSelf(runtime));
+    touchStateVariables(runtime, instruction);
+  }
   if (instruction.op == Op::Statement) statementRead_ = false;
   if (instruction.op == Op::Statement && runtime.state.work.frames.size() == 1 && function.locals.empty())
     beyond_.clear();

@@ -40,11 +40,11 @@ inline constexpr u32 kMostOutcomes = 64;
 
 /// What the rest of a step must know of the part before a cut.
 struct Carry {
-  std::set<u32> watches, lanes;  ///< Those touched.
-  u32 laps = 0;                  ///< Cuts that may be in a cycle.
-  Micros settling = 0;           ///< Under strict timing, since the player's last input.
-  bool loaded = false;           ///< It follows a load, so any condition may hold.
-  bool instant = false;          ///< The step follows a wait in the background that may have taken no time.
+  std::set<u32> watches, touched;
+  u32 laps = 0;          ///< Cuts that may be in a cycle.
+  Micros settling = 0;   ///< Under strict timing, since the player's last input.
+  bool loaded = false;   ///< It follows a load, so any condition may hold.
+  bool instant = false;  ///< The step follows a wait in the background that may have taken no time.
 };
 
 /// Runs the VM, notes which variables it reads and writes, and makes the choices that the slice leaves open.
@@ -87,7 +87,8 @@ class Tracer final : public ProbedEngine, public Host {
   /// Notes that the move depends on the variable, unless that is none, or was written before.
   void read(u32 variable);
   void write(u32 variable);
-  void touch(u32 lane);
+  /// Both, and again after each cut: for a lane, or what else may change later in the step without an instruction.
+  void touch(u32 variable);
   void touch(const std::vector<u32>& lanes);
   /// Finds out whether an untested option is on offer, and takes it away if it isn't.
   bool test(Runtime& runtime, TaskId task, std::size_t option);
@@ -127,6 +128,7 @@ class Tracer final : public ProbedEngine, public Host {
   void findAccesses(const Runtime& runtime, const Frame& frame, const Instruction& instruction);
   void findAccesses(const Runtime& runtime, const Frame& frame, const Place& place, bool loads);
   void findAccesses(const Runtime& runtime, Builtin builtin, const Slot* arguments);
+  void touchStateVariables(const Runtime& runtime, const Instruction& jump);
   void observe(Runtime& runtime, const Frame& frame, const Instruction& instruction);
   void observe(Runtime& runtime, Builtin builtin, const Slot* arguments);
   CellId counterAt(const Instruction& instruction) const;

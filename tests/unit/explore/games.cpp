@@ -160,7 +160,9 @@ class Author : Grammar {
          "class Mind;\nvar Count: integer;\n"
          "function Ord(N: integer): integer; begin if N > 4 then return 1; return 0; end;\n"
          "state Calm; initial;\nbegin\n  event OnProd(); begin <deed> goto Busy; end;\n  loop: <idling> <deed>\nend;\n"
-         "state Busy;\nbegin\n  init: <idling> <deed> if <flag> then goback;\nend;\n"});
+         "state Busy;\nbegin\n  var Prodded: boolean;\n  event OnProd(); begin if Prodded then <deed> Prodded := true; "
+         "end;\n"
+         "  init: <idling> <deed> if <flag> then goback;\nend;\n"});
   }
 
   std::vector<std::string> extras_;
