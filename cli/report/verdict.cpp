@@ -83,6 +83,20 @@ std::string playLines(const explore::Play& play) {
   return text;
 }
 
+/// They mostly have one cause.
+std::string problemsOfALine(const Module& module, std::span<const Problem> problems, const Output& output) {
+  constexpr std::size_t kMostShown = 3;
+  std::string text;
+  for (const Problem& problem : problems.first(std::min(problems.size(), kMostShown))) {
+    text += fmt::format("{}{} {} [{}]\n{}", placePrefix(module, problem.location), output.paint("error:", Style::Red),
+                        problem.message, nameOf(problem.kind), excerpt(module, problem.location));
+    if (!problem.play.empty()) text += "  It happens after:\n" + playLines(problem.play);
+  }
+  for (std::size_t at = kMostShown; at < problems.size(); ++at)
+    text += fmt::format("{}`{}`", at == kMostShown ? "  At the same line also: " : ", ", problems[at].name);
+  return problems.size() > kMostShown ? text + '\n' : text;
+}
+
 }  // namespace
 
 std::string placePrefix(const Module& module, Location location) {
@@ -104,10 +118,13 @@ std::string verdictAsText(const Module& module, const Report& report, const Outp
     text += fmt::format("The ending `{}` is reached {}\n{}", module.conditions[walkthrough.ending].name,
                         walkthrough.play.empty() ? "at the start." : "by:", playLines(walkthrough.play));
   }
-  for (const Problem& problem : report.problems) {
-    text += fmt::format("{}{} {} [{}]\n{}", placePrefix(module, problem.location), output.paint("error:", Style::Red),
-                        problem.message, nameOf(problem.kind), excerpt(module, problem.location));
-    if (!problem.play.empty()) text += "  It happens after:\n" + playLines(problem.play);
+  for (auto first = report.problems.begin(); first != report.problems.end();) {
+    const auto end = std::find_if(first, report.problems.end(), [&](const Problem& one) {
+      return one.kind != first->kind || one.location.file != first->location.file ||
+             one.location.line != first->location.line;
+    });
+    text += problemsOfALine(module, {first, end}, output);
+    first = end;
   }
   text += gapsAsText(module, report.gaps, output);
   const std::string positions = positionsOf(report) + asideOf(report);

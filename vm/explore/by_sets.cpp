@@ -95,6 +95,7 @@ class BySets final : public Search {
     };
   }
 
+  void favour(ConditionId ending) override { graph_.favour(ending); }
   std::optional<u32> unproven() override {
     if (model_.isDeterminate() && !graph_.spotlight().isOn()) return alive().firstLeftOut();
     if (graph_.phase() != Graph::Phase::Spotting) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "vm/explore/causes.hpp"
 #include "vm/explore/judge.hpp"
 #include "vm/explore/replay.hpp"
 
@@ -32,14 +33,13 @@ void nameCosts(const Model& model, std::vector<Report::Gap>& gaps) {
   std::erase_if(costs, [&](const auto& cost) { return model.move(cost.first).location.file == kNone; });
   const auto worst = std::ranges::max_element(costs, {}, [](const auto& cost) { return cost.second; });
   if (worst == costs.end() || worst->second < (largest != kNone ? kNotableRules : kNotableRules / 10)) return;
-  const Move& move = model.move(worst->first);
-  const bool walks = stepper.study().walkBounds.playerWalks() && move.kind == Move::Kind::Sentence;
-  gaps.push_back({fmt::format("{} cost most, with {} cases: {}",
-                              move.isInput() ? describe(summary.module(), move) : "this wait", worst->second,
-                              walks ? "let it depend on fewer variables, or put the walks around it in a `Cutscene`"
-                              : move.isInput() ? "let it depend on fewer variables"
-                                               : "let what follows it depend on fewer variables, or change fewer"),
-                  move.location});
+  const auto rule = std::ranges::find(model.rules(), worst->first, &Rule::move);
+  const Move cause = causeOf(model, *rule);
+  gaps.push_back(
+      {fmt::format("{} cost most, with {} cases: let it depend on fewer variables, or change fewer",
+                   cause.isInput() || cause.text.empty() ? describe(summary.module(), cause) : '`' + cause.text + '`',
+                   worst->second),
+       model.move(worst->first).location});
 }
 
 void nameHostInputs(const Summary& summary, std::vector<Report::Gap>& gaps) {

@@ -94,6 +94,12 @@ class Graph {
   const std::vector<Growth>& historyOf(u32 situation) const { return places_[situation].history; }
   /// For each arc, when it is worked on by a search that starts from the end.
   std::vector<Turn> turnsBackwards() const;
+  void favour(ConditionId ending) { favoured_ = ending; }
+  /// Whether such a search leaves what leads there for last.
+  bool isPostponed(u32 situation) const {
+    const Control& control = model_.control(situation);
+    return favoured_ && control.won && std::ranges::count(control.endings, favoured_) == 0;
+  }
   const Arc& arc(u32 id) const { return arcs_[id]; }
 
  private:
@@ -138,6 +144,7 @@ class Graph {
   Diagrams sets_;
   Spotlight spotlight_;
   Phase phase_;
+  ConditionId favoured_;
   std::vector<u32> phasesAt_;         ///< When each later phase began.
   std::map<u32, Relation> refusals_;  ///< By tree.
   std::vector<Set> unsketched_;

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "vm/explore/all_rules.hpp"
-#include "vm/explore/relaxation.hpp"
+#include "vm/explore/inquest.hpp"
 #include "vm/explore/replay.hpp"
 
 namespace fabula::explore {
@@ -111,13 +111,14 @@ class Judge {
     return nullptr;
   }
 
-  void doubt(std::string what, Location location) {
+  void doubt(std::string what, Location location, bool advised = true) {
     if (hurried_) return;
     judgement_.doubtful = true;
     const std::string_view cause = model_.isTimed() || !hasCounters() ? "exact timing" : "a counter's exact value";
     const std::string_view places =
         stepper_.variables().spot() != kNone ? ", or on where several items lie at once" : "";
-    report_.gaps.push_back({fmt::format("{} depends on {}{}", what, cause, places), location});
+    const std::string_view advice = model_.isTimed() ? ": leave the player more time to spare" : "";
+    report_.gaps.push_back({fmt::format("{} depends on {}{}{}", what, cause, places, advised ? advice : ""), location});
   }
 
   bool hasCounters() const {
@@ -173,7 +174,7 @@ class Judge {
         doubt(failed.never             ? "whether this `never` can hold"
               : failed.message.empty() ? "whether this can fail"
                                        : "whether the game always settles in time",
-              failed.location);
+              failed.location, false);
       }
     }
   }
@@ -212,12 +213,12 @@ class Judge {
         before->previous == nullptr || std::ranges::any_of(before->positions, isSure) ||
         replay.follow(search_.towardWinning(), before) != nullptr ||
         replay.follow(search_.toward([](const Control& one) { return one.won; }, Ways::Calm), before) != nullptr;
-    (sharp ? found : blunt).push_back(deadEnd(fatal, last, sharp));
+    (sharp ? found : blunt).push_back(deadEnd(fatal, last, sharp, search_.towardWinning()));
   }
 
-  Problem deadEnd(const Moment& fatal, const Moment& last, bool sharp) const {
+  Problem deadEnd(const Moment& fatal, const Moment& last, bool sharp, const Guide& toWin = nullptr) const {
     std::string message =
-        explainLoss(model_, *relaxation_, fatal.move, fatal.previous->positions.front(), last.positions.front());
+        explainLoss(model_, *relaxation_, fatal.move, fatal.previous->positions.front(), last.positions.front(), toWin);
     if (fatal.move.isInput() && !fatal.previous->isSettled() && fatal.previous->previous != nullptr)
       message += "; it comes during a walk, which a `Cutscene` would prevent";
     for (const ConditionId ending : model_.control(last.positions.front().situation).endings)
@@ -331,7 +332,18 @@ class Judge {
     return step.move.kind == Move::Kind::Floor ? walkCutShortBy(step).value_or(Location()) : step.move.location;
   }
 
+  void favourEasiestEnding() {
+    const Report::Walkthrough* easiest = nullptr;
+    for (const Report::Walkthrough& one : report_.walkthroughs) {
+      const bool wins =
+          !stepper_.study().hasFinalEnding || module_.conditions[one.ending].kind == Condition::Kind::FinalEnding;
+      if (wins && (easiest == nullptr || one.play.size() < easiest->play.size())) easiest = &one;
+    }
+    if (easiest != nullptr) search_.favour(easiest->ending);
+  }
+
   void judgeDeadEnds() {
+    favourEasiestEnding();
     const std::optional<u32> doubted = search_.unproven();
     if (!doubted) return;
     std::vector<Problem> found, blunt;

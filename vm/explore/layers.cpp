@@ -57,7 +57,8 @@ void Layers::addPossible(const std::function<bool(const Graph::Arc&)>& passes, b
   const std::vector<Turn> turns = graph_.turnsBackwards();
   std::vector<std::vector<u32>> arcsInto(graph_.size());
   const auto noteGrowth = [&](u32 situation) {
-    for (const u32 id : arcsInto[situation]) work.add(id, turns[id]);
+    const bool postponed = graph_.isPostponed(situation);
+    for (const u32 id : arcsInto[situation]) work.add(id, postponed ? Turn{Urgency::Errand} : turns[id]);
   };
   for (u32 situation = 0; situation < graph_.size(); ++situation) {
     for (const u32 id : graph_.arcsInto(situation)) {

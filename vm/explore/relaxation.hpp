@@ -43,8 +43,4 @@ class Relaxation {
   std::vector<std::vector<u32>> awaiting_;  ///< For each goal, the rules that need it.
 };
 
-/// What a fatal move has lost, as a sentence that starts with the move.
-std::string explainLoss(const Model& model, const Relaxation& relaxation, const Move& move, const Position& before,
-                        const Position& after);
-
 }  // namespace fabula::explore

@@ -49,6 +49,8 @@ class Search {
   /// The moves that can lead from a position that isn't dead to one that settles in a dead one.
   virtual std::vector<u32> fatalMoves() = 0;
   virtual Guide towardDeadEnd(u32 fatalMove, Ways ways) = 0;
+  /// The way back from this ending is worked on first. The others are then mostly not needed.
+  virtual void favour(ConditionId /*ending*/) {}
   /// A situation with a position that has no sure way to an ending or to the unknown, if there is one.
   virtual std::optional<u32> unproven() = 0;
 };

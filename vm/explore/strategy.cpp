@@ -156,8 +156,9 @@ class Strategist {
   }
 
   void wake(u32 situation, u32 except = kNone) {
+    const bool postponed = graph_.isPostponed(situation);
     for (const auto& [task, turn] : wakes_[situation]) {
-      if (task != except) work_.add(task, turn);
+      if (task != except) work_.add(task, postponed ? Turn{Urgency::Errand} : turn);
     }
   }
 

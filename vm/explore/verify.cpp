@@ -1,5 +1,7 @@
 #include "vm/explore/verify.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -41,7 +43,9 @@ class Verifier {
       const std::optional<Report> loose = judged_ ? std::optional(report_) : std::nullopt;
       attempt(Timing::Strict, 0);
       if (loose && !report_.gaps.empty()) {
+        const Report::Gap last = report_.gaps.back();
         report_.gaps = loose->gaps;
+        if (exhausted_) report_.gaps.push_back(last);
         report_.positions = loose->positions;
       }
     }
@@ -49,6 +53,7 @@ class Verifier {
     const auto endings =
         std::ssize(module.conditions) - std::ranges::count(module.conditions, Condition::Kind::Never, &Condition::kind);
     if (!report_.gaps.empty() && std::ssize(report_.walkthroughs) < endings) addWhatIsScouted();
+    if (exhausted_ && !report_.gaps.empty() && study_.saved == nullptr) nameUnwalkedEndings();
     if (endings == 0) {
       report_.problems.push_back(
           {Problem::Kind::EndingUnreachable, "",
@@ -84,6 +89,16 @@ class Verifier {
         report_.walkthroughs.push_back(one);
     }
     for (const Problem& problem : scouted().problems) add(report_, problem);
+  }
+
+  void nameUnwalkedEndings() {
+    for (const ConditionId id : unwalkedEndings(study_.summary.module(), report_)) {
+      const Condition& ending = study_.summary.module().conditions[id];
+      if (std::ranges::count(report_.gaps, ending.location, &Report::Gap::location) == 0 &&
+          std::ranges::count(report_.problems, ending.location, &Problem::location) == 0)
+        report_.gaps.push_back(
+            {fmt::format("no play to the ending `{}` was found by then", ending.name), ending.location});
+    }
   }
 
   /// A small game is gone through one by one, which gives the shortest plays.
