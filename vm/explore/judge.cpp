@@ -65,16 +65,23 @@ class Judge {
     if (!economyGaps(stepper_.slice()).empty() || !reached(isUnknown).empty()) return false;
     report_.exact = !model_.isTimed();
     report_.positions = search_.positions();
-    // A play that counts on some guess can't be replayed, however long that is tried.
+    // Most guesses fail, so the longer ways are left until this one is known to do.
     lastWays_ = Ways::Calm;
     judgeEndings(true);
     report_.gaps.clear();
     lastWays_ = Ways::Any;
     judgeFailures();
     if (!report_.gaps.empty()) return !report_.problems.empty();
-    if (report_.walkthroughs.empty() && stepper_.study().saved == nullptr) return !search_.unproven();
-    judgeDeadEnds();
-    return !judgement_.blunt && report_.gaps.empty();
+    const bool mayBeLost = report_.walkthroughs.empty() && stepper_.study().saved == nullptr;
+    if (!mayBeLost) judgeDeadEnds();
+    if (mayBeLost ? search_.unproven().has_value() : judgement_.blunt || !report_.gaps.empty()) return false;
+    try {
+      if (report_.problems.empty()) judgeEndings(true);
+    } catch (const Stop&) {
+      // The proof stands.
+    }
+    report_.gaps.clear();
+    return true;
   }
 
   void judgeEndingsAndFailures(bool complete) {
@@ -423,7 +430,13 @@ bool judgeRoughly(Attempt& attempt, Report& report, const SecondOpinion& second)
 void addPlays(Attempt& attempt, Report& report, const SecondOpinion& second) {
   Judgement judgement;
   const std::vector<Report::Gap> gaps = report.gaps;
-  Judge(attempt, report, judgement, second).judgeEndingsAndFailures(false);
+  try {
+    Judge(attempt, report, judgement, second).judgeEndingsAndFailures(false);
+  } catch (const Restart&) {
+    // What has been played stands, as it does after a Stop.
+  } catch (const Stop&) {
+    // The next search hears of it again.
+  }
   report.gaps = gaps;
 }
 

@@ -21,7 +21,7 @@ void judge(Attempt& attempt, Report& report, Judgement& judgement, const SecondO
 /// For an attempt that ignores some numbers, and has finished. Whether the report then holds a proof, but perhaps for
 /// some walkthroughs, or else a problem. Throws Stop.
 bool judgeRoughly(Attempt& attempt, Report& report, const SecondOpinion& second);
-/// Adds only the walkthroughs and failures that an attempt has found so far. Throws Stop.
+/// Adds only the walkthroughs and failures that an attempt has found so far, for as long as it may.
 void addPlays(Attempt& attempt, Report& report, const SecondOpinion& second);
 
 Problem problemOf(const Module& module, const Failure& failure, Play play);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "vm/events/scripts.hpp"
 #include "vm/explore/menus.hpp"
 
 namespace fabula::explore {
@@ -38,6 +39,11 @@ bool Sequels::isSpent(const State& state, TaskId keeper, const ScriptLocal& loca
     open.pop_back();
     for (TaskId child = task.firstChild; child; child = state.tasks.rows[child].next) open.push_back(child);
     if (task.function != body || task.wait == Wait::Lingering) continue;
+    // Its branches speak for themselves.
+    if (const Fork* fork = task.wait == Wait::Branches && !task.starting ? forkOf(summary.module(), task) : nullptr) {
+      if (live[fork->next]) return false;
+      continue;
+    }
     const auto isRunning = [&](const Activation& one) {
       return one.kind == Activation::Kind::Script && one.detail == id.index;
     };
@@ -112,8 +118,11 @@ const Sequels::Sequel& Sequels::after(FunctionId function, u32 wait) const {
     sequel.acts |= slice_.matters(id);
     sequel.longest += summary[id].duration.value_or(ValueFlow::Range()).most;
   };
-  std::set<u32> seen{wait};
-  for (std::vector<u32> open{wait}; !open.empty();) {
+  // The branches of a fork speak for themselves.
+  const Instruction& waiting = *summary.flow().instruction(first);
+  const u32 start = waiting.op == Op::Fork ? summary.module().functions[function].forks[waiting.a].next : wait;
+  std::set<u32> seen{start};
+  for (std::vector<u32> open{start}; !open.empty();) {
     const u32 pc = open.back();
     open.pop_back();
     const NodeId id = summary.flow().at(function, pc);

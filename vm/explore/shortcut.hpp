@@ -16,6 +16,7 @@ class Shortcut {
   /// After a search in which some number has had too many values. Whether it has an answer now.
   bool tryAll(Attempt& search, const Precision& precision, const Report& found);
 
+  bool hasAnswer() const { return answer_.has_value(); }
   /// Gives that answer, and tries no more. It may lack some walkthroughs, which the search can give.
   Report finish();
 

@@ -52,7 +52,7 @@ class Verifier {
     const Module& module = study_.summary.module();
     const auto endings =
         std::ssize(module.conditions) - std::ranges::count(module.conditions, Condition::Kind::Never, &Condition::kind);
-    if (!report_.gaps.empty() && std::ssize(report_.walkthroughs) < endings) addWhatIsScouted();
+    if (!report_.gaps.empty() && std::ssize(report_.walkthroughs) < endings) addPlaysOf(scouted());
     if (exhausted_ && !report_.gaps.empty() && study_.saved == nullptr) nameUnwalkedEndings();
     if (endings == 0) {
       report_.problems.push_back(
@@ -83,12 +83,12 @@ class Verifier {
     return found != scouted().walkthroughs.end() ? &found->play : nullptr;
   }
 
-  void addWhatIsScouted() {
-    for (const Report::Walkthrough& one : scouted().walkthroughs) {
+  void addPlaysOf(const Report& other) {
+    for (const Report::Walkthrough& one : other.walkthroughs) {
       if (std::ranges::count(report_.walkthroughs, one.ending, &Report::Walkthrough::ending) == 0)
         report_.walkthroughs.push_back(one);
     }
-    for (const Problem& problem : scouted().problems) add(report_, problem);
+    for (const Problem& problem : other.problems) add(report_, problem);
   }
 
   void nameUnwalkedEndings() {
@@ -184,26 +184,30 @@ class Verifier {
     }
     if (stop->cause != Stop::Cause::Exhausted) return giveUp();
     exhausted_ = true;
+    if (shortcut_.hasAnswer()) {
+      adopt(shortcut_.finish());
+      if (report_.problems.empty() && !isWalked()) report_.gaps = {{stop->reason}};
+      return Result::Final;
+    }
     if (!judged_ || !earlier.gaps.empty()) report_.gaps.push_back({stop->reason});
     if (attempt.began() && !judged_) nameCosts(attempt.model(), report_.gaps);
     return Result::Final;
   }
 
+  bool isWalked() const { return study_.saved != nullptr || unwalkedEndings(study_.summary.module(), report_).empty(); }
+
+  void adopt(Report answer) {
+    std::swap(report_, answer);
+    addPlaysOf(answer);
+  }
+
   /// Nothing if some ending has no walkthrough even so: then the numbers matter after all.
   std::optional<Result> takeShortcut(Attempt& stopped) {
     Report answer = shortcut_.finish();
-    for (const Problem& problem : report_.problems) add(answer, problem);
-    try {
-      addPlays(stopped, answer, second_);
-    } catch (const Restart&) {
-    } catch (const Stop&) {
-    }
-    if (answer.problems.empty() && study_.saved == nullptr &&
-        !unwalkedEndings(study_.summary.module(), answer).empty()) {
-      report_.walkthroughs = std::move(answer.walkthroughs);
-      return std::nullopt;
-    }
-    report_ = std::move(answer);
+    addPlays(stopped, report_, second_);
+    addPlaysOf(answer);
+    if (report_.problems.empty() && !isWalked()) return std::nullopt;
+    adopt(std::move(answer));
     judged_ = true;
     return Result::Final;
   }
