@@ -21,7 +21,8 @@ struct Deed {
                            ///< game doesn't start with.
   bool walks = false;
   u32 order = kNone;
-  std::set<u32> needs;  ///< All that it can't be done without.
+  std::set<u32> needs;    ///< All that it can't be done without.
+  std::set<u32> mayNeed;  ///< No search has told yet.
   std::vector<std::vector<u32>> alternatives;
 };
 
@@ -32,7 +33,7 @@ class Charter {
       : model_(model),
         summary_(model.stepper().study().summary),
         module_(summary_.module()),
-        possible_(possibleWithout([](u32) { return false; })),
+        possible_(possibleWithout([](u32) { return false; }, [](u32) { return true; })),
         relaxation_(model) {}
 
   std::vector<Chart::Step> steps() {
@@ -44,11 +45,12 @@ class Charter {
   }
 
  private:
-  /// The rules that some play takes, if it must take none of these.
-  std::vector<bool> possibleWithout(const std::function<bool(u32)>& forbidden) const {
+  /// Which of the rules that are `asked` about some play takes, if it must take none of the others.
+  std::vector<bool> possibleWithout(const std::function<bool(u32)>& forbidden,
+                                    const std::function<bool(u32)>& asked) const {
     Graph graph(model_, [&](u32 rule) { return !forbidden(rule); });
     graph.explore();
-    return graph.applicableRules();
+    return graph.applicableRules(asked);
   }
 
   const Control& controlOf(u32 id) const { return model_.stepper().control(id); }
@@ -189,7 +191,13 @@ class Charter {
     for (u32 deed = 0; deed < deeds_.size() && !isEnding(deeds_[deed]); ++deed) {
       for (const u32 rule : deeds_[deed].rules) deedOf_[rule] = deed;
     }
+    deedsBy_.resize(model_.rules().size());
+    for (u32 deed = 0; deed < deeds_.size(); ++deed) {
+      for (const u32 rule : deeds_[deed].rules) deedsBy_[rule].push_back(deed);
+    }
     for (u32 deed = 0; deed < deeds_.size() && !isEnding(deeds_[deed]); ++deed) findDependants(deed);
+    for (u32 deed = static_cast<u32>(deeds_.size()); deed-- > 0;)
+      settleNeeds(deed, {deeds_[deed].mayNeed.begin(), deeds_[deed].mayNeed.end()});
     // Ignoring what is used up can put a deed before one that it needs, but never with as many needs.
     std::vector<u32> order(deeds_.size()), numbers(deeds_.size());
     std::iota(order.begin(), order.end(), 0);
@@ -224,12 +232,36 @@ class Charter {
       return isEnding(deed) && deed.order != kNone && firstTime(deed, outlook) == kNone;
     };
     const bool quick = deeds_.size() > kManyDeeds && std::ranges::any_of(deeds_, isLost);
-    const std::vector<bool> possible = quick ? std::vector<bool>() : possibleWithout(isForbidden);
-    const auto isPossible = [&](u32 rule) { return quick ? outlook.applies(rule) : possible[rule]; };
     for (u32 other = 0; other < deeds_.size(); ++other) {
-      if (other != id && deeds_[other].order != kNone && std::ranges::none_of(deeds_[other].rules, isPossible))
+      if (other == id || deeds_[other].order == kNone) continue;
+      if (firstTime(deeds_[other], outlook) == kNone) {
         deeds_[other].needs.insert(id);
+      } else if (!quick) {
+        deeds_[other].mayNeed.insert(id);
+      }
     }
+  }
+
+  /// Searches without all of these at once, since mostly none of them is needed; and else without each half.
+  void settleNeeds(u32 id, std::vector<u32> suspects) {
+    std::erase_if(suspects, [&](u32 suspect) { return !deeds_[id].mayNeed.contains(suspect); });
+    if (suspects.empty()) return;
+    const auto isInDoubt = [&](u32 deed) {
+      return std::ranges::any_of(suspects, [&](u32 suspect) { return deeds_[deed].mayNeed.contains(suspect); });
+    };
+    const std::vector<bool> possible = possibleWithout(
+        [&](u32 rule) { return !possible_[rule] || std::ranges::binary_search(suspects, deedOf_[rule]); },
+        [&](u32 rule) { return std::ranges::any_of(deedsBy_[rule], isInDoubt); });
+    for (Deed& deed : deeds_) {
+      const bool isPossible = std::ranges::any_of(deed.rules, [&](u32 rule) { return possible[rule]; });
+      for (const u32 suspect : isPossible || suspects.size() == 1 ? suspects : std::vector<u32>()) {
+        if (deed.mayNeed.erase(suspect) != 0 && !isPossible) deed.needs.insert(suspect);
+      }
+    }
+    const auto middle = suspects.begin() + std::ssize(suspects) / 2;
+    if (suspects.size() == 1) return;
+    settleNeeds(id, {suspects.begin(), middle});
+    settleNeeds(id, {middle, suspects.end()});
   }
 
   void findAlternatives(u32 id) {
@@ -308,9 +340,25 @@ class Charter {
   std::vector<bool> possible_;  ///< For each rule.
   Relaxation relaxation_;
   std::vector<Deed> deeds_;
-  std::vector<u32> deedOf_;  ///< For each rule.
+  std::vector<u32> deedOf_;                ///< For each rule.
+  std::vector<std::vector<u32>> deedsBy_;  ///< Likewise, with the endings, until the deeds are sorted.
   std::map<Fact, std::set<u32>> givers_;
 };
+
+/// Where items that are put down make the search long, they are taken to be in reach wherever they lie.
+std::array<AttemptOptions, 3> attemptsFor(const Summary& summary, const Budget& budget) {
+  constexpr i64 kPatience = 300 * kMillisecondOfWork;
+  AttemptOptions exact = coarsest(), fetching = coarsest();
+  fetching.stepper.spots = true;
+  int portable = 0;
+  for (const CellId cell : summary.cells().ids()) portable += canBePutDown(summary, cell) ? 1 : 0;
+  if (portable > 1) {
+    exact.betweenTasks = [&budget](Attempt&) {
+      if (budget.worked() > kPatience) throw Stop{Stop::Cause::TooLarge, "the items can lie in too many ways"};
+    };
+  }
+  return {exact, fetching, {.stepper = {.timing = Timing::Strict}, .bySets = true}};
+}
 
 }  // namespace
 
@@ -319,10 +367,8 @@ Chart chartOf(std::shared_ptr<const Game> game, const Limits& limits) {
   const Study study(std::move(game), limits.maxSteps, budget);
   Refinements refinements;
   Chart chart;
-  for (const Timing timing : {Timing::Loose, Timing::Strict}) {
-    Attempt attempt(
-        study, timing == Timing::Loose ? coarsest() : AttemptOptions{.stepper = {.timing = timing}, .bySets = true},
-        refinements, budget);
+  for (const AttemptOptions& options : attemptsFor(study.summary, budget)) {
+    Attempt attempt(study, options, refinements, budget);
     try {
       if (attempt.stop()) throw Stop(*attempt.stop());
       chart = {.steps = Charter(attempt.model()).steps()};

@@ -77,15 +77,23 @@ class CounterUses {
     if (!range || (negated ? range->most > 0 : range->least < 0)) losses += size;
   }
 
+  bool renews(NodeId id, CellId cell) const {
+    return summary_[id].loads == std::vector{cell} || summary_[id].stores == std::vector{cell} ||
+           (derived[id.index] && limits(summary_, id));
+  }
+
   /// Only the counter's latest load says whether a value stands for many, so nothing may come between that and its use.
   bool mayBeStale(NodeId id, CellId cell) const {
     const auto disturbs = [&](u32 begin, u32 end) {
       for (u32 pc = begin; pc < end; ++pc) {
         const NodeId at = flow_.at(flow_[id].function, pc);
-        if (summary_[at].loads == std::vector{cell} || summary_[at].stores == std::vector{cell} ||
-            (derived[at.index] && limits(summary_, at)) || !summary_[at].callees.empty() ||
-            isWaitPoint(summary_.module(), *flow_.instruction(at)))
-          return true;
+        if (renews(at, cell) || isWaitPoint(summary_.module(), *flow_.instruction(at))) return true;
+        for (const FunctionId callee : summary_[at].callees) {
+          for (const FunctionId inner : withCallees(summary_, callee)) {
+            if (std::ranges::any_of(instructionsOf(summary_, inner), [&](NodeId one) { return renews(one, cell); }))
+              return true;
+          }
+        }
       }
       return false;
     };

@@ -312,6 +312,21 @@ Diagrams::Set Diagrams::preimageOfEdges(Set within, Set target, Relation relatio
   return finish(first, known, within);
 }
 
+bool Diagrams::meets(Set set, Relation relation, u32 level) {
+  if (set == kEmpty || relation <= kStay) return set != kEmpty && relation == kStay;
+  return kEmpty != remembered({kMeets, set, relation}, [&] {
+           budget_.spend(5);
+           bool met = false;
+           if (isBlock(set) && passesBlock(relation, level)) {
+             met = meets(edges(set).front().child, relation, level + kBlockLevels);
+           } else {
+             forEachStep(unpacked(set), relation, level,
+                         [&](Edge edge, u32, Relation next) { met = met || meets(edge.child, next, level + 1); });
+           }
+           return met ? kWhole : kEmpty;
+         });
+}
+
 bool Diagrams::contains(Set set, std::span<const u32> values, const Facts& others) const {
   std::set<Set> tried;
   for (std::vector<std::pair<Set, u32>> open{{set, 0}}; !open.empty();) {

@@ -40,6 +40,8 @@ class Diagrams {
   Set intersect(Set left, Set right) { return combine(kIntersect, left, right, 0); }
   /// What the relation makes of the members, and what is `known` besides. Where that adds nothing, no node is made.
   Set image(Set set, Relation relation, Set known = kEmpty) { return image(set, relation, known, 0); }
+  /// Whether the image has a member.
+  bool meets(Set set, Relation relation) { return meets(set, relation, 0); }
   /// The members of `within` that the relation can take into `target`, and those that are `known` besides.
   Set preimage(Set within, Set target, Relation relation, Set known = kEmpty) {
     return preimage(within, target, relation, known, 0);
@@ -62,7 +64,7 @@ class Diagrams {
   static constexpr u32 kBlockLevels = 16;
   static constexpr u32 kBlock = 1U << 31;  ///< The one edge of a block has this, plus the number of its values.
   using Block = std::array<u32, kBlockLevels>;
-  enum Operation : u32 { kUnite = 1, kIntersect, kSubtract, kUnpack, kProject, kEither, kFirstRelation };
+  enum Operation : u32 { kUnite = 1, kIntersect, kSubtract, kUnpack, kProject, kEither, kMeets, kFirstRelation };
 
   struct Edge {
     u32 value;
@@ -118,6 +120,7 @@ class Diagrams {
   Set remembered(const Question& question, const Compute& compute);
   Set image(Set set, Relation relation, Set known, u32 level);
   Set preimage(Set within, Set target, Relation relation, Set known, u32 level);
+  bool meets(Set set, Relation relation, u32 level);
   Set seek(u32& at, Set set, u32 value) const;
   Set project(Set set, u32 variable, u32 level);
 

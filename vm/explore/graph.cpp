@@ -339,20 +339,4 @@ std::vector<bool> Graph::patientPart(bool awaits) const {
   return part;
 }
 
-std::vector<bool> Graph::applicableRules() {
-  std::map<u32, Set> byTree;
-  for (u32 situation = 0; situation < size(); ++situation) {
-    for (const Model::Way& way : model_.knownWays(situation))
-      byTree[way.tree] = sets_.unite(byTree[way.tree], reached(situation));
-  }
-  std::vector<bool> applicable(model_.rules().size());
-  for (const auto& [tree, set] : byTree) {
-    for (const u32 rule : model_.tree(tree).rules) {
-      applicable[rule] = set != Diagrams::kEmpty && (!allowed_ || allowed_(rule)) &&
-                         sets_.image(set, sets_.change(model_.rules()[rule].guard, {})) != Diagrams::kEmpty;
-    }
-  }
-  return applicable;
-}
-
 }  // namespace fabula::explore

@@ -87,8 +87,8 @@ class Graph {
   std::vector<bool> patientPart(bool awaits) const;
   /// The situations that lead to each other by such arcs.
   std::vector<std::vector<u32>> groupsBy(const std::function<bool(const Arc&)>& joins) const;
-  /// Whether some position meets the guard of each of these rules.
-  std::vector<bool> applicableRules();
+  /// For each rule, whether it is `asked` about and some position meets its guard.
+  std::vector<bool> applicableRules(const std::function<bool(u32 rule)>& asked);
   /// Those that some position takes.
   const std::vector<u32>& arcsInto(u32 situation) const { return places_[situation].in; }
   const std::vector<Growth>& historyOf(u32 situation) const { return places_[situation].history; }

@@ -48,12 +48,13 @@ class Inquest {
     std::stable_partition(suspects.begin(), suspects.end(), [&](u32 id) {
       return !working.contains({model_.rules()[id].from, model_.rules()[id].move});
     });
+    const auto isLeft = [&](Fact fact) { return now_.reaches(relaxation_.goalOf(fact)); };
     for (const u32 id : suspects) {
       const Rule& rule = model_.rules()[id];
       if (!rooms_.contains(roomOf(rule))) continue;
       for (const Fact& fact : rule.guard) {
-        if (!variables_.isLane(fact.variable) && variables_.forgotten()[fact.variable] == kNone &&
-            !now_.reaches(relaxation_.goalOf(fact)))
+        if (!variables_.isLane(fact.variable) && variables_.forgotten()[fact.variable] == kNone && !isLeft(fact) &&
+            !doesWithout(fact, rule, isLeft))
           return lossOf(fact, rule) + stuckNumberBehind(fact);
       }
     }
@@ -127,21 +128,24 @@ class Inquest {
            std::ranges::count(model_.stepper().control(rule.from).foreground, move.number) == 0;
   }
 
-  /// The rule stands for one value, where its code may take many.
-  std::string whatIsNeeded(Fact fact, const Rule& rule) const {
-    const auto takesAnother = [&](const Rule& other) {
-      const auto read = std::ranges::find(other.guard, fact.variable, &Fact::variable);
-      const auto isAlike = [&](const Fact& one, const Fact& own) {
-        return one == own || one.variable == fact.variable;
-      };
-      Facts theirs = other.outcomes.front().writes, ours = rule.outcomes.front().writes;
-      for (Facts* facts : {&theirs, &ours})
-        std::erase_if(*facts, [&](Fact one) { return one.variable == fact.variable; });
-      return other.from == rule.from && other.move == rule.move && read != other.guard.end() && *read != fact &&
-             std::ranges::equal(other.guard, rule.guard, isAlike) && theirs == ours &&
-             other.outcomes.front().control == rule.outcomes.front().control;
+  /// A rule stands for one value, where its code may do the same with many. Whether it does with one that passes.
+  bool doesWithout(Fact fact, const Rule& rule, const std::function<bool(Fact)>& passes) const {
+    const auto others = [&](Facts facts) {
+      std::erase_if(facts, [&](Fact one) { return one.variable == fact.variable; });
+      return facts;
     };
-    if (std::ranges::none_of(model_.rules(), takesAnother)) return variables_.text(fact);
+    return std::ranges::any_of(model_.rules(), [&](const Rule& other) {
+      if (other.from != rule.from || other.move != rule.move) return false;
+      const auto read = std::ranges::find(other.guard, fact.variable, &Fact::variable);
+      const Outcome &theirs = other.outcomes.front(), &ours = rule.outcomes.front();
+      return read != other.guard.end() && *read != fact && passes(*read) && others(other.guard) == others(rule.guard) &&
+             others(theirs.writes) == others(ours.writes) &&
+             (theirs.control == ours.control || !others(ours.writes).empty());
+    });
+  }
+
+  std::string whatIsNeeded(Fact fact, const Rule& rule) const {
+    if (!doesWithout(fact, rule, [](Fact) { return true; })) return variables_.text(fact);
     if (!isNumber(fact.variable)) return "something else";
     return numberOf(fact) > numberOf({fact.variable, after_.values[fact.variable]}) ? "higher" : "lower";
   }
@@ -193,8 +197,13 @@ class Inquest {
     }
     if (move_.kind == Move::Kind::Floor && !model_.control(before_.situation).settled)
       return fmt::format("cuts {} short, which {} needs and which can't be done again", nameOf(source), nameOf(rule));
-    return fmt::format("comes before {}, which {} needs and which can't be done afterwards", nameOf(source),
-                       nameOf(rule));
+    if (isNumber(fact.variable)) {
+      return fmt::format("leaves `{}` at {}, but {} needs it to be {}", cell.name,
+                         variables_.text({fact.variable, after_.values[fact.variable]}), nameOf(rule),
+                         whatIsNeeded(fact, rule));
+    }
+    if (nameOf(source) == nameOf(rule)) return fmt::format("leaves no way for {} to lead to an ending", nameOf(rule));
+    return fmt::format("rules out {}, which {} needs", nameOf(source), nameOf(rule));
   }
 
   std::string changes() const {
@@ -221,7 +230,11 @@ class Inquest {
       const auto [phrase, fresh] = named.insert(change(variable));
       if (fresh) text += (text.empty() ? "" : " and ") + *phrase;
     }
-    return text.empty() ? "leaves no way to an ending" : text + ", and then no ending can be reached";
+    const bool onlyFinal =
+        model_.stepper().study().hasFinalEnding &&
+        std::ranges::count(summary_.module().conditions, Condition::Kind::Ending, &Condition::kind) != 0;
+    if (text.empty()) return onlyFinal ? "leaves no way to a `final` ending" : "leaves no way to an ending";
+    return fmt::format("{}, and then no {}ending can be reached", text, onlyFinal ? "`final` " : "");
   }
 
   const Model& model_;

@@ -118,14 +118,14 @@ class Judge {
     return nullptr;
   }
 
-  void doubt(std::string what, Location location, bool advised = true) {
+  void doubt(std::string what, Location location, bool isRace = false) {
     if (hurried_) return;
     judgement_.doubtful = true;
     const std::string_view cause = model_.isTimed() || !hasCounters() ? "exact timing" : "a counter's exact value";
     const std::string_view places =
         stepper_.variables().spot() != kNone ? ", or on where several items lie at once" : "";
-    const std::string_view advice = model_.isTimed() ? ": leave the player more time to spare" : "";
-    report_.gaps.push_back({fmt::format("{} depends on {}{}{}", what, cause, places, advised ? advice : ""), location});
+    const std::string_view advice = isRace && model_.isTimed() ? ": leave the player more time to spare" : "";
+    report_.gaps.push_back({fmt::format("{} depends on {}{}{}", what, cause, places, advice), location});
   }
 
   bool hasCounters() const {
@@ -181,7 +181,7 @@ class Judge {
         doubt(failed.never             ? "whether this `never` can hold"
               : failed.message.empty() ? "whether this can fail"
                                        : "whether the game always settles in time",
-              failed.location, false);
+              failed.location);
       }
     }
   }
@@ -368,7 +368,10 @@ class Judge {
     if (fatal.empty()) addLostAtStart(found);
     judgement_.blunt = found.empty() && !blunt.empty();
     if (std::ranges::count(report_.problems, Problem::Kind::DeadEnd, &Problem::kind) != 0) return;
-    doubt("whether the player can get stuck", placeOfTiming(*doubted));
+    if (fatal.empty()) return doubt("whether the player can get stuck", placeOfTiming(*doubted), true);
+    const auto placed = std::ranges::find_if(fatal, [&](u32 move) { return model_.move(move).location.file != kNone; });
+    if (placed == fatal.end()) return doubt("whether the player can get stuck", placeOfTiming(*doubted));
+    doubt("the player may get stuck here, but no play shows it: that", model_.move(*placed).location);
   }
 
   /// A more precise search knows better which move is the fatal one.

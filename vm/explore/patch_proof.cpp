@@ -113,6 +113,11 @@ Slice::Seeds seedsFor(const Summary& before, const Slice& after, const Counterpa
   return seeds;
 }
 
+StepperOptions forgetful(StepperOptions options) {
+  options.forgets = true;
+  return options;
+}
+
 /// One game's search by sets, taken apart.
 struct Side {
   Side(const Study& study, const StepperOptions& options, Precision precision, Refinements& refinements, Budget& budget)
@@ -142,8 +147,8 @@ struct Side {
 class PatchProver {
  public:
   PatchProver(Study& before, Study& after, Precision precision, std::array<Refinements, 2>& refinements, Budget& budget)
-      : new_(loading(before, after, refinements), coarsest().stepper, precision, refinements[1], budget),
-        old_(prepared(before, refinements[0]), {.factored = true}, {}, refinements[0], budget),
+      : new_(loading(before, after, refinements), forgetful(coarsest().stepper), precision, refinements[1], budget),
+        old_(prepared(before, refinements[0]), forgetful({.factored = true}), {}, refinements[0], budget),
         alive_(explored()) {}
 
   /// False if the timing leaves it open.
@@ -202,6 +207,17 @@ class PatchProver {
     const Slice& after = new_.stepper.slice();
     const Counterparts counterparts = findCounterparts(before.summary.module(), after.summary().module());
     before.seeds = seedsFor(before.summary, after, counterparts);
+    // The old game may only forget what the new one does, which notices if it reads that.
+    for (const CellId id : before.summary.cells().ids()) {
+      const Variables& variables = new_.stepper.variables();
+      const CellId cell = counterpartOf(before.summary, after.summary(), counterparts, id);
+      const u32 variable = cell ? variables.ofCell(cell) : kNone;
+      if (variable == kNone || variables.forgotten()[variable] == kNone || variables.allOf(cell).size() > 1) {
+        refinements.remembered.insert(id);
+      } else {
+        forgottenIn_[id] = {variable, variables.forgotten()[variable]};
+      }
+    }
     // The old game may only take values for one that the new game does.
     for (const CellId id : before.seeds.cells) {
       const Variables& variables = new_.stepper.variables();
@@ -244,8 +260,12 @@ class PatchProver {
     for (u32 variable = 0; variable < variables.size(); ++variable) {
       const u32 given = values[variable];
       std::vector<std::vector<u32>> results;
-      for (u32& value = values[variable] = 0; value < variables.valueCount(variable); ++value)
+      for (u32& value = values[variable] = 0; value < variables.valueCount(variable); ++value) {
         results.push_back(value == given ? base : load(control, values));
+        if (value != variables.forgotten()[variable]) continue;
+        const Fact forgotten = forgottenIn_.at(variables.cellOf(variable));
+        results.back()[forgotten.variable] = forgotten.value;
+      }
       values[variable] = given;
       std::vector<Facts>& facts = facts_.emplace_back(results.size());
       for (u32 target = 0; target < base.size(); ++target) {
@@ -319,6 +339,7 @@ class PatchProver {
                                commandsTo(*last, false)});
   }
 
+  std::map<CellId, Fact> forgottenIn_;  ///< What a cell that the old game has forgotten is in the new one.
   Side new_, old_;
   Layers alive_;
   std::vector<std::vector<Facts>> facts_;  ///< By the old variable and its value.

@@ -79,6 +79,22 @@ void Graph::takeInRule(const Rule& rule, u32 tree, Additions& additions) {
   }
 }
 
+std::vector<bool> Graph::applicableRules(const std::function<bool(u32)>& asked) {
+  std::vector<bool> applicable(model_.rules().size());
+  for (u32 situation = 0; situation < size(); ++situation) {
+    for (const Model::Way& way :
+         reached(situation) != Diagrams::kEmpty ? model_.knownWays(situation) : std::span<const Model::Way>()) {
+      for (const u32 id : model_.tree(way.tree).rules) {
+        if (applicable[id] || (allowed_ && !allowed_(id)) || !asked(id)) continue;
+        const Rule& rule = model_.rules()[id];
+        const Relation guard = spotlight_.read(rule.guard, {}, objectsOf(model_.move(rule.move))).at(phase_);
+        applicable[id] = sets_.meets(reached(situation), guard);
+      }
+    }
+  }
+  return applicable;
+}
+
 /// The variables for where the objects of a sentence lie.
 std::array<u32, 2> Graph::objectsOf(const Move& move) const {
   const Stepper& stepper = model_.stepper();

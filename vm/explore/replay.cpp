@@ -104,11 +104,12 @@ bool Replay::awaitChange(Moment& next) {
     walks |= !timed && !pending.turn;
   }
   timer = std::min(timer, untilForeground(state));
+  Location ofTimer;
   next.move.location = {};
   for (const Pending& pending : before.pending) {
-    if (timeLeft(runtime_, pending) == std::min(timer, frame) ||
-        (!pending.turn && timeLeft(runtime_, pending) == timer))
-      next.move.location = stepper_.encoder().placeOf(state, pending);
+    const Micros left = timeLeft(runtime_, pending);
+    if (left == std::min(timer, frame)) next.move.location = stepper_.encoder().placeOf(state, pending);
+    if (!pending.turn && left == timer) ofTimer = stepper_.encoder().placeOf(state, pending);
   }
   const Micros until = later(state.now, timer);
   for (int frames = 0; frame < until - state.now && frames < (walks ? kMostIdleFrames : 1); ++frames) {
@@ -118,6 +119,7 @@ bool Replay::awaitChange(Moment& next) {
     if (after.bytes != before.bytes || after.options != before.options || valuesOf(after) != values) return true;
   }
   if (timer == kEndOfTime) return next.waited > 0;
+  next.move.location = ofTimer;
   advance(until - state.now, next);
   return true;
 }

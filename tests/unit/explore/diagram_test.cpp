@@ -70,6 +70,7 @@ TEST_CASE("diagrams agree with listed sets, and equal sets are one node") {
     CHECK(diagrams.intersect(left.set, right.set) == sampleOf(diagrams, both).set);
     CHECK(diagrams.subtract(left.set, right.set) == sampleOf(diagrams, onlyLeft).set);
     CHECK(diagrams.image(left.set, change) == sampleOf(diagrams, changed).set);
+    CHECK(diagrams.meets(left.set, change) == !changed.empty());
     CHECK(diagrams.preimage(left.set, right.set, change) == sampleOf(diagrams, sources).set);
     CHECK(diagrams.count(left.set) == static_cast<double>(left.members.size()));
     if (left.members.empty()) continue;
