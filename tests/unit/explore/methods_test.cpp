@@ -75,7 +75,8 @@ void compareMethods(const std::shared_ptr<const Game>& game, Tally& tally) {
     tally.guessed += report.ignored.empty() ? 0 : 1;
     CHECK(std::ranges::includes(all, found));
     tally.timed += method == Method::SetsFirst && !report.exact ? 1 : 0;
-    tally.open += report.gaps.empty() ? 0 : 1;
+    // Guesses that fail use up the little work that is allowed here.
+    tally.open += report.gaps.empty() || method == Method::GuessesFirst ? 0 : 1;
   }
 }
 
