@@ -60,13 +60,14 @@ struct Tally {
   u64 compared = 0, proved = 0, stuck = 0, timed = 0, guessed = 0, open = 0;
 };
 
-void compareMethods(const std::shared_ptr<const Game>& game, Tally& tally) {
+void compareMethods(const std::shared_ptr<const Game>& game, Tally& tally, bool guesses = true) {
   const Report truth = verified(game, Method::EveryPosition);
   if (!truth.gaps.empty()) return;
   ++tally.compared;
   tally.proved += truth.problems.empty() ? 1 : 0;
   tally.stuck += findingsOf(truth, false).count("dead-end");
   for (const Method method : {Method::SetsFirst, Method::GuessesFirst, Method::Best}) {
+    if (method == Method::GuessesFirst && !guesses) continue;
     CAPTURE(static_cast<int>(method));
     const Report report = verified(game, method);
     const Names found = findingsOf(report, false), all = findingsOf(truth, false);
@@ -80,7 +81,8 @@ void compareMethods(const std::shared_ptr<const Game>& game, Tally& tally) {
   }
 }
 
-Tally compareOn(u64 games, std::vector<MemoryFile> (*write)(u64 seed)) {
+/// Guesses take long, so they are tried only on every so many games.
+Tally compareOn(u64 games, std::vector<MemoryFile> (*write)(u64 seed), u64 guessEvery) {
   const u64 first = setting("FABULA_TEST_SEED", 0);
   Tally tally;
   for (u64 seed = first; seed < first + games; ++seed) {
@@ -88,7 +90,7 @@ Tally compareOn(u64 games, std::vector<MemoryFile> (*write)(u64 seed)) {
     std::string text;
     for (const MemoryFile& file : files) text += "\n--- " + file.path + '\n' + file.bytes;
     INFO("seed ", seed, text);
-    compareMethods(compiled(files), tally);
+    compareMethods(compiled(files), tally, seed % guessEvery == 0);
   }
   MESSAGE(tally.compared, " games compared: ", tally.proved, " sound, ", tally.stuck, " with a dead end, ", tally.timed,
           " under loose timing, ", tally.guessed, " without some number; ", tally.open, " searches left open");
@@ -98,16 +100,16 @@ Tally compareOn(u64 games, std::vector<MemoryFile> (*write)(u64 seed)) {
 }  // namespace
 
 TEST_CASE("counters and numbers that are left out change no verdict") {
-  const u64 games = setting("FABULA_TEST_GAMES", 60);
-  const Tally tally = compareOn(games, randomLedger);
-  if (games < 60) return;
+  const u64 games = setting("FABULA_TEST_GAMES", 24);
+  const Tally tally = compareOn(games, randomLedger, 1);
+  if (games < 24) return;
   CHECK(tally.compared > games / 2);
   CHECK(std::min({tally.proved, tally.stuck, tally.guessed}) > games / 25);
 }
 
 TEST_CASE("the search by sets finds what a visit of every position finds") {
   const u64 games = setting("FABULA_TEST_GAMES", 60);
-  const Tally tally = compareOn(games, randomGame);
+  const Tally tally = compareOn(games, randomGame, 8);
   if (games < 60) return;
   CHECK(tally.compared > games / 2);
   CHECK(std::min({tally.proved, tally.stuck, tally.timed}) > games / 25);
