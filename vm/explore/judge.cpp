@@ -161,7 +161,8 @@ class Judge {
       }
       return report_.walkthroughs.push_back({id, playTo(*last)});
     }
-    if (const Play* play = hurried_ || lastWays_ != Ways::Any ? nullptr : second_(id)) return report_.walkthroughs.push_back({id, *play});
+    if (const Play* play = hurried_ || lastWays_ != Ways::Any ? nullptr : second_(id))
+      return report_.walkthroughs.push_back({id, *play});
     doubt(fmt::format("whether the ending `{}` can be reached", ending.name), ending.location);
   }
 

@@ -153,7 +153,8 @@ Lanes::Lanes(const Slice& slice, const InvisibleCode& invisible, Scope scope)
   const Module& module = program_.module;
   if (scope == Scope::Nothing) return;
   for (const ScriptId id : module.scripts.ids()) {
-    if (!module.scripts[id].triggers.empty() && !invisible.has(id)) consider(slice, {.script = id}, {module.scripts[id].body});
+    if (!module.scripts[id].triggers.empty() && !invisible.has(id))
+      consider(slice, {.script = id}, {module.scripts[id].body});
   }
   for (const ClassId id : module.classes.ids()) {
     if (scope != Scope::ScriptsAndEntities || module.classes[id].states.empty() || !isPermanent(summary_, id)) continue;

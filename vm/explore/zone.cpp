@@ -217,8 +217,10 @@ void Zone::forgetWhatIsOfNoUse(const Setting& setting) {
   for (u32 at = size() - 1; at > 0; --at) {
     const Clock& clock = clocks_[at - 1];
     if (!clock.isBackground() || bound(at, 0) != kUnbounded || clock.leads) continue;
-    bool outlasts = !settled || (bound(0, at) < -1 && (!clock.spent || setting.precision.memory != Precision::Memory::OneMove));
-    for (u32 other = 1; other < size(); ++other) outlasts &= !clocks_[other - 1].isForeground() || bound(other, at) <= 0;
+    bool outlasts =
+        !settled || (bound(0, at) < -1 && (!clock.spent || setting.precision.memory != Precision::Memory::OneMove));
+    for (u32 other = 1; other < size(); ++other)
+      outlasts &= !clocks_[other - 1].isForeground() || bound(other, at) <= 0;
     if (!outlasts) remove(at);
   }
   // With nothing to race against, one walk is as good as another.
