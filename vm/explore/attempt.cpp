@@ -1,5 +1,9 @@
 #include "vm/explore/attempt.hpp"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "vm/explore/diagram.hpp"
 
 namespace fabula::explore {
@@ -8,9 +12,7 @@ Attempt::Attempt(const Study& study, const AttemptOptions& options, Refinements&
     : budget_(budget), outerPause_(std::exchange(budget.whilePaused, nullptr)) {
   if (options.betweenTasks) budget.whilePaused = [this, call = options.betweenTasks] { call(*this); };
   for (bool again = true; std::exchange(again, false);) {
-    search_.reset();
-    model_.reset();
-    stepper_.reset();
+    clear();
     try {
       StepperOptions stepping = options.stepper;
       stepping.forgets = options.bySets && study.summary.cells().size() <= Diagrams::kMaxVariables;
@@ -29,6 +31,23 @@ Attempt::Attempt(const Study& study, const AttemptOptions& options, Refinements&
       stop_ = {Stop::Cause::Exhausted, "the machine has no more memory"};
     }
   }
+}
+
+Attempt::~Attempt() {
+  budget_.whilePaused = std::move(outerPause_);
+  clear();
+}
+
+void Attempt::clear() {
+  [[maybe_unused]] const u64 before = budget_.progress.bytes;
+  search_.reset();
+  model_.reset();
+  stepper_.reset();
+#ifdef __GLIBC__
+  // It would keep the pages of the many small parts, and take others for the next search's large tables.
+  constexpr u64 kWorthReturning = 16 << 20;
+  if (before - budget_.progress.bytes > kWorthReturning) malloc_trim(0);
+#endif
 }
 
 }  // namespace fabula::explore

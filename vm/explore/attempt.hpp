@@ -38,7 +38,7 @@ class Attempt {
   Attempt(const Study& study, const AttemptOptions& options, Refinements& refinements, Budget& budget);
   Attempt(const Attempt&) = delete;
   Attempt& operator=(const Attempt&) = delete;
-  ~Attempt() { budget_.whilePaused = std::move(outerPause_); }
+  ~Attempt();
 
   /// Why it didn't finish, if it didn't.
   const std::optional<Stop>& stop() const { return stop_; }
@@ -48,6 +48,8 @@ class Attempt {
   Search& search() { return *search_; }
 
  private:
+  void clear();
+
   Budget& budget_;
   std::function<void()> outerPause_;  ///< Of the attempt during whose pause this one is made.
   std::unique_ptr<Stepper> stepper_;

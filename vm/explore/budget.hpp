@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <string>
 #include <utility>
@@ -50,16 +51,14 @@ class Budget {
       call();
     }
   }
-  /// For memory that is about to be taken. Throws Stop.
-  void take(u64 bytes) {
-    progress.bytes += bytes;
-    if (progress.bytes > maxBytes_ && !overtime_) {
-      throw Stop{Stop::Cause::Exhausted, "the search needs more than its " +
-                                             (maxBytes_ >> 20 != 0 ? std::to_string(maxBytes_ >> 20) + " MiB"
-                                                                   : std::to_string(maxBytes_) + " bytes") +
-                                             " of memory"};
-    }
+  /// Before so much more memory is taken. Some is kept for the overtime. Throws Stop.
+  void require(u64 bytes) const {
+    if (progress.bytes + bytes <= usable() - (overtime_ ? 0 : std::min(maxBytes_ / 4, kOvertimeBytes))) return;
+    const std::string size =
+        maxBytes_ >> 20 != 0 ? std::to_string(maxBytes_ >> 20) + " MiB" : std::to_string(maxBytes_) + " bytes";
+    throw Stop{Stop::Cause::Exhausted, "the search needs more than its " + size + " of memory"};
   }
+  u64 bytesLeft() const { return usable() - progress.bytes; }
   /// After a Stop, allows a little more work, to write down what has been found.
   void allowOvertime() {
     overtime_ = true;
@@ -71,7 +70,9 @@ class Budget {
 
  private:
   static constexpr i64 kBetweenChecks = 200'000, kOvertime = 50'000'000;
+  static constexpr u64 kProgramBytes = 16 << 20, kOvertimeBytes = 256 << 20;
 
+  u64 usable() const { return maxBytes_ - std::min(maxBytes_ / 8, kProgramBytes); }
   void allow(i64 work) {
     allowed_ = worked() + work;
     untilCheck_ = work;
@@ -95,16 +96,18 @@ class Account {
   Account& operator=(const Account&) = delete;
   ~Account() { budget_.progress.bytes -= bytes_; }
 
-  void take(u64 bytes) {
+  /// While a table grows, its old self is there too, and takes `briefly` more. Throws Stop.
+  void take(u64 bytes, u64 briefly = 0) {
+    budget_.require(bytes + briefly);
     bytes_ += bytes;
-    budget_.take(bytes);
+    budget_.progress.bytes += bytes;
   }
   /// Makes room for so many more items.
   template <class Vector>
   void reserve(Vector& items, std::size_t more) {
     if (items.size() + more <= items.capacity()) return;
     const std::size_t capacity = items.size() + items.size() / 2 + more + 64;
-    take((capacity - items.capacity()) * sizeof(items[0]));
+    take((capacity - items.capacity()) * sizeof(items[0]), items.size() / 2 * sizeof(items[0]));
     items.reserve(capacity);
   }
 

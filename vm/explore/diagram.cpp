@@ -93,7 +93,8 @@ Diagrams::Set Diagrams::finish(std::size_t firstPending, Set one, Set other) {
 void Diagrams::growTables() {
   constexpr std::size_t kMostMemos = 1 << 21;
   const bool moreMemos = memos_.size() < kMostMemos;
-  memory_.take(unique_.size() * sizeof(Unique) * 2 + (moreMemos ? memos_.size() * sizeof(Memo) : 0));
+  const u64 unique = unique_.size() * sizeof(Unique), memos = moreMemos ? memos_.size() * sizeof(Memo) : 0;
+  memory_.take(unique + memos, std::max(unique, memos));
   for (const Unique& entry : std::exchange(unique_, std::vector<Unique>(unique_.size() * 2))) {
     if (entry.set == kEmpty) continue;
     std::size_t at = entry.hash & (unique_.size() - 1);

@@ -129,7 +129,7 @@ class Scout final : Host {
     make(lead);
     Visit& visit = visits_.emplace_back(Visit{momentAfter(lead), lead.from->landmarks, lead.staleness});
     visit.landmarks.merge(newLandmarks(*lead.from, sightingsIn(slice_, runtime_)));
-    budget_.take(sizeof(Visit) + bytesOf(runtime_.state) + kBytesInSet * visit.landmarks.size());
+    memory_.take(sizeof(Visit) + bytesOf(runtime_.state) + kBytesInSet * visit.landmarks.size());
     budget_.spend(10 * std::ssize(slice_.sentences()));
     std::vector<Move> moves = inputs();
     if (const std::optional<Micros> next = nextInstant(runtime_); next || study_.summary.uses(Builtin::Time)) {
@@ -237,7 +237,7 @@ class Scout final : Host {
       std::tie(least, most) = std::pair(std::min(least, one.number), std::max(most, one.number));
     }
     lead.staleness = fresh ? 0 : lead.from->staleness + (seen_.size() > known + 1 ? 1 : kDullMove);
-    budget_.take(sizeof(Lead) + kBytesInSet * (1 + seen_.size() - known));
+    memory_.take(sizeof(Lead) + kBytesInSet * (1 + seen_.size() - known));
     Lead& kept = leads_.emplace_back(std::move(lead));
     open_[static_cast<i64>(stage)].emplace(kept.staleness, &kept);
     if (record) recordHolders_.push_back(&kept);
@@ -245,6 +245,7 @@ class Scout final : Host {
 
   const Study& study_;
   Budget budget_;
+  Account memory_{budget_};
   Slice slice_;
   Answers answers_;
   Machine machine_;

@@ -23,7 +23,6 @@ class Verifier {
   Verifier(std::shared_ptr<const Game> game, const VerifyOptions& options)
       : budget_(options.limits.proceed, options.limits.maxBytes),
         study_(std::move(game), options.limits.maxSteps, budget_, options.saved),
-        maxBytes_(options.limits.maxBytes),
         method_(options.method),
         shortcut_(study_, budget_, method_ == VerifyOptions::Method::GuessesFirst, second_),
         small_(method_ <= VerifyOptions::Method::EveryPosition) {}
@@ -74,7 +73,7 @@ class Verifier {
     Unsuited,
   };
 
-  const Report& scouted() { return scouted_ ? *scouted_ : scouted_.emplace(scout(study_, maxBytes_)); }
+  const Report& scouted() { return scouted_ ? *scouted_ : scouted_.emplace(scout(study_, budget_.bytesLeft())); }
 
   /// A small game's own search gives better plays, however fine it has to get.
   const Play* secondOpinion(ConditionId ending) {
@@ -214,7 +213,6 @@ class Verifier {
 
   Budget budget_;
   Study study_;
-  u64 maxBytes_;
   VerifyOptions::Method method_;
   SecondOpinion second_ = [this](ConditionId id) { return secondOpinion(id); };
   Shortcut shortcut_;
