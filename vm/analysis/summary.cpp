@@ -1,7 +1,6 @@
 #include "vm/analysis/summary.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "vm/bytecode/traits.hpp"
 #include "vm/support/text.hpp"
@@ -11,18 +10,6 @@ namespace {
 
 using CellKind = Summary::Cell::Kind;
 using NodeKind = ValueFlow::Node::Kind;
-
-/// An int that starts below this and steps by less needs over 2^43 steps to overflow.
-constexpr double kSmall = 1 << 20;
-
-bool isSmall(const std::optional<ValueFlow::Range>& range) {
-  return range && range->least > -kSmall && range->most < kSmall;
-}
-
-bool isSmall(const Value& value) {
-  if (value.kind == Value::Kind::Int && std::fabs(value.number()) >= kSmall) return false;
-  return std::ranges::all_of(value.items, [](const Value& item) { return isSmall(item); });
-}
 
 }  // namespace
 
@@ -107,6 +94,16 @@ void Summary::findPlayers() {
 }
 
 bool Summary::mayPlay(ThingId thing) const { return std::ranges::binary_search(players_, thing); }
+
+bool Summary::limits(NodeId id) const {
+  return std::ranges::any_of(std::array{Builtin::MinInt, Builtin::MinReal, Builtin::MaxInt, Builtin::MaxReal},
+                             [&](Builtin builtin) { return isCallOf(id, builtin); });
+}
+
+bool Summary::rounds(NodeId id) const {
+  return std::ranges::any_of(std::array{Builtin::Floor, Builtin::Ceil, Builtin::Round, Builtin::Trunc},
+                             [&](Builtin builtin) { return isCallOf(id, builtin); });
+}
 
 bool Summary::readsRoom(NodeId id) const {
   if (isCallOf(id, Builtin::CurrentRoom) || isCallOf(id, Builtin::RoomOf)) return true;
@@ -234,69 +231,6 @@ std::vector<bool> Summary::spread(std::vector<NodeId> from, const std::function<
     }
   }
   return marked;
-}
-
-/// Int arithmetic is an Effect, but for small numbers, and for counters that only ever take small steps.
-void Summary::findOverflows() {
-  const auto steps = [&](NodeId id) {
-    const Op op = flow_.instruction(id)->op;
-    return (op == Op::AddInt || op == Op::SubtractInt) &&
-           std::ranges::any_of(flow_[id].inputs, [&](NodeId input) { return isSmall(flow_.range(input)); });
-  };
-  const auto startsLarge = [&](CellId id) {
-    const Variable* variable = cells_[id].variable;
-    return cells_[id].referred || (variable != nullptr && !isSmall(variable->initial));
-  };
-  std::vector<NodeId> large;
-  for (const NodeId id : flow_.nodes().ids()) {
-    const ValueFlow::Node& node = flow_[id];
-    bool unknown = node.aliased || steps_[id].outside || std::ranges::any_of(steps_[id].loads, startsLarge);
-    if (node.kind == NodeKind::Parameter) {
-      const Function& function = module_.functions[node.function];
-      unknown = function.kind != Function::Kind::Routine && (node.index > 0 || !function.owner);
-    }
-    if (const Instruction* in = flow_.instruction(id)) {
-      const Function& function = module_.functions[node.function];
-      const auto isInt = [&](u32 reg) { return function.registers[reg] == kInt; };
-      const bool givesInt = std::ranges::any_of(registerUse(module_, function, node.index).writes, isInt);
-      const bool counts = isCallOf(id, Builtin::Shuffle) || isCallOf(id, Builtin::ChosenElement);
-      unknown |= givesInt && !hasTrait(in->op, kCopies) && !steps(id) && !counts && !isSmall(flow_.range(id));
-      unknown |= in->op == Op::Load && function.places[in->b].root == Place::Root::Reference;
-    }
-    if (unknown) large.push_back(id);
-  }
-  const std::vector<bool> mayBeLarge =
-      spread(large, [&](NodeId id) { return hasTrait(flow_.instruction(id)->op, kCopies) || steps(id); });
-  for (const NodeId id : flow_.nodes().ids()) {
-    const Instruction* in = flow_.instruction(id);
-    if (in == nullptr) continue;
-    const bool overflows =
-        in->op == Op::AddInt || in->op == Op::SubtractInt || in->op == Op::MultiplyInt || in->op == Op::NegateInt;
-    if (overflows && !flow_.range(id) && (!steps(id) || mayBeLarge[id.index])) makeEffect(id);
-  }
-}
-
-/// Text that is joined to itself passes the limit of memory within a few dozen moves.
-void Summary::findDoubling() {
-  const auto carries = [&](NodeId id) {
-    const Op op = flow_.instruction(id)->op;
-    return hasTrait(op, kCopies) || op == Op::Join || op == Op::Line || op == Op::ToText || op == Op::Builtin;
-  };
-  std::vector<NodeId> joins, regrown;
-  for (const NodeId id : flow_.nodes().ids()) {
-    const Instruction* in = flow_.instruction(id);
-    const bool kept =
-        in != nullptr && in->op == Op::Line && module_.wording.lines[LineId(in->b)].use >= Line::Use::Description;
-    if (kept || (in != nullptr && in->op == Op::Join)) joins.push_back(id);
-  }
-  const std::vector<bool> joined = spread(joins, carries);
-  for (const NodeId id : flow_.nodes().ids()) {
-    if (joined[id.index] && (!steps_[id].loads.empty() || flow_[id].kind == NodeKind::Merge)) regrown.push_back(id);
-  }
-  const std::vector<bool> grows = spread(regrown, carries);
-  for (const NodeId id : joins) {
-    if (std::ranges::count_if(flow_[id].inputs, [&](NodeId input) { return grows[input.index]; }) > 1) makeEffect(id);
-  }
 }
 
 }  // namespace fabula

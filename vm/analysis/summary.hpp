@@ -95,6 +95,10 @@ class Summary {
   }
   /// Whether its result can change with the current room or player.
   bool readsRoom(NodeId id) const;
+  /// Whether it is a `min` or a `max`.
+  bool limits(NodeId id) const;
+  /// Whether it makes an int of a real.
+  bool rounds(NodeId id) const;
 
   /// Marks these values and all that are made from them, through calls and cells too. It goes on from an instruction
   /// that it comes to only if that `passes`.

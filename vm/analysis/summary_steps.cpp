@@ -367,6 +367,11 @@ class StepDescriber {
         step_.duration = {static_cast<double>(kLineDuration), static_cast<double>(kLineDuration)};
         return pause(isThing(0), 1);
       case FireEvent: return fire();
+      // Whether these can fail depends on how large their operand may get.
+      case Floor:
+      case Ceil:
+      case Round:
+      case Trunc: return;
       case Random: return require(flow_.range(inputs_[0]).value_or(ValueFlow::Range()).least >= 1);
       case GenerateMap: step_.outside = true; return dependOn(id_);
       default: return byRow(info);

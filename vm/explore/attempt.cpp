@@ -31,6 +31,7 @@ Attempt::Attempt(const Study& study, const AttemptOptions& options, Refinements&
       stop_ = {Stop::Cause::Exhausted, "the machine has no more memory"};
     }
   }
+  finished_ = true;
 }
 
 Attempt::~Attempt() {

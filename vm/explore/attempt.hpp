@@ -42,6 +42,7 @@ class Attempt {
 
   /// Why it didn't finish, if it didn't.
   const std::optional<Stop>& stop() const { return stop_; }
+  bool isFinished() const { return finished_; }
   /// False if it stopped before it began. The rest is there only if it did begin.
   bool began() const { return search_ != nullptr; }
   Model& model() { return *model_; }
@@ -56,6 +57,7 @@ class Attempt {
   std::unique_ptr<Model> model_;
   std::unique_ptr<Search> search_;
   std::optional<Stop> stop_;
+  bool finished_ = false;
 };
 
 }  // namespace fabula::explore

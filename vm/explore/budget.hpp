@@ -69,7 +69,7 @@ class Budget {
   std::function<void()> whilePaused;
 
  private:
-  static constexpr i64 kBetweenChecks = 200'000, kOvertime = 50'000'000;
+  static constexpr i64 kBetweenChecks = 200'000, kOvertime = 80'000'000;
   static constexpr u64 kProgramBytes = 16 << 20, kOvertimeBytes = 256 << 20;
 
   u64 usable() const { return maxBytes_ - std::min(maxBytes_ / 8, kProgramBytes); }

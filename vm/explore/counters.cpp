@@ -27,8 +27,8 @@ class CounterUses {
   CounterUses(const Slice& slice, CellId cell) : slice_(slice), summary_(slice.summary()), flow_(summary_.flow()) {
     const auto passes = [&](NodeId id) {
       const Op op = flow_.instruction(id)->op;
-      return copies(op) || adds(op) || subtracts(op) || multiplies(op) || divides(op) || limits(summary_, id) ||
-             rounds(summary_, id);
+      return copies(op) || adds(op) || subtracts(op) || multiplies(op) || divides(op) || summary_.limits(id) ||
+             summary_.rounds(id);
     };
     derived = summary_.spread(summary_[cell].loads, passes);
     std::vector<NodeId> users;
@@ -43,7 +43,7 @@ class CounterUses {
     }
     const std::vector<bool> multiplied = summary_.spread(products_, passes), fed = summary_.spread(sums_, passes);
     const std::vector<bool> fractional =
-        summary_.spread(quotients_, [&](NodeId id) { return passes(id) && !rounds(summary_, id); });
+        summary_.spread(quotients_, [&](NodeId id) { return passes(id) && !summary_.rounds(id); });
     for (const NodeId store : summary_[cell].stores) {
       const NodeId value = flow_[store].inputs.back();
       if (!derived[value.index]) note(flow_.range(value));
@@ -53,7 +53,7 @@ class CounterUses {
     }
     for (const NodeId store : stores_) {
       const NodeId value = flow_[store].inputs.back();
-      simple &= !fractional[value.index] || rounds(summary_, value);
+      simple &= !fractional[value.index] || summary_.rounds(value);
     }
     const double first = summary_[cell].variable->initial.number();
     note(ValueFlow::Range{first, first});
@@ -79,7 +79,7 @@ class CounterUses {
 
   bool renews(NodeId id, CellId cell) const {
     return summary_[id].loads == std::vector{cell} || summary_[id].stores == std::vector{cell} ||
-           (derived[id.index] && limits(summary_, id));
+           (derived[id.index] && summary_.limits(id));
   }
 
   /// Only the counter's latest load says whether a value stands for many, so nothing may come between that and its use.
@@ -136,14 +136,14 @@ class CounterUses {
     if (mayBeStale(id, cell) || flow_[id].aliased) return false;
     if (in == nullptr || copies(in->op)) return true;
     if (in->op == Op::Store) return admitStore(id, cell);
-    if (rounds(summary_, id)) return calculated = true;
+    if (summary_.rounds(id)) return calculated = true;
     if (multiplies(in->op) || divides(in->op)) return admitScaling(id, divides(in->op));
-    const bool compares = hasTrait(in->op, kCompares) || limits(summary_, id);
+    const bool compares = hasTrait(in->op, kCompares) || summary_.limits(id);
     if (!adds(in->op) && !subtracts(in->op) && !compares) return false;
     const bool first = derived[inputs[0].index];
     if (first == derived[inputs[1].index] || (subtracts(in->op) && !first)) return false;
     const std::optional<ValueFlow::Range> other = flow_.range(inputs[first ? 1 : 0]);
-    if (limits(summary_, id)) note(other);
+    if (summary_.limits(id)) note(other);
     if (compares) {
       least = std::min(least, other.value_or(ValueFlow::Range()).least);
       most = std::max(most, other.value_or(ValueFlow::Range()).most);

@@ -41,7 +41,7 @@ void Tracer::count(Runtime& runtime, const Frame& frame, const Instruction& inst
     beyond_.erase(cell);
     if (value > counter->most || value < counter->least) beyond_[cell] = value > counter->most;
   }
-  if (!beyond_.empty() && (hasTrait(instruction.op, kCompares) || limits(summary_, node_)) && slice_.needs(node_)) {
+  if (!beyond_.empty() && (hasTrait(instruction.op, kCompares) || summary_.limits(node_)) && slice_.needs(node_)) {
     const bool isLimit = instruction.op == Op::Builtin;
     const std::array compared{instruction.b, instruction.c};
     const std::span<const u32> operands = isLimit ? runtime.function(frame.function).list(instruction.b) : compared;

@@ -114,6 +114,7 @@ Diagrams::Memo& Diagrams::memo(const Question& question) {
 
 template <class Compute>
 Diagrams::Set Diagrams::remembered(const Question& question, const Compute& compute) {
+  budget_.spend(4);
   if (const Memo& known = memo(question); known.question == question) return known.result;
   const Set result = compute();
   memo(question) = {question, result};

@@ -145,7 +145,8 @@ void Encoder::writeStage() {
   // No script reads an animation. A move is a whole sentence, so only a cut finds one half said.
   const auto& [room, things, animations, verb, object, taken, reached, over, chains, player, descriptions,
                roomDescriptions] = runtime_->state.stage;
-  out_.write(room, player, player && !summary_.switchesPlayer() ? things[player].room : RoomId(), reached, over);
+  out_.write(room, player, player && !summary_.switchesPlayer() ? things[player].room : RoomId(), over);
+  for (const ConditionId id : module_.conditions.ids()) out_.write(reached[id] != 0 && !slice_.leavesOut(id));
   if (const CellId cell = summary_.cell(CellKind::Descriptions); slice_.varies(cell)) {
     const std::size_t from = out_.bytes().size();
     for (const auto& [id, set] : descriptions) out_.write(id, std::string_view(set.text));

@@ -27,12 +27,16 @@ class Inquest {
         then_(relaxation.from(before)),
         now_(relaxation.from(after)) {
     for (u32 control = 1; control < relaxation.controls(); ++control) {
-      if (now_.reaches(Relaxation::goalOf(control))) rooms_.insert(model.stepper().control(control).room);
+      if (!now_.reaches(Relaxation::goalOf(control))) continue;
+      const Control& there = model.stepper().control(control);
+      rooms_.insert(there.room);
+      trapped_ &= there.choosing || !there.isPosition();
     }
   }
 
   std::string verdict() const {
     if (model_.control(after_.situation).kind == Control::Kind::Quit) return "quits the game before any ending";
+    if (trapped_) return "leaves the player in a choice that no option on offer leads out of";
     std::vector<u32> lost = relaxation_.wayToAnEnding(then_);
     std::erase_if(lost, [&](u32 rule) {
       return now_.applies(rule) || causeOf(model_, model_.rules()[rule]).location == move_.location;
@@ -60,11 +64,10 @@ class Inquest {
     }
     if (lost.empty()) return changes();
     const Rule& last = model_.rules()[lost.back()];
-    if (!rooms_.contains(roomOf(last))) {
-      return fmt::format("leaves no way to `{}`, where {} is still to be done",
-                         summary_.module().rooms[roomOf(last)].name, nameOf(last));
-    }
-    return fmt::format("leaves no way for {} to lead to an ending", nameOf(last));
+    if (rooms_.contains(roomOf(last))) return fmt::format("leaves no way for {} to lead to an ending", nameOf(last));
+    const std::string errand =
+        causeOf(model_, last).isInput() ? nameOf(last) + " is still to be done" : "the nearest ending lies";
+    return fmt::format("leaves no way to `{}`, where {}", summary_.module().rooms[roomOf(last)].name, errand);
   }
 
  private:
@@ -246,6 +249,7 @@ class Inquest {
   const Guide& toWin_;
   Relaxation::Outlook then_, now_;
   std::set<RoomId> rooms_;  ///< Those that can still be reached.
+  bool trapped_ = model_.control(after_.situation).choosing;
 };
 
 }  // namespace

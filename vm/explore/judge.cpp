@@ -67,7 +67,9 @@ class Judge {
     report_.positions = search_.positions();
     // Most guesses fail, so the longer ways are left until this one is known to do.
     lastWays_ = Ways::Calm;
-    judgeEndings(true);
+    for (const ConditionId id : module_.conditions.ids()) {
+      if (easiestWin() == nullptr && isSought(id)) judgeEnding(id, true);
+    }
     report_.gaps.clear();
     lastWays_ = Ways::Any;
     judgeFailures();
@@ -89,11 +91,19 @@ class Judge {
     judgeFailures();
   }
 
+  void hurryTo(ConditionId ending) {
+    hurried_ = true;
+    judgeEnding(ending, false);
+  }
+
  private:
   void judgeEndings(bool complete) {
     for (const ConditionId id : module_.conditions.ids()) {
-      if (module_.conditions[id].kind != Condition::Kind::Never) judgeEnding(id, complete);
+      if (isSought(id)) judgeEnding(id, complete);
     }
+  }
+  bool isSought(ConditionId id) const {
+    return module_.conditions[id].kind != Condition::Kind::Never && !stepper_.slice().leavesOut(id);
   }
 
   std::vector<u32> reached(const ControlTest& test) const {
@@ -205,6 +215,12 @@ class Judge {
     return cause->move.kind == Move::Kind::Start && step->previous->isSettled() && cause != step ? *step : *cause;
   }
 
+  /// A click on the floor after which all is well until a clock strikes.
+  bool onlyWastesTime(const Moment& last) {
+    const Moment& fatal = fatalStep(last);
+    return fatal.move.kind == Move::Kind::Floor && !isDead(fatal);
+  }
+
   /// It is `blunt` if the game may be lost sooner than the play says.
   void addDeadEnd(Replay& replay, const Moment& last, std::vector<Problem>& found, std::vector<Problem>& blunt) {
     const Moment& fatal = fatalStep(last);
@@ -229,9 +245,11 @@ class Judge {
         explainLoss(model_, *relaxation_, fatal.move, fatal.previous->positions.front(), last.positions.front(), toWin);
     if (fatal.move.isInput() && !fatal.previous->isSettled() && fatal.previous->previous != nullptr)
       message += "; it comes during a walk, which a `Cutscene` would prevent";
-    for (const ConditionId ending : model_.control(last.positions.front().situation).endings)
+    for (const ConditionId ending : module_.conditions.ids()) {
+      if (last.state.stage.reached[ending] == 0) continue;
       message += fmt::format("; it comes after the ending `{}`, which may want to be `final`",
                              module_.conditions[ending].name);
+    }
     if (!sharp) message += "; for lack of time, the game may be lost a few moves sooner";
     return {Problem::Kind::DeadEnd, labelOf(module_, fatal.move), std::move(message), placeOf(fatal), playTo(last)};
   }
@@ -340,18 +358,18 @@ class Judge {
     return step.move.kind == Move::Kind::Floor ? walkCutShortBy(step).value_or(Location()) : step.move.location;
   }
 
-  void favourEasiestEnding() {
+  const Report::Walkthrough* easiestWin() const {
     const Report::Walkthrough* easiest = nullptr;
     for (const Report::Walkthrough& one : report_.walkthroughs) {
       const bool wins =
           !stepper_.study().hasFinalEnding || module_.conditions[one.ending].kind == Condition::Kind::FinalEnding;
       if (wins && (easiest == nullptr || one.play.size() < easiest->play.size())) easiest = &one;
     }
-    if (easiest != nullptr) search_.favour(easiest->ending);
+    return easiest;
   }
 
   void judgeDeadEnds() {
-    favourEasiestEnding();
+    if (const Report::Walkthrough* easiest = easiestWin()) search_.favour(easiest->ending);
     const std::optional<u32> doubted = search_.unproven();
     if (!doubted) return;
     std::vector<Problem> found, blunt;
@@ -362,7 +380,13 @@ class Judge {
     for (std::size_t at = 0; at < fatal.size() && at < 2 * kMostOfAKind && found.size() < kMostOfAKind; ++at) {
       Replay replay(model_);
       const Moment* last = follow(replay, [&](Ways ways) { return search_.towardDeadEnd(fatal[at], ways); });
-      if (last != nullptr) addDeadEnd(replay, *last, found, blunt);
+      if (last == nullptr) continue;
+      // That says nothing that waiting doesn't, so it is the last resort.
+      if (onlyWastesTime(*last) && (at + 1 < fatal.size() || !found.empty() || !blunt.empty())) {
+        if (at == 0) fatal.push_back(fatal.front());
+        continue;
+      }
+      addDeadEnd(replay, *last, found, blunt);
       // One that may be lost sooner is likely to be a sequel of another.
       keep(found.empty() ? blunt : found);
     }
@@ -442,6 +466,11 @@ void addPlays(Attempt& attempt, Report& report, const SecondOpinion& second) {
     // The next search hears of it again.
   }
   report.gaps = gaps;
+}
+
+void addRoute(Attempt& attempt, ConditionId ending, Report& report) {
+  Judgement judgement;
+  Judge(attempt, report, judgement, nullptr).hurryTo(ending);
 }
 
 Problem problemOf(const Module& module, const Failure& failure, Play play) {

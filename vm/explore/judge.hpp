@@ -23,6 +23,8 @@ void judge(Attempt& attempt, Report& report, Judgement& judgement, const SecondO
 bool judgeRoughly(Attempt& attempt, Report& report, const SecondOpinion& second);
 /// Adds only the walkthroughs and failures that an attempt has found so far, for as long as it may.
 void addPlays(Attempt& attempt, Report& report, const SecondOpinion& second);
+/// Likewise for one ending, and only by the way that the search took. Throws Restart and Stop.
+void addRoute(Attempt& attempt, ConditionId ending, Report& report);
 
 Problem problemOf(const Module& module, const Failure& failure, Play play);
 /// Unless the report has it already.

@@ -32,6 +32,7 @@ struct Refinements {
   std::set<CellId> remembered;    ///< They are no Scratch.
   /// What code that names no thing has changed: of characters, or of other scenery.
   std::set<std::pair<CellKind, bool>> changingScenery;
+  std::set<ConditionId> leftOut;  ///< Side endings that a search needn't know of.
 };
 
 }  // namespace fabula::explore

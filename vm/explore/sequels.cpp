@@ -28,7 +28,7 @@ bool Sequels::isSpent(const State& state, TaskId keeper, const ScriptLocal& loca
   const FunctionId body = state.tasks.rows[keeper].locals.body;
   const Function& function = summary.module().functions[body];
   const CellId cell = summary.globalAt(summary.module().globals[local.variable].slot);
-  if (local.parameter || summary[cell].referred || changed_.contains(body)) return false;
+  if (summary[cell].referred || changed_.contains(body)) return false;
   const std::vector<bool>& live = whereLive(body, cell);
   const auto isLive = [&](u32 pc) { return live[pc]; };
   if (std::ranges::any_of(state.work.frames, [&](const Frame& one) { return one.function == body && live[one.pc]; }))
@@ -71,7 +71,9 @@ const std::vector<bool>& Sequels::whereLive(FunctionId body, CellId local) const
     const Summary::Step& step = summary[summary.flow().at(body, pc)];
     const bool stores = std::ranges::count(step.stores, local) != 0;
     if (stores && isScalar && in.op == Op::Store && function.list(function.places[in.a].steps).empty()) continue;
-    if (stores || std::ranges::count(step.loads, local) != 0) open.push_back(pc);
+    // A script that starts itself passes the arguments in its own parameters.
+    if (stores || std::ranges::count(step.loads, local) != 0 || std::ranges::count(step.callees, body) != 0)
+      open.push_back(pc);
     for (const u32 next : successors(function, pc)) before[next].push_back(pc);
   }
   live.resize(before.size());
@@ -118,9 +120,11 @@ const Sequels::Sequel& Sequels::after(FunctionId function, u32 wait) const {
     sequel.acts |= slice_.matters(id);
     sequel.longest += summary[id].duration.value_or(ValueFlow::Range()).most;
   };
-  // The branches of a fork speak for themselves.
+  // The branches of a fork speak for themselves, as does a script that is run.
   const Instruction& waiting = *summary.flow().instruction(first);
-  const u32 start = waiting.op == Op::Fork ? summary.module().functions[function].forks[waiting.a].next : wait;
+  const u32 start = waiting.op == Op::Fork  ? summary.module().functions[function].forks[waiting.a].next
+                    : waiting.op == Op::Run ? wait + 1
+                                            : wait;
   std::set<u32> seen{start};
   for (std::vector<u32> open{start}; !open.empty();) {
     const u32 pc = open.back();

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "vm/explore/early_plays.hpp"
+
 namespace fabula::explore {
 namespace {
 
 constexpr u32 kManyValuesOfANumber = 10;
-constexpr i64 kPatience = 1000 * kMillisecondOfWork;
+constexpr i64 kPatience = 1500 * kMillisecondOfWork;
 constexpr std::size_t kMostSpared = 3;
 
 }  // namespace
@@ -30,9 +32,10 @@ Shortcut::Shortcut(const Study& study, Budget& budget, bool eager, SecondOpinion
 
 void Shortcut::consider(Attempt& search, const Precision& precision, const Report& found) {
   if (finished_ || budget_.worked() < due_) return;
-  const bool tried = !answer_ && tryNext(search, precision, found);
-  // The search gets at least as much as the guesses that have failed.
-  due_ = tried && !answer_ ? 2 * budget_.worked() : budget_.worked() + 100 * kMillisecondOfWork;
+  const i64 began = budget_.worked();
+  if (!answer_) tryNext(search, precision, found);
+  // The search gets half as much as a guess that has failed.
+  due_ = budget_.worked() + std::max(answer_ ? 0 : (budget_.worked() - began) / 2, 100 * kMillisecondOfWork);
   if (!answer_) return;
   const auto isReached = [&](ConditionId ending) {
     for (u32 situation = 0; situation < search.model().situationCount(); ++situation) {
@@ -57,6 +60,12 @@ Report Shortcut::finish() {
   return std::exchange(answer_, std::nullopt).value_or(Report());
 }
 
+bool Shortcut::canIgnore(const std::set<CellId>& numbers, std::set<ConditionId> leftOut) const {
+  const Slice slice(study_.real->program(), study_.summary, study_.walkBounds, Timing::Loose, study_.seeds,
+                    {.changingScenery = refinements_.changingScenery, .leftOut = std::move(leftOut)}, numbers);
+  return std::ranges::none_of(numbers, [&](CellId cell) { return slice.tracks(cell); });
+}
+
 /// Those that only decide comparisons, the smallest first.
 std::vector<CellId> Shortcut::largeNumbersIn(const Stepper& stepper) {
   const Variables& variables = stepper.variables();
@@ -68,11 +77,7 @@ std::vector<CellId> Shortcut::largeNumbersIn(const Stepper& stepper) {
         variables.ofCell(cell) != variable || variables.valueCount(variable) < fewestValues_)
       continue;
     const auto [known, fresh] = ignorable_.try_emplace(cell);
-    if (fresh) {
-      known->second = !Slice(study_.real->program(), study_.summary, study_.walkBounds, Timing::Loose, study_.seeds,
-                             refinements_, {cell})
-                           .tracks(cell);
-    }
+    if (fresh) known->second = canIgnore({cell}, sideEndingsOf(study_));
     if (known->second) bySize.emplace(variables.valueCount(variable), cell);
   }
   std::vector<CellId> cells;
@@ -84,13 +89,17 @@ std::vector<CellId> Shortcut::largeNumbersIn(const Stepper& stepper) {
 bool Shortcut::tryNext(Attempt& search, const Precision& precision, const Report& found) {
   const std::vector<CellId> numbers = largeNumbersIn(search.model().stepper());
   if (numbers.empty()) return false;
+  const Variables& variables = search.model().stepper().variables();
   const std::set<CellId> all(numbers.begin(), numbers.end());
   std::vector<Guess> guesses{{all, precision}};
-  if (search.model().isTimed() && precision.isBrief()) guesses.push_back({all, kPrecisions[2]});
   for (std::size_t at = 0; at < std::min(numbers.size(), kMostSpared) && numbers.size() > 1; ++at) {
     guesses.push_back({all, precision});
     guesses.back().ignored.erase(numbers[at]);
   }
+  // Finer timing costs about as much as a number of twenty values.
+  const bool sparesFirst = guesses.size() > 1 && variables.valueCount(variables.ofCell(numbers[0])) <= 20;
+  if (search.model().isTimed() && precision.isBrief())
+    guesses.insert(guesses.begin() + (sparesFirst ? 2 : 1), {all, kPrecisions[2]});
   for (const Guess& guess : guesses) {
     if (!tried_.insert(guess).second) continue;
     answer_ = answerFor(guess, found);
@@ -100,7 +109,7 @@ bool Shortcut::tryNext(Attempt& search, const Precision& precision, const Report
 }
 
 std::optional<Report> Shortcut::answerFor(const Guess& guess, const Report& found) {
-  constexpr i64 kLeastAllowed = 5000 * kMillisecondOfWork;
+  constexpr i64 kLeastAllowed = 10'000 * kMillisecondOfWork;
   const i64 limit = budget_.worked() + std::max(budget_.worked(), kLeastAllowed);
   AttemptOptions options = coarsest();
   options.stepper.spots = true;
@@ -109,6 +118,12 @@ std::optional<Report> Shortcut::answerFor(const Guess& guess, const Report& foun
   options.betweenTasks = [&](Attempt&) {
     if (budget_.worked() > limit) throw Stop{Stop::Cause::TooLarge, "the guess takes too long"};
   };
+  // It may as well look for the walkthroughs that are missing, where that needs none of the numbers.
+  refinements_.leftOut = sideEndingsOf(study_);
+  for (const ConditionId id : unwalkedEndings(study_.summary.module(), found)) {
+    std::set<ConditionId> others = refinements_.leftOut;
+    if (others.erase(id) != 0 && canIgnore(guess.ignored, others)) refinements_.leftOut = std::move(others);
+  }
   Report report{.walkthroughs = found.walkthroughs};
   for (;;) {
     try {

@@ -27,6 +27,7 @@ class Shortcut {
     friend auto operator<=>(const Guess&, const Guess&) = default;
   };
 
+  bool canIgnore(const std::set<CellId>& numbers, std::set<ConditionId> leftOut) const;
   std::vector<CellId> largeNumbersIn(const Stepper& stepper);
   bool tryNext(Attempt& search, const Precision& precision, const Report& found);
   std::optional<Report> answerFor(const Guess& guess, const Report& found);

@@ -28,16 +28,6 @@ bool isWalk(const Summary& summary, NodeId id) {
   return summary.isCallOf(id, Builtin::WalkToPos) || summary.isCallOf(id, Builtin::WalkToObj);
 }
 
-bool limits(const Summary& summary, NodeId id) {
-  return std::ranges::any_of(std::array{Builtin::MinInt, Builtin::MinReal, Builtin::MaxInt, Builtin::MaxReal},
-                             [&](Builtin builtin) { return summary.isCallOf(id, builtin); });
-}
-
-bool rounds(const Summary& summary, NodeId id) {
-  return std::ranges::any_of(std::array{Builtin::Floor, Builtin::Ceil, Builtin::Round, Builtin::Trunc},
-                             [&](Builtin builtin) { return summary.isCallOf(id, builtin); });
-}
-
 bool movesFirstOperand(const Summary& summary, NodeId id) {
   return summary[id].positional && (isWalk(summary, id) || summary.isCallOf(id, Builtin::SetPosition) ||
                                     summary.isCallOf(id, Builtin::SetLocation));
@@ -63,6 +53,7 @@ Slice::Slice(const Program& program, const Summary& summary, const WalkBounds& w
       timing_(timing),
       changing_(refinements.changingScenery),
       loaded_(seeds.loaded),
+      leftOut_(refinements.leftOut),
       marks_(summary.flow().nodes().size()),
       tracked_(summary.cells().size()) {
   if (isLoose()) asides_ = findAsides(summary);
@@ -154,12 +145,15 @@ void Slice::ignore(const std::set<CellId>& numbers) {
   const auto calculates = [&](NodeId id) {
     const Instruction& in = *flow.instruction(id);
     return !compares(id) && (hasTrait(in.op, kInRegisters) || hasTrait(in.op, kCopies) || hasTrait(in.op, kDivides) ||
-                             limits(summary_, id) || rounds(summary_, id));
+                             summary_.limits(id) || summary_.rounds(id));
   };
   const std::vector<bool> derived = summary_.spread(loads, calculates);
   std::set<FunctionId> conditions;
-  for (const Condition& condition : summary_.module().conditions)
-    std::ranges::copy(withCallees(summary_, condition.test), std::inserter(conditions, conditions.end()));
+  for (const ConditionId id : summary_.module().conditions.ids()) {
+    if (leavesOut(id)) continue;
+    std::ranges::copy(withCallees(summary_, summary_.module().conditions[id].test),
+                      std::inserter(conditions, conditions.end()));
+  }
   for (const NodeId id : flow.nodes().ids()) {
     if (derived[id.index] && compares(id) && !conditions.contains(flow[id].function)) marks_[id.index] |= kGuessed;
   }
@@ -176,9 +170,12 @@ void Slice::seed() {
       add(id, kEffect);
     if (summary_[id].nature == Nature::Pause) add(id, isLoose() ? kPause : kEffect);
   }
+  std::set<FunctionId> unheeded;
+  for (const ConditionId id : leftOut_) unheeded.insert(module.conditions[id].test);
   for (const FunctionId id : module.functions.ids()) {
     const Function::Kind kind = module.functions[id].kind;
-    if (kind == Function::Kind::Test || kind == Function::Kind::Gateway) add(flow.resultOf(id), kValue);
+    if ((kind == Function::Kind::Test || kind == Function::Kind::Gateway) && !unheeded.contains(id))
+      add(flow.resultOf(id), kValue);
   }
   for (const Condition& condition : module.conditions) {
     for (const FunctionId function : withCallees(summary_, condition.test)) {

@@ -55,6 +55,7 @@ class Slice {
   bool isFree(NodeId branch) const { return has(branch, kOverPause) && !has(branch, kControl); }
   /// A comparison whose result is needed, and is guessed.
   bool isGuessed(NodeId id) const { return has(id, kGuessed) && needs(id); }
+  bool leavesOut(ConditionId ending) const { return leftOut_.contains(ending); }
   /// Whether testing the endings and `never`s leaves the game as it is.
   bool hasPureConditions() const { return pureConditions_; }
 
@@ -93,6 +94,7 @@ class Slice {
   Timing timing_;
   std::set<std::pair<CellKind, bool>> changing_;
   std::set<CellId> loaded_;
+  std::set<ConditionId> leftOut_;
   bool pureConditions_ = true, movesUnnamed_ = false;
   std::vector<u8> marks_;
   std::vector<bool> tracked_;
@@ -109,10 +111,6 @@ std::vector<FunctionId> withCallees(const Summary& summary, FunctionId function)
 /// The nodes of its instructions.
 std::vector<NodeId> instructionsOf(const Summary& summary, FunctionId function);
 bool isWalk(const Summary& summary, NodeId instruction);
-/// Whether it is a `min` or a `max`.
-bool limits(const Summary& summary, NodeId instruction);
-/// Whether it makes an int of a real.
-bool rounds(const Summary& summary, NodeId instruction);
 /// Whether it is a walk of the thing that it is given, or may interrupt one.
 bool movesFirstOperand(const Summary& summary, NodeId instruction);
 /// Whether the sprite or one of its hotspots has this name.

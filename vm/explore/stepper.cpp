@@ -340,7 +340,7 @@ u32 Stepper::number(Shape shape, std::vector<u32> values) {
                   .room = state.stage.room,
                   .player = state.stage.player};
   for (const ConditionId id : runtime_.module.conditions.ids()) {
-    if (state.stage.reached[id] != 0) control.endings.push_back(id);
+    if (state.stage.reached[id] != 0 && !slice_.leavesOut(id)) control.endings.push_back(id);
   }
   for (const Pending& pending : shape.pending) {
     if (pending.lane == kNone) (pending.foreground ? control.foreground : control.background).push_back(pending.clock);

@@ -34,6 +34,16 @@ bool changesRoom(const Instruction& in) {
   return in.op == Op::Builtin && (infoOf(static_cast<Builtin>(in.a)).writes & GamePart::Room) != 0;
 }
 
+/// A call matters by what it enters, and a local by what reads it.
+bool staysInItsRun(const Summary& summary, NodeId id) {
+  const Op op = summary.flow().instruction(id)->op;
+  const auto isLocal = [&](CellId cell) {
+    return summary[cell].kind == CellKind::Global && summary[cell].variable->kind == Variable::Kind::Local;
+  };
+  return op == Op::Run || op == Op::Call ||
+         (op == Op::Store && !summary[id].stores.empty() && std::ranges::all_of(summary[id].stores, isLocal));
+}
+
 bool isUntested(const Option& option) { return option.text == Menus::kUntested; }
 
 }  // namespace
@@ -269,7 +279,8 @@ bool Tracer::cutsHere(Runtime& runtime, bool rollsMultiply) {
 
 void Tracer::observe(Runtime& runtime, const Frame& frame, const Instruction& instruction) {
   if (slice_.needs(node_) && summary_[node_].outside) doubtOutside(runtime, instruction);
-  trail_.mattered |= slice_.matters(node_) || (summary_[node_].positional && !isWalkOfPlayer(summary_, node_));
+  trail_.mattered |= (slice_.matters(node_) && !staysInItsRun(summary_, node_)) ||
+                     (summary_[node_].positional && !isWalkOfPlayer(summary_, node_));
   const Function& function = runtime.function(frame.function);
   const Activation& activation = runtime.state.work.activations.back();
   if (activation.kind == Activation::Kind::Script) {

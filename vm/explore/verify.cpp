@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "vm/explore/attempt.hpp"
+#include "vm/explore/early_plays.hpp"
 #include "vm/explore/judge.hpp"
 #include "vm/explore/scout.hpp"
 #include "vm/explore/shortcut.hpp"
@@ -25,6 +26,7 @@ class Verifier {
         study_(std::move(game), options.limits.maxSteps, budget_, options.saved),
         method_(options.method),
         shortcut_(study_, budget_, method_ == VerifyOptions::Method::GuessesFirst, second_),
+        earlyPlays_(study_, budget_, method_ == VerifyOptions::Method::GuessesFirst),
         small_(method_ <= VerifyOptions::Method::EveryPosition) {}
 
   Report verify() {
@@ -121,6 +123,7 @@ class Verifier {
       options.stepper.spots = spots_;
       options.betweenTasks = [this, precision = options.precision](Attempt& search) {
         shortcut_.consider(search, precision, report_);
+        if (!shortcut_.hasAnswer()) earlyPlays_.consider(search, report_, refinements_);
       };
       options.stepper.lanes = options.precision.grain != 0 ? Lanes::Scope::Scripts : Lanes::Scope::ScriptsAndEntities;
     }
@@ -216,6 +219,7 @@ class Verifier {
   VerifyOptions::Method method_;
   SecondOpinion second_ = [this](ConditionId id) { return secondOpinion(id); };
   Shortcut shortcut_;
+  EarlyPlays earlyPlays_;
   Refinements refinements_;
   Report report_;
   std::optional<Report> scouted_;

@@ -44,6 +44,10 @@ bool Zone::hasSlack() const {
   return false;
 }
 
+bool Zone::isOvertaken() const {
+  return std::ranges::any_of(clocks_, [](const Clock& one) { return one.spent && one.isForeground(); });
+}
+
 bool Zone::limit(u32 one, u32 other, Micros most) {
   if (sum(bound(other, one), most) < 0) return false;
   if (most >= bound(one, other)) return true;
@@ -120,14 +124,14 @@ void Zone::blur(const Setting& setting) {
 
 void Zone::act(const Setting& setting) {
   blur(setting);
-  for (Clock& clock : clocks_) clock.spent = clock.isBackground() && setting.precision.isBrief();
+  for (Clock& clock : clocks_) clock.spent = clock.kind < StartKind::Turn && setting.precision.isBrief();
   elapsed_ = 0;
   tracksNew_ = true;
 }
 
 bool Zone::strike(ClockId id, bool awaited, const Setting& setting) {
   // Even a wait of no time counts, so that an endless chain of them comes to the limit.
-  constexpr Micros kLeastCount = 100'000;
+  constexpr Micros kLeastCount = 100'000, kRoughCount = 30'000'000;
   const u32 struck = find(id);
   const bool atOnce = std::exchange(fresh_, true);
   tracksNew_ = awaited || (struck != 0 && (!clocks_[struck - 1].isBackground() || clocks_[struck - 1].leads));
@@ -152,6 +156,7 @@ bool Zone::strike(ClockId id, bool awaited, const Setting& setting) {
   }
   keepOnly(rows);
   if (clock.isForeground()) elapsed_ = sum(elapsed_, std::max(clock.counts, kLeastCount));
+  if (clock.isForeground() && (clock.spent || isOvertaken())) elapsed_ = roundedUp(elapsed_, kRoughCount);
   if (clock.walk) stand_ = std::exchange(destination_, {});
   return true;
 }
@@ -222,6 +227,14 @@ void Zone::forgetWhatIsOfNoUse(const Setting& setting) {
     for (u32 other = 1; other < size(); ++other)
       outlasts &= !clocks_[other - 1].isForeground() || bound(other, at) <= 0;
     if (!outlasts) remove(at);
+  }
+  // The orders in which such runs can end would make many zones, and mostly come to the same.
+  if (isOvertaken() && std::ranges::all_of(clocks_, &Clock::isForeground)) {
+    const std::vector<Clock> clocks = clocks_;
+    keepOnly({0});
+    for (const Clock& clock : clocks) add(clock, 0);
+    stand_ = stand_.blurred();
+    destination_ = destination_.blurred();
   }
   // With nothing to race against, one walk is as good as another.
   if (size() != 2 || !clocks_[0].walk || !clocks_[0].isForeground() || bound(1, 0) == 0) return;

@@ -77,6 +77,8 @@ class Zone {
   /// Clocks count from 1, oldest first; 0 is now.
   u32 size() const { return static_cast<u32>(clocks_.size()) + 1; }
   u32 find(ClockId clock) const;
+  /// Whether the foreground still has a walk during which the player has acted.
+  bool isOvertaken() const;
   /// The most by which `one` strikes after `other`.
   Micros& bound(u32 one, u32 other) { return bounds_[one * size() + other]; }
   Micros bound(u32 one, u32 other) const { return bounds_[one * size() + other]; }

@@ -110,6 +110,11 @@ class Author : Grammar {
     define("simple", {"<pause>"});
     define("nested", {"Cycle { <pause> log(1) <pause> }", "All { Seq { <pause> <effect> } <simple> }",
                       "Cutscene { <pause> <effect> }", "Race { Seq { <pause> <effect> } Seq { <pause> <effect> } }"});
+    if (oneIn(3)) {
+      define("nested", {"run(pass, <item>, <small>)"});
+      define("end", {"inventoryAdd(t)", "inventoryRemove(t) <pause>", "<pause> n = k", "if (k > 0) goto(pass, a, 0)"});
+      extras_.emplace_back("script pass(t: thing, k: int) { if (<test>) { <pause> return } <pause> <end> <effect> }");
+    }
     if (oneIn(2)) extras_.emplace_back("script shrug on Poke *, Use * { Cycle { <pause> <pause> } }");
     if (walks && oneIn(2)) {
       // A position can find these on their way, where a sentence starts them again.
