@@ -19,7 +19,7 @@ std::set<ConditionId> sideEndingsOf(const Study& study) {
   std::set<ConditionId> endings;
   for (const ConditionId id : summary.module().conditions.ids()) {
     const Condition& ending = summary.module().conditions[id];
-    if (study.hasFinalEnding && ending.kind == Condition::Kind::Ending &&
+    if (ending.kind == Condition::Kind::Ending && !study.wins(id) &&
         std::ranges::all_of(withCallees(summary, ending.test), onlyLooks))
       endings.insert(id);
   }

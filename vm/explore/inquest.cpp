@@ -66,7 +66,7 @@ class Inquest {
     const Rule& last = model_.rules()[lost.back()];
     if (rooms_.contains(roomOf(last))) return fmt::format("leaves no way for {} to lead to an ending", nameOf(last));
     const std::string errand =
-        causeOf(model_, last).isInput() ? nameOf(last) + " is still to be done" : "the nearest ending lies";
+        causeOf(model_, last).isInput() ? nameOf(last) + " is still to be done" : "an ending lies";
     return fmt::format("leaves no way to `{}`, where {}", summary_.module().rooms[roomOf(last)].name, errand);
   }
 

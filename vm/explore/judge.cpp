@@ -361,9 +361,8 @@ class Judge {
   const Report::Walkthrough* easiestWin() const {
     const Report::Walkthrough* easiest = nullptr;
     for (const Report::Walkthrough& one : report_.walkthroughs) {
-      const bool wins =
-          !stepper_.study().hasFinalEnding || module_.conditions[one.ending].kind == Condition::Kind::FinalEnding;
-      if (wins && (easiest == nullptr || one.play.size() < easiest->play.size())) easiest = &one;
+      if (stepper_.study().wins(one.ending) && (easiest == nullptr || one.play.size() < easiest->play.size()))
+        easiest = &one;
     }
     return easiest;
   }

@@ -26,6 +26,16 @@ std::string sketchOf(const Summary& summary, NodeId text) {
   return std::string(flow.text(text).value_or("…")) + sketch;
 }
 
+/// A parameter of this script, which only its callers set.
+bool isFixedArgument(const Summary& summary, FunctionId script, CellId cell) {
+  const Module& module = summary.module();
+  const auto isIt = [&](const ScriptLocal& local) {
+    return local.parameter && summary.globalAt(module.globals[local.variable].slot) == cell;
+  };
+  return std::ranges::any_of(module.functions[script].scriptLocals, isIt) && !summary[cell].referred &&
+         std::ranges::none_of(summary[cell].stores, [&](NodeId id) { return summary.flow()[id].function == script; });
+}
+
 }  // namespace
 
 Menus::Menus(const Slice& slice, const Variables& variables, const Refinements& refinements, bool lazy)
@@ -71,6 +81,7 @@ std::optional<Menus::Entry> Menus::describe(FunctionId function, u32 begin, u32 
     entry.mayFail |= step.nature == Summary::Nature::Effect;
     entry.readsRoom |= summary.readsRoom(id);
     for (const CellId cell : slice_.needs(id) ? step.loads : std::vector<CellId>()) {
+      if (isFixedArgument(summary, function, cell)) continue;
       if (slice_.varies(cell) && (variables_.ofCell(cell) == kNone || summary[cell].kind == CellKind::Field))
         return std::nullopt;
       std::ranges::copy(variables_.allOf(cell), std::back_inserter(entry.variables));

@@ -1,6 +1,7 @@
 #include "vm/explore/relaxation.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace fabula::explore {
@@ -61,14 +62,20 @@ bool Relaxation::isHopeless(const Position& position) const {
 }
 
 std::vector<u32> Relaxation::wayToAnEnding(const Outlook& outlook) const {
-  std::vector<Goal> open;
+  std::map<ConditionId, std::pair<u32, Goal>> soonest;
   for (u32 control = 0; control < controls_; ++control) {
     const Control& there = model_.stepper().control(control);
-    if (!there.won || there.endings.empty() || !outlook.reaches(goalOf(control)) || outlook.source[control] == kGiven)
-      continue;
-    if (open.empty() || outlook.order[outlook.source[goalOf(control)]] < outlook.order[outlook.source[open[0]]])
-      open = {goalOf(control)};
+    if (!there.won || !outlook.reaches(goalOf(control)) || outlook.source[control] == kGiven) continue;
+    const std::pair arrival(outlook.order[outlook.source[goalOf(control)]], goalOf(control));
+    for (const ConditionId id : there.endings) {
+      if (!model_.stepper().study().wins(id)) continue;
+      const auto known = soonest.try_emplace(id, arrival).first;
+      known->second = std::min(known->second, arrival);
+    }
   }
+  const auto furthest = std::ranges::max_element(soonest, {}, [](const auto& one) { return one.second; });
+  std::vector<Goal> open;
+  if (furthest != soonest.end()) open.push_back(furthest->second.second);
   std::set<u32> used;
   while (!open.empty()) {
     const u32 rule = outlook.source[open.back()];

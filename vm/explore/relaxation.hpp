@@ -33,7 +33,7 @@ class Relaxation {
                bool recalls = false) const;
   /// Whether the rules lead neither to an ending nor to the unknown. Only after `learnAllRules`.
   bool isHopeless(const Position& position) const;
-  /// The rules that lead to the nearest ending, in order.
+  /// The rules that lead to the furthest ending, in order. The nearest is mostly a way to lose.
   std::vector<u32> wayToAnEnding(const Outlook& outlook) const;
 
  private:

@@ -12,6 +12,10 @@ struct Study {
 
   /// Whether some clock may run while the player thinks.
   bool hasBackground() const;
+  /// Whether a player who reaches it isn't stuck.
+  bool wins(ConditionId ending) const {
+    return !hasFinalEnding || summary.module().conditions[ending].kind == Condition::Kind::FinalEnding;
+  }
 
   Options options;  ///< For every machine that plays it.
   std::shared_ptr<const Game> real;

@@ -8,6 +8,7 @@
 #include "vm/bytecode/traits.hpp"
 #include "vm/events/entities.hpp"
 #include "vm/events/frames.hpp"
+#include "vm/events/locals.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -143,6 +144,11 @@ bool Tracer::test(Runtime& runtime, TaskId task, std::size_t option) {
   Work& work = runtime.state.work;
   const FunctionId function = runtime.state.tasks.rows[task].function;
   const Menus::Entry& entry = parts_.menus.of(function, runtime.state.tasks.rows[task].options[option].pc);
+  // The guard may read its script's arguments, which are in their globals only while that runs.
+  const bool waits = std::ranges::none_of(work.activations, [&](const Activation& one) {
+    return one.kind == Activation::Kind::Script && keeperOf(runtime, TaskId(one.detail)) == keeperOf(runtime, task);
+  });
+  if (waits) exchangeLocals(runtime, task);
   activate(runtime, Activation::Kind::Plain, function);
   work.frames.back().pc = entry.begin;
   probe_ = {work.frames.size(), summary_.flow()[entry.offer].index};
@@ -156,6 +162,7 @@ bool Tracer::test(Runtime& runtime, TaskId task, std::size_t option) {
   runtime.pauseRequested = false;
   popFrame(runtime);
   work.activations.pop_back();
+  if (waits) exchangeLocals(runtime, task);
   std::vector<Option>& options = runtime.state.tasks.rows[task].options;
   const bool offered = std::exchange(probe_, std::nullopt).value_or(Probe()).offered;
   options[option].text.clear();

@@ -113,6 +113,10 @@ class Author : Grammar {
     if (oneIn(3)) {
       define("nested", {"run(pass, <item>, <small>)"});
       define("end", {"inventoryAdd(t)", "inventoryRemove(t) <pause>", "<pause> n = k", "if (k > 0) goto(pass, a, 0)"});
+      define("nested", {"run(ask, <item>, <small>)"});
+      extras_.emplace_back(
+          "script ask(t: thing, k: int) { Loop { Choose { option \"A\" if (has(t)) do <effect> "
+          "option \"B\" if (n = k) do <effect> option \"Bye\" do break } } }");
       extras_.emplace_back("script pass(t: thing, k: int) { if (<test>) { <pause> return } <pause> <end> <effect> }");
     }
     if (oneIn(2)) extras_.emplace_back("script shrug on Poke *, Use * { Cycle { <pause> <pause> } }");
