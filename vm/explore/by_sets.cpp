@@ -46,12 +46,13 @@ class BySets final : public Search {
   }
   bool isSurelyAlive(const Position& position) override {
     const Spotlight& spotlight = graph_.spotlight();
-    if (!spotlight.isOn()) return (sure_ ? *sure_ : alive()).hint(position).has_value();
+    if (!spotlight.isOn()) return (model_.isDeterminate() ? alive() : sure()).hint(position).has_value();
     // Only this view is sure to stand for it: another may be reached by a play that leaves fewer rooms to lie in.
-    return sure_ && sets_.contains(sure_->all(position.situation), position.values, spotlight.forgotten());
+    return !blind_ && sets_.contains(sure().all(position.situation), position.values, spotlight.forgotten());
   }
 
   bool isDead(const Position& position) override {
+    if (deathless_) return false;
     const Diagrams::Set dead = sets_.subtract(graph_.reached(position.situation), alive().all(position.situation));
     return graph_.contains(dead, graph_.viewsOf(position));
   }
@@ -63,6 +64,7 @@ class BySets final : public Search {
   }
 
   std::vector<u32> fatalMoves() override {
+    if (!alive_ && (deathless_ = mayAlwaysGoOn({}))) return {};
     doomed_ = deadEnds();
     doomed_->addPossible([&](const Graph::Arc& arc) { return isSettling(model_, arc.from, moveOf(arc)); }, false,
                          &alive());
@@ -97,29 +99,58 @@ class BySets final : public Search {
 
   void favour(ConditionId ending) override { graph_.favour(ending); }
   std::optional<u32> unproven() override {
-    if (model_.isDeterminate() && !graph_.spotlight().isOn()) return alive().firstLeftOut();
+    // A way that leads only to a failure is none.
+    bool fails = false;
+    for (u32 situation = 0; situation < graph_.size(); ++situation)
+      fails |= model_.control(situation).kind == Control::Kind::Failed && reached(situation);
+    if (!fails) ratchets_.emplace(graph_);
+    if (model_.isDeterminate() && !graph_.spotlight().isOn())
+      return mayAlwaysGoOn({}) ? std::nullopt : alive().firstLeftOut();
     if (graph_.phase() != Graph::Phase::Spotting) {
       if (const std::optional<u32> lost = lostWithAllInReach()) return lost;
       graph_.sketch(sketchViews(graph_));
-      if (!findSure()) return std::nullopt;
+      if (!firstUnsure()) return std::nullopt;
       sure_.reset();
       alive_.reset();
       graph_.spot();
+      if (!fails) ratchets_.emplace(graph_);
     }
-    return findSure();
+    return firstUnsure();
   }
 
  private:
-  std::optional<u32> findSure() {
-    sure_ = std::make_unique<Layers>(graph_);
-    sure_->aimAt(isWon);
-    sure_->addSure(false);
-    return sure_->firstLeftOut();
+  const Layers& sure() {
+    if (!sure_) {
+      auto layers = std::make_unique<Layers>(graph_);
+      layers->aimAt(isWon);
+      layers->addSure(false);
+      sure_ = std::move(layers);
+    }
+    return *sure_;
+  }
+
+  std::optional<u32> firstUnsure() {
+    if (!ratchets_) return sure().firstLeftOut();
+    Layers layers(graph_);
+    layers.aimAt(isWon);
+    layers.addSure(false, &*ratchets_);
+    return layers.firstLeftOut();
+  }
+
+  /// Whether each position, or each of a patient player's, may lead to a win or turn a ratchet.
+  bool mayAlwaysGoOn(const std::vector<bool>& patient) {
+    if (!ratchets_) return false;
+    Layers layers(graph_);
+    layers.aimAt(isWon);
+    layers.aimAt(*ratchets_);
+    patient.empty() ? layers.addAllPossible() : layers.addPatient(patient);
+    return !layers.firstLeftOut(patient);
   }
 
   /// Most dead ends have nothing to do with where things lie, and show before any is spotted.
   std::optional<u32> lostWithAllInReach() {
     const std::vector<bool> part = graph_.patientPart(false);
+    if (mayAlwaysGoOn(part)) return std::nullopt;
     Layers layers(graph_);
     layers.aimAt(isWon);
     layers.addPatient(part);
@@ -175,7 +206,9 @@ class BySets final : public Search {
   Diagrams& sets_;
   bool explored_ = false;
   bool blind_ = false;          ///< Dead ends have been found with nothing spotted, and the sets must stay as they are.
+  bool deathless_ = false;      ///< Each position may lead to an ending, though that isn't sure.
   bool ranksAreCheap_ = false;  ///< And they never lose their way, as a route can.
+  std::optional<Ratchets> ratchets_;
   std::unique_ptr<Layers> sure_, alive_;
   std::shared_ptr<Layers> doomed_;  ///< What is dead, and may settle so.
   std::map<u32, std::vector<std::pair<Graph::Arc, Diagrams::Set>>>

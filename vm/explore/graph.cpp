@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "vm/explore/components.hpp"
+
 namespace fabula::explore {
 
 Graph::Graph(Model& model, std::function<bool(u32)> allowed)
@@ -269,34 +271,12 @@ void Graph::gather() {
 }
 
 std::vector<std::vector<u32>> Graph::groupsBy(const std::function<bool(const Arc&)>& joins) const {
-  std::vector<std::vector<u32>> next(size()), groups;
+  std::vector<std::vector<u32>> next(size());
   for (const Arc& arc : arcs_) {
     if (arc.to != kNone && joins(arc)) next[arc.from].push_back(arc.to);
   }
-  std::vector<u32> finished;
-  std::vector<bool> seen(size()), grouped(size());
-  for (u32 root = 0; root < size(); ++root) {
-    for (std::vector<u32> path(seen[root] ? 0 : 1, root); !path.empty();) {
-      const u32 at = path.back();
-      seen[at] = true;
-      while (!next[at].empty() && seen[next[at].back()]) next[at].pop_back();
-      (next[at].empty() ? finished : path).push_back(next[at].empty() ? at : next[at].back());
-      if (next[at].empty()) path.pop_back();
-    }
-  }
-  for (auto root = finished.rbegin(); root != finished.rend(); ++root) {
-    if (grouped[*root] || reached(*root) == Diagrams::kEmpty) continue;
-    grouped[*root] = true;
-    std::vector<u32>& group = groups.emplace_back(1, *root);
-    for (std::size_t at = 0; at < group.size(); ++at) {
-      for (const u32 id : arcsInto(group[at])) {
-        const u32 from = arcs_[id].from;
-        if (grouped[from] || !joins(arcs_[id])) continue;
-        grouped[from] = true;
-        group.push_back(from);
-      }
-    }
-  }
+  std::vector<std::vector<u32>> groups = componentsOf(std::move(next));
+  std::erase_if(groups, [&](const std::vector<u32>& group) { return reached(group.front()) == Diagrams::kEmpty; });
   return groups;
 }
 

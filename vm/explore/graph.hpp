@@ -74,6 +74,8 @@ class Graph {
   }
   /// Whether it has any of them.
   bool contains(Set set, std::span<const Spotlight::View> views) const;
+  /// The variables for where the objects of a sentence lie.
+  std::array<u32, 2> objectsOf(const Move& move) const;
   /// Where some guess at what lies somewhere leaves the move without effect.
   Relation refusalsOf(u32 tree);
   /// Whether some inputs are left out there. The same positions make them once the slack has gone, so they could only
@@ -123,7 +125,6 @@ class Graph {
   void listArcs(u32 situation);
   void takeInRules(u32 tree);
   void takeInRule(const Rule& rule, u32 tree, Additions& additions);
-  std::array<u32, 2> objectsOf(const Move& move) const;
   bool isNeedless(const Arc& arc) const;
   void awaken(u32 variable);
   void visit(u32 situation);

@@ -38,6 +38,16 @@ void Layers::aimAt(const ControlTest& target) {
   }
 }
 
+void Layers::aimAt(Ratchets& ratchets) {
+  for (u32 to = 0; to < graph_.size(); ++to) {
+    for (const u32 id : graph_.arcsInto(to)) {
+      const Graph::Arc& arc = graph_.arc(id);
+      grow(arc.from, graph_.sets().image(graph_.reached(arc.from), ratchets.turnedBy(arc.tree).any, all(arc.from)),
+           kNone);
+    }
+  }
+}
+
 std::optional<Hint> Layers::hint(const Position& position) const {
   if (position.situation >= bySituation_.size()) return std::nullopt;
   const std::vector<Layer>& layers = bySituation_[position.situation];

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vm/explore/graph.hpp"
+#include "vm/explore/ratchets.hpp"
 
 namespace fabula::explore {
 
@@ -31,6 +31,8 @@ class Layers {
     count_ = other.count_;
   }
   void aimAt(const ControlTest& target);
+  /// At the positions whose next step may turn one.
+  void aimAt(Ratchets& ratchets);
   std::optional<Hint> hint(const Position& position) const;
 
   /// Adds what may lead to the layers along the arcs that pass, until nothing is left, or until the start is in.
@@ -40,8 +42,8 @@ class Layers {
   void addPatient(const std::vector<bool>& patient);
   /// Along all arcs, a patient player's first.
   void addAllPossible();
-  /// Likewise for what the player can force.
-  void addSure(bool untilStart);
+  /// Likewise for what the player can force. With `ratchets`, to turn one is as good as to reach the layers.
+  void addSure(bool untilStart, Ratchets* ratchets = nullptr);
   /// The first situation in which some position isn't in them; of a part, if that is given.
   std::optional<u32> firstLeftOut(const std::vector<bool>& part = {}) const;
 

@@ -95,7 +95,6 @@ std::vector<bool> Graph::applicableRules(const std::function<bool(u32)>& asked) 
   return applicable;
 }
 
-/// The variables for where the objects of a sentence lie.
 std::array<u32, 2> Graph::objectsOf(const Move& move) const {
   const Stepper& stepper = model_.stepper();
   const auto placeOf = [&](ThingId id) {

@@ -15,7 +15,8 @@ class Strategist {
  public:
   using Set = Diagrams::Set;
 
-  Strategist(Graph& graph, Layers& won) : graph_(graph), model_(graph.model()), sets_(graph.sets()), won_(won) {
+  Strategist(Graph& graph, Layers& won, Ratchets* ratchets)
+      : graph_(graph), model_(graph.model()), sets_(graph.sets()), won_(won), ratchets_(ratchets) {
     findGroups();
     sortClocks();
   }
@@ -28,7 +29,7 @@ class Strategist {
         if (won_.all(situation) != Diagrams::kEmpty) wake(situation);
       }
       for (auto next = work_.take(); next && !(untilStart && won_.isFull(0)); next = work_.take()) perform(*next);
-      if (won_.isFull(0) && (untilStart || !won_.firstLeftOut())) return;
+      if (untilStart ? won_.isFull(0) : !won_.firstLeftOut()) return;
     }
   }
 
@@ -50,6 +51,10 @@ class Strategist {
     const Move* move;
     Set spared;  ///< The positions in which it can't.
   };
+
+  Diagrams::Relation turning(u32 tree) const {
+    return ratchets_ != nullptr ? ratchets_->turnedBy(tree).exact : Diagrams::kNever;
+  }
 
   /// Whether it can come about while the player waits.
   bool isIncidental(const Model::Way& way) const {
@@ -117,6 +122,8 @@ class Strategist {
         const Move& move = model_.moveOf(graph_.wayOf(arc));
         if (patient && move.isInput() && (!part[arc.from] || isHasty(model_, arc.from, move))) continue;
         const auto addWake = [&](u32 task) {
+          // All at once, so that what leads there is worked out only once.
+          if (turning(arc.tree) != Diagrams::kNever) work_.add(task, {Urgency::Midway});
           wakes_[to].emplace_back(task, turns[id].urgency == Urgency::Plain || turns[id].urgency == Urgency::Inner
                                             ? Turn{turns[id].urgency, tasks_[task].kind}
                                             : turns[id]);
@@ -158,8 +165,13 @@ class Strategist {
   void wake(u32 situation, u32 except = kNone) {
     const bool postponed = graph_.isPostponed(situation);
     for (const auto& [task, turn] : wakes_[situation]) {
-      if (task != except) work_.add(task, postponed ? Turn{Urgency::Errand} : turn);
+      if (task != except) work_.add(task, ratchets_ ? withoutPlot(turn) : postponed ? Turn{Urgency::Errand} : turn);
     }
+  }
+  /// What is left of the story are mostly doors, which are cheaper to pass than items are to fetch.
+  static Turn withoutPlot(Turn turn) {
+    if (turn.urgency == Urgency::Plain) return {Urgency::Plain};
+    return turn.urgency == Urgency::Handling ? Turn{Urgency::Astray} : turn;
   }
 
   void perform(u32 id) {
@@ -191,6 +203,7 @@ class Strategist {
       return exit < way.targets.size() && way.targets[exit] != kNone ? goalOf(way.targets[exit], exit)
                                                                      : Diagrams::kEmpty;
     };
+    known = sets_.image(within, turning(way.tree), known);
     for (u32 exit = 0; exit < relations.exits.size(); ++exit)
       known = sets_.preimage(within, goal(exit), relations.exits[exit].sure, known);
     for (const auto& outcomes : relations.split) {
@@ -312,6 +325,7 @@ class Strategist {
   Model& model_;
   Diagrams& sets_;
   Layers& won_;
+  Ratchets* ratchets_;
   std::vector<std::vector<u32>> groups_;
   std::vector<u32> groupOf_;
   std::set<ClockId> turns_, slow_;  ///< A slow one is always set for longer than a frame.
@@ -325,6 +339,6 @@ class Strategist {
 
 }  // namespace
 
-void Layers::addSure(bool untilStart) { Strategist(graph_, *this).run(untilStart); }
+void Layers::addSure(bool untilStart, Ratchets* ratchets) { Strategist(graph_, *this, ratchets).run(untilStart); }
 
 }  // namespace fabula::explore
