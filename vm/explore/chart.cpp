@@ -1,5 +1,7 @@
 #include "vm/explore/chart.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
 #include <set>
@@ -17,6 +19,7 @@ namespace {
 struct Deed {
   Chart::Step step;
   std::vector<u32> rules;  ///< Those by which it does its part.
+  std::vector<u32> tries;  ///< Those that begin it, whatever comes of that. To do without it is to take none.
   bool advances = false;   ///< They end the game, or give a variable a value that the author has named, and that the
                            ///< game doesn't start with.
   bool walks = false;
@@ -25,6 +28,18 @@ struct Deed {
   std::set<u32> mayNeed;  ///< No search has told yet.
   std::vector<std::vector<u32>> alternatives;
 };
+
+/// Such as the "Bye" of two conversations in one room.
+void numberNamesakes(std::vector<Chart::Step>& steps) {
+  std::map<std::pair<std::string, std::string>, std::vector<Chart::Step*>> byName;
+  for (Chart::Step& step : steps) {
+    if (step.kind != Chart::Step::Kind::Ending) byName[{step.label, step.room}].push_back(&step);
+  }
+  for (const auto& [name, alike] : byName) {
+    for (std::size_t at = 0; at < alike.size() && alike.size() > 1; ++at)
+      alike[at]->label += fmt::format(" ({} of {})", at + 1, alike.size());
+  }
+}
 
 /// One deed needs another if the search finds it impossible without it.
 class Charter {
@@ -41,7 +56,9 @@ class Charter {
     collectEndings();
     findNeeds();
     for (u32 deed = 0; deed < deeds_.size(); ++deed) findAlternatives(deed);
-    return arrange();
+    std::vector<Chart::Step> steps = arrange();
+    numberNamesakes(steps);
+    return steps;
   }
 
  private:
@@ -146,6 +163,7 @@ class Charter {
           std::ranges::any_of(writes, [&](const Fact& fact) { return fact.value != 0 && isNamed(fact.variable); }))
         advancing.push_back(id);
       if (!writes.empty()) writing.push_back(id);
+      if (model_.move(rule.move).isInput()) deed.tries.push_back(id);
       if (std::ranges::all_of(rule.outcomes, leadsElsewhere)) leaving.push_back(id);
     }
     deed.advances = !advancing.empty();
@@ -190,6 +208,7 @@ class Charter {
     deedOf_.assign(model_.rules().size(), kNone);
     for (u32 deed = 0; deed < deeds_.size() && !isEnding(deeds_[deed]); ++deed) {
       for (const u32 rule : deeds_[deed].rules) deedOf_[rule] = deed;
+      for (const u32 rule : deeds_[deed].tries) deedOf_[rule] = deed;
     }
     deedsBy_.resize(model_.rules().size());
     for (u32 deed = 0; deed < deeds_.size(); ++deed) {
