@@ -19,13 +19,13 @@ std::string sentenceOf(const Module& module, const Move& move) {
          (move.second ? ' ' + module.things[move.second].name : "");
 }
 
+}  // namespace
+
 std::string waitCommand(Micros duration) {
   if (duration % 1'000'000 == 0) return fmt::format("wait {}s", duration / 1'000'000);
   if (duration % 1000 == 0) return fmt::format("wait {}ms", duration / 1000);
   return fmt::format("wait {}.{:03}ms", duration / 1000, duration % 1000);
 }
-
-}  // namespace
 
 std::string commandFor(const Module& module, const Move& move) {
   switch (move.kind) {

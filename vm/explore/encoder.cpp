@@ -16,6 +16,11 @@ constexpr u64 kEntityWalk = u64{1} << 62;
 /// What a clock's name starts with.
 enum ClockOwner : u32 { kOfRun, kOfTrigger, kOfEntity, kOfTurn };
 
+/// There is none if only a save changes it.
+Location placeOfStore(const Summary& summary, CellId cell) {
+  return summary[cell].stores.empty() ? Location() : summary.flow().location(summary[cell].stores.front());
+}
+
 }  // namespace
 
 Encoder::Encoder(const Slice& slice, const Sequels& sequels, const InvisibleCode& invisible, const Lanes& lanes,
@@ -153,7 +158,7 @@ void Encoder::writeStage() {
     out_.write(ThingId());
     for (const auto& [id, set] : roomDescriptions) out_.write(id, std::string_view(set.text));
     out_.write(RoomId());
-    count(&summary_[cell], from, "description", summary_.flow().location(summary_[cell].stores.front()));
+    count(&summary_[cell], from, "description", placeOfStore(summary_, cell));
   }
   if (!runtime_->state.work.frames.empty()) out_.write(verb, object, taken);
   for (const auto& [script, trigger, heard] : chains) out_.write(script, trigger, heard);
@@ -182,7 +187,7 @@ void Encoder::writeProduction() {
     const std::size_t from = out_.bytes().size();
     out_.number(changes.size());
     for (const auto& [key, value] : changes) out_.write(std::string_view(key), value);
-    count(&summary_[cell], from, name, summary_.flow().location(summary_[cell].stores.front()));
+    count(&summary_[cell], from, name, placeOfStore(summary_, cell));
   };
   writeIfTracked(CellKind::UndeclaredSprites, visible, "isVisible");
   writeIfTracked(CellKind::SpritePositions, positions, "getPosition");

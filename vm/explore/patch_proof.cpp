@@ -5,6 +5,7 @@
 #include "vm/explore/judge.hpp"
 #include "vm/explore/layers.hpp"
 #include "vm/explore/replay.hpp"
+#include "vm/internals/internals.hpp"
 #include "vm/save/save.hpp"
 
 namespace fabula::explore {
@@ -25,6 +26,18 @@ CellId counterpartOf(const Summary& before, const Summary& after, const Counterp
   if (cell.kind >= CellKind::Held && cell.kind <= CellKind::Whereabouts && of(counterparts.things) != kNone)
     return after.cell(cell.kind, of(counterparts.things));
   return {};
+}
+
+/// The new game's cells that a load may give the value of an old one.
+std::vector<CellId> heirsOf(const Summary& before, const Summary& after, const Counterparts& counterparts, CellId id) {
+  if (const CellId cell = counterpartOf(before, after, counterparts, id)) return {cell};
+  const Summary::Cell& old = before[id];
+  std::vector<CellId> heirs;
+  if (old.kind != CellKind::Field && old.kind < CellKind::Sprite) return heirs;
+  for (const CellId cell : after.cells().ids()) {
+    if (after[cell].kind == old.kind && (after[cell].name == old.name || counterparts.renames)) heirs.push_back(cell);
+  }
+  return heirs;
 }
 
 /// Whether they are the same code, and enter only such, so that a save's wait is at the same instruction in both.
@@ -163,7 +176,7 @@ class PatchProver {
     }
     for (const auto& [control, set] : saves) {
       report.positions += old_.graph.sets().count(set);
-      addSeed(control, set);
+      addSeeds(control, set);
     }
     new_.graph.explore();
     report.newGaps = new_.gaps();
@@ -188,6 +201,7 @@ class PatchProver {
     Set saved;
     u32 situation;
     Set loaded;
+    Micros earliest;  ///< Of the times at which such a save is made.
   };
 
   /// What the old game changes differs from save to save, even if the new one leaves it alone.
@@ -197,8 +211,9 @@ class PatchProver {
     refinements[1].changingScenery.merge(std::set(refinements[0].changingScenery));
     after.seeds = {.patched = true};
     for (const CellId id : before.summary.cells().ids()) {
-      const CellId cell = counterpartOf(before.summary, after.summary, counterparts, id);
-      if (cell && !before.summary[id].stores.empty() && !old.takesForScenery(id)) after.seeds.loaded.insert(cell);
+      if (before.summary[id].stores.empty() || old.takesForScenery(id)) continue;
+      for (const CellId cell : heirsOf(before.summary, after.summary, counterparts, id))
+        after.seeds.loaded.insert(cell);
     }
     return after;
   }
@@ -244,11 +259,17 @@ class PatchProver {
     return alive;
   }
 
-  /// Leaves the new stepper's machine with the loaded game.
-  std::vector<u32> load(u32 control, std::span<const u32> values) {
+  /// The new stepper's, with a save of the old game in it.
+  Machine& loadMachine(u32 control, std::span<const u32> values) {
     old_.stepper.budget().spend(100'000);
     const std::string bytes = saveGame(old_.stepper.machineAt(control, values));
-    if (!loadGame(new_.stepper.machineAt(0, {}), bytes).loaded) unsuited("some save doesn't load");
+    Machine& machine = new_.stepper.machineAt(0, {});
+    if (!loadGame(machine, bytes).loaded) unsuited("some save doesn't load");
+    return machine;
+  }
+
+  std::vector<u32> load(u32 control, std::span<const u32> values) {
+    loadMachine(control, values);
     return new_.stepper.valuesInMachine();
   }
 
@@ -288,10 +309,49 @@ class PatchProver {
     return converted_[set] = all;
   }
 
-  void addSeed(u32 control, Set saved) {
+  /// The timers of the loaded game that a later save would lack, though the old game's search knows nothing of that.
+  /// The soonest is first.
+  std::vector<Timer> unwatchedTimers(const State& loaded) const {
+    const Module &before = old_.stepper.study().summary.module(), &after = new_.stepper.study().summary.module();
+    const auto timersOf = [](const Script& script) {
+      return std::ranges::count(script.triggers, Trigger::Kind::Timer, &Trigger::kind);
+    };
+    const auto strikesOnce = [](const Trigger& one) { return one.kind == Trigger::Kind::Timer && !one.repeats; };
+    std::vector<Timer> timers = loaded.tasks.timers.inOrder();
+    std::erase_if(timers, [&](const Timer& timer) {
+      if (timer.task || new_.stepper.invisible().has(timer.script)) return true;
+      const Script& script = after.scripts[timer.script];
+      const auto origin = std::ranges::find(scripts_, timer.script.index);
+      const ScriptId old(origin != scripts_.end() ? static_cast<u32>(origin - scripts_.begin()) : kNone);
+      if (old && old_.stepper.invisible().has(old) && std::ranges::any_of(before.scripts[old].triggers, strikesOnce))
+        return false;
+      return script.triggers[timer.trigger].repeats ||
+             (old && !old_.stepper.invisible().has(old) && timersOf(before.scripts[old]) >= timersOf(script));
+    });
+    return timers;
+  }
+
+  void addSeeds(u32 control, Set saved) {
     const std::vector<u32> member = old_.graph.sets().anyMember(saved);
     if (seeds_.empty()) mapVariables(control, member);
-    const std::vector<u32> values = load(control, member);
+    Micros earliest = 0;
+    for (std::size_t passed = 0;; ++passed) {
+      Runtime& runtime = Internals::of(loadMachine(control, member));
+      const std::vector<Timer> timers = unwatchedTimers(runtime.state);
+      for (const Timer& gone : std::span(timers).first(passed)) {
+        earliest = gone.due;
+        for (const Timer& timer : runtime.state.tasks.timers.inOrder()) {
+          if (timer.order == gone.order) runtime.state.tasks.timers.remove(timer.place);
+        }
+      }
+      addSeed(control, saved, earliest);
+      if (passed == timers.size()) return;
+    }
+  }
+
+  /// Of the game in the new stepper's machine.
+  void addSeed(u32 control, Set saved, Micros earliest) {
+    const std::vector<u32> values = new_.stepper.valuesInMachine();
     const u32 situation = new_.model.situationBefore(new_.stepper.adoptMachine(values));
     Facts rest;
     for (u32 variable = 0; variable < values.size(); ++variable) {
@@ -300,7 +360,7 @@ class PatchProver {
     Diagrams& sets = new_.graph.sets();
     const Set loaded = sets.image(converted(saved, 0), sets.change({}, rest));
     new_.graph.seed(situation, loaded);
-    seeds_.push_back({control, saved, situation, loaded});
+    seeds_.push_back({control, saved, situation, loaded, earliest});
   }
 
   /// Plays the old game to a save that loads as these values, and judges that save alone.
@@ -329,18 +389,34 @@ class PatchProver {
     Host nobody;
     Machine before(old_.stepper.study().real, nobody), after(new_.stepper.study().real, nobody);
     before.restore(last->state);
+    Play play = commandsTo(*last, false);
+    if (const Micros wait = seed.earliest - before.now(); wait > 0) {
+      play.push_back(waitCommand(wait));
+      before.advance(wait);
+      before.run();
+      if (before.failure() || !wins(old_, verify(before.game(), {.limits = limits, .saved = &before.state()}))) return;
+    }
     if (!loadGame(after, saveGame(before)).loaded) return;
     const Report verdict = verify(after.game(), {.limits = limits, .saved = &after.state()});
-    if (std::ranges::count(verdict.problems, "load", &Problem::name) == 0) return;
+    const bool onlyFails = !verdict.problems.empty() && verdict.gaps.empty() && verdict.ignored.empty();
+    if (std::ranges::count(verdict.problems, "load", &Problem::name) == 0 && (!onlyFails || wins(new_, verdict)))
+      return;
     report.problems.push_back({Problem::Kind::DeadEnd,
                                "save",
                                "a player who could finish before the patch no longer can",
                                {},
-                               commandsTo(*last, false)});
+                               std::move(play)});
+  }
+
+  static bool wins(const Side& side, const Report& verdict) {
+    return std::ranges::any_of(verdict.walkthroughs,
+                               [&](const Report::Walkthrough& one) { return side.stepper.study().wins(one.ending); });
   }
 
   std::map<CellId, Fact> forgottenIn_;  ///< What a cell that the old game has forgotten is in the new one.
   Side new_, old_;
+  std::vector<u32> scripts_ =
+      findCounterparts(old_.stepper.study().summary.module(), new_.stepper.study().summary.module()).scripts;
   Layers alive_;
   std::vector<std::vector<Facts>> facts_;  ///< By the old variable and its value.
   std::vector<bool> decided_;              ///< For each new variable.

@@ -79,6 +79,7 @@ Micros untilForeground(const State& state);
 /// The play that leads there, as a play file has it.
 std::vector<std::string> commandsTo(const Moment& last, bool fromSave);
 
+std::string waitCommand(Micros duration);
 /// For an input that a word or a number names.
 std::string commandFor(const Module& module, const Move& move);
 /// For the option with this number: by its text, unless that is ambiguous.

@@ -40,6 +40,7 @@ class Stepper {
   const Study& study() const { return study_; }
   Budget& budget() const { return budget_; }
   const Slice& slice() const { return slice_; }
+  const InvisibleCode& invisible() const { return invisible_; }
   const Lanes& lanes() const { return lanes_; }
   const Variables& variables() const { return variables_; }
   Encoder& encoder() { return encoder_; }
