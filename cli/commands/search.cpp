@@ -40,7 +40,8 @@ bool SearchWatch::proceed(const explore::Progress& progress) {
     messages_.eraseLine();
     messages_.write(line.substr(0, messages_.width() - 1));
   }
-  return !timeout_ || duration_cast<microseconds>(now - began_) < *timeout_;
+  constexpr microseconds kOvertime = 1500ms;
+  return !timeout_ || duration_cast<microseconds>(now - began_) - (progress.overtime ? kOvertime : 0us) < *timeout_;
 }
 
 }  // namespace fabula::cli

@@ -27,6 +27,7 @@ struct Progress {
   u64 positions = 0;  ///< Those that a search has visited one by one.
   u64 movesRun = 0;
   u64 bytes = 0;
+  bool overtime = false;  ///< The search has been stopped, and only looks for plays.
 };
 
 inline constexpr i64 kMillisecondOfWork = 100'000;
@@ -62,7 +63,13 @@ class Budget {
   /// After a Stop, allows a little more work, to write down what has been found.
   void allowOvertime() {
     overtime_ = true;
-    allow(kOvertime);
+    overtimeEnds_ = worked() + kOvertime;
+    allow(kBetweenChecks);
+  }
+
+  /// For work that is no part of the search, and may go on for a little while after it.
+  bool hasOvertimeLeft() const {
+    return !proceed_ || proceed_({progress.positions, progress.movesRun, progress.bytes, true});
   }
 
   Progress progress;
@@ -78,13 +85,14 @@ class Budget {
     untilCheck_ = work;
   }
   void check() {
-    allow(overtime_ ? 0 : kBetweenChecks);
-    if (overtime_ || (proceed_ && !proceed_(progress))) throw Stop{Stop::Cause::Exhausted, "the time ran out"};
+    const bool goesOn = overtime_ ? worked() < overtimeEnds_ && hasOvertimeLeft() : !proceed_ || proceed_(progress);
+    allow(goesOn || !overtime_ ? kBetweenChecks : 0);
+    if (!goesOn) throw Stop{Stop::Cause::Exhausted, "the time ran out"};
   }
 
   std::function<bool(const Progress&)> proceed_;
   u64 maxBytes_;
-  i64 allowed_ = 0, untilCheck_ = 0, nextPause_ = 0;
+  i64 allowed_ = 0, untilCheck_ = 0, nextPause_ = 0, overtimeEnds_ = 0;
   bool overtime_ = false;
 };
 

@@ -41,10 +41,11 @@ Slice::Seeds seedsOf(const Study& study) {
 /// Goes on from the moment whose play has passed most landmarks, and has least long gone without showing anything new.
 class Scout final : Host {
  public:
-  Scout(const Study& study, u64 maxBytes)
+  Scout(const Study& study, const Budget& outer)
       : study_(study),
-        budget_([checks = 0](const Progress&) mutable { return ++checks < kMostChecks; },
-                std::min(maxBytes, kMostBytes)),
+        budget_(
+            [&outer, checks = 0](const Progress&) mutable { return ++checks < kMostChecks && outer.hasOvertimeLeft(); },
+            std::min(outer.bytesLeft(), kMostBytes)),
         slice_(study.real->program(), study.summary, study.walkBounds, Timing::Loose, seedsOf(study), {}),
         answers_(findAnswers(slice_)),
         machine_(study.real, *this, quick(study.options)),
@@ -265,6 +266,6 @@ class Scout final : Host {
 
 }  // namespace
 
-Report scout(const Study& study, u64 maxBytes) { return Scout(study, maxBytes).explore(); }
+Report scout(const Study& study, const Budget& outer) { return Scout(study, outer).explore(); }
 
 }  // namespace fabula::explore

@@ -7,6 +7,6 @@ namespace fabula::explore {
 
 /// Plays the real game for about a second's work, always on from where it has seen something new. It proves nothing,
 /// but needs to understand nothing either. The report has only walkthroughs and failures.
-Report scout(const Study& study, u64 maxBytes);
+Report scout(const Study& study, const Budget& outer);
 
 }  // namespace fabula::explore

@@ -75,7 +75,7 @@ class Verifier {
     Unsuited,
   };
 
-  const Report& scouted() { return scouted_ ? *scouted_ : scouted_.emplace(scout(study_, budget_.bytesLeft())); }
+  const Report& scouted() { return scouted_ ? *scouted_ : scouted_.emplace(scout(study_, budget_)); }
 
   /// A small game's own search gives better plays, however fine it has to get.
   const Play* secondOpinion(ConditionId ending) {

@@ -32,7 +32,7 @@ std::shared_ptr<const Game> compiled(const std::vector<MemoryFile>& files) {
 /// Limited by work and not by time, so that every machine tests the same.
 Report verified(const std::shared_ptr<const Game>& game, Method method) {
   int checks = 0;
-  return explore::verify(game, {method, {[&](const explore::Progress&) { return ++checks < 60; }}});
+  return explore::verify(game, {method, {[&](const explore::Progress& now) { return now.overtime || ++checks < 60; }}});
 }
 
 /// Plays that differ in their timing may end on different fatal moves.
