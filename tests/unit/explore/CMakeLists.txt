@@ -1,1 +1,1 @@
-fabula_unit_tests(explore fabula_explore fabula_driver fmt::fmt)
+fabula_unit_tests(explore fabula_explore fabula_driver fabula_save fmt::fmt)

@@ -79,7 +79,39 @@ class Author : Grammar {
     return all;
   }
 
+  /// Mostly the ending gets a new lock, which old code or new opens.
+  std::vector<MemoryFile> patched(std::vector<MemoryFile> files) {
+    std::string& text = files[0].bytes;
+    define("opener", {"script fresh on timer <period> { <open> }", "script fresh on timer <period> repeat { <open> }",
+                      "script fresh on <trigger> { Once { <open> } }", "script fresh on enter <room> { <open> }"});
+    define("open", {"varSet(unlocked, true)"});
+    define("edit", {"log(1)", "<effect>", "Seq { <effect> <effect> }"});
+    for (u32 edits = below(3); edits > 0; --edits) replaceSomeCall(text, "<edit>");
+    const bool locks = !oneIn(3);
+    if (locks && oneIn(2)) {
+      text += expand("<opener>\n");
+    } else if (locks) {
+      replaceSomeCall(text, "Seq { <open> <call> }");
+    }
+    text.insert(text.find("varSet(done, true)"), locks ? "if (unlocked) do " : expand("if (<atom>) do "));
+    text += "var unlocked = false\n";
+    return files;
+  }
+
  private:
+  void replaceSomeCall(std::string& text, std::string pattern) {
+    std::vector<std::size_t> calls;
+    for (const char* name : {" varSet(f", " varSet(g", " varSet(h", " show(", " hide(", " inventory", " log(1"}) {
+      for (std::size_t at = text.find(name); at != std::string::npos; at = text.find(name, at + 1))
+        calls.push_back(at + 1);
+    }
+    if (calls.empty()) return;
+    const std::size_t begin = calls[below(calls.size())], size = text.find(')', begin) + 1 - begin;
+    if (const std::size_t at = pattern.find("<call>"); at != std::string::npos)
+      pattern.replace(at, std::string_view("<call>").size(), text.substr(begin, size));
+    text.replace(begin, size, expand(pattern));
+  }
+
   void addParts() {
     const bool minds = oneIn(5);
     // Beside frames, long waits would make too many positions to visit.
@@ -221,6 +253,12 @@ ending won final when done
 }  // namespace
 
 std::vector<MemoryFile> randomLedger(u64 seed) { return Bookkeeper(seed).files(); }
+
+std::pair<std::vector<MemoryFile>, std::vector<MemoryFile>> randomPatch(u64 seed) {
+  Author author(seed);
+  const std::vector<MemoryFile> before = author.files();
+  return {before, author.patched(before)};
+}
 
 std::vector<MemoryFile> randomGame(u64 seed) { return Author(seed).files(); }
 

@@ -1,12 +1,10 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <set>
 
-#include "compiler/driver/driver.hpp"
 #include "games.hpp"
-#include "vm/explore/verify.hpp"
+#include "trial.hpp"
 
 namespace fabula::tests {
 namespace {
@@ -16,23 +14,8 @@ using explore::Report;
 using Method = explore::VerifyOptions::Method;
 using Names = std::set<std::string>;
 
-u64 setting(const char* name, u64 otherwise) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::strtoull(text, nullptr, 10) : otherwise;
-}
-
-std::shared_ptr<const Game> compiled(const std::vector<MemoryFile>& files) {
-  Diagnostics diagnostics;
-  Project project = loadProject(files, diagnostics);
-  std::optional<Module> module = compile(project, diagnostics);
-  REQUIRE_MESSAGE(module, renderText(diagnostics, project.sources));
-  return std::make_shared<const Game>(std::move(*module));
-}
-
-/// Limited by work and not by time, so that every machine tests the same.
 Report verified(const std::shared_ptr<const Game>& game, Method method) {
-  int checks = 0;
-  return explore::verify(game, {method, {[&](const explore::Progress& now) { return now.overtime || ++checks < 60; }}});
+  return explore::verify(game, {method, littleWork()});
 }
 
 /// Plays that differ in their timing may end on different fatal moves.
@@ -87,9 +70,7 @@ Tally compareOn(u64 games, std::vector<MemoryFile> (*write)(u64 seed), u64 guess
   Tally tally;
   for (u64 seed = first; seed < first + games; ++seed) {
     const std::vector<MemoryFile> files = write(seed);
-    std::string text;
-    for (const MemoryFile& file : files) text += "\n--- " + file.path + '\n' + file.bytes;
-    INFO("seed ", seed, text);
+    INFO("seed ", seed, textOf(files));
     compareMethods(compiled(files), tally, seed % guessEvery == 0);
   }
   MESSAGE(tally.compared, " games compared: ", tally.proved, " sound, ", tally.stuck, " with a dead end, ", tally.timed,
