@@ -131,6 +131,9 @@ StepperOptions forgetful(StepperOptions options) {
   return options;
 }
 
+/// Thrown where the new game has no lane for what one of the old game's holds.
+struct LaneMismatch {};
+
 /// One game's search by sets, taken apart.
 struct Side {
   Side(const Study& study, const StepperOptions& options, Precision precision, Refinements& refinements, Budget& budget)
@@ -159,9 +162,11 @@ struct Side {
 /// all that this gives. A load treats each variable by itself, so what it makes of each value is found out once.
 class PatchProver {
  public:
-  PatchProver(Study& before, Study& after, Precision precision, std::array<Refinements, 2>& refinements, Budget& budget)
+  PatchProver(Study& before, Study& after, Precision precision, Lanes::Scope oldLanes,
+              std::array<Refinements, 2>& refinements, Budget& budget)
       : new_(loading(before, after, refinements), forgetful(coarsest().stepper), precision, refinements[1], budget),
-        old_(prepared(before, refinements[0]), forgetful({.factored = true}), {}, refinements[0], budget),
+        old_(prepared(before, refinements[0]), forgetful({.factored = true, .lanes = oldLanes}), {}, refinements[0],
+             budget),
         alive_(explored()) {}
 
   /// False if the timing leaves it open.
@@ -174,6 +179,7 @@ class PatchProver {
       Set& set = saves[old_.model.controlOf(situation)];
       set = old_.graph.sets().unite(set, alive_.all(situation));
     }
+    if (!saves.empty()) mapVariables(saves);
     for (const auto& [control, set] : saves) {
       report.positions += old_.graph.sets().count(set);
       addSeeds(control, set);
@@ -274,15 +280,26 @@ class PatchProver {
   }
 
   /// Which of the new game's variables each old one decides, and how.
-  void mapVariables(u32 control, std::vector<u32> values) {
+  void mapVariables(const std::map<u32, Set>& saves) {
     const Variables& variables = old_.stepper.variables();
+    // A lane can hold any of its runs only where the control holds none.
+    const auto calm = std::ranges::find_if(saves, [&](const auto& save) {
+      const Control& there = old_.stepper.control(save.first);
+      return old_.stepper.lanes().size() == 0 || (there.settled && !there.choosing && there.background.empty());
+    });
+    if (calm == saves.end()) throw LaneMismatch();
+    const u32 control = calm->first;
+    std::vector<u32> values = old_.graph.sets().anyMember(calm->second);
     const std::vector<u32> base = load(control, values);
+    const std::string shape = new_.stepper.shapeOfMachine();
     decided_.assign(base.size(), false);
     for (u32 variable = 0; variable < variables.size(); ++variable) {
       const u32 given = values[variable];
       std::vector<std::vector<u32>> results;
       for (u32& value = values[variable] = 0; value < variables.valueCount(variable); ++value) {
         results.push_back(value == given ? base : load(control, values));
+        if (variables.isLane(variable) && value != given && new_.stepper.shapeOfMachine() != shape)
+          throw LaneMismatch();
         if (value != variables.forgotten()[variable]) continue;
         const Fact forgotten = forgottenIn_.at(variables.cellOf(variable));
         results.back()[forgotten.variable] = forgotten.value;
@@ -333,7 +350,6 @@ class PatchProver {
 
   void addSeeds(u32 control, Set saved) {
     const std::vector<u32> member = old_.graph.sets().anyMember(saved);
-    if (seeds_.empty()) mapVariables(control, member);
     Micros earliest = 0;
     for (std::size_t passed = 0;; ++passed) {
       Runtime& runtime = Internals::of(loadMachine(control, member));
@@ -344,14 +360,19 @@ class PatchProver {
           if (timer.order == gone.order) runtime.state.tasks.timers.remove(timer.place);
         }
       }
-      addSeed(control, saved, earliest);
+      addSeed(control, saved, member, earliest);
       if (passed == timers.size()) return;
     }
   }
 
-  /// Of the game in the new stepper's machine.
-  void addSeed(u32 control, Set saved, Micros earliest) {
+  /// The new stepper's machine has the `member`'s save.
+  void addSeed(u32 control, Set saved, std::span<const u32> member, Micros earliest) {
     const std::vector<u32> values = new_.stepper.valuesInMachine();
+    for (u32 lane = 0; lane < old_.stepper.lanes().size(); ++lane) {
+      if (std::ranges::any_of(facts_[lane][member[lane]],
+                              [&](Fact fact) { return values[fact.variable] != fact.value; }))
+        throw LaneMismatch();
+    }
     const u32 situation = new_.model.situationBefore(new_.stepper.adoptMachine(values));
     Facts rest;
     for (u32 variable = 0; variable < values.size(); ++variable) {
@@ -432,12 +453,15 @@ PatchReport provePatch(std::shared_ptr<const Game> before, std::shared_ptr<const
   Study now(std::move(after), limits.maxSteps, budget);
   std::array<Refinements, 2> refinements;
   PatchReport report;
+  Lanes::Scope oldLanes = Lanes::Scope::ScriptsAndEntities;
   for (const auto* precision = kPrecisions.begin() + (now.hasBackground() ? 1 : 0); precision->grain == 0;) {
     try {
-      if (PatchProver(old, now, *precision, refinements, budget).prove(report, limits)) return report;
+      if (PatchProver(old, now, *precision, oldLanes, refinements, budget).prove(report, limits)) return report;
       ++precision;
     } catch (const Restart&) {
       continue;
+    } catch (const LaneMismatch&) {
+      oldLanes = Lanes::Scope::Nothing;
     } catch (const Stop& stop) {
       report.newGaps.push_back({stop.reason});
       return report;

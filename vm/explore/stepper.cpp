@@ -174,9 +174,7 @@ std::optional<Outcome> Stepper::step(u32 control, std::span<const u32> values, c
   if (!trail.cut) testWhatMayNeverBeChosen();
 
   Shape shape = encoder_.encode(runtime_, true);
-  for (const Pending& one : shape.pending) {
-    if (one.lane != kNone && std::ranges::count(laneClocks_, one.clock) == 0) laneClocks_.push_back(one.clock);
-  }
+  noteLaneClocks(shape);
   // An interrupted run may have come to rest in its lane without running.
   for (u32 lane = 0; lane < lanes_.size(); ++lane) {
     if (variables_.find(runtime_, shape.lanes, lane) != values[lane]) tracer_.touch(lane);
@@ -213,6 +211,12 @@ bool Stepper::hasStuttered(const State& before, ScriptId walking) const {
   return std::ranges::all_of(trail.scripts, [&](ScriptId script) {
     return (script == walking || !before.tasks.runs[script]) && sequels_.isStutter(runtime_.state, script);
   });
+}
+
+void Stepper::noteLaneClocks(const Shape& shape) {
+  for (const Pending& one : shape.pending) {
+    if (one.lane != kNone && std::ranges::count(laneClocks_, one.clock) == 0) laneClocks_.push_back(one.clock);
+  }
 }
 
 void Stepper::forgetWhatIsSpent() {
@@ -389,6 +393,7 @@ Machine& Stepper::machineAt(u32 control, std::span<const u32> values) {
 
 std::vector<u32> Stepper::valuesInMachine() {
   const Shape shape = encoder_.encode(runtime_, true);
+  noteLaneClocks(shape);
   std::vector<u32> values;
   for (u32 variable = 0; variable < variables_.size(); ++variable) {
     if (variables_.counterOf(variable) != nullptr)

@@ -75,6 +75,8 @@ class Stepper {
   Machine& machineAt(u32 control, std::span<const u32> values);
   /// Of the game that has been put there. Throws Undecided and Restart.
   std::vector<u32> valuesInMachine();
+  /// The rest of that game.
+  std::string shapeOfMachine() { return encoder_.encode(runtime_, false).bytes; }
   /// Makes that game a control, from which it goes on as after a load. Any part of its timers' time may be gone.
   u32 adoptMachine(std::vector<u32> values);
 
@@ -102,6 +104,7 @@ class Stepper {
   bool mayOffer(u32 control, std::span<const u32> values, std::string_view options);
   bool runWhileBusy();
   bool hasStuttered(const State& before, ScriptId walking) const;
+  void noteLaneClocks(const Shape& shape);
   void forgetWhatIsSpent();
   void testWhatMayNeverBeChosen();
   ClockChange changeOf(const Move& move, const std::vector<Pending>& before, const Shape& shape) const;
