@@ -131,8 +131,8 @@ StepperOptions forgetful(StepperOptions options) {
   return options;
 }
 
-/// Thrown where the new game has no lane for what one of the old game's holds.
-struct LaneMismatch {};
+/// Thrown where the old game must be searched without lanes, as when the new one has none for what one of them holds.
+struct NeedsControls {};
 
 /// One game's search by sets, taken apart.
 struct Side {
@@ -198,6 +198,8 @@ class PatchProver {
           rooms.insert(old_.stepper.control(seed.control).room).second)
         findStranded(seed, new_.graph.sets().anyMember(lost), report, limits);
     }
+    // Controls come in the order of their finding, so the first is likelier to have a play than any one member is.
+    if (report.problems.empty() && !rooms.empty() && old_.stepper.lanes().size() > 0) throw NeedsControls();
     return !report.problems.empty();
   }
 
@@ -287,7 +289,7 @@ class PatchProver {
       const Control& there = old_.stepper.control(save.first);
       return old_.stepper.lanes().size() == 0 || (there.settled && !there.choosing && there.background.empty());
     });
-    if (calm == saves.end()) throw LaneMismatch();
+    if (calm == saves.end()) throw NeedsControls();
     const u32 control = calm->first;
     std::vector<u32> values = old_.graph.sets().anyMember(calm->second);
     const std::vector<u32> base = load(control, values);
@@ -299,7 +301,7 @@ class PatchProver {
       for (u32& value = values[variable] = 0; value < variables.valueCount(variable); ++value) {
         results.push_back(value == given ? base : load(control, values));
         if (variables.isLane(variable) && value != given && new_.stepper.shapeOfMachine() != shape)
-          throw LaneMismatch();
+          throw NeedsControls();
         if (value != variables.forgotten()[variable]) continue;
         const Fact forgotten = forgottenIn_.at(variables.cellOf(variable));
         results.back()[forgotten.variable] = forgotten.value;
@@ -309,6 +311,7 @@ class PatchProver {
       for (u32 target = 0; target < base.size(); ++target) {
         if (std::ranges::all_of(results, [&](const std::vector<u32>& one) { return one[target] == base[target]; }))
           continue;
+        if (decided_[target] && old_.stepper.lanes().size() > 0) throw NeedsControls();
         if (decided_[target]) unsuited("a load makes one variable of several");
         decided_[target] = true;
         for (u32 value = 0; value < results.size(); ++value) facts[value].push_back({target, results[value][target]});
@@ -371,7 +374,7 @@ class PatchProver {
     for (u32 lane = 0; lane < old_.stepper.lanes().size(); ++lane) {
       if (std::ranges::any_of(facts_[lane][member[lane]],
                               [&](Fact fact) { return values[fact.variable] != fact.value; }))
-        throw LaneMismatch();
+        throw NeedsControls();
     }
     const u32 situation = new_.model.situationBefore(new_.stepper.adoptMachine(values));
     Facts rest;
@@ -460,7 +463,7 @@ PatchReport provePatch(std::shared_ptr<const Game> before, std::shared_ptr<const
       ++precision;
     } catch (const Restart&) {
       continue;
-    } catch (const LaneMismatch&) {
+    } catch (const NeedsControls&) {
       oldLanes = Lanes::Scope::Nothing;
     } catch (const Stop& stop) {
       report.newGaps.push_back({stop.reason});
