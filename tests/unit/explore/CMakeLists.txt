@@ -1,1 +1,2 @@
 fabula_unit_tests(explore fabula_explore fabula_driver fabula_save fmt::fmt)
+target_compile_definitions(test_explore PRIVATE FABULA_SLOW=$<BOOL:${FABULA_SANITIZE}>)

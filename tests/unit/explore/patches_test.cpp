@@ -65,12 +65,12 @@ std::optional<bool> canFinish(const GamePointer& game, const std::string& save) 
 }  // namespace
 
 TEST_CASE("a patch that is proved strands no save of a random play") {
-  const u64 games = setting("FABULA_TEST_GAMES", 24), first = setting("FABULA_TEST_SEED", 40);
+  const u64 games = setting("FABULA_TEST_GAMES", FABULA_SLOW ? 4 : 24), first = setting("FABULA_TEST_SEED", 40);
   u64 proved = 0, refuted = 0, tried = 0;
   for (u64 seed = first; seed < first + games; ++seed) {
-    const auto [oldFiles, newFiles] = randomPatch(seed);
-    INFO("seed ", seed, textOf(oldFiles), textOf(newFiles));
-    const GamePointer before = compiled(oldFiles), after = compiled(newFiles);
+    const auto files = randomPatch(seed);
+    INFO("seed ", seed, textOf(files.first), textOf(files.second));
+    const GamePointer before = compiled(files.first), after = compiled(files.second);
     if (!findHazards(before->module(), after->module()).empty()) continue;
     const explore::PatchReport report = explore::provePatch(before, after, littleWork(200));
     refuted += report.problems.empty() ? 0 : 1;
