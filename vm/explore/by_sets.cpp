@@ -114,6 +114,9 @@ class BySets final : public Search {
       alive_.reset();
       graph_.spot();
       if (!fails) ratchets_.emplace(graph_);
+    } else if (ratchets_ && !mayAlwaysGoOn(graph_.patientPart(false))) {
+      // What is possible costs less than what is sure.
+      if (const std::optional<u32> lost = alive().firstLeftOut()) return lost;
     }
     return firstUnsure();
   }

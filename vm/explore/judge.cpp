@@ -234,8 +234,8 @@ class Judge {
     if (!relaxation_) relaxation_.emplace(model_);
     const auto isSure = [&](const Position& one) { return search_.isSurelyAlive(one); };
     const bool sharp =
-        before->previous == nullptr || std::ranges::any_of(before->positions, isSure) ||
-        replay.follow(search_.towardWinning(), before) != nullptr ||
+        before->previous == nullptr || (model_.isDeterminate() && std::ranges::any_of(before->positions, isSure)) ||
+        replay.follow(search_.towardWinning(), before) != nullptr || std::ranges::any_of(before->positions, isSure) ||
         replay.follow(search_.toward([](const Control& one) { return one.won; }, Ways::Calm), before) != nullptr;
     (sharp ? found : blunt).push_back(deadEnd(fatal, last, sharp, search_.towardWinning()));
   }
