@@ -1,2 +1,4 @@
 fabula_unit_tests(explore fabula_explore fabula_driver fabula_save fmt::fmt)
-target_compile_definitions(test_explore PRIVATE FABULA_SLOW=$<BOOL:${FABULA_SANITIZE}>)
+if(FABULA_SANITIZE)
+  target_compile_definitions(test_explore PRIVATE FABULA_SLOW)
+endif()

@@ -14,6 +14,12 @@ namespace {
 
 using GamePointer = std::shared_ptr<const Game>;
 
+#ifdef FABULA_SLOW
+constexpr u64 kGames = 4;
+#else
+constexpr u64 kGames = 24;
+#endif
+
 /// Of plays that do anything at any moment.
 std::set<std::string> randomSaves(const GamePointer& game, u64 seed) {
   constexpr int kPlays = 3, kMoves = 12;
@@ -65,7 +71,7 @@ std::optional<bool> canFinish(const GamePointer& game, const std::string& save) 
 }  // namespace
 
 TEST_CASE("a patch that is proved strands no save of a random play") {
-  const u64 games = setting("FABULA_TEST_GAMES", FABULA_SLOW ? 4 : 24), first = setting("FABULA_TEST_SEED", 40);
+  const u64 games = setting("FABULA_TEST_GAMES", kGames), first = setting("FABULA_TEST_SEED", 40);
   u64 proved = 0, refuted = 0, tried = 0;
   for (u64 seed = first; seed < first + games; ++seed) {
     const auto files = randomPatch(seed);
