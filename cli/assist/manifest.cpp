@@ -34,7 +34,7 @@ struct Shape {
 constexpr Shape kShapes[] = {
     {"/lint/*", false, "off warning error"},
     {"/production", true, "start images sounds overlays scenes"},
-    {"/production/overlays/*", true, "texts visible"},
+    {"/production/overlays/*", true, "texts"},
     {"/production/scenes/*", true, "keys sprites"},
     {"/production/scenes/*/sprites/*", true, "image at visible action hotspots"},
     {"/production/scenes/*/sprites/*/hotspots/*", true, "rect action"},

@@ -29,7 +29,7 @@ Lines labelsOf(const Machine& machine, const std::vector<ThingId>& things) {
 std::vector<ThingId> thingsHere(const Machine& machine) {
   std::vector<ThingId> things;
   for (const View::Figure& figure : machine.view().things()) {
-    if (figure.id != machine.view().player()) things.push_back(figure.id);
+    if (figure.id != machine.view().player() && !machine.whyOutOfReach(figure.id)) things.push_back(figure.id);
   }
   return things;
 }

@@ -37,6 +37,15 @@ Scene sceneOf(const manifest::Scene& written) {
   return scene;
 }
 
+void addArt(Module& module, const manifest::Art& art) {
+  module.buttons = art.buttons;
+  for (Thing& thing : module.things) {
+    // A bare name stands for each namesake that has no entry of its own.
+    const auto entry = art.scenery.find(art.scenery.contains(thing.name) ? thing.name : shortName(thing.name));
+    thing.scenery = entry != art.scenery.end() && entry->second;
+  }
+}
+
 void addProduction(Context& context, const manifest::Production& written) {
   Production production{written.start.text, textsOf(written.images), textsOf(written.sounds)};
   for (const manifest::Overlay& overlay : written.overlays)
@@ -206,6 +215,7 @@ void checkGame(Analysis& analysis, Diagnostics& diagnostics) {
   checkRuleWrites(context);
 
   if (project.manifest.production) addProduction(context, *project.manifest.production);
+  if (project.manifest.art) addArt(module, *project.manifest.art);
   module.renames = bindingsOf(project.manifest.renames);
   listEvents(context);
   layOutGlobals(module);

@@ -76,6 +76,9 @@ class Events {
 
   void findSites() {
     fired_.add("start");
+    for (const Button& button : module_.buttons) {
+      if (button.target.empty()) fired_.add(button.name);
+    }
     linter_.forEachBuiltin([&](FunctionId, const ir::Body& body, const ir::Expr& call) {
       const bool fires = call.builtin() == Builtin::FireEvent;
       if (!fires && call.builtin() != Builtin::WaitEvent) return;

@@ -154,11 +154,13 @@ class Reach {
     if (thing.room) rules_.add(met_ + index, {entered_ + thing.room.index});
     rules_.add(shown_ + index, {anyShown_});
     rules_.add(met_ + index, {anyMet_});
-    rules_.add(inReach_ + index, {met_ + index, shown_ + index});
+    if (!isScenery(id)) rules_.add(inReach_ + index, {met_ + index, shown_ + index});
     rules_.add(inReach_ + index, {obtained_ + index});
     // Only a noun can be any thing, and the player must have named it.
     rules_.add(obtained_ + index, {anyObtained_, inReach_ + index});
   }
+
+  bool isScenery(ThingId id) const { return module_.things[id].scenery && !players_.mayPlay(id.index); }
 
   void explain(Diagnostic& warning, u32 fact, const std::string& effect) {
     const auto site = sites_.find(fact);
@@ -184,6 +186,11 @@ class Reach {
       explain(linter_.warn(Code::ItemUnobtainable, span,
                            fmt::format("the item {} can never get into the inventory", quoted(thing.name))),
               obtained_ + id.index, "inventoryAdd(" + thing.name + ')');
+    } else if (!thing.item && awaited_.contains(id) && isScenery(id)) {
+      linter_
+          .warn(Code::NeverShown, span,
+                fmt::format("a trigger names {}, but the art makes it scenery", quoted(thing.name)))
+          .suggest("take out its '\"hotspot\": false'");
     } else if (!thing.item && awaited_.contains(id) && !holds_[shown_ + id.index] &&
                !sites_.contains(shown_ + id.index)) {
       explain(linter_.warn(Code::NeverShown, span,

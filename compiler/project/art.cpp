@@ -42,7 +42,7 @@ class ArtReader {
       picture(entry.find("background"));
     }
     for (const JsonValue& entry : named(root.find("overlays"), Part::Overlay)) overlay(entry);
-    for (const JsonValue& entry : elements(root.find("buttons"))) button(entry);
+    for (const JsonValue& entry : elements(root.find("buttons"))) button(entry, "");
     for (const JsonValue& entry : members(root.find("words"))) wording(&entry);
   }
 
@@ -185,7 +185,9 @@ class ArtReader {
     }
     color(value.find("color"));
     const JsonValue* hotspot = value.find("hotspot");
-    if (hotspot && (hotspot->kind != JsonValue::Kind::Bool || hotspot->boolean)) polygon(hotspot);
+    const bool scenery = hotspot && hotspot->kind == JsonValue::Kind::Bool && !hotspot->boolean;
+    art_.scenery[normalize(value.key)] = scenery;
+    if (!scenery) polygon(hotspot);
     number(value.find("baseline"));
     if (const JsonValue* layer = value.find("layer")) json_.integer(*layer);
     positive(value.find("scale"));
@@ -200,10 +202,10 @@ class ArtReader {
       color(entry.find("color"));
       positive(entry.find("size"));
     }
-    for (const JsonValue& entry : elements(value.find("buttons"))) button(entry);
+    for (const JsonValue& entry : elements(value.find("buttons"))) button(entry, normalize(value.key));
   }
 
-  void button(const JsonValue& value) {
+  void button(const JsonValue& value, const std::string& overlay) {
     if (!json_.object(value, {"text", "key", "click", "fire", "send", "takes", "rect", "picture"})) return;
     wording(json_.require(value, "text"));
     rect(value.find("rect"));
@@ -213,7 +215,12 @@ class ArtReader {
          {std::pair("key", Part::Key), {"click", Part::Click}, {"fire", Part::Event}, {"send", Part::Message}}) {
       const JsonValue* input = value.find(key);
       inputs += input != nullptr ? 1 : 0;
-      if (text(input)) art_.mentions.push_back({part, inner(normalize(input->string), input->span)});
+      if (!text(input)) continue;
+      const std::string name = normalize(input->string);
+      art_.mentions.push_back({part, inner(name, input->span)});
+      if (part == Part::Event) art_.buttons.push_back({overlay, "", name});
+      if (const std::size_t dot = name.find('.'); part == Part::Message && dot > 0 && dot != std::string::npos)
+        art_.buttons.push_back({overlay, name.substr(0, dot), name.substr(dot + 1), value.find("takes") != nullptr});
     }
     Diagnostics& diagnostics = json_.diagnostics();
     if (inputs != 1)

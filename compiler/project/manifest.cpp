@@ -135,8 +135,8 @@ class Reader {
     result.images = names(value->find("images"));
     result.sounds = names(value->find("sounds"));
     for (const JsonValue& entry : members(value->find("overlays"))) {
-      json_.object(entry, {"texts", "visible"});
-      result.overlays.push_back({keyOf(entry), flag(entry.find("visible"), true), pairs(entry.find("texts"))});
+      json_.object(entry, {"texts"});
+      result.overlays.push_back({keyOf(entry), pairs(entry.find("texts"))});
     }
     for (const JsonValue& entry : members(value->find("scenes"))) {
       json_.object(entry, {"keys", "sprites"});

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "compiler/source/diagnostic.hpp"
 #include "compiler/source/source.hpp"
+#include "vm/bytecode/production.hpp"
 #include "vm/support/point.hpp"
 
 /// What `fabula.json` says. Its shape has been checked; whether its names exist is for the checker.
@@ -50,7 +52,6 @@ struct Scene {
 
 struct Overlay {
   Text name;
-  bool visible = true;
   std::vector<Pair> texts;  // name to first text
 };
 
@@ -97,7 +98,7 @@ struct HostFunction {
   Text returns;             // likewise; may be left out
 };
 
-/// How the page shows the game. The VM never sees it.
+/// How the page shows the game. The module gets only what bears on the player's moves.
 struct Art {
   struct File {
     Text written;
@@ -117,6 +118,8 @@ struct Art {
   std::string json;
   std::vector<File> files;
   std::vector<Mention> mentions;
+  std::vector<Button> buttons;
+  std::map<std::string, bool, std::less<>> scenery;  ///< For each key of `things`, whether it is.
 };
 
 /// With several manifests in a game, the lists are joined.

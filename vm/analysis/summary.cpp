@@ -38,7 +38,7 @@ void Summary::addCells() {
   }
   for (const ThingId id : module_.things.ids()) things_.emplace(module_.things[id].name, id);
   for (const CellKind kind : {CellKind::UndeclaredSprites, CellKind::SpritePositions, CellKind::Texts,
-                              CellKind::Descriptions, CellKind::ThingPositions}) {
+                              CellKind::Overlays, CellKind::Descriptions, CellKind::ThingPositions}) {
     firstOfKind_[kind] = cells_.add({kind}).index;
   }
   if (!module_.production) return;

@@ -27,6 +27,7 @@ class Summary {
       UndeclaredSprites,  ///< Likewise, for a game without a production.
       SpritePositions,
       Texts,
+      Overlays,
       Descriptions,
       ThingPositions,
     };

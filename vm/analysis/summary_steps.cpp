@@ -307,6 +307,7 @@ class StepDescriber {
     if (take(GamePart::ThingPositions)) add({summary_.cell(Kind::ThingPositions)});
     if (take(GamePart::SpritePositions)) add({summary_.cell(Kind::SpritePositions)});
     if (take(GamePart::Texts)) add({summary_.cell(Kind::Texts)});
+    if (take(GamePart::Overlays)) add({summary_.cell(Kind::Overlays)});
     if (take(GamePart::Descriptions)) add({summary_.cell(Kind::Descriptions)});
     if (take(GamePart::EntityNames)) add({summary_.fieldAt({}, kNameSlot)});
     if (take(GamePart::EntityPositions)) add({summary_.fieldAt({}, kPositionSlot)});

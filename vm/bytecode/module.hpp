@@ -55,6 +55,7 @@ struct Module {
   Table<ScriptId, Script> scripts;
   Table<ConditionId, Condition> conditions;
   std::optional<Production> production;
+  std::vector<Button> buttons;
 
   Table<ReaTypeId, ReaType> reaTypes;
   Table<ReaActionId, ReaAction> reaActions;
@@ -68,7 +69,7 @@ struct Module {
 
   FABULA_FIELDS(files, types, texts, functions, globals, initialized, events, messages, classes, verbs, rooms, things,
                 player, startRoom, scripts, conditions, production, reaTypes, reaActions, reaRules, reaWorld, maps,
-                world, renames, wording)
+                world, renames, wording, buttons)
 
   u32 version = 0;  ///< That of the file that it was read from, if any.
 };

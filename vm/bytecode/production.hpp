@@ -46,6 +46,15 @@ struct Overlay {
   FABULA_FIELDS(name, texts)
 };
 
+/// What the art lets the player fire or send.
+struct Button {
+  std::string overlay;  ///< It is there only while that is shown. Empty for always.
+  std::string target;   ///< Of a message. Empty for an event.
+  std::string name;
+  bool takesArguments = false;  ///< The player picks them.
+  FABULA_FIELDS(overlay, target, name, takesArguments)
+};
+
 struct Production {
   std::string start;  ///< Empty for the first scene.
   std::vector<std::string> images;

@@ -47,8 +47,9 @@ struct Thing {
   ThingId carrier;  ///< Whose inventory it starts in.
   RoomId floorOf;   ///< The room to whose floor it adds `floor`, while it is shown.
   Polygon floor;
+  bool scenery = false;  ///< No sentence can name it, unless it is held or is the player.
   FABULA_FIELDS(name, description, location, item, character, room, position, walkspot, speed, hidden, exit, carrier,
-                floorOf, floor)
+                floorOf, floor, scenery)
 
   /// Where it is declared.
   RoomId home() const { return room ? room : floorOf; }

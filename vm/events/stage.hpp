@@ -13,7 +13,10 @@ RoomId roomIn(Slot slot);
 bool isHere(const State& state, ThingId thing);
 /// By the player.
 inline bool isHeld(const State& state, ThingId id) { return state.stage.things[id].holder == state.stage.player; }
-inline bool isInReach(const State& state, ThingId id) { return isHeld(state, id) || isHere(state, id); }
+/// Whether a sentence can name it.
+inline bool isInReach(const Module& module, const State& state, ThingId id) {
+  return isHeld(state, id) || (isHere(state, id) && (!module.things[id].scenery || id == state.stage.player));
+}
 
 void setHidden(Runtime& runtime, ThingId thing, bool hidden);
 

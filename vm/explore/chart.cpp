@@ -106,7 +106,7 @@ class Charter {
       if (!possible_[rule]) continue;
       const Move move = causeOf(model_, model_.rules()[rule]);
       const bool counts =
-          move.kind == Move::Kind::Strike || (move.kind > Move::Kind::Start && move.kind < Move::Kind::OtherAnswer);
+          move.kind == Move::Kind::Strike || (move.kind > Move::Kind::Start && move.kind < Move::Kind::Unlisted);
       if (counts) byMove[move].push_back(rule);
     }
     // The sentences that one trigger takes to the same end are one step.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "vm/explore/buttons.hpp"
 #include "vm/explore/replay.hpp"
 
 namespace fabula::explore {
@@ -32,6 +33,11 @@ std::string commandFor(const Module& module, const Move& move) {
     case Move::Kind::Sentence: return (module.verbs[move.verb].implied ? "" : "do ") + sentenceOf(module, move);
     case Move::Kind::Click: return "click " + word(move.text);
     case Move::Kind::Key: return "key " + word(move.text);
+    case Move::Kind::Button: {
+      const Button& button = buttonOf(module, move);
+      return button.target.empty() ? "fire " + word(button.name)
+                                   : fmt::format("send {}.{}()", button.target, button.name);
+    }
     default: return fmt::format("answer {}", move.number);
   }
 }

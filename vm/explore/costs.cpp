@@ -49,7 +49,8 @@ void nameHostInputs(const Summary& summary, std::vector<Report::Gap>& gaps) {
   };
   const auto takesSentences = [&](const Script& script) { return std::ranges::any_of(script.triggers, isSentence); };
   if (std::ranges::any_of(module.scripts, takesSentences) || summary.uses(Op::Offer) ||
-      summary.uses(Builtin::GetPlayerInput) || (module.production && !module.production->scenes.empty()))
+      summary.uses(Builtin::GetPlayerInput) || !module.buttons.empty() ||
+      (module.production && !module.production->scenes.empty()))
     return;
   std::set<u32> sent;
   for (const Function& function : module.functions) {

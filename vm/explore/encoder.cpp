@@ -178,7 +178,7 @@ void Encoder::writeStage() {
 }
 
 void Encoder::writeProduction() {
-  // No script reads an image, an overlay or a sound.
+  // No script reads an image or a sound.
   const auto& [scene, visible, positions, images, texts, overlays, loops] = runtime_->state.production;
   out_.write(scene);
   const auto writeIfTracked = [&](CellKind kind, const auto& changes, std::string_view name) {
@@ -192,6 +192,8 @@ void Encoder::writeProduction() {
   writeIfTracked(CellKind::UndeclaredSprites, visible, "isVisible");
   writeIfTracked(CellKind::SpritePositions, positions, "getPosition");
   writeIfTracked(CellKind::Texts, texts, "getText");
+  if (!slice_.varies(summary_.cell(CellKind::Overlays))) return;
+  for (const Button& button : module_.buttons) out_.write(overlays.contains(button.overlay));
 }
 
 void Encoder::writeTasks() {

@@ -5,6 +5,7 @@
 #include "vm/events/scripts.hpp"
 #include "vm/events/triggers.hpp"
 #include "vm/events/waits.hpp"
+#include "vm/explore/buttons.hpp"
 #include "vm/heap/dictionary.hpp"
 
 namespace fabula::explore {
@@ -259,6 +260,10 @@ std::vector<u32> Lanes::hearing(std::string_view event) const {
     }
   }
   return found;
+}
+
+std::vector<u32> Lanes::hearing(const Button& button) const {
+  return button.target.empty() ? hearing(button.name) : hearing(messageOf(program_.module, button));
 }
 
 void Lanes::graft(Runtime& runtime, u32 lane, const State* from) const {

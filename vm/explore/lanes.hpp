@@ -35,6 +35,7 @@ class Lanes {
   std::vector<u32> hearing(const Move& sentence) const;
   std::vector<u32> hearing(std::string_view event) const;
   std::vector<u32> hearing(MessageId message) const;
+  std::vector<u32> hearing(const Button& button) const;
   std::vector<u32> hearing(RoomId left, RoomId entered) const;
 
   /// Gives the lane what it holds in another game; with none, nothing.

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "vm/events/production.hpp"
+#include "vm/explore/buttons.hpp"
 #include "vm/explore/stepper.hpp"
 
 namespace fabula::explore {
@@ -10,6 +11,8 @@ bool giveInput(Machine& machine, const Move& move) {
     case Move::Kind::Sentence: return !machine.sentence(move.verb, move.first, move.second);
     case Move::Kind::Click: return !machine.click(move.text);
     case Move::Kind::Key: return !machine.key(move.text);
+    case Move::Kind::Button: return press(machine, buttonOf(machine.module(), move));
+    case Move::Kind::Unlisted: return false;
     default: return !machine.answer(Value::ofInt(move.number));
   }
 }
@@ -81,9 +84,16 @@ std::vector<Move> Stepper::inputsIn(u32 id) {
     const Location asked = module.functions[asker.function].locations[asker.pc - 1];
     for (const i64 answer : answers_.distinct)
       moves.push_back({.kind = Move::Kind::Answer, .number = answer, .location = asked});
-    if (answers_.more) moves.push_back({.kind = Move::Kind::OtherAnswer, .location = *answers_.more});
+    if (answers_.more) {
+      moves.push_back({.kind = Move::Kind::Unlisted,
+                       .text = "the player's answer is used here in a way that can tell any two numbers apart: "
+                               "compare it with constants",
+                       .location = *answers_.more});
+    }
   }
   addSentencesAndClicks(state, moves);
+  std::ranges::copy_if(slice_.buttons(), std::back_inserter(moves),
+                       [&](const Move& move) { return canPress(machine_, buttonOf(module, move)); });
   if (study_.walkBounds.playerWalks() && !machine_.whyNoSentence()) moves.push_back({.kind = Move::Kind::Floor});
   return moves;
 }
@@ -119,6 +129,7 @@ bool Stepper::isInReach(const Known& known, std::span<const u32> values, ThingId
   };
   const ThingState& thing = stage.things[id];
   if (bits(CellKind::Held, variables_.holderBits(thing.holder)) == variables_.holderBits(stage.player)) return true;
+  if (runtime_.module.things[id].scenery && id != stage.player) return false;
   const u32 place = variables_.ofCell(study_.summary.cell(CellKind::Whereabouts, id.index));
   const bool portable = place != kNone && variables_.isPortable(place);
   // Where a portable thing lies is forgotten while it is hidden away.

@@ -63,14 +63,15 @@ struct Move {
     Option,  ///< `number` is where its code starts, and from bit 32 up which of a list's it is.
     Click,
     Key,
+    Button,  ///< `number` is which of the module's.
     Answer,
-    OtherAnswer,  ///< Stands for the answers that can't be listed.
-    Aside,        ///< Stands for the options that don't matter. `number` is 1 if one is surely on offer.
-    Floor,        ///< Stands for every click on the floor.
-    Strike,       ///< Of the clock `number`. Under strict timing, the next instant.
-    Continue,     ///< After a cut.
-    Rest,         ///< Nothing more strikes at this instant.
-    Elapse,       ///< Time passes, and nothing strikes.
+    Unlisted,  ///< Stands for the inputs that can't be listed. `text` says why.
+    Aside,     ///< Stands for the options that don't matter. `number` is 1 if one is surely on offer.
+    Floor,     ///< Stands for every click on the floor.
+    Strike,    ///< Of the clock `number`. Under strict timing, the next instant.
+    Continue,  ///< After a cut.
+    Rest,      ///< Nothing more strikes at this instant.
+    Elapse,    ///< Time passes, and nothing strikes.
   };
   Kind kind = Kind::Start;
   VerbId verb;

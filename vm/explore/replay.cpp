@@ -138,7 +138,7 @@ bool Replay::give(const Action& action, Moment& next) {
   }
   if (move.kind != Move::Kind::Option && move.kind != Move::Kind::Aside) {
     next.command = commandFor(runtime_.module, move);
-    return move.kind != Move::Kind::OtherAnswer && giveInput(machine_, move);
+    return giveInput(machine_, move);
   }
   const std::span<const Option> options = machine_.options();
   const auto chosen = move.kind == Move::Kind::Option

@@ -122,6 +122,7 @@ class Scout final : Host {
       const auto index = static_cast<std::size_t>(scene - runtime_.module.production->scenes.data());
       std::ranges::copy(slice_.inputsOf(index), std::back_inserter(moves));
     }
+    std::ranges::copy(slice_.buttons(), std::back_inserter(moves));
     return moves;
   }
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "vm/bytecode/traits.hpp"
+#include "vm/explore/buttons.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -76,6 +77,7 @@ Slice::Slice(const Program& program, const Summary& summary, const WalkBounds& w
     propagate();
     listSentences();
     listSceneInputs();
+    listButtons();
     reviewAsides();
   } while (!pending_.empty());
 }
@@ -397,6 +399,12 @@ void Slice::listSceneInputs() {
     }
     for (const Binding& key : scene.keys) offer(Move::Kind::Key, key.name, key.value);
   }
+}
+
+void Slice::listButtons() {
+  buttons_ = buttonsThatMatter(*this);
+  const auto isInOverlay = [&](const Move& move) { return !buttonOf(summary_.module(), move).overlay.empty(); };
+  if (std::ranges::any_of(buttons_, isInOverlay)) track(summary_.cell(CellKind::Overlays));
 }
 
 bool answersTo(const Sprite& sprite, std::string_view click) {

@@ -67,6 +67,7 @@ class Slice {
   /// The sentences, and for each scene the clicks and keys, that can matter.
   const std::vector<Move>& sentences() const { return sentences_; }
   const std::vector<Move>& inputsOf(std::size_t scene) const { return sceneInputs_[scene]; }
+  const std::vector<Move>& buttons() const { return buttons_; }
 
  private:
   /// A function's marks are on its Result.
@@ -88,6 +89,7 @@ class Slice {
   void listSentences();
   void addSentence(const Trigger& trigger, ThingId first, ThingId second);
   void listSceneInputs();
+  void listButtons();
 
   const Program& program_;
   const Summary& summary_;
@@ -102,7 +104,7 @@ class Slice {
   std::vector<bool> stutters_;  ///< For each function: whether a click on the floor and a wait can do all that it does.
   std::vector<bool> talks_;     ///< Likewise: whether it moves nothing either.
   std::vector<Aside> asides_;
-  std::vector<Move> sentences_;
+  std::vector<Move> sentences_, buttons_;
   std::vector<std::vector<Move>> sceneInputs_;
 };
 

@@ -6,6 +6,7 @@
 #include "vm/events/scheduler.hpp"
 #include "vm/events/waits.hpp"
 #include "vm/events/walks.hpp"
+#include "vm/explore/buttons.hpp"
 #include "vm/internals/internals.hpp"
 
 namespace fabula::explore {
@@ -106,11 +107,7 @@ Stepper::Result Stepper::play(u32 control, std::span<const u32> values, const Mo
                            .forgotten = forgotten})};
   };
   if (move.kind == Move::Kind::Rest || move.kind == Move::Kind::Elapse) return {.rolls = {{{control}}}};
-  if (move.kind == Move::Kind::OtherAnswer) {
-    const char* message =
-        "the player's answer is used here in a way that can tell any two numbers apart: compare it with constants";
-    return {.rolls = {{unknown(message, move.location)}}};
-  }
+  if (move.kind == Move::Kind::Unlisted) return {.rolls = {{unknown(move.text, move.location)}}};
   tracer_.beginMove(values, move.kind == Move::Kind::Start);
   std::set<std::vector<Outcome>> distinct;
   Odometer rolls;
@@ -258,6 +255,7 @@ bool Stepper::give(const Move& move, std::vector<Pending>& pending) {
       return true;
     default:
       if (move.kind == Move::Kind::Sentence) tracer_.touch(lanes_.hearing(move));
+      if (move.kind == Move::Kind::Button) tracer_.touch(lanes_.hearing(buttonOf(runtime_.module, move)));
       return giveInput(machine_, move);
   }
 }

@@ -112,10 +112,11 @@ Refusal Machine::whyNoSentence() const {
 }
 
 Refusal Machine::whyOutOfReach(ThingId id) const {
-  if (isInReach(state(), id)) return std::nullopt;
+  if (isInReach(module(), state(), id)) return std::nullopt;
   const Thing& thing = module().things[id];
   // Its room is said only where the short name means another thing.
   const std::string_view name = thingCalled(shortName(thing.name)) == id ? shortName(thing.name) : thing.name;
+  if (isHere(state(), id)) return fmt::format("{} is only scenery", name);
   return fmt::format("{} is {}", name, thing.item ? "neither here nor in the inventory" : "not here");
 }
 

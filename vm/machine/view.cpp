@@ -48,7 +48,9 @@ std::vector<View::Figure> View::things() const {
 
 std::vector<ThingId> View::inventory() const { return thingsWhere(state_, isHeld); }
 
-std::vector<ThingId> View::reach() const { return thingsWhere(state_, isInReach); }
+std::vector<ThingId> View::reach() const {
+  return thingsWhere(state_, [&](const State& state, ThingId id) { return isInReach(runtime_.module, state, id); });
+}
 
 std::vector<View::Utterance> View::lines() const {
   std::vector<const Task*> speaking;

@@ -50,7 +50,7 @@ class View {
   /// Visible in the room, the player too.
   std::vector<Figure> things() const;
   std::vector<ThingId> inventory() const;
-  /// What the player can name: all of those two.
+  /// What the player can name: all of those two, but for scenery.
   std::vector<ThingId> reach() const;
   bool reached(ConditionId ending) const { return state_.stage.reached[ending] != 0; }
   /// A final ending has been reached.

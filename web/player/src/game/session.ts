@@ -233,7 +233,7 @@ export class Session {
   #release(): void {
     const { view, stopped } = this.play;
     // The player had something else in mind than what has now begun.
-    if (stopped || view.cutscene || view.options.length > 0) this.held = null;
+    if (stopped || view.over || view.cutscene || view.options.length > 0) this.held = null;
     if (this.held && !view.busy) this.#take(this.held.input, this.held.deed);
   }
 

@@ -51,7 +51,10 @@ export function useHand(session: Session): Hand {
   };
   const send = (button: Button, args: Argument[], object: string) => {
     setOrder(null);
-    session.give(inputOf(button, args), button.send && `${wording.text(button.text) ?? ""} ${object}`.trim());
+    // `fabula verify` counts on these going through only when a sentence would, and only while they are on show.
+    const mayBeGone = view.busy && !game.art.buttons?.includes(button);
+    if ((button.fire ?? button.send) !== undefined && (tied || mayBeGone)) session.skip();
+    else session.give(inputOf(button, args), button.send && `${wording.text(button.text) ?? ""} ${object}`.trim());
   };
   const tile = ([x, y]: Point) => {
     const button = order?.takes === "tile" ? order : game.art.buttons?.find(({ takes }) => takes === "tile");
