@@ -59,13 +59,16 @@ class Files {
 };
 
 explore::PatchReport prove(const Module& before, const Module& after, const Arguments& arguments, Console& console) {
+  goalsIn(arguments, before);
   SearchWatch watch(arguments, console.err);
-  return explore::provePatch(std::make_shared<const Game>(before), std::make_shared<const Game>(after), watch.limits());
+  return explore::provePatch(std::make_shared<const Game>(before), std::make_shared<const Game>(after), watch.limits(),
+                             goalsIn(arguments, after));
 }
 
 ExitStatus compat(const Arguments& arguments, Console& console) {
   const Module before = loadModule(arguments.list("OLD"), console);
   const Module after = loadModule(arguments.list("NEW"), console);
+  if (arguments.has("--goal") && !arguments.has("--prove")) wrongCall("--goal goes with --prove");
   SourceSet sources;
   const std::vector<Hazard> hazards = findHazards(before, after);
   std::vector<Location> oldPlaces, newPlaces;
@@ -102,7 +105,8 @@ Command compatCommand() {
               {{.name = "OLD", .help = "The released game: its folder, or its .fbc", .required = true},
                {.name = "NEW", .help = "The patched game, likewise", .required = true},
                diagnosticFormatParameter(),
-               {.name = "--prove", .help = "Also prove that every player who could finish OLD can finish NEW"}}),
+               {.name = "--prove", .help = "Also prove that every player who could finish OLD can finish NEW"},
+               goalParameter()}),
           .examples = {{"fabula compat release/game.fbc game", "Check the working copy against the last release"}},
           .run = compat};
 }

@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/commands/game.hpp"
+#include "compiler/source/names.hpp"
 
 namespace fabula::cli {
 
@@ -14,6 +17,29 @@ std::vector<Parameter> withSearchFlags(std::vector<Parameter> parameters) {
                         .fallback = "4GiB"});
   parameters.push_back(maxStepsParameter());
   return parameters;
+}
+
+Parameter goalParameter() {
+  return {.name = "--goal",
+          .value = "ENDING",
+          .help = "Count only this ending as finishing, and not a death or a defeat",
+          .repeats = true};
+}
+
+explore::Goals goalsIn(const Arguments& arguments, const Module& module) {
+  std::vector<std::string> endings;
+  for (const Condition& condition : module.conditions) {
+    if (condition.kind != Condition::Kind::Never) endings.push_back(condition.name);
+  }
+  explore::Goals goals;
+  for (const std::string& written : arguments.list("--goal")) {
+    const std::string name = normalize(written);
+    if (std::ranges::count(endings, name) == 0)
+      wrongCall(fmt::format("the game has no ending {}: it has {}", quoted(name),
+                            endings.empty() ? "none" : joined(endings, ", ")));
+    if (std::ranges::count(goals, name) == 0) goals.push_back(name);
+  }
+  return goals;
 }
 
 SearchWatch::SearchWatch(const Arguments& arguments, Output& messages)

@@ -10,6 +10,10 @@ namespace fabula::cli {
 /// These parameters, then `--timeout`, `--max-memory` and `--max-steps`.
 std::vector<Parameter> withSearchFlags(std::vector<Parameter> parameters);
 
+Parameter goalParameter();
+/// Refuses a name that is no ending of this game.
+explore::Goals goalsIn(const Arguments& arguments, const Module& module);
+
 /// Keeps a search within those limits and, on a terminal, shows how it is getting on until this is destroyed.
 class SearchWatch {
  public:

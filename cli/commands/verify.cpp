@@ -86,11 +86,12 @@ ExitStatus verify(const Arguments& arguments, Console& console) {
   using Method = explore::VerifyOptions::Method;
   std::optional<SearchWatch> watch(std::in_place, arguments, console.err);
   const std::shared_ptr<const Game> game = loadGame(arguments.list(kPaths), console);
+  const explore::Goals goals = goalsIn(arguments, game->module());
   if (arguments.has("--write")) prepareFolder(arguments.text("--write"), game->module(), console);
   const std::optional<State> saved =
       arguments.has("--load") ? std::optional(loaded(game, arguments.text("--load"))) : std::nullopt;
   const Report report = explore::verify(game, {arguments.has("--no-reduction") ? Method::EveryPosition : Method::Best,
-                                               watch->limits(), saved ? &*saved : nullptr});
+                                               watch->limits(), saved ? &*saved : nullptr, goals});
   watch.reset();
 
   const Module& module = game->module();
@@ -124,6 +125,7 @@ Command verifyCommand() {
             .fallback = "text"},
            {.name = "--write", .value = "FOLDER", .help = "Save a play file for each ending and each problem there"},
            {.name = "--load", .value = "SAVE", .help = "Search from this save: can its player still finish?"},
+           goalParameter(),
            {.name = "--no-reduction", .help = "Visit every position one by one, and give the shortest plays"}}),
       .examples = {{"fabula verify game --write plays", "Prove a game, and keep its walkthroughs"},
                    {"fabula verify game --timeout 5min --format github", "As a step of a GitHub workflow"}},

@@ -99,11 +99,7 @@ class BySets final : public Search {
 
   void favour(ConditionId ending) override { graph_.favour(ending); }
   std::optional<u32> unproven() override {
-    // A way that leads only to a failure is none.
-    bool fails = false;
-    for (u32 situation = 0; situation < graph_.size(); ++situation)
-      fails |= model_.control(situation).kind == Control::Kind::Failed && reached(situation);
-    if (!fails) ratchets_.emplace(graph_);
+    ratchets_.emplace(graph_);
     if (model_.isDeterminate() && !graph_.spotlight().isOn())
       return mayAlwaysGoOn({}) ? std::nullopt : alive().firstLeftOut();
     if (graph_.phase() != Graph::Phase::Spotting) {
@@ -113,8 +109,8 @@ class BySets final : public Search {
       sure_.reset();
       alive_.reset();
       graph_.spot();
-      if (!fails) ratchets_.emplace(graph_);
-    } else if (ratchets_ && !mayAlwaysGoOn(graph_.patientPart(false))) {
+      ratchets_.emplace(graph_);
+    } else if (!mayAlwaysGoOn(graph_.patientPart(false))) {
       // What is possible costs less than what is sure.
       if (const std::optional<u32> lost = alive().firstLeftOut()) return lost;
     }
@@ -133,7 +129,6 @@ class BySets final : public Search {
   }
 
   std::optional<u32> firstUnsure() {
-    if (!ratchets_) return sure().firstLeftOut();
     Layers layers(graph_);
     layers.aimAt(isWon);
     layers.addSure(false, &*ratchets_);
@@ -198,7 +193,7 @@ class BySets final : public Search {
   std::shared_ptr<Layers> deadEnds() {
     auto layers = std::make_shared<Layers>(graph_);
     for (u32 situation = 1; situation < graph_.size(); ++situation) {
-      if (model_.isPosition(situation))
+      if (model_.mustLeadOn(situation))
         layers->widen(situation, sets_.subtract(graph_.reached(situation), alive().all(situation)), kNone);
     }
     return layers;

@@ -233,11 +233,9 @@ class Inquest {
       const auto [phrase, fresh] = named.insert(change(variable));
       if (fresh) text += (text.empty() ? "" : " and ") + *phrase;
     }
-    const bool onlyFinal =
-        model_.stepper().study().hasFinalEnding &&
-        std::ranges::count(summary_.module().conditions, Condition::Kind::Ending, &Condition::kind) != 0;
-    if (text.empty()) return onlyFinal ? "leaves no way to a `final` ending" : "leaves no way to an ending";
-    return fmt::format("{}, and then no {}ending can be reached", text, onlyFinal ? "`final` " : "");
+    const Study& study = model_.stepper().study();
+    if (text.empty()) return "leaves no way to " + study.aim();
+    return fmt::format("{}, and then {}", text, study.noWayToWin());
   }
 
   const Model& model_;

@@ -246,7 +246,7 @@ class Judge {
     if (fatal.move.isInput() && !fatal.previous->isSettled() && fatal.previous->previous != nullptr)
       message += "; it comes during a walk, which a `Cutscene` would prevent";
     for (const ConditionId ending : module_.conditions.ids()) {
-      if (last.state.stage.reached[ending] == 0) continue;
+      if (last.state.stage.reached[ending] == 0 || !stepper_.study().goals.empty()) continue;
       message += fmt::format("; it comes after the ending `{}`, which may want to be `final`",
                              module_.conditions[ending].name);
     }
@@ -273,7 +273,7 @@ class Judge {
             !tried.emplace(rule->move, at->isSettled() ? 0 : rule->from, story).second)
           continue;
         const Moment* last = winner_->make(*at, move);
-        if (last == nullptr || last->state.failure) continue;
+        if (last == nullptr || last->state.failure || last->state.stage.over) continue;
         const auto astray = std::ranges::find_if(story, [&](const Fact& fact) { return variables.isAstray(fact); });
         if (relaxation_->isHopeless(last->positions.front())) {
           addFalseStep(*at, *last, true);
@@ -299,7 +299,9 @@ class Judge {
       const Move& move = model_.move(rule->move);
       if (held == kNone || rule->outcomes[0].control == rule->from || move.kind == Move::Kind::Floor) continue;
       const Moment* last = winner_->make(at, move);
-      if (last == nullptr || last->state.failure || last->state.stage.room == at.state.stage.room) continue;
+      if (last == nullptr || last->state.failure || last->state.stage.over ||
+          last->state.stage.room == at.state.stage.room)
+        continue;
       const Position& position = last->positions.front();
       const Relaxation::Outlook outlook = relaxation_->from(position, nullptr, true);
       bool retaken = false;
@@ -408,11 +410,11 @@ class Judge {
   void addLostAtStart(std::vector<Problem>& found) {
     if (!search_.isDead(model_.start())) return;
     Replay replay(model_);
-    const auto isAtRest = [](const Control& one) { return one.isPosition(); };
+    const auto isAtRest = [](const Control& one) { return one.isPosition() && !one.lost; };
     const Moment* last = follow(replay, [&](Ways ways) { return search_.toward(isAtRest, ways); });
     if (last == nullptr) return;
     const bool fromSave = stepper_.study().saved != nullptr;
-    std::string message = fromSave ? "this save can't be finished" : "no `final` ending can be reached from the start";
+    std::string message = fromSave ? "this save can't be finished" : stepper_.study().noWayToWin() + " from the start";
     found.push_back({Problem::Kind::DeadEnd, fromSave ? "load" : "start", std::move(message), {}, playTo(*last)});
     keep(found);
   }

@@ -13,7 +13,7 @@ bool Layers::grow(u32 situation, Set wider, u32 move) {
 
 std::optional<u32> Layers::firstLeftOut(const std::vector<bool>& part) const {
   for (u32 situation = 1; situation < graph_.size(); ++situation) {
-    if (graph_.model().isPosition(situation) && (part.empty() || part[situation]) &&
+    if (graph_.model().mustLeadOn(situation) && (part.empty() || part[situation]) &&
         graph_.sets().subtract(graph_.found(situation), all(situation)) != Diagrams::kEmpty)
       return situation;
   }

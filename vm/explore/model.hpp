@@ -54,6 +54,8 @@ class Model {
   const Zone& zone(u32 situation) const { return *zones_[situations_[situation].zone]; }
   /// Whether the game is at rest there, after settling.
   bool isPosition(u32 situation) const { return control(situation).isPosition() && !zone(situation).isFresh(); }
+  /// A position that is a dead end unless it leads to a win.
+  bool mustLeadOn(u32 situation) const { return isPosition(situation) && !control(situation).lost; }
   /// For a control at which a game begins.
   u32 situationBefore(u32 control) { return situationOf(control, 0); }
   std::span<const u32> situationsAt(u32 control) const;

@@ -347,7 +347,7 @@ class OneByOne final : public Search {
     }
     return alive_;
   }
-  bool isDeadEnd(u32 id) { return !alive()[id] && model_.isPosition(store_.situation(id)); }
+  bool isDeadEnd(u32 id) { return !alive()[id] && model_.mustLeadOn(store_.situation(id)); }
 
   void findFatalEdges() {
     const Distances doomed =

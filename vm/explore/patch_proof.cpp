@@ -414,17 +414,19 @@ class PatchProver {
     Machine before(old_.stepper.study().real, nobody), after(new_.stepper.study().real, nobody);
     before.restore(last->state);
     Play play = commandsTo(*last, false);
+    const auto verified = [&](const Machine& saved) {
+      return verify(saved.game(), {.limits = limits, .saved = &saved.state(), .goals = old_.stepper.study().goals});
+    };
     if (const Micros wait = seed.earliest - before.now(); wait > 0) {
       play.push_back(waitCommand(wait));
       before.advance(wait);
       before.run();
-      if (before.failure() || !wins(old_, verify(before.game(), {.limits = limits, .saved = &before.state()}))) return;
+      if (before.failure() || !wins(old_, verified(before))) return;
     }
     if (!loadGame(after, saveGame(before)).loaded) return;
-    const Report verdict = verify(after.game(), {.limits = limits, .saved = &after.state()});
-    const bool onlyFails = !verdict.problems.empty() && verdict.gaps.empty() && verdict.ignored.empty();
-    if (std::ranges::count(verdict.problems, "load", &Problem::name) == 0 && (!onlyFails || wins(new_, verdict)))
-      return;
+    const Report verdict = verified(after);
+    const bool isLost = verdict.gaps.empty() && verdict.ignored.empty() && !wins(new_, verdict);
+    if (std::ranges::count(verdict.problems, "load", &Problem::name) == 0 && !isLost) return;
     report.problems.push_back({Problem::Kind::DeadEnd,
                                "save",
                                "a player who could finish before the patch no longer can",
@@ -450,10 +452,11 @@ class PatchProver {
 
 }  // namespace
 
-PatchReport provePatch(std::shared_ptr<const Game> before, std::shared_ptr<const Game> after, const Limits& limits) {
+PatchReport provePatch(std::shared_ptr<const Game> before, std::shared_ptr<const Game> after, const Limits& limits,
+                       const Goals& goals) {
   Budget budget(limits.proceed, limits.maxBytes);
-  Study old(std::move(before), limits.maxSteps, budget);
-  Study now(std::move(after), limits.maxSteps, budget);
+  Study old(std::move(before), limits.maxSteps, budget, nullptr, goals);
+  Study now(std::move(after), limits.maxSteps, budget, nullptr, goals);
   std::array<Refinements, 2> refinements;
   PatchReport report;
   Lanes::Scope oldLanes = Lanes::Scope::ScriptsAndEntities;

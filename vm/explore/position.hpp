@@ -48,6 +48,7 @@ struct Control {
   bool overflow = false;  ///< As in Undecided.
   u32 forgotten = kNone;  ///< Likewise.
   bool won = false;       ///< As far as dead ends go.
+  bool lost = false;      ///< An ending that is no goal has ended the game, which is no dead end.
   bool settled = true;
   bool choosing = false;
   bool mayAct = false;  ///< At most walks are pending outside the background, and those outside any Cutscene.

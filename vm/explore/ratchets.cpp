@@ -6,7 +6,31 @@
 
 namespace fabula::explore {
 
-Ratchets::Ratchets(Graph& graph) : graph_(graph), model_(graph.model()) { findStages(); }
+Ratchets::Ratchets(Graph& graph) : graph_(graph), model_(graph.model()) {
+  findStages();
+  findPerils();
+}
+
+void Ratchets::findPerils() {
+  std::vector<u32> open;
+  std::vector<bool> seen(graph_.size());
+  for (u32 situation = 0; situation < graph_.size(); ++situation) {
+    const Control& control = model_.control(situation);
+    if ((control.lost || control.kind == Control::Kind::Failed) && graph_.reached(situation) != Diagrams::kEmpty)
+      open.push_back(situation);
+  }
+  while (!open.empty()) {
+    const u32 situation = open.back();
+    open.pop_back();
+    perilous_.insert(model_.controlOf(situation));
+    for (const u32 id : graph_.arcsInto(situation)) {
+      const u32 from = graph_.arc(id).from;
+      if (model_.isPosition(from) || seen[from]) continue;
+      seen[from] = true;
+      open.push_back(from);
+    }
+  }
+}
 
 void Ratchets::findStages() {
   const Variables& variables = model_.stepper().variables();
@@ -57,6 +81,8 @@ const Spotlight::Readings& Ratchets::turnedBy(u32 tree) {
   for (const u32 id : model_.tree(tree).rules) {
     const Rule& rule = model_.rules()[id];
     graph_.budget().spend(10);
+    if (std::ranges::any_of(rule.outcomes, [&](const Outcome& one) { return perilous_.contains(one.control); }))
+      continue;
     for (const Fact& write : rule.from != 0 ? rule.outcomes.front().writes : Facts()) {
       Facts guard = earlierThan(write, rule.guard);
       const auto hasIt = [&](const Outcome& outcome) { return std::ranges::binary_search(outcome.writes, write); };

@@ -16,6 +16,7 @@ class Ratchets {
 
  private:
   void findStages();
+  void findPerils();
   /// The values from which a write of this one is for good.
   Facts earlierThan(Fact write, const Facts& guard) const;
 
@@ -23,6 +24,8 @@ class Ratchets {
   const Model& model_;
   /// For each variable that counts and each of its values, a number that those share which can lead to each other.
   std::vector<std::vector<u32>> stages_;
+  /// The controls from which a play can fail or be lost before its next position. A change on the way there is no gain.
+  std::set<u32> perilous_;
   std::unordered_map<u32, Spotlight::Readings> byTree_;
 };
 

@@ -347,7 +347,8 @@ u32 Stepper::number(Shape shape, std::vector<u32> values) {
   for (const Pending& pending : shape.pending) {
     if (pending.lane == kNone) (pending.foreground ? control.foreground : control.background).push_back(pending.clock);
   }
-  control.won = study_.hasFinalEnding ? state.stage.over : !control.endings.empty();
+  control.won = std::ranges::any_of(control.endings, [&](ConditionId id) { return study_.wins(id); });
+  control.lost = state.stage.over && !control.won;
   control.settled = state.quit || control.foreground.empty();
   control.choosing = !state.tasks.choices.empty();
   control.mayAct = control.kind == Open && mayAct(machine_);

@@ -23,7 +23,7 @@ class Verifier {
  public:
   Verifier(std::shared_ptr<const Game> game, const VerifyOptions& options)
       : budget_(options.limits.proceed, options.limits.maxBytes),
-        study_(std::move(game), options.limits.maxSteps, budget_, options.saved),
+        study_(std::move(game), options.limits.maxSteps, budget_, options.saved, options.goals),
         method_(options.method),
         shortcut_(study_, budget_, method_ == VerifyOptions::Method::GuessesFirst, second_),
         earlyPlays_(study_, budget_, method_ == VerifyOptions::Method::GuessesFirst),
@@ -55,6 +55,7 @@ class Verifier {
         std::ssize(module.conditions) - std::ranges::count(module.conditions, Condition::Kind::Never, &Condition::kind);
     if (!report_.gaps.empty() && std::ssize(report_.walkthroughs) < endings) addPlaysOf(scouted());
     if (exhausted_ && !report_.gaps.empty() && study_.saved == nullptr) nameUnwalkedEndings();
+    if (isDoomedSave()) report_.problems.push_back({Problem::Kind::DeadEnd, "load", "this save can't be finished"});
     if (endings == 0) {
       report_.problems.push_back(
           {Problem::Kind::EndingUnreachable, "",
@@ -194,6 +195,13 @@ class Verifier {
     if (!judged_ || !earlier.gaps.empty()) report_.gaps.push_back({stop->reason});
     if (attempt.began() && !judged_) nameCosts(attempt.model(), report_.gaps);
     return Result::Final;
+  }
+
+  /// One that is lost before the player has a move has no position to be a dead end.
+  bool isDoomedSave() const {
+    const auto wins = [&](const Report::Walkthrough& one) { return study_.wins(one.ending); };
+    return study_.saved != nullptr && !study_.goals.empty() && report_.verdict() == Report::Verdict::Ok &&
+           report_.ignored.empty() && std::ranges::none_of(report_.walkthroughs, wins);
   }
 
   bool isWalked() const { return study_.saved != nullptr || unwalkedEndings(study_.summary.module(), report_).empty(); }

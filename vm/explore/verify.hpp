@@ -13,6 +13,9 @@ struct Limits {
   u64 maxSteps = Options().maxSteps;  ///< The game's own limit, past which a play fails.
 };
 
+/// The names of the endings that must stay within reach until the game is over. With none, any `final` ending will do.
+using Goals = std::vector<std::string>;
+
 struct VerifyOptions {
   enum class Method : u8 {
     Best,
@@ -23,6 +26,7 @@ struct VerifyOptions {
   Method method = Method::Best;
   Limits limits;
   const State* saved = nullptr;  ///< The game to start from, in place of the start.
+  Goals goals;
 };
 
 /// The commands of a play file.

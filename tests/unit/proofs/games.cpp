@@ -302,6 +302,18 @@ class GameWriter {
     return text + endings() + "never forbidden when taboo\n";
   }
 
+  std::string defeat() {
+    constexpr std::array kDeaths{
+        "on Jump door { $approach taken = true $hold dead = true }",
+        "on Jump door { if (random(2) = 0) dead = true else taken = true }",
+        "on Jump door { taken = true }\nscript end on Use door if (taken) { $hold dead = true }",
+        "on timer 3000 { dead = not (?) }"};
+    return expand(
+        std::string("var dead = false\nvar taken = false\nending died final when dead and (taken or not out)\n"
+                    "script fall ") +
+        kDeaths[below(kDeaths.size())] + '\n');
+  }
+
  private:
   std::size_t below(std::size_t count) { return random_() % count; }
 
@@ -361,5 +373,11 @@ class GameWriter {
 }  // namespace
 
 std::string randomGame(std::uint64_t seed) { return GameWriter(seed).game(); }
+
+std::string randomGameWithDefeat(std::uint64_t seed) {
+  GameWriter writer(seed);
+  const std::string game = writer.game();
+  return game + writer.defeat();
+}
 
 }  // namespace fabula::proofs

@@ -74,7 +74,7 @@ struct Node {
   std::vector<Edge> edges;
   bool expanded = false, settled = false, failed = false;
   std::ptrdiff_t endings = 0;
-  bool finished = false;
+  bool finished = false, over = false;
   bool eventful = false;  ///< A timer is due within the next tick.
 };
 
@@ -97,7 +97,9 @@ class Explorer final : Host, Observer {
     found_.states = nodes_.size();
 
     const std::vector<bool> alive = leadingTo(false, [](const Node& node) { return node.finished || isOpen(node); });
-    const auto isDeadEnd = [&](u32 id) { return nodes_[id].settled && !alive[id] && !found_.endings.empty(); };
+    const auto isDeadEnd = [&](u32 id) {
+      return nodes_[id].settled && !nodes_[id].over && !alive[id] && !found_.endings.empty();
+    };
     const std::vector<bool> settles = leadingTo(true, [](const Node& node) { return node.settled || !node.expanded; });
     std::vector<bool> bad(nodes_.size());
     for (u32 id = 1; id < nodes_.size(); ++id) {
@@ -239,7 +241,11 @@ class Explorer final : Host, Observer {
     }
     node.settled = isSettled(machine_);
     node.endings = endings;
-    node.finished = hasFinal_ ? state.stage.over : endings > 0;
+    node.over = state.stage.over;
+    const auto goal = std::ranges::find(module_.conditions, grid_.goal, &Condition::name) - module_.conditions.begin();
+    node.finished = !grid_.goal.empty() ? state.stage.reached[ConditionId(goal)] != 0
+                    : hasFinal_         ? node.over
+                                        : endings > 0;
     node.eventful = !state.tasks.timers.empty() && state.tasks.timers.first().due <= state.now + grid_.tick;
     finished_ |= node.finished;
     for (const ConditionId ending : state.stage.reached.ids()) {

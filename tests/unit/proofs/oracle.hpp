@@ -15,6 +15,7 @@ struct Grid {
   Micros tick = 0;
   std::vector<Point> floor;  ///< Where the player clicks.
   std::size_t maxStates = 0;
+  std::string goal;  ///< If it is given, only this ending finishes the game.
 };
 
 /// What a player must do to come upon any of a game's problems.

@@ -50,10 +50,12 @@ Report runVerify(const std::string& source, const std::string& flags) {
   return report;
 }
 
-Report verifyBySets(const std::shared_ptr<const Game>& game, int effort) {
+Report verifyBySets(const std::shared_ptr<const Game>& game, int effort, const std::string& goal) {
   const explore::Report found =
       explore::verify(game, {explore::VerifyOptions::Method::SetsFirst,
-                             {[&](const explore::Progress& now) { return now.overtime || --effort > 0; }}});
+                             {[&](const explore::Progress& now) { return now.overtime || --effort > 0; }},
+                             nullptr,
+                             goal.empty() ? explore::Goals() : explore::Goals{goal}});
   Report report{.status = !found.problems.empty() ? 1 : found.gaps.empty() ? 0 : 3};
   report.complete = found.gaps.empty();
   report.verdict = report.status == 1 ? "failed" : report.status == 0 ? "ok" : "inconclusive";

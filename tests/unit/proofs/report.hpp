@@ -25,6 +25,6 @@ struct Report {
 /// Runs the real program on a game of one file.
 Report runVerify(const std::string& source, const std::string& flags);
 /// Likewise with the search that the program keeps for large games, and only so much work.
-Report verifyBySets(const std::shared_ptr<const Game>& game, int effort);
+Report verifyBySets(const std::shared_ptr<const Game>& game, int effort, const std::string& goal);
 
 }  // namespace fabula::proofs

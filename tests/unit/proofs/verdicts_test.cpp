@@ -81,7 +81,8 @@ Replay replay(const std::shared_ptr<const Game>& game, const std::string& play) 
 /// One game, and what the oracle makes of it.
 class Judge {
  public:
-  explicit Judge(const std::string& source) : game_(compileGame(source)), found_(survey(game_, kGrid)) {}
+  explicit Judge(const std::string& source, std::string goal = "")
+      : game_(compileGame(source)), goal_(std::move(goal)), found_(survey(game_, aimed(kGrid))) {}
 
   const Survey& found() const { return found_; }
 
@@ -116,6 +117,11 @@ class Judge {
   }
 
  private:
+  Grid aimed(Grid grid) const {
+    grid.goal = goal_;
+    return grid;
+  }
+
   std::string objection(const Report::Problem& problem, const Report& report) const {
     if (problem.kind == "ending-unreachable") {
       const bool reached = found_.endings.contains(problem.name) || report.walkthroughs.contains(problem.name);
@@ -126,6 +132,7 @@ class Judge {
     if (problem.kind != "dead-end") return played.failure == problem.kind ? "" : "its play doesn't fail so";
     if (!played.failure.empty()) return "its play fails";
     if (!played.settled) return "its play doesn't end at rest";
+    if (played.end.stage.over) return "its play ends the game";
     if (found_.complete && found_.endings.empty() && report.walkthroughs.empty()) return "no ending can be reached";
     if (canFinishFrom(played.end, problem.play, kGrid) == Answer::Yes) return "the game can still be finished";
     const auto wasLost = [&](const Grid& grid) {
@@ -162,10 +169,11 @@ class Judge {
   /// The three searches mostly give the same plays.
   Answer canFinishFrom(const State& state, const std::string& play, const Grid& grid) const {
     const auto [known, fresh] = answers_.try_emplace({play, grid.tick});
-    return fresh ? known->second = canFinish(game_, state, grid) : known->second;
+    return fresh ? known->second = canFinish(game_, state, aimed(grid)) : known->second;
   }
 
   std::shared_ptr<const Game> game_;
+  std::string goal_;
   Survey found_;
   mutable std::map<std::pair<std::string, Micros>, Answer> answers_;
 };
@@ -224,17 +232,19 @@ TEST_CASE("verify agrees with the oracle on random games") {
   const u64 first = setting("FABULA_SEED", 1), count = setting("FABULA_GAMES", FABULA_SLOW ? 4 : 40);
   std::map<std::string, u64> tally;
   for (u64 seed = first; seed < first + count; ++seed) {
-    const std::string source = randomGame(seed);
+    const std::string goal = seed % 4 == 0 ? "won" : "";
+    const std::string source = goal.empty() ? randomGame(seed) : randomGameWithDefeat(seed);
     CAPTURE(seed);
-    const Judge judge(source);
+    const Judge judge(source, goal);
     judge.checkOwnPlays();
     const Survey& found = judge.found();
     ++tally["games: " + sortOf(found)];
     for (const std::string flags : {"", " --no-reduction", " by sets"}) {
       // A game that is too large may have no end of positions: what the search finds at once can still be judged.
       const Report report = flags == " by sets"
-                                ? verifyBySets(compileGame(source), found.complete ? 300 : 30)
-                                : runVerify(source, (found.complete ? "--timeout 1s" : "--timeout 100ms") + flags);
+                                ? verifyBySets(compileGame(source), found.complete ? 300 : 30, goal)
+                                : runVerify(source, (found.complete ? "--timeout 1s" : "--timeout 100ms") + flags +
+                                                        (goal.empty() ? "" : " --goal " + goal));
       const std::string objection = judge.objection(report);
       std::string result = report.verdict == "inconclusive" ? "inconclusive" : "agreed";
       if (!found.complete || found.moot) result = "skipped";
