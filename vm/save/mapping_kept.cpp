@@ -93,7 +93,9 @@ void Mapping::matchKept(const Routine& routine, u32 place, const Outline& outlin
                       std::span(outline).subspan(target.index + 1));
   };
   if (before.keptCount() == 0 && after.keptCount() == 0) return;
-  const std::string where = describe(old, routine), scope = where.substr(1, where.size() - 2);
+  const std::string where = describe(old, routine);
+  const std::size_t quote = where.find('\'');
+  const std::string scope = where.substr(quote + 1, where.size() - quote - 2);
   NameIndex index;
   for (u32 at = 0; at < after.locals.size(); ++at) index.add(after.locals[at].name, at);
   std::vector<bool> filled(after.keptCount());
