@@ -27,8 +27,8 @@ ExitStatus chart(const Arguments& arguments, Console& console) {
   const Module& module = game->module();
   if (chart.stopped) throw CommandError(ExitStatus::NoAnswer, "there is no chart: " + chart.gaps.front().message);
   for (const explore::Report::Gap& gap : chart.gaps) {
-    console.err.line(
-        fmt::format("{}warning: the chart may lack steps: {}", placePrefix(module, gap.location), gap.message));
+    console.err.line(fmt::format("{}warning: the chart may lack steps, and other ways to those that it has: {}",
+                                 placePrefix(module, gap.location), gap.message));
   }
   if (chart.steps.empty()) console.err.line("warning: the chart is empty: 'fabula verify' says why");
   const std::string format = chartFormatOf(arguments);

@@ -13,12 +13,13 @@ using NodeKind = ValueFlow::Node::Kind;
 
 }  // namespace
 
-Summary::Summary(const Module& module) : module_(module), flow_(module) {
+Summary::Summary(const Module& module, const Foreign& foreign) : module_(module), flow_(module) {
   addCells();
+  inherit(foreign);
   indexCode();
   indexListeners();
   findPlayers();
-  countNouns();
+  countNouns(foreign);
   describeSteps();
   findRecursion();
   findOverflows();
@@ -165,7 +166,18 @@ std::vector<FunctionId> Summary::listeners(std::string_view event, bool& awaited
   return found;
 }
 
-void Summary::countNouns() {
+void Summary::inherit(const Foreign& foreign) {
+  const auto mark = [&](const Variable& variable, CellId cell) {
+    cells_[cell].large |= foreign.large.contains(&variable) || !isSmall(variable.initial);
+    cells_[cell].resized |= foreign.resized.contains(&variable);
+  };
+  for (const GlobalId id : module_.globals.ids()) mark(module_.globals[id], CellId(id.index));
+  for (const ClassId id : module_.classes.ids()) {
+    for (const Variable& field : module_.classes[id].variables) mark(field, fieldAt(id, field.slot));
+  }
+}
+
+void Summary::countNouns(const Foreign& foreign) {
   nouns_.resize(module_.functions.size());
   std::vector<FunctionId> pending;
   for (const Script& script : module_.scripts) nouns_[script.body] = 2;
@@ -173,6 +185,8 @@ void Summary::countNouns() {
     for (const Trigger& trigger : script.triggers) {
       nouns_[script.body] = std::min(nouns_[script.body], static_cast<u8>(trigger.objects.size()));
     }
+    if (const auto saved = foreign.nouns.find(script.body); saved != foreign.nouns.end())
+      nouns_[script.body] = std::min(nouns_[script.body], saved->second);
     pending.push_back(script.body);
   }
   while (!pending.empty()) {

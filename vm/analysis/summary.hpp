@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <span>
 
 #include "vm/analysis/value_flow.hpp"
@@ -37,6 +38,14 @@ class Summary {
     std::string_view name;
     bool referred = false;  ///< It is some call's `var` argument.
     std::vector<NodeId> loads, stores;
+    bool large = false;    ///< It may hold a number that is a few steps from overflowing.
+    bool resized = false;  ///< A save may give it another length than it starts with.
+  };
+
+  /// What a save may bring in that the module's own code can't make.
+  struct Foreign {
+    std::set<const Variable*> large, resized;
+    std::map<FunctionId, u8> nouns;  ///< How many a run of this script is sure to have.
   };
 
   enum class Nature : u8 {
@@ -58,7 +67,10 @@ class Summary {
     std::optional<ValueFlow::Range> duration;  ///< In microseconds, of a Pause that is no walk.
   };
 
-  explicit Summary(const Module& module);
+  explicit Summary(const Module& module, const Foreign& foreign = {});
+
+  /// Whether each number in it is far from overflowing.
+  static bool isSmall(const Value& value);
 
   const Module& module() const { return module_; }
   const ValueFlow& flow() const { return flow_; }
@@ -74,12 +86,16 @@ class Summary {
   }
   CellId spriteNamed(std::string_view name) const;
 
+  /// What reads this value: for an argument, the parameter; and for a Result, the calls.
+  const std::vector<NodeId>& usersOf(NodeId value) const { return users_[value]; }
   /// The instructions that may enter it.
   const std::vector<NodeId>& callers(FunctionId function) const { return callers_[function]; }
   /// The functions that can't reach themselves, each after all that it may enter.
   const std::vector<FunctionId>& calleesFirst() const { return calleesFirst_; }
   /// What the event runs at once. `awaited` is set if code may be waiting for it too.
   std::vector<FunctionId> listeners(std::string_view event, bool& awaited) const;
+  /// How many the sentence that started it is sure to have had.
+  u8 nounsOf(FunctionId script) const { return nouns_[script]; }
   bool uses(Op op) const { return usedOps_[static_cast<u8>(op)]; }
   bool uses(Builtin builtin) const { return !sitesOf(builtin).empty(); }
   const std::vector<NodeId>& sitesOf(Builtin builtin) const { return builtinSites_[static_cast<u8>(builtin)]; }
@@ -114,7 +130,8 @@ class Summary {
   void indexListeners();
   void findPlayers();
   void describeSteps();
-  void countNouns();
+  void inherit(const Foreign& foreign);
+  void countNouns(const Foreign& foreign);
   void findRecursion();
   void findOverflows();
   void findDoubling();
@@ -131,7 +148,7 @@ class Summary {
   std::map<std::string_view, ThingId> things_;
   std::multimap<std::string_view, FunctionId> listeners_;
   Table<FunctionId, std::vector<NodeId>> callers_;
-  Table<FunctionId, u8> nouns_;  ///< How many the sentence that started it is sure to have had.
+  Table<FunctionId, u8> nouns_;
   Table<NodeId, std::vector<NodeId>> users_;
   std::vector<FunctionId> calleesFirst_;
   std::vector<ThingId> players_;

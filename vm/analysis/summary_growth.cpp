@@ -15,14 +15,8 @@ using NodeKind = ValueFlow::Node::Kind;
 /// An int that starts below this and steps by less needs over 2^43 steps to overflow.
 constexpr double kSmall = 1 << 20;
 
-bool isSmall(const std::optional<ValueFlow::Range>& range) {
+bool staysSmall(const std::optional<ValueFlow::Range>& range) {
   return range && range->least > -kSmall && range->most < kSmall;
-}
-
-bool isSmall(const Value& value) {
-  const bool isNumber = value.kind == Value::Kind::Int || value.kind == Value::Kind::Real;
-  if (isNumber && !(std::fabs(value.number()) < kSmall)) return false;
-  return std::ranges::all_of(value.items, [](const Value& item) { return isSmall(item); });
 }
 
 bool adds(Op op) { return op == Op::AddInt || op == Op::SubtractInt || op == Op::AddReal || op == Op::SubtractReal; }
@@ -49,9 +43,7 @@ bool keepsSize(const Summary& summary, NodeId id) {
 bool mayGiveAny(const Summary& summary, NodeId id) {
   const Module& module = summary.module();
   const ValueFlow::Node& node = summary.flow()[id];
-  const auto startsLarge = [&](Summary::CellId cell) {
-    return summary[cell].referred || (summary[cell].variable != nullptr && !isSmall(summary[cell].variable->initial));
-  };
+  const auto startsLarge = [&](Summary::CellId cell) { return summary[cell].referred || summary[cell].large; };
   if (node.kind == NodeKind::Parameter) {
     const Function& function = module.functions[node.function];
     return function.kind != Function::Kind::Routine && (node.index > 0 || !function.owner);
@@ -67,10 +59,16 @@ bool mayGiveAny(const Summary& summary, NodeId id) {
   };
   return std::ranges::any_of(registerUse(module, function, node.index).writes, isNumeric) && !keepsSize(summary, id) &&
          !summary.isCallOf(id, Builtin::Shuffle) && !summary.isCallOf(id, Builtin::ChosenElement) &&
-         !isSmall(summary.flow().range(id));
+         !staysSmall(summary.flow().range(id));
 }
 
 }  // namespace
+
+bool Summary::isSmall(const Value& value) {
+  const bool isNumber = value.kind == Value::Kind::Int || value.kind == Value::Kind::Real;
+  if (isNumber && !(std::fabs(value.number()) < kSmall)) return false;
+  return std::ranges::all_of(value.items, isSmall);
+}
 
 /// Int arithmetic and rounding are Effects, but for small numbers, and for counters that only ever take small steps.
 void Summary::findOverflows() {
@@ -80,9 +78,9 @@ void Summary::findOverflows() {
   }
   const std::vector<bool> mayGrow = spread(sources, [&](NodeId id) { return keepsSize(*this, id); });
   const auto steps = [&](NodeId id) {
-    const auto staysSmall = [&](NodeId input) { return !mayGrow[input.index] || isSmall(flow_.range(input)); };
+    const auto isStep = [&](NodeId input) { return !mayGrow[input.index] || staysSmall(flow_.range(input)); };
     return flow_.instruction(id) != nullptr && adds(flow_.instruction(id)->op) && !flow_[id].aliased &&
-           std::ranges::any_of(flow_[id].inputs, staysSmall);
+           std::ranges::any_of(flow_[id].inputs, isStep);
   };
   std::erase_if(sources, steps);
   const std::vector<bool> mayBeLarge = spread(sources, [&](NodeId id) { return keepsSize(*this, id) || steps(id); });
@@ -94,6 +92,8 @@ void Summary::findOverflows() {
     if (overflows && !flow_.range(id) && (!steps(id) || mayBeLarge[id.index])) makeEffect(id);
     if (rounds(id) && mayBeLarge[id.index]) makeEffect(id);
   }
+  for (Cell& cell : cells_)
+    cell.large |= cell.referred || std::ranges::any_of(cell.stores, [&](NodeId id) { return mayBeLarge[id.index]; });
 }
 
 /// Text that is joined to itself passes the limit of memory within a few dozen moves.

@@ -59,6 +59,7 @@ class Budget {
         maxBytes_ >> 20 != 0 ? std::to_string(maxBytes_ >> 20) + " MiB" : std::to_string(maxBytes_) + " bytes";
     throw Stop{Stop::Cause::Exhausted, "the search needs more than its " + size + " of memory"};
   }
+  u64 maxBytes() const { return maxBytes_; }
   u64 bytesLeft() const { return usable() - progress.bytes; }
   /// After a Stop, allows a little more work, to write down what has been found.
   void allowOvertime() {

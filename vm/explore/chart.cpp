@@ -9,6 +9,7 @@
 #include "vm/explore/attempt.hpp"
 #include "vm/explore/causes.hpp"
 #include "vm/explore/graph.hpp"
+#include "vm/explore/judge.hpp"
 #include "vm/explore/relaxation.hpp"
 #include "vm/explore/replay.hpp"
 
@@ -104,7 +105,9 @@ class Charter {
     std::map<Move, std::vector<u32>> byMove;
     for (u32 rule = 0; rule < model_.rules().size(); ++rule) {
       if (!possible_[rule]) continue;
-      const Move move = causeOf(model_, model_.rules()[rule]);
+      Move move = causeOf(model_, model_.rules()[rule]);
+      // The options of a list are one step, since their code is.
+      if (move.kind == Move::Kind::Option) move.number = static_cast<u32>(move.number);
       const bool counts =
           move.kind == Move::Kind::Strike || (move.kind > Move::Kind::Start && move.kind < Move::Kind::Unlisted);
       if (counts) byMove[move].push_back(rule);
@@ -381,16 +384,16 @@ std::array<AttemptOptions, 3> attemptsFor(const Summary& summary, const Budget& 
 
 }  // namespace
 
-Chart chartOf(std::shared_ptr<const Game> game, const Limits& limits) {
+Chart chartOf(const std::shared_ptr<const Game>& game, const Limits& limits) {
   Budget budget(limits.proceed, limits.maxBytes);
-  const Study study(std::move(game), limits.maxSteps, budget);
+  const Study study(game, limits.maxSteps, budget, {});
   Refinements refinements;
   Chart chart;
   for (const AttemptOptions& options : attemptsFor(study.summary, budget)) {
     Attempt attempt(study, options, refinements, budget);
     try {
       if (attempt.stop()) throw Stop(*attempt.stop());
-      chart = {.steps = Charter(attempt.model()).steps()};
+      chart = {.steps = Charter(attempt.model()).steps(), .gaps = omissionsOf(attempt.model().stepper())};
       for (u32 id = 0; id < attempt.model().situationCount(); ++id) {
         const Control& control = attempt.model().control(id);
         if (control.kind == Control::Kind::Unknown && attempt.search().reached(id))

@@ -22,6 +22,6 @@ struct Chart {
   bool stopped = false;  ///< The search met a limit, so there are no steps.
 };
 
-Chart chartOf(std::shared_ptr<const Game> game, const Limits& limits = {});
+Chart chartOf(const std::shared_ptr<const Game>& game, const Limits& limits = {});
 
 }  // namespace fabula::explore

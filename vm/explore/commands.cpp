@@ -93,6 +93,9 @@ std::vector<std::string> commandsTo(const Moment& last, bool fromSave) {
     const std::size_t rest = hasty ? input + 1 : settled + 1;
     addRolls(input, rest);
     if (input > 0 || (hasty && !fromSave)) commands.push_back(moments[input]->command + (hasty ? " &" : ""));
+    // A load tests no ending and no `never`, but any event does.
+    if (input == 0 && fromSave && (after.failure || after.stage.reached != moments[0]->previous->state.stage.reached))
+      commands.emplace_back("fire Settle &");
     addRolls(rest, next);
     Micros waited = 0;
     for (std::size_t at = input + 1; at < next; ++at) waited += at >= rest ? moments[at]->waited : 0;

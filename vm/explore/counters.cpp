@@ -57,6 +57,7 @@ class CounterUses {
     }
     const double first = summary_[cell].variable->initial.number();
     note(ValueFlow::Range{first, first});
+    simple &= std::fabs(first) < kLargestStep;
     if (calculated) grain = 1;
   }
 

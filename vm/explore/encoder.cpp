@@ -139,10 +139,9 @@ void Encoder::count(const void* owner, std::size_t from, std::string_view name, 
   const u64 hash = std::hash<std::string_view>()(bytes);
   if (seen.contains(hash)) return;
   constexpr std::size_t kSmallValue = 32;
-  if (seen.size() >= (bytes.size() > kSmallValue ? std::min(mostValues_, kMostCountedValues) : mostValues_) ||
-      (bytes.size() > kLargestValue && !seen.empty())) {
+  if (bytes.size() > kLargestValue && !seen.empty()) throw tooLong(name, location);
+  if (seen.size() >= (bytes.size() > kSmallValue ? std::min(mostValues_, kMostCountedValues) : mostValues_))
     throw tooManyValues(name, location, static_cast<u32>(seen.size()));
-  }
   seen.insert(hash);
 }
 
@@ -339,7 +338,7 @@ void Encoder::writeEntity(u32 row) {
   const bool hasCode = code && !invisible_.has(code);
   const bool awake = game.entities.awake.contains(rank) && (hasCode || !slice_.isLoose());
   inLane(lanes_.holds(entity) ? lanes_.of(classId) : kNone, [&] {
-    out_.write(entity.state, summary_.uses(Op::GoBack) ? entity.previousState : kNone, entity.phase, awake,
+    out_.write(entity.state, slice_.needsPreviousStates() ? entity.previousState : kNone, entity.phase, awake,
                hasCode && entity.task);
     if (awake && separateTurns_) {
       addPending({.turn = true, .rank = entity.rank}, {kOfTurn, entityNumbers_[row]});

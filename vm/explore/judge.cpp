@@ -26,13 +26,7 @@ class Judge {
         finished_(!attempt.stop()) {}
 
   void judge() {
-    report_.gaps = economyGaps(stepper_.slice());
-    if (const std::optional<Location>& place = stepper_.skippedMoments()) {
-      report_.gaps.push_back(
-          {"just when or where the player acts may matter here, and with exact positions only some "
-           "moments can be searched",
-           *place});
-    }
+    report_.gaps = omissionsOf(stepper_);
     const bool faithful = report_.gaps.empty();
     for (const u32 id : reached([](const Control& one) { return one.kind == Control::Kind::Unknown; })) {
       const Control& unknown = stepper_.control(id);

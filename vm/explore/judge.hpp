@@ -34,6 +34,9 @@ std::vector<FunctionId> codeOf(const ReaRule& rule);
 /// What the economy may do to the rest of the game, from which it is left out.
 std::vector<Report::Gap> economyGaps(const Slice& slice);
 
+/// Likewise, and what strict timing has skipped.
+std::vector<Report::Gap> omissionsOf(const Stepper& stepper);
+
 /// Says what made a search that didn't finish so large, and what to change.
 void nameCosts(const Model& model, std::vector<Report::Gap>& gaps);
 /// Says so if the player has no move at all, and the game waits for a host's messages instead.

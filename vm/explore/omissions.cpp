@@ -37,4 +37,15 @@ std::vector<Report::Gap> economyGaps(const Slice& slice) {
   return gaps;
 }
 
+std::vector<Report::Gap> omissionsOf(const Stepper& stepper) {
+  std::vector<Report::Gap> gaps = economyGaps(stepper.slice());
+  if (const std::optional<Location>& place = stepper.skippedMoments()) {
+    gaps.push_back(
+        {"just when or where the player acts may matter here, and with exact positions only some moments can be "
+         "searched",
+         *place});
+  }
+  return gaps;
+}
+
 }  // namespace fabula::explore

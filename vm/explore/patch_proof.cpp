@@ -85,6 +85,33 @@ std::map<CellId, CellId> compareScripts(const Summary& before, const Slice& afte
   return twins;
 }
 
+/// The new code may need any value that the old code of an entity holds as it waits, unless it is the same code.
+void compareEntities(const Summary& before, const Summary& after, Slice::Seeds& seeds) {
+  const auto nameOf = [](const Module& module, FunctionId id) {
+    const Function& function = module.functions[id];
+    const Class* owner = function.owner ? &module.classes[function.owner] : nullptr;
+    const bool inState = owner != nullptr && function.state < owner->states.size();
+    return std::tuple(owner != nullptr ? owner->name : "", inState ? owner->states[function.state].name : "",
+                      function.name);
+  };
+  std::map<decltype(nameOf(after.module(), {})), FunctionId> byName;
+  for (const FunctionId id : after.module().functions.ids()) byName.emplace(nameOf(after.module(), id), id);
+  const Module& module = before.module();
+  for (const FunctionId id : module.functions.ids()) {
+    const Function& function = module.functions[id];
+    const auto waits = [&](const Instruction& in) { return isWaitPoint(module, in); };
+    if (function.kind == Function::Kind::Script || std::ranges::none_of(function.code, waits)) continue;
+    const auto twin = byName.find(nameOf(module, id));
+    if (twin != byName.end() && areAlike(before, id, after, twin->second)) continue;
+    seeds.functions.push_back(id);
+    const Liveness liveness(module, function);
+    for (u32 pc = 0; pc < function.code.size(); ++pc) {
+      if (!waits(function.code[pc])) continue;
+      for (const u32 reg : liveness.across(pc)) seeds.values.push_back(before.flow().valueIn(id, pc, reg));
+    }
+  }
+}
+
 /// What of the old game must be searched because it matters to the new one.
 Slice::Seeds seedsFor(const Summary& before, const Slice& after, const Counterparts& counterparts) {
   const Summary& now = after.summary();
@@ -97,7 +124,8 @@ Slice::Seeds seedsFor(const Summary& before, const Slice& after, const Counterpa
     if (after.tracks(id)) trackedKinds.emplace(now[id].kind, markOf(now[id]));
     trackedNames[{now[id].kind, now[id].name}] |= after.tracks(id);
   }
-  Slice::Seeds seeds;
+  Slice::Seeds seeds{.goesBack = now.uses(Op::GoBack)};
+  compareEntities(before, now, seeds);
   const std::map<CellId, CellId> twins = compareScripts(before, after, counterparts, seeds);
   const auto matters = [&](CellId id) {
     const Summary::Cell& cell = before[id];
@@ -164,7 +192,8 @@ class PatchProver {
  public:
   PatchProver(Study& before, Study& after, Precision precision, Lanes::Scope oldLanes,
               std::array<Refinements, 2>& refinements, Budget& budget)
-      : new_(loading(before, after, refinements), forgetful(coarsest().stepper), precision, refinements[1], budget),
+      : oldRefinements_(refinements[0]),
+        new_(loading(before, after, refinements), forgetful(coarsest().stepper), precision, refinements[1], budget),
         old_(prepared(before, refinements[0]), forgetful({.factored = true, .lanes = oldLanes}), {}, refinements[0],
              budget),
         alive_(explored()) {}
@@ -281,6 +310,16 @@ class PatchProver {
     return new_.stepper.valuesInMachine();
   }
 
+  /// The new game has no variable for it.
+  [[noreturn]] void keepInControl(u32 variable) {
+    const Variables& variables = old_.stepper.variables();
+    if (variables.isLane(variable)) throw NeedsControls();
+    if (old_.stepper.study().summary[variables.cellOf(variable)].variable == nullptr)
+      unsuited("the patch changes who can be played");
+    oldRefinements_.inControl.insert(variables.cellOf(variable));
+    throw Restart();
+  }
+
   /// Which of the new game's variables each old one decides, and how.
   void mapVariables(const std::map<u32, Set>& saves) {
     const Variables& variables = old_.stepper.variables();
@@ -300,8 +339,7 @@ class PatchProver {
       std::vector<std::vector<u32>> results;
       for (u32& value = values[variable] = 0; value < variables.valueCount(variable); ++value) {
         results.push_back(value == given ? base : load(control, values));
-        if (variables.isLane(variable) && value != given && new_.stepper.shapeOfMachine() != shape)
-          throw NeedsControls();
+        if (value != given && new_.stepper.shapeOfMachine() != shape) keepInControl(variable);
         if (value != variables.forgotten()[variable]) continue;
         const Fact forgotten = forgottenIn_.at(variables.cellOf(variable));
         results.back()[forgotten.variable] = forgotten.value;
@@ -440,6 +478,7 @@ class PatchProver {
   }
 
   std::map<CellId, Fact> forgottenIn_;  ///< What a cell that the old game has forgotten is in the new one.
+  Refinements& oldRefinements_;
   Side new_, old_;
   std::vector<u32> scripts_ =
       findCounterparts(old_.stepper.study().summary.module(), new_.stepper.study().summary.module()).scripts;
@@ -452,11 +491,11 @@ class PatchProver {
 
 }  // namespace
 
-PatchReport provePatch(std::shared_ptr<const Game> before, std::shared_ptr<const Game> after, const Limits& limits,
-                       const Goals& goals) {
+PatchReport provePatch(const std::shared_ptr<const Game>& before, const std::shared_ptr<const Game>& after,
+                       const Limits& limits, const Goals& goals) {
   Budget budget(limits.proceed, limits.maxBytes);
-  Study old(std::move(before), limits.maxSteps, budget, nullptr, goals);
-  Study now(std::move(after), limits.maxSteps, budget, nullptr, goals);
+  Study old(before, limits.maxSteps, budget, {.goals = goals});
+  Study now(after, limits.maxSteps, budget, {.before = &old, .goals = goals});
   std::array<Refinements, 2> refinements;
   PatchReport report;
   Lanes::Scope oldLanes = Lanes::Scope::ScriptsAndEntities;
@@ -476,7 +515,8 @@ PatchReport provePatch(std::shared_ptr<const Game> before, std::shared_ptr<const
       return report;
     }
   }
-  report.newGaps.push_back({"whether every save can be finished depends on exact timing"});
+  report.newGaps.push_back(
+      {"whether every save can be finished depends on exact timing, or on a counter's exact value"});
   return report;
 }
 

@@ -12,7 +12,7 @@ struct PatchReport {
 };
 
 /// Whether each save of `before` that can be finished there can be finished in `after`. All must load without a hazard.
-PatchReport provePatch(std::shared_ptr<const Game> before, std::shared_ptr<const Game> after, const Limits& limits = {},
-                       const Goals& goals = {});
+PatchReport provePatch(const std::shared_ptr<const Game>& before, const std::shared_ptr<const Game>& after,
+                       const Limits& limits = {}, const Goals& goals = {});
 
 }  // namespace fabula::explore

@@ -25,7 +25,10 @@ Micros untilForeground(const State& state) {
 
 std::optional<i64> Replay::Dice::draw(i64 range) {
   const Frame& frame = machine->state().work.frames.back();
-  const bool matters = stepper->slice().needs(stepper->study().summary.flow().at(frame.function, frame.pc - 1));
+  const NodeId site = stepper->study().summary.flow().at(frame.function, frame.pc - 1);
+  if (const std::vector<i64>* telling = stepper->rolls().of(site))
+    return rolls.emplace_back((*telling)[odometer.answer(static_cast<u32>(telling->size()))]);
+  const bool matters = stepper->slice().needs(site);
   return rolls.emplace_back(matters ? odometer.answer(static_cast<u32>(std::min<i64>(range, kMostOutcomes))) : 0);
 }
 
@@ -76,6 +79,11 @@ void Replay::place(Moment& moment, const Guide& guide) {
   }
 }
 
+void Replay::run() {
+  runWithin(stepper_.budget(), machine_);
+  stepper_.study().checkMemory(runtime_.state, stepper_.budget());
+}
+
 void Replay::advance(Micros duration, Moment& next) {
   const Micros before = machine_.now();
   const Micros limit = later(next.settlingSince, runtime_.options.maxSettle);
@@ -86,7 +94,7 @@ void Replay::advance(Micros duration, Moment& next) {
     machine_.advance(duration);
   }
   stepper_.budget().spend(100);
-  machine_.run();
+  run();
   next.waited += machine_.now() - before;
 }
 
@@ -165,7 +173,7 @@ bool Replay::perform(const Moment& from, const Action& action, Moment& next) {
     if (!give(action, next)) return false;
     next.settlingSince = state.now;
     machine_.drain();
-    machine_.run();
+    run();
   } else {
     next.move = {.kind = Move::Kind::Strike};
     if (action.wait > 0) advance(action.wait, next);

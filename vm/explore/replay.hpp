@@ -55,6 +55,7 @@ class Replay {
   bool perform(const Moment& from, const Action& action, Moment& next);
   bool give(const Action& action, Moment& next);
   bool awaitChange(Moment& next);
+  void run();
   void advance(Micros duration, Moment& next);
   Shape shape() { return stepper_.encoder().encode(runtime_, false); }
   std::vector<u32> valuesOf(const Shape& shape) const;

@@ -163,7 +163,8 @@ class Scout final : Host {
     }
     // A play that begins with a load doesn't settle first.
     move.kind == Move::Kind::Start&& study_.saved != nullptr ? machine_.drain() : machine_.settle();
-    move.isInput() ? void(machine_.run()) : wait(move.number);
+    move.isInput() ? runWithin(budget_, machine_) : wait(move.number);
+    study_.checkMemory(state, budget_);
     budget_.spend(static_cast<i64>(bytesOf(state) / 8 + 10 * (state.steps.total() - before.steps.total())));
     return move.isInput() || state.tasks.foreground == 0 || state.failure;
   }
@@ -186,7 +187,7 @@ class Scout final : Host {
       const bool hasFrames = runtime_.economy.hasWork() || !state.entities.awake.empty();
       budget_.spend(hasFrames ? std::min(duration, runtime_.options.maxSettle) / runtime_.options.frame * 10 : 10);
       machine_.advance(duration);
-      machine_.run();
+      runWithin(budget_, machine_);
       duration = untilForeground(state);
     }
   }

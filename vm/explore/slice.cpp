@@ -54,7 +54,9 @@ Slice::Slice(const Program& program, const Summary& summary, const WalkBounds& w
       timing_(timing),
       changing_(refinements.changingScenery),
       loaded_(seeds.loaded),
+      inControl_(refinements.inControl),
       leftOut_(refinements.leftOut),
+      goesBack_(seeds.goesBack || summary.uses(Op::GoBack)),
       marks_(summary.flow().nodes().size()),
       tracked_(summary.cells().size()) {
   if (isLoose()) asides_ = findAsides(summary);
@@ -63,6 +65,7 @@ Slice::Slice(const Program& program, const Summary& summary, const WalkBounds& w
   ignore(ignored);
   seed();
   for (const NodeId id : seeds.instructions) add(id, kEffect);
+  for (const NodeId id : seeds.values) add(id, kValue);
   findStutters(walkBounds);
   for (const CellId cell : seeds.cells) track(cell);
   propagate();
@@ -179,9 +182,14 @@ void Slice::seed() {
     if ((kind == Function::Kind::Test || kind == Function::Kind::Gateway) && !unheeded.contains(id))
       add(flow.resultOf(id), kValue);
   }
+  const std::array positions{summary_.cell(CellKind::ThingPositions), summary_.fieldAt({}, kPositionSlot)};
   for (const Condition& condition : module.conditions) {
     for (const FunctionId function : withCallees(summary_, condition.test)) {
-      for (const NodeId id : instructionsOf(summary_, function)) pureConditions_ &= !changesTheGame(summary_, id);
+      for (const NodeId id : instructionsOf(summary_, function)) {
+        pureConditions_ &= !changesTheGame(summary_, id);
+        if (std::ranges::find_first_of(summary_[id].loads, positions) != summary_[id].loads.end())
+          watchedPosition_ = id;
+      }
     }
   }
   if (!isLoose() && summary_.uses(Builtin::WalkTo)) {

@@ -20,10 +20,11 @@ class Slice {
   struct Seeds {
     std::vector<CellId> cells;
     std::vector<FunctionId> functions;  ///< Where they wait.
-    std::vector<NodeId> instructions;
+    std::vector<NodeId> instructions, values;
     std::set<FunctionId> changed;  ///< Their options, remarks and nouns, though nothing here depends on them.
     std::set<CellId> loaded;       ///< The saves that it starts from differ in these.
     bool patched = false;          ///< Those are another game's.
+    bool goesBack = false;         ///< Each entity's previous state.
   };
 
   /// Whatever compares one of the `ignored` numbers is taken to come out either way, but in an ending or a `never`.
@@ -56,6 +57,10 @@ class Slice {
   /// A comparison whose result is needed, and is guessed.
   bool isGuessed(NodeId id) const { return has(id, kGuessed) && needs(id); }
   bool leavesOut(ConditionId ending) const { return leftOut_.contains(ending); }
+  bool keepsInControl(CellId cell) const { return inControl_.contains(cell); }
+  bool needsPreviousStates() const { return goesBack_; }
+  /// Where an ending or a `never` asks for the position of what may be walking, if one does.
+  NodeId watchedPosition() const { return watchedPosition_; }
   /// Whether testing the endings and `never`s leaves the game as it is.
   bool hasPureConditions() const { return pureConditions_; }
 
@@ -95,9 +100,11 @@ class Slice {
   const Summary& summary_;
   Timing timing_;
   std::set<std::pair<CellKind, bool>> changing_;
-  std::set<CellId> loaded_;
+  std::set<CellId> loaded_, inControl_;
   std::set<ConditionId> leftOut_;
+  bool goesBack_;
   bool pureConditions_ = true, movesUnnamed_ = false;
+  NodeId watchedPosition_;
   std::vector<u8> marks_;
   std::vector<bool> tracked_;
   std::vector<std::pair<NodeId, Mark>> pending_;

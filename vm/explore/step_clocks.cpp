@@ -112,13 +112,19 @@ void Stepper::noteSkippedMoments(const Known& from, const Move& move, const std:
   const std::vector<Timer> timers = state.tasks.timers.inOrder();
   const auto isNew = [&](const Timer& timer) { return timer.order >= from.state->tasks.nextOrder; };
   const bool amid = move.isInput() && move.kind != Move::Kind::Start;
-  const bool races =
-      amid && std::ranges::any_of(timers, isNew) && (!before.empty() || !runtime_.module.classes.empty());
+  // While some entity is awake each frame is an instant, so it is only the first that can wake at any time.
+  const bool wakes = from.state->entities.awake.empty() && !state.entities.awake.empty();
+  const bool races = amid && (std::ranges::any_of(timers, isNew) ? !before.empty() || !runtime_.module.classes.empty()
+                                                                 : wakes && !before.empty());
   const bool looks = amid && move.kind != Move::Kind::Answer && !from.state->entities.walks.empty();
   const bool strolls =
       study_.walkBounds.playerWalks() &&
       (timers.size() > 1 || (!timers.empty() && !walkOfPlayer(runtime_)) || !runtime_.module.classes.empty());
   if (races || looks || strolls) skippedMoments_ = move.location;
+  // Any input has the endings tested, even one that does nothing.
+  const auto isWalking = [](const ThingState& thing) { return static_cast<bool>(thing.walk); };
+  if (slice_.watchedPosition() && (!state.entities.walks.empty() || std::ranges::any_of(state.stage.things, isWalking)))
+    skippedMoments_ = summary.flow().location(slice_.watchedPosition());
   const CellId positions = summary.cell(CellKind::ThingPositions);
   for (const NodeId load : slice_.tracks(positions) ? summary[positions].loads : std::vector<NodeId>()) {
     const std::optional<u64> thing = summary.flow().constant(summary.flow()[load].inputs[0]);

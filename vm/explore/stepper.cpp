@@ -65,6 +65,7 @@ Stepper::Stepper(const Study& study, const StepperOptions& options, Refinements&
       lanes_(slice_, invisible_, options.lanes),
       counters_(slice_, options.counterRoom, refinements),
       answers_(findAnswers(slice_)),
+      rolls_(slice_, study.seeds),
       machine_(simplified(study.real, options.timing), nobody_, study.options),
       runtime_(Internals::of(machine_)),
       variables_(slice_, lanes_, counters_, options.forgets ? findScratch(slice_, refinements) : std::vector<Scratch>(),
@@ -72,14 +73,17 @@ Stepper::Stepper(const Study& study, const StepperOptions& options, Refinements&
       menus_(slice_, variables_, refinements, options.factored),
       encoder_(slice_, sequels_, invisible_, lanes_, variables_, options.mostValues,
                options.lanes == Lanes::Scope::ScriptsAndEntities),
-      tracer_({slice_, invisible_, study.walkBounds, lanes_, counters_, variables_, menus_, refinements, budget},
-              options.factored) {
+      tracer_(
+          {slice_, invisible_, study.walkBounds, lanes_, counters_, rolls_, variables_, menus_, refinements, budget},
+          options.factored) {
   if (isLoose()) refuseIfUnsuited();
   runtime_.host = &tracer_;
   number(ClockChange());
+  auto first = std::make_unique<State>(
+      study.saved != nullptr ? *study.saved : Machine(machine_.game(), nobody_, study.options).state());
+  first->heap.arena().setLimit(study.options.maxMemory);
   controls_.push_back({.control = {.kind = Control::Kind::Cut, .room = machine_.module().startRoom},
-                       .state = std::make_unique<State>(
-                           study.saved != nullptr ? *study.saved : initialState(runtime_.program, study.options)),
+                       .state = std::move(first),
                        .values = std::vector<u32>(variables_.size())});
 }
 
@@ -166,6 +170,7 @@ std::optional<Outcome> Stepper::step(u32 control, std::span<const u32> values, c
   if (isLoose() || move.kind == Move::Kind::Floor) dropFloorWalk(runtime_);
   if (!isLoose()) noteSkippedMoments(known, move, pending);
   if (!isLoose() && !runWhileBusy()) return Outcome{unsettled()};
+  study_.checkMemory(runtime_.state, budget_);
   if (const std::optional<Failure>& failure = machine_.failure())
     return Outcome{stopAt({.kind = Control::Kind::Failed, .never = failure->never, .location = failure->location})};
   if (!trail.cut) testWhatMayNeverBeChosen();
@@ -250,7 +255,7 @@ bool Stepper::give(const Move& move, std::vector<Pending>& pending) {
     case Move::Kind::Start:
       if (const Point at = player ? positionOf(runtime_.state, player) : Point(); study_.walkBounds.covers(at))
         trail.placed = player && walkOfPlayer(runtime_) ? study_.walkBounds.furthestStand() : Stand::at(at);
-      if (study_.saved == nullptr) machine_.start();
+      study_.saved != nullptr ? checkCounters() : machine_.start();
       machine_.noteChange();
       return true;
     default:
@@ -394,12 +399,18 @@ std::vector<u32> Stepper::valuesInMachine() {
   const Shape shape = encoder_.encode(runtime_, true);
   noteLaneClocks(shape);
   std::vector<u32> values;
+  checkCounters();
+  for (u32 variable = 0; variable < variables_.size(); ++variable)
+    values.push_back(variables_.number(runtime_, shape.lanes, variable));
+  return values;
+}
+
+/// A save may give one a value that the game's own steps can't.
+void Stepper::checkCounters() const {
   for (u32 variable = 0; variable < variables_.size(); ++variable) {
     if (variables_.counterOf(variable) != nullptr)
       counters_.checkValue(variables_.cellOf(variable), variables_.numberIn(runtime_, variable));
-    values.push_back(variables_.number(runtime_, shape.lanes, variable));
   }
-  return values;
 }
 
 u32 Stepper::adoptMachine(std::vector<u32> values) {

@@ -41,6 +41,7 @@ class Stepper {
   Budget& budget() const { return budget_; }
   const Slice& slice() const { return slice_; }
   const InvisibleCode& invisible() const { return invisible_; }
+  const TellingRolls& rolls() const { return rolls_; }
   const Lanes& lanes() const { return lanes_; }
   const Variables& variables() const { return variables_; }
   Encoder& encoder() { return encoder_; }
@@ -105,6 +106,7 @@ class Stepper {
   bool runWhileBusy();
   bool hasStuttered(const State& before, ScriptId walking) const;
   void noteLaneClocks(const Shape& shape);
+  void checkCounters() const;
   void forgetWhatIsSpent();
   void testWhatMayNeverBeChosen();
   ClockChange changeOf(const Move& move, const std::vector<Pending>& before, const Shape& shape) const;
@@ -126,6 +128,7 @@ class Stepper {
   Lanes lanes_;
   Counters counters_;
   Answers answers_;
+  TellingRolls rolls_;
   Host nobody_;
   Machine machine_;
   Runtime& runtime_;

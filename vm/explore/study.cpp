@@ -5,16 +5,47 @@
 #include "vm/explore/lanes.hpp"
 
 namespace fabula::explore {
+namespace {
 
-Study::Study(std::shared_ptr<const Game> game, u64 maxSteps, Budget& budget, const State* from, Goals wanted)
-    : options{.maxSteps = maxSteps, .trace = Options::Trace::Nothing, .optimize = false},
-      real(std::move(game)),
-      saved(from),
-      summary(real->module()),
-      walkBounds(real->program(), summary, budget),
+/// That a step may hold at once, each with all of the scripts' memory.
+constexpr u64 kCopiesOfAGame = 4;
+
+}  // namespace
+
+Study::Study(const std::shared_ptr<const Game>& game, u64 maxSteps, Budget& budget, const Brief& brief)
+    : Study(game, maxSteps, budget, brief,
+            brief.saved != nullptr    ? heritageOf(game, *brief.saved)
+            : brief.before != nullptr ? heritageOf(brief.before->summary, brief.before->walkBounds, game->module())
+                                      : Heritage()) {}
+
+Study::Study(const std::shared_ptr<const Game>& game, u64 maxSteps, Budget& budget, const Brief& brief,
+             const Heritage& heritage)
+    : options{.maxSteps = maxSteps,
+              .maxMemory = std::min(Options().maxMemory, budget.maxBytes() / kCopiesOfAGame),
+              .trace = Options::Trace::Nothing,
+              .optimize = false},
+      real(game),
+      saved(brief.saved),
+      summary(real->module(), heritage.values),
+      walkBounds(real->program(), summary, heritage.places, budget),
       hasFinalEnding(std::ranges::count(real->module().conditions, Condition::Kind::FinalEnding, &Condition::kind) !=
                      0),
-      goals(std::move(wanted)) {}
+      goals(brief.goals) {}
+
+void Study::checkMemory(const State& state, const Budget& budget) const {
+  if (!state.failure || options.maxMemory == Options().maxMemory) return;
+  try {
+    state.heap.arena().refuse();
+  } catch (const ScriptError& refusal) {
+    if (state.failure->message == refusal.what()) budget.require(budget.maxBytes() + 1);
+  }
+}
+
+void runWithin(Budget& budget, Machine& machine) {
+  constexpr u64 kStepsAtATime = 200'000;
+  for (machine.pauseAfter(kStepsAtATime); machine.run() == Status::Paused; machine.pauseAfter(kStepsAtATime))
+    budget.spend(2 * kMillisecondOfWork);
+}
 
 bool Study::wins(ConditionId id) const {
   const Condition& ending = summary.module().conditions[id];

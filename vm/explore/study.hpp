@@ -1,5 +1,6 @@
 #pragma once
 
+#include "vm/explore/heritage.hpp"
 #include "vm/explore/slice.hpp"
 #include "vm/explore/verify.hpp"
 
@@ -7,9 +8,13 @@ namespace fabula::explore {
 
 /// A game, and what is known of it before any search.
 struct Study {
-  /// With a `saved` game, the search starts there.
-  Study(std::shared_ptr<const Game> game, u64 maxSteps, Budget& budget, const State* saved = nullptr,
-        Goals wanted = {});
+  /// What else a search is told.
+  struct Brief {
+    const State* saved = nullptr;   ///< The search starts there.
+    const Study* before = nullptr;  ///< Or from the saves of this older game.
+    Goals goals;
+  };
+  Study(const std::shared_ptr<const Game>& game, u64 maxSteps, Budget& budget, const Brief& brief);
 
   /// Whether some clock may run while the player thinks.
   bool hasBackground() const;
@@ -20,6 +25,9 @@ struct Study {
   /// "no `final` ending can be reached"
   std::string noWayToWin() const;
 
+  /// Throws Stop if a game has failed for want of memory that it would have had outside the search.
+  void checkMemory(const State& state, const Budget& budget) const;
+
   Options options;  ///< For every machine that plays it.
   std::shared_ptr<const Game> real;
   const State* saved;
@@ -28,6 +36,13 @@ struct Study {
   bool hasFinalEnding;
   Goals goals;
   Slice::Seeds seeds;
+
+ private:
+  Study(const std::shared_ptr<const Game>& game, u64 maxSteps, Budget& budget, const Brief& brief,
+        const Heritage& heritage);
 };
+
+/// Runs a real game to its goal, however long that takes, unless the budget ends first. Throws Stop.
+void runWithin(Budget& budget, Machine& machine);
 
 }  // namespace fabula::explore

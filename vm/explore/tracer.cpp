@@ -259,6 +259,7 @@ bool Tracer::prepare(Runtime& runtime, const Instruction& instruction) {
       cutsHere(runtime, rolled_ > 1 && !inCondition && isTooBroad(variables_.valueCount(*fresh))))
     return again();
   if (summary_.isCallOf(node_, Builtin::Random) && slice_.needs(node_) && breadth_ * rolled_ > 1 &&
+      parts_.rolls.of(node_) == nullptr &&
       isTooBroad(static_cast<double>(asInt(firstArguments(runtime, state.work.frames.back(), instruction)[0]))) &&
       cutsHere(runtime, true))
     return again();
@@ -414,12 +415,16 @@ std::optional<i64> Tracer::draw(i64 range) {
     throw Undecided{fmt::format("one move can draw more than {} random numbers that matter", kMostDraws),
                     summary_.flow().location(node_)};
   }
-  rolled_ *= static_cast<double>(range);
+  const std::vector<i64>* telling = parts_.rolls.of(node_);
+  rolled_ *= static_cast<double>(telling != nullptr ? std::ssize(*telling) : range);
+  if (telling != nullptr) return (*telling)[rolls_->answer(static_cast<u32>(telling->size()))];
   // Beyond those that are tried, one more outcome stands for the rest.
   const u32 result = rolls_->answer(static_cast<u32>(std::min<i64>(range, kMostOutcomes + 1)));
   if (result == kMostOutcomes) {
     throw Undecided{
-        fmt::format("this `random` has {} outcomes that can matter, and only {} are searched", range, kMostOutcomes),
+        fmt::format(
+            "this `random` has {} outcomes that can matter, and only {} are searched: compare it with constants", range,
+            kMostOutcomes),
         summary_.flow().location(node_)};
   }
   return result;

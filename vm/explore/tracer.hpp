@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vm/explore/budget.hpp"
+#include "vm/explore/dice.hpp"
 #include "vm/explore/encoder.hpp"
 #include "vm/explore/menus.hpp"
 #include "vm/interpreter/probed.hpp"
@@ -36,7 +37,7 @@ class Odometer {
 };
 
 /// The outcomes of one `random` that are searched.
-inline constexpr u32 kMostOutcomes = 64;
+inline constexpr u32 kMostOutcomes = 128;
 
 /// What the rest of a step must know of the part before a cut.
 struct Carry {
@@ -56,6 +57,7 @@ class Tracer final : public ProbedEngine, public Host {
     const WalkBounds& walkBounds;
     const Lanes& lanes;
     const Counters& counters;
+    const TellingRolls& rolls;
     const Variables& variables;
     const Menus& menus;
     Refinements& refinements;

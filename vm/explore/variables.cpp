@@ -19,26 +19,11 @@ bool isPlain(const Module& module, TypeId type) {
   });
 }
 
-/// An array of numbers or bools, of which only the elements ever change.
-bool isFixedArray(const Summary& summary, const Summary::Cell& cell) {
-  const Module& module = summary.module();
-  const Type& type = module.types[cell.variable->type];
-  const auto setsElement = [&](NodeId id) {
-    const Instruction& in = *summary.flow().instruction(id);
-    const Function& function = module.functions[summary.flow()[id].function];
-    return in.op == Op::Store && !function.list(function.places[in.a].steps).empty();
-  };
-  const std::size_t length = cell.variable->initial.items.size();
-  return type.kind == TypeKind::Array && length > 0 && length <= kLongestSplitArray &&
-         (TypeId(type.of) == kBool || TypeId(type.of) == kInt || TypeId(type.of) == kReal) &&
-         std::ranges::all_of(cell.stores, setsElement);
-}
-
 /// Entities, other arrays and scripts' locals stay with the control, as does what a `var` argument can reach unseen.
 bool isVariable(const Slice& slice, CellId id) {
   const Summary::Cell& cell = slice.summary()[id];
   const Module& module = slice.summary().module();
-  if (!slice.varies(id) || cell.referred || slice.takesForScenery(id)) return false;
+  if (!slice.varies(id) || cell.referred || slice.takesForScenery(id) || slice.keepsInControl(id)) return false;
   switch (cell.kind) {
     case CellKind::Held: return module.things[ThingId(cell.index)].item;
     case CellKind::Whereabouts: return ThingId(cell.index) != module.player || slice.summary().switchesPlayer();
@@ -65,6 +50,25 @@ void setVisible(State& state, const Program::SpriteInfo& sprite, bool visible) {
 }
 
 }  // namespace
+
+bool isFixedArray(const Summary& summary, const Summary::Cell& cell) {
+  const Module& module = summary.module();
+  const Type& type = module.types[cell.variable->type];
+  const auto setsElement = [&](NodeId id) {
+    const Instruction& in = *summary.flow().instruction(id);
+    const Function& function = module.functions[summary.flow()[id].function];
+    return in.op == Op::Store && !function.list(function.places[in.a].steps).empty();
+  };
+  const std::size_t length = cell.variable->initial.items.size();
+  return type.kind == TypeKind::Array && !cell.resized && length > 0 && length <= kLongestSplitArray &&
+         (TypeId(type.of) == kBool || TypeId(type.of) == kInt || TypeId(type.of) == kReal) &&
+         std::ranges::all_of(cell.stores, setsElement);
+}
+
+Undecided tooLong(std::string_view name, Location location) {
+  return {fmt::format("`{}` grows too long to be searched, and can matter: stop it at some length", name), location,
+          true};
+}
 
 Undecided tooManyValues(std::string_view name, Location location, u32 most) {
   return {fmt::format("`{}` takes more than {} values, and they can matter: only compare it with constants, or "
@@ -306,8 +310,9 @@ u32 Variables::number(const Runtime& runtime, std::span<const std::string> lanes
     const Module& module = summary_.module();
     if (!isLane(variable)) {
       const Variable& declared = *summary_[entry.cell].variable;
-      throw tooManyValues((entry.owner ? module.classes[entry.owner].name + '.' : "") + declared.name,
-                          declared.location, valueCount(variable));
+      const std::string name = (entry.owner ? module.classes[entry.owner].name + '.' : "") + declared.name;
+      if (content.text.size() > kLongestText) throw tooLong(name, declared.location);
+      throw tooManyValues(name, declared.location, valueCount(variable));
     }
     const auto [script, type, idle] = lanes_[variable];
     throw Undecided{fmt::format("`{}` can wait in more than {} ways",

@@ -130,6 +130,10 @@ struct CellOrder {
 CellOrder orderCells(const Slice& slice, const Lanes& lanes, const std::vector<CellId>& cells);
 
 /// For a variable or field that outgrows the search.
+/// An array of numbers or bools, of which only the elements ever change.
+bool isFixedArray(const Summary& summary, const Summary::Cell& cell);
+
+Undecided tooLong(std::string_view name, Location location);
 Undecided tooManyValues(std::string_view name, Location location, u32 most);
 
 /// A text or an array that grows takes memory in proportion to the square of its number of values.

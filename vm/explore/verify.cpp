@@ -21,9 +21,9 @@ constexpr std::size_t kFinestSpotted = 3;  ///< Of the precisions.
 /// Tries one kind of search after another, the cheaper first, until one has the answer.
 class Verifier {
  public:
-  Verifier(std::shared_ptr<const Game> game, const VerifyOptions& options)
+  Verifier(const std::shared_ptr<const Game>& game, const VerifyOptions& options)
       : budget_(options.limits.proceed, options.limits.maxBytes),
-        study_(std::move(game), options.limits.maxSteps, budget_, options.saved, options.goals),
+        study_(game, options.limits.maxSteps, budget_, {.saved = options.saved, .goals = options.goals}),
         method_(options.method),
         shortcut_(study_, budget_, method_ == VerifyOptions::Method::GuessesFirst, second_),
         earlyPlays_(study_, budget_, method_ == VerifyOptions::Method::GuessesFirst),
@@ -56,6 +56,7 @@ class Verifier {
     if (!report_.gaps.empty() && std::ssize(report_.walkthroughs) < endings) addPlaysOf(scouted());
     if (exhausted_ && !report_.gaps.empty() && study_.saved == nullptr) nameUnwalkedEndings();
     if (isDoomedSave()) report_.problems.push_back({Problem::Kind::DeadEnd, "load", "this save can't be finished"});
+    if (study_.saved != nullptr && study_.saved->stage.object) doubtHalfSaidSave();
     if (endings == 0) {
       report_.problems.push_back(
           {Problem::Kind::EndingUnreachable, "",
@@ -204,6 +205,13 @@ class Verifier {
            report_.ignored.empty() && std::ranges::none_of(report_.walkthroughs, wins);
   }
 
+  /// A move is a whole sentence, but the rest of one may be just the way out.
+  void doubtHalfSaidSave() {
+    if (std::erase_if(report_.problems, [](const Problem& one) { return one.name == "load"; }) != 0)
+      report_.gaps.push_back(
+          {"the save is lost unless the sentence that it has begun helps: finish that, and save again"});
+  }
+
   bool isWalked() const { return study_.saved != nullptr || unwalkedEndings(study_.summary.module(), report_).empty(); }
 
   void adopt(Report answer) {
@@ -244,8 +252,8 @@ std::string_view nameOf(Problem::Kind kind) {
   return kNames[static_cast<u8>(kind)];
 }
 
-Report verify(std::shared_ptr<const Game> game, const VerifyOptions& options) {
-  return Verifier(std::move(game), options).verify();
+Report verify(const std::shared_ptr<const Game>& game, const VerifyOptions& options) {
+  return Verifier(game, options).verify();
 }
 
 }  // namespace fabula::explore

@@ -68,6 +68,6 @@ struct Report {
   }
 };
 
-Report verify(std::shared_ptr<const Game> game, const VerifyOptions& options = {});
+Report verify(const std::shared_ptr<const Game>& game, const VerifyOptions& options = {});
 
 }  // namespace fabula::explore

@@ -20,22 +20,27 @@ double perimeter(const std::vector<Polygon>& polygons) {
 
 }  // namespace
 
-WalkBounds::WalkBounds(const Program& program, const Summary& summary, Budget& budget)
+WalkBounds::WalkBounds(const Program& program, const Summary& summary, const Foreign& foreign, Budget& budget)
     : program_(program),
       summary_(summary),
       budget_(budget),
       moved_(program.module.things.size()),
       connected_(program.module.rooms.size()) {
   const Module& module = program.module;
-  bool movesAny = false;
   for (const Summary::NodeId id : summary.flow().nodes().ids()) {
     if (!summary[id].positional ||
         (infoOf(static_cast<Builtin>(summary.flow().instruction(id)->a)).writes & GamePart::ThingPositions) == 0)
       continue;
     if (summary[id].moves) moved_[summary[id].moves.index] = true;
-    movesAny |= !summary[id].moves;
+    movesUnnamed_ |= !summary[id].moves;
   }
   findWalkers(summary);
+  for (const ThingId thing : foreign.strays) othersStray_ |= !summary.mayPlay(thing);
+  for (const auto& [thing, point] : foreign.points) {
+    moved_[thing.index] = true;
+    // A search finds out for itself whether the player is within the bounds.
+    if (!mayStray(thing) && (thing != module.player || summary.switchesPlayer())) include(point);
+  }
   for (const Builtin builtin : {Builtin::WalkToPos, Builtin::SetPosition, Builtin::SetRoomAt})
     includeTargets(summary, builtin);
   for (const Room& room : module.rooms) {
@@ -49,7 +54,7 @@ WalkBounds::WalkBounds(const Program& program, const Summary& summary, Budget& b
     include(thing.position);
     for (const Point corner : thing.floor) include(corner);
     include(thing.walkspot.value_or(thing.position));
-    if (movesAny || isMovedByName(id))
+    if (movesUnnamed_ || isMovedByName(id))
       margin = std::max(margin, distance(thing.position, thing.walkspot.value_or(thing.position)));
   }
   // A walk steps onto the floor, and is then no longer than a straight line that follows each outline in its way.
@@ -73,7 +78,9 @@ void WalkBounds::findWalkers(const Summary& summary) {
       playerWalks_ |= !walker || summary.mayPlay(walker);
       if (builtin != Builtin::WalkToObj || summary[site].movesPlayer) continue;
       const std::optional<u64> goal = summary.flow().constant(summary.flow()[site].inputs[1]);
-      othersStray_ |= furthest_.kind == Stand::Kind::Anywhere && (!goal || summary.mayPlay(asId<ThingId>(*goal)));
+      const bool follows = !goal || summary.mayPlay(asId<ThingId>(*goal));
+      playerWalks_ |= follows;
+      othersStray_ |= follows && furthest_.kind == Stand::Kind::Anywhere;
     }
   }
 }

@@ -15,7 +15,13 @@ class WalkBounds {
     Stand end;
   };
 
-  WalkBounds(const Program& program, const Summary& summary, Budget& budget);
+  /// Where a save may have things that the game's own code can't put there.
+  struct Foreign {
+    std::vector<std::pair<ThingId, Point>> points;
+    std::vector<ThingId> strays;  ///< They may be anywhere.
+  };
+
+  WalkBounds(const Program& program, const Summary& summary, const Foreign& foreign, Budget& budget);
 
   /// Whether the bounds reckon with a thing at this point.
   bool covers(Point point) const {
@@ -40,6 +46,8 @@ class WalkBounds {
   /// Whether a walk to a point ends in the same place wherever it starts.
   bool isConnected(RoomId room) const;
   bool isMovedByName(ThingId thing) const { return moved_[thing.index]; }
+  /// Whether some code moves whichever thing it is given.
+  bool movesUnnamed() const { return movesUnnamed_; }
   const Floor& floor(RoomId room) const { return program_.rooms[room].floor; }
 
  private:
@@ -58,7 +66,7 @@ class WalkBounds {
   std::vector<bool> moved_;
   Table<RoomId, double> longest_;
   double longestAnywhere_ = 0;
-  bool playerWalks_ = false, othersStray_ = false;
+  bool playerWalks_ = false, othersStray_ = false, movesUnnamed_ = false;
   Stand furthest_{Stand::Kind::Near};
   mutable Table<RoomId, std::optional<bool>> connected_;
   mutable std::map<std::tuple<ThingId, RoomId, Stand, Stand>, Walk> walks_;
