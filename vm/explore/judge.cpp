@@ -7,6 +7,8 @@
 #include "vm/explore/all_rules.hpp"
 #include "vm/explore/inquest.hpp"
 #include "vm/explore/replay.hpp"
+#include "vm/explore/scout.hpp"
+#include "vm/explore/shortcut.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -41,6 +43,7 @@ class Judge {
       hurried_ = true;
       judgeEndingsAndFailures(false);
       if (faithful) judgeFalseSteps();
+      scoutAhead();
       hurried_ = false;
     }
     judgeEndingsAndFailures(complete);
@@ -111,13 +114,16 @@ class Judge {
 
   Play playTo(const Moment& last) const { return commandsTo(last, stepper_.study().saved != nullptr); }
 
-  /// By the plainest ways that really lead there.
+  /// By the plainest ways that really lead there. Where a route fails the other ways are costly, so `isOutdone` is
+  /// asked.
   template <class MakeGuide>
-  const Moment* follow(Replay& replay, const MakeGuide& makeGuide) {
+  const Moment* follow(Replay& replay, const MakeGuide& makeGuide, const std::function<bool()>& isOutdone = nullptr) {
     for (const Ways ways : {Ways::First, Ways::Calm, Ways::Sure, Ways::Any}) {
       const Guide guide = makeGuide(ways);
       const Moment* last = guide ? replay.follow(guide) : nullptr;
-      if (last != nullptr || hurried_ || ways == lastWays_) return last;
+      if (last != nullptr || (guide && ways == Ways::First && isOutdone && isOutdone()) || hurried_ ||
+          ways == lastWays_)
+        return last;
     }
     return nullptr;
   }
@@ -153,11 +159,17 @@ class Judge {
       }
       return;
     }
+    std::optional<bool> scouted;
+    const auto scouts = [&] {
+      return lastWays_ == Ways::Any && (scouted ? *scouted : scouted.emplace(addScoutedPlay(id)));
+    };
     for (const bool settles : {true, false}) {
       const auto isTarget = [&](const Control& one) { return has(one) && one.settled == settles; };
       if (reached(isTarget).empty()) continue;
       auto replay = std::make_unique<Replay>(model_);
-      const Moment* last = follow(*replay, [&](Ways ways) { return search_.toward(isTarget, ways); });
+      const Moment* last = follow(
+          *replay, [&](Ways ways) { return search_.toward(isTarget, ways); }, scouts);
+      if (scouted.value_or(false)) return;
       if (last == nullptr) continue;
       if (won_ == nullptr && model_.control(last->positions.front().situation).won) {
         won_ = last;
@@ -169,6 +181,20 @@ class Judge {
       return report_.walkthroughs.push_back({id, *play});
     doubt(fmt::format("whether the ending `{}` can be reached", ending.name), ending.location);
   }
+
+  bool addScoutedPlay(ConditionId ending) {
+    std::optional<Play> play = scoutFor(ending, model_);
+    if (play) report_.walkthroughs.push_back({ending, std::move(*play)});
+    return play.has_value();
+  }
+
+  /// The rules of a search that is cut short may lead further than it has come.
+  void scoutAhead() {
+    for (const ConditionId id : unwalkedEndings(module_, report_)) {
+      if (isSought(id) && knowsAllRules()) addScoutedPlay(id);
+    }
+  }
+  bool knowsAllRules() { return finished_ || (allRules_ ? *allRules_ : allRules_.emplace(learnAllRules(model_))); }
 
   void judgeFailures() {
     std::size_t errors = 0;
@@ -250,7 +276,7 @@ class Judge {
 
   /// Without a finished search: the inputs that lose the game, by the relaxation, on the way of a play that wins it.
   void judgeFalseSteps() {
-    if (won_ == nullptr || (!finished_ && !learnAllRules(model_))) return;
+    if (won_ == nullptr || !knowsAllRules()) return;
     relaxation_.emplace(model_);
     const Variables& variables = stepper_.variables();
     std::vector<const Moment*> play;
@@ -432,6 +458,7 @@ class Judge {
   Judgement& judgement_;
   const SecondOpinion& second_;
   bool finished_, hurried_ = false;
+  std::optional<bool> allRules_;
   Ways lastWays_ = Ways::Any;
   std::unique_ptr<Replay> winner_;
   const Moment* won_ = nullptr;  ///< The end of a play of that.

@@ -5,8 +5,10 @@
 
 #include "vm/events/production.hpp"
 #include "vm/events/scheduler.hpp"
+#include "vm/explore/compass.hpp"
 #include "vm/explore/judge.hpp"
 #include "vm/explore/replay.hpp"
+#include "vm/explore/shortcut.hpp"
 #include "vm/explore/sightings.hpp"
 #include "vm/internals/internals.hpp"
 
@@ -39,10 +41,13 @@ Slice::Seeds seedsOf(const Study& study) {
 }
 
 /// Goes on from the moment whose play has passed most landmarks, and has least long gone without showing anything new.
+/// With a compass, what a play has used up for good takes the place of landmarks, and a moment is the staler the
+/// further it is from the ending.
 class Scout final : Host {
  public:
-  Scout(const Study& study, const Budget& outer)
+  Scout(const Study& study, const Budget& outer, Compass* compass = nullptr)
       : study_(study),
+        compass_(compass),
         budget_(
             [&outer, checks = 0](const Progress&) mutable { return ++checks < kMostChecks && outer.hasOvertimeLeft(); },
             std::min(outer.bytesLeft(), kMostBytes)),
@@ -52,12 +57,10 @@ class Scout final : Host {
         runtime_(Internals::of(machine_)) {}
 
   Report explore() {
-    const auto isEnding = [](const Condition& one) { return one.kind != Condition::Kind::Never; };
-    const auto endings = std::ranges::count_if(runtime_.module.conditions, isEnding);
     try {
       visits_.push_back({{.state = study_.saved != nullptr ? *study_.saved : machine_.state()}});
       tryOut({&visits_.front()});
-      for (u32 turn = 0; !open_.empty() && std::ssize(report_.walkthroughs) < endings; ++turn) expand(pick(turn));
+      for (u32 turn = 0; !open_.empty() && !isDone(); ++turn) expand(pick(turn));
     } catch (const Stop&) {
       return std::move(report_);
     }
@@ -71,6 +74,7 @@ class Scout final : Host {
     Moment moment;
     std::set<u64> landmarks;
     u32 staleness = 0;
+    Compass::Bearing bearing;
   };
   /// A move that has been tried. It is made again if it is picked, since most never are.
   struct Lead {
@@ -80,6 +84,11 @@ class Scout final : Host {
     u32 staleness = 0;
     bool followed = false;
   };
+
+  bool isDone() const {
+    const std::vector<ConditionId> missing = unwalkedEndings(runtime_.module, report_);
+    return compass_ != nullptr ? std::ranges::count(missing, compass_->ending()) == 0 : missing.empty();
+  }
 
   std::optional<i64> draw(i64 range) override {
     random_ = mixHash(random_, 1);
@@ -96,7 +105,9 @@ class Scout final : Host {
       recordHolders_.pop_front();
       return lead;
     }
-    const auto promise = [](const auto& stage) { return kLandmarkWorth * stage.first - stage.second.begin()->first; };
+    // By a compass, one turn goes to whatever is nearest.
+    const i64 worth = compass_ != nullptr && turn % kRound == 2 ? 0 : kLandmarkWorth;
+    const auto promise = [worth](const auto& stage) { return worth * stage.first - stage.second.begin()->first; };
     const auto stage = turn % kRound == 1 ? std::next(open_.begin(), static_cast<long>(turn / kRound % open_.size()))
                                           : std::ranges::max_element(open_, {}, promise);
     Lead& lead = *stage->second.extract(stage->second.begin()).mapped();
@@ -129,7 +140,11 @@ class Scout final : Host {
   void expand(Lead& lead) {
     if (std::exchange(lead.followed, true)) return;
     make(lead);
-    Visit& visit = visits_.emplace_back(Visit{momentAfter(lead), lead.from->landmarks, lead.staleness});
+    Compass::Bearing bearing{lead.from->bearing.distance, lead.from->bearing.spent};
+    if (compass_ != nullptr) bearing = compass_->read(runtime_, budget_).value_or(bearing);
+    if (bearing.distance == Compass::kOutOfReach) return;
+    Visit& visit =
+        visits_.emplace_back(Visit{momentAfter(lead), lead.from->landmarks, lead.staleness, std::move(bearing)});
     visit.landmarks.merge(newLandmarks(*lead.from, sightingsIn(slice_, runtime_)));
     memory_.take(sizeof(Visit) + bytesOf(runtime_.state) + kBytesInSet * visit.landmarks.size());
     budget_.spend(10 * std::ssize(slice_.sentences()));
@@ -217,6 +232,19 @@ class Scout final : Host {
     return passed;
   }
 
+  bool isOnward(const Lead& lead) const {
+    const Move& move = lead.move;
+    const Tasks& tasks = lead.from->moment.state.tasks;
+    if (!move.isInput()) return lead.from->bearing.waits;
+    return std::ranges::any_of(lead.from->bearing.onward, [&](const Move& one) {
+      const auto words = [](const Move& any) {
+        return std::tie(any.kind, any.verb, any.first, any.second, any.number, any.text);
+      };
+      if (move.kind != Move::Kind::Option || one.kind != move.kind) return words(one) == words(move);
+      return std::cmp_equal(placeOfOption(tasks.rows[tasks.choices.back()].options, one.number) + 1, move.number);
+    });
+  }
+
   /// What is new at its stage makes it fresh. Less do another number and an old sight in another place, and least what
   /// is new only as a whole.
   void keepIfNew(Lead lead) {
@@ -226,13 +254,17 @@ class Scout final : Host {
     for (const Sighting& one : sightings) whole = mixHash(whole, one.fact());
     const std::size_t known = seen_.size();
     if (!seen_.insert(whole).second) return;
-    const std::size_t stage = lead.from->landmarks.size() + newLandmarks(*lead.from, sightings).size();
-    const u64 place = mixHash(stage, placeIn(runtime_.state));
+    const Compass::Bearing& bearing = lead.from->bearing;
+    const std::size_t stage =
+        compass_ != nullptr ? bearing.spent : lead.from->landmarks.size() + newLandmarks(*lead.from, sightings).size();
+    const u32 distance = bearing.distance + (compass_ == nullptr || isOnward(lead) ? 0 : 1);
+    const u64 level = distance == 0 ? stage : mixHash(stage, distance);
+    const u64 place = mixHash(level, placeIn(runtime_.state));
     bool fresh = seen_.insert(place).second, record = false;
     for (const Sighting& one : sightings) {
       if (one.kind == Sighting::Kind::Detail || !seen_.insert(mixHash(place, one.fact())).second) continue;
       if (one.kind != Sighting::Kind::Number) {
-        fresh |= seen_.insert(mixHash(stage, one.fact())).second;
+        fresh |= seen_.insert(mixHash(level, one.fact())).second;
         continue;
       }
       auto& [least, most] = extremes_.try_emplace(one.subject, one.number, one.number).first->second;
@@ -242,11 +274,12 @@ class Scout final : Host {
     lead.staleness = fresh ? 0 : lead.from->staleness + (seen_.size() > known + 1 ? 1 : kDullMove);
     memory_.take(sizeof(Lead) + kBytesInSet * (1 + seen_.size() - known));
     Lead& kept = leads_.emplace_back(std::move(lead));
-    open_[static_cast<i64>(stage)].emplace(kept.staleness, &kept);
+    open_[static_cast<i64>(stage)].emplace(kept.staleness + distance, &kept);
     if (record) recordHolders_.push_back(&kept);
   }
 
   const Study& study_;
+  Compass* compass_;
   Budget budget_;
   Account memory_{budget_};
   Slice slice_;
@@ -260,7 +293,7 @@ class Scout final : Host {
   std::string option_;  ///< The command for the one that was chosen last.
   std::deque<Visit> visits_;
   std::deque<Lead> leads_;
-  std::map<i64, std::multimap<u32, Lead*>> open_;  ///< By stage, which is the count of landmarks; then by staleness.
+  std::map<i64, std::multimap<u32, Lead*>> open_;  ///< By stage, and then by staleness.
   std::deque<Lead*> recordHolders_;
   std::unordered_set<u64> seen_;
   std::map<u64, std::pair<double, double>> extremes_;
@@ -269,5 +302,17 @@ class Scout final : Host {
 }  // namespace
 
 Report scout(const Study& study, const Budget& outer) { return Scout(study, outer).explore(); }
+
+std::optional<Play> scoutFor(ConditionId ending, Model& model) {
+  // With more, the readings would take all of the time.
+  constexpr std::size_t kMostRules = 100'000;
+  if (model.rules().size() > kMostRules) return std::nullopt;
+  Compass compass(model, ending);
+  Report report = Scout(model.stepper().study(), model.stepper().budget(), &compass).explore();
+  for (Report::Walkthrough& one : report.walkthroughs) {
+    if (one.ending == ending) return std::move(one.play);
+  }
+  return std::nullopt;
+}
 
 }  // namespace fabula::explore
