@@ -81,18 +81,21 @@ class Layout {
 
   u32 lineOf(u32 token) const { return input_.source.lineOf(tokens_[token].begin); }
 
-  void join(u32 token) { gaps_[token].newLine &= !bare_[token]; }
+  void join(u32 token) {
+    if (token > 0 && gaps_[token].newLine && bare_[token] && !isSilenced(token - 1) && !isSilenced(token))
+      gaps_[token].newLine = false;
+  }
+  void split(u32 token) { gaps_[token].newLine = gaps_[token].newLine || !isSilenced(token); }
 
-  /// A comment that silences a diagnostic does so for a line, which must therefore stay whole.
-  void split(u32 token) {
-    if (gaps_[token].newLine) return;
+  /// A comment that silences a diagnostic does so for a line, which must therefore stay as it is.
+  bool isSilenced(u32 token) {
     const u32 line = lineOf(token);
     if (line != checkedLine_) {
       const auto silences = [&](u32 at) { return input_.source.line(at).find("fabula:") != std::string_view::npos; };
       silenced_ = silences(line) || silences(line - 1);
       checkedLine_ = line;
     }
-    gaps_[token].newLine = !silenced_;
+    return silenced_;
   }
 
   void indent(Progress& at, u32 token, Phrase child) {
