@@ -131,6 +131,7 @@ void Session::failIfCueMissed() {
 std::string Session::recording() const {
   requireOwnGame();
   std::string text(kRecordingHeading);
+  if (setup_.options.seed != 0) text += fmt::format("seed {}\n", setup_.options.seed);
   const std::span<const Played> past = std::span(played_).first(timeline_->inputs());
   for (const Played& played : past) {
     for (const Edit& edit : played.edits) {
@@ -144,6 +145,9 @@ std::string Session::recording() const {
     }
     const bool defers = &played != &past.back() && (&played)[1].follows && played.runsNothing;
     if (!played.line.empty()) text += (defers ? asOperand(played.line) + " &" : played.line) + '\n';
+    if (&played == &past.front() && !setup_.options.language.empty())
+      text += "language " + setup_.options.language + '\n';
+    text += played.saves;
   }
   return text;
 }

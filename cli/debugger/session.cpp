@@ -310,6 +310,7 @@ std::optional<Stop> Session::play(const std::string& line) {
   if (looks || keyword == Keyword::Expect || keyword == Keyword::Language) {
     const Outcome outcome = player_.executeAndUndo(line);
     if (outcome.kind == Outcome::Kind::Refused) failWith(outcome.mistake);
+    if (keyword == Keyword::Save && !setup_.replay) played_[timeline_->inputs() - 1].saves += line + '\n';
     if (!looks && rests() && !timeline_->isReplaying()) {
       timeline_->prepare();
       commit(givenAtRest(line));

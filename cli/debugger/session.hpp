@@ -89,6 +89,7 @@ class Session final : private debug::Judge {
     std::vector<Edit> edits;
     bool runsNothing = false;  ///< The game was at rest, and is so but for endings that are yet to be tested.
     bool follows = false;      ///< It came before that test of the line before it.
+    std::string saves;         ///< The `save` lines that were typed after it. Going over it again repeats none.
   };
 
   bool isWatchful() const override { return stride_ || !breakpoints_.empty() || awaitsCue(); }
