@@ -93,6 +93,7 @@ class ConstantArguments {
       case Builtin::ParseInt:
       case Builtin::ParseReal: return lintNumberText(given[0]);
       case Builtin::Substring: return lintSubstring(given[0], given[1], given[2]);
+      case Builtin::Letter: return lintLetter(given[0], given[1]);
       case Builtin::GenerateMap: return lintNewMap(given[0], given[1], given[2]);
       default: return;
     }
@@ -118,6 +119,13 @@ class ConstantArguments {
     }
   }
 
+  void lintLetter(ir::ExprId text, ir::ExprId at) {
+    const std::optional<i64> index = integer(at);
+    const std::optional<Value> whole = constant(text, Value::Kind::String);
+    if (index && (*index < 0 || (whole && std::cmp_greater_equal(*index, countCodePoints(whole->text)))))
+      warn(at, fmt::format("the text has no index {}", *index));
+  }
+
   void lintNewMap(ir::ExprId name, ir::ExprId across, ir::ExprId down) {
     if (const auto text = constant(name, Value::Kind::String); text && text->text.empty()) {
       warn(name, "a generated map needs a name");
@@ -132,9 +140,14 @@ class ConstantArguments {
   }
 
   void lintIndex(const ir::Expr& element) {
-    if (const auto index = integer(element.right); index && *index < 0) {
+    const std::optional<i64> index = integer(element.right);
+    if (index && *index < 0)
       warn(element.right, fmt::format("an array has no index {}, since they start at 0", *index));
-    }
+    const ir::Expr& array = body_[element.left];
+    const Variable* named = array.kind == ExprKind::Global ? &linter_.module.globals[GlobalId(array.index)] : nullptr;
+    if (index && named != nullptr && named->kind == Variable::Kind::Constant && !named->initializer &&
+        std::cmp_greater_equal(*index, named->initial.items.size()) && !mayBeExcused(element.left))
+      warn(element.right, fmt::format("{} has no index {}", quoted(named->name), *index));
   }
 
   Linter& linter_;

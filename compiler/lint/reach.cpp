@@ -99,9 +99,12 @@ class Reach {
         sites_.try_emplace(fact, body.span(call.extent));
       }
     };
+    const auto obtains = [&](u32 index) {
+      grants(obtained_, isNoun(body[argument(body, call, index)]) ? nounObtained_ : anyObtained_, index);
+    };
     switch (call.builtin()) {
-      case Builtin::InventoryAdd: return grants(obtained_, anyObtained_, 0);
-      case Builtin::InventoryAddTo: return grants(obtained_, anyObtained_, 1);
+      case Builtin::InventoryAdd: return obtains(0);
+      case Builtin::InventoryAddTo: return obtains(1);
       case Builtin::SetPlayer: return grants(played_, anyPlayed_, 0);
       case Builtin::ShowThing: return grants(shown_, anyShown_, 0);
       case Builtin::Show: return shownByName_.add(module_, body, argument(body, call, 0));
@@ -117,10 +120,13 @@ class Reach {
     }
   }
 
+  static bool isNoun(const ir::Expr& thing) {
+    return isBuiltin(thing, Builtin::Noun1) || isBuiltin(thing, Builtin::Noun2);
+  }
+
   /// The things or rooms that an argument can be. kNone stands for any.
   std::vector<u32> rowsOf(FunctionId function, const ir::Expr& named) const {
-    const bool noun = isBuiltin(named, Builtin::Noun1) || isBuiltin(named, Builtin::Noun2);
-    if (!noun || !scriptOf_[function] || !linter_.callers()[function.index].empty()) return {namedRow(named)};
+    if (!isNoun(named) || !scriptOf_[function] || !linter_.callers()[function.index].empty()) return {namedRow(named)};
     const std::size_t position = named.builtin() == Builtin::Noun1 ? 0 : 1;
     std::vector<u32> rows;
     for (const Trigger& trigger : module_.scripts[scriptOf_[function]].triggers) {
@@ -156,8 +162,8 @@ class Reach {
     rules_.add(met_ + index, {anyMet_});
     if (!isScenery(id)) rules_.add(inReach_ + index, {met_ + index, shown_ + index});
     rules_.add(inReach_ + index, {obtained_ + index});
-    // Only a noun can be any thing, and the player must have named it.
-    rules_.add(obtained_ + index, {anyObtained_, inReach_ + index});
+    rules_.add(obtained_ + index, {anyObtained_});
+    rules_.add(obtained_ + index, {nounObtained_, inReach_ + index});
   }
 
   bool isScenery(ThingId id) const { return module_.things[id].scenery && !players_.mayPlay(id.index); }
@@ -210,6 +216,7 @@ class Reach {
   const u32 shown_ = rules_.addFacts(module_.things.size());
   const u32 met_ = rules_.addFacts(module_.things.size());  ///< In a room with the player.
   const u32 inReach_ = rules_.addFacts(module_.things.size());
+  const u32 nounObtained_ = rules_.addFacts(1);  ///< Whichever thing the player names.
   const u32 anyEntered_ = rules_.addFacts(1), anyObtained_ = rules_.addFacts(1);
   const u32 anyShown_ = rules_.addFacts(1), anyMet_ = rules_.addFacts(1);
   const u32 played_ = rules_.addFacts(module_.things.size()), anyPlayed_ = rules_.addFacts(1);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "compiler/ir/walk.hpp"
 #include "compiler/lint/linter.hpp"
 
@@ -29,6 +31,7 @@ class LineFlow {
     for (const auto& [name, text] : overlayTexts_)
       flow({holder(Kind::AnyText, 0)}, text), flow({text}, holder(Kind::AnyText, 1));
     flow({holder(Kind::AnyText, 0)}, holder(Kind::AnyText, 1));
+    followEconomy();
     report();
   }
 
@@ -101,6 +104,34 @@ class LineFlow {
     const auto has = [&](ClassId id) { return id && module_.classes[id].variables.back().slot >= expr.index; };
     while (type && has(module_.classes[type].parent)) type = module_.classes[type].parent;
     return holder(Kind::Field, expr.index < kBuiltinFieldSlots ? kNone : type.index, expr.index);
+  }
+
+  /// Actions name fields, whatever their type, so those of one name are one holder.
+  u32 column(const std::string& name) {
+    const auto [found, isNew] = columns_.try_emplace(name);
+    return isNew ? found->second = fresh() : found->second;
+  }
+  const std::string& columnOf(const ir::Expr& field) const {
+    const std::vector<ReaField>& columns =
+        module_.reaTypes[ReaTypeId(module_.types[(*body_)[field.left].type].of)].columns;
+    return std::prev(std::ranges::upper_bound(columns, field.index, {}, &ReaField::slot))->name;
+  }
+
+  void followEconomy() {
+    for (const ReaRule& rule : module_.reaRules) {
+      const ReaTypeId type = rule.kind == ReaRule::Kind::Spawn ? rule.spawned : rule.source;
+      for (const ReaRule::Write& write : rule.writes) {
+        if (type && write.value && write.field < module_.reaTypes[type].columns.size())
+          flow({holder(Kind::Result, write.value.index)}, column(module_.reaTypes[type].columns[write.field].name));
+      }
+    }
+    for (const ReaAction& action : module_.reaActions) {
+      Origins compared;
+      for (const ReaTest& test : action.restriction)
+        merge(compared, {column(test.sourceField), column(test.target.field)});
+      uses_.push_back(
+          {linter_.nameSpan(action.location, action.name), std::move(compared), "is compared by this action"});
+    }
   }
 
   void use(ir::ExprId id, Origins origins, std::string deed) {
@@ -263,6 +294,7 @@ class LineFlow {
       case ir::ExprKind::Local: return {holder(Kind::Local, function_.index, expr.index)};
       case ir::ExprKind::Global: return {holder(Kind::Global, expr.index)};
       case ir::ExprKind::Field: return {field(expr)};
+      case ir::ExprKind::ReaField: return {column(columnOf(expr))};
       case ir::ExprKind::Member: return members((*body_)[expr.left].type, expr.index);
       case ir::ExprKind::ToText: return whole(within, (*body_)[expr.left].type);
       default: return within;
@@ -297,6 +329,8 @@ class LineFlow {
       flow(collect(static_cast<Builtin>(stmt.index), operands), value(stmt.target));
     } else if (stmt.kind == ir::StmtKind::ForEach && isDictionary((*body_)[stmt.value].type)) {
       value(stmt.value);  // It goes over the keys.
+    } else if (stmt.kind == ir::StmtKind::ForEach && (*body_)[stmt.value].type == kString) {
+      use(stmt.value, value(stmt.value), "is gone through letter by letter");
     } else if (hasArms(stmt.kind)) {
       arms(stmt);
     } else {
@@ -351,7 +385,7 @@ class LineFlow {
   FunctionId function_;
   const ir::Body* body_ = nullptr;
   std::map<std::tuple<Kind, u32, u32>, u32> holders_;
-  std::map<std::string, u32> overlayTexts_;
+  std::map<std::string, u32> overlayTexts_, columns_;
   Edges edges_;
   std::vector<Span> lineIn_;  ///< For each holder, a line that may get into it.
   std::vector<Use> uses_;
