@@ -41,9 +41,10 @@ std::string describedAs(const Runtime& runtime, FoundDescription found, const au
   return declared.description.empty() ? std::string(shortName(declared.name)) : declared.description;
 }
 
-/// The line of a filling that is a description, if the game still has it.
+/// The line of a filling that is a description, if the game still has it. Such a filling is a list: that line's id, any
+/// fillings of its own, and its text.
 LineId describedBy(const Runtime& runtime, const Value& filling) {
-  if (filling.kind != Value::Kind::List || filling.items.size() != 2) return {};
+  if (filling.kind != Value::Kind::List || filling.items.size() < 2) return {};
   const auto found = runtime.program.descriptions.find(filling.items[0].text);
   return found != runtime.program.descriptions.end() ? found->second : LineId();
 }
@@ -107,6 +108,11 @@ Slot makeLine(Runtime& runtime, LineId id, const Function& function, const Slot*
       fillings.back() = Value::ofList(
           {Value::ofString(lines[description].id),
            constant ? Value::ofString(constantLine(runtime, description, runtime.program.source)) : fillings.back()});
+      // Only one deep, or a description that is made of itself would keep all of its past.
+      const auto isDeep = [](const Value& inner) { return inner.items.size() > 2; };
+      if (set != nullptr && !set->shown.fillings.items.empty() &&
+          std::ranges::none_of(set->shown.fillings.items, isDeep))
+        fillings.back().items.insert(fillings.back().items.begin() + 1, set->shown.fillings);
       continue;
     }
     fillers.push_back(type == kInt    ? Filler{Filler::Kind::Int, asInt(slot)}
@@ -157,9 +163,10 @@ std::optional<std::string> wordsOf(const Runtime& runtime, const ShownLine& show
     const std::size_t key = at < keys.size() && keys[at] == name ? at : std::ranges::find(keys, name) - keys.begin();
     if (key >= keys.size() || key >= shown.fillings.items.size()) return std::nullopt;
     fillers.push_back(fillerOf(shown.fillings.items[key]));
-    const LineId description = describedBy(runtime, shown.fillings.items[key]);
-    if (description && runtime.module.wording.lines[description].placeholders.empty())
-      fillers.back().text = descriptions[at] = constantLine(runtime, description, language);
+    const std::vector<Value>& parts = shown.fillings.items[key].items;
+    const ShownLine description{describedBy(runtime, shown.fillings.items[key]), parts.size() > 2 ? parts[1] : Value()};
+    if (std::optional<std::string> words = wordsOf(runtime, description, language))
+      fillers.back().text = descriptions[at] = std::move(*words);
   }
   std::string text;
   language.render(line, shown.line, fillers, runtime.options.maxMemory, text);
