@@ -66,6 +66,18 @@ ExprId create(BodyChecker& checker, ClassId id, CallSite site) {
   return nodeWithItems(checker, ExprKind::Create, context.entityType(id), site.whole, items, method.index);
 }
 
+/// A constant is no part of a save, so it may be reordered along with the enum.
+void noteIndexType(BodyChecker& checker, ExprId array, TypeId index) {
+  const ir::Body& body = checker.body();
+  while (body[array].kind == ExprKind::Element || body[array].kind == ExprKind::Member) array = body[array].left;
+  const bool constant = body[array].kind == ExprKind::Array ||
+                        (body[array].kind == ExprKind::Global &&
+                         checker.module().globals[GlobalId(body[array].index)].kind == Variable::Kind::Constant);
+  if (constant || checker.context().isSnippet()) return;
+  std::vector<TypeId>& types = checker.context().edit().indexTypes;
+  if (std::ranges::count(types, index) == 0) types.push_back(index);
+}
+
 }  // namespace
 
 ExprId checkIndex(BodyChecker& checker, const ast::Expr& expr) {
@@ -77,8 +89,10 @@ ExprId checkIndex(BodyChecker& checker, const ast::Expr& expr) {
   }
   ExprId index = checker.expression(expr.right, type == kError ? kError : kInt);
   if (type == kError) return checker.error(expr.span);
-  if (checker.kindOf(index) == TypeKind::Enum && type != kString)
+  if (checker.kindOf(index) == TypeKind::Enum && type != kString) {
+    noteIndexType(checker, whole, checker.typeOf(index));
     index = converted(checker, index, kInt, checker.spanOf(index));
+  }
   index = checker.convert(index, kInt, {"an index"});
   if (type == kString) return checker.builtin(Builtin::Letter, std::array{whole, index}, expr.span);
   if (checker.kindOf(whole) == TypeKind::Array)

@@ -65,11 +65,12 @@ struct Module {
   std::vector<GridMap> maps;
   WorldSettings world;
   std::vector<Binding> renames;
+  std::vector<TypeId> indexTypes;  ///< The enums whose members index an array that a save may hold.
   Wording wording;
 
   FABULA_FIELDS(files, types, texts, functions, globals, initialized, events, messages, classes, verbs, rooms, things,
                 player, startRoom, scripts, conditions, production, reaTypes, reaActions, reaRules, reaWorld, maps,
-                world, renames, wording, buttons)
+                world, renames, wording, buttons, indexTypes)
 
   u32 version = 0;  ///< That of the file that it was read from, if any.
 };

@@ -96,7 +96,10 @@ class Lister {
     fields(schema_.globals, mapping_.globals);
     classes(schema_.classes, mapping_.classes);
     classes(schema_.reaTypes, mapping_.reaTypes);
-    for (const ScriptTarget& script : mapping_.scripts) add(script.timers);
+    for (const ScriptTarget& script : mapping_.scripts) {
+      add(script.timers);
+      add(script.visits);
+    }
     for (const SeedsTarget& seeds : mapping_.seeds) add(seeds.hazards);
     for (const auto& [name, map] : mapping_.mapNames) add(map.hazards);
     routines();
@@ -139,6 +142,7 @@ class Lister {
       add(mapping_.types[id.index].members);
       const SavedType& saved = schema_.types[id.index];
       if (before_.types[id].isCollection() || saved.kind == TypeKind::Reference) open.emplace_back(saved.of);
+      if (saved.kind == TypeKind::Array) add(mapping_.arrays);
       if (saved.kind == TypeKind::Routine) heldRoutines(id);
       if (saved.kind != TypeKind::Record) continue;
       for (const Member& member : saved.members) open.push_back(member.type);
@@ -157,6 +161,7 @@ class Lister {
       add(targets[at].lineage);
       if (declared[at].abstract) continue;
       add(targets[at].hazards);
+      add(targets[at].entities);
       add(targets[at].states);
       for (const StateStart& idle : targets[at].idle) add(idle.hazards);
       fields(declared[at].variables, targets[at].variables);

@@ -24,7 +24,10 @@ Location locationOf(const Row& row) {
 
 template <class Rows>
 Targets Mapping::matchNames(const Rows& before, const Rows& after, const std::vector<std::string>& scopes,
-                            std::string_view noun, std::string_view remedy) const {
+                            std::string_view noun, std::string_view remedy) {
+  std::set<std::string> names;
+  for (const auto& row : before) names.insert(row.name);
+  renames.endChainsAmong(scopes, names);
   NameIndex index;
   for (u32 at = 0; at < after.size(); ++at) index.add(after[at].name, at);
   Targets targets;
@@ -61,6 +64,7 @@ Mapping::Mapping(const Schema& before, const Module& after)
   for (Target& global : globals) global.index = global ? ids[global.index].index : kNone;
   matchClasses();
   matchScripts();
+  doubtVisits();
   matchRoutines();
   matchChanges();
   matchSeeds();
@@ -109,7 +113,7 @@ void Mapping::checkType(Target& target, std::string_view what, TypeId before, Ty
 }
 
 Targets Mapping::matchFields(const std::vector<Field>& before, const std::vector<Field>& after, const SavedClass* owner,
-                             const SavedClass* newOwner, const Targets& states) const {
+                             const SavedClass* newOwner, const Targets& states) {
   const auto key = [](std::string_view state, std::string_view name) { return fmt::format("{} {}", state, name); };
   NameIndex index;
   for (u32 at = 0; at < after.size(); ++at) index.add(key(after[at].state, after[at].name), at);
@@ -123,12 +127,19 @@ Targets Mapping::matchFields(const std::vector<Field>& before, const std::vector
     return field.state.empty() ? type : type + '.' + field.state;
   };
 
-  Targets targets;
-  for (const Field& field : before) {
+  const auto scopesOf = [&](const Field& field) {
     std::vector<std::string> scopes = kNoScope;
     if (owner != nullptr) scopes = {scopeOf(owner->name, field), scopeOf(newOwner->name, field)};
     if (!field.owner.empty()) scopes.push_back(scopeOf(field.owner, field));
-    std::vector<std::string> names = renames.history(scopes, field.name);
+    return scopes;
+  };
+  std::map<std::vector<std::string>, std::set<std::string>> byScopes;
+  for (const Field& field : before) byScopes[scopesOf(field)].insert(field.name);
+  for (const auto& [scopes, names] : byScopes) renames.endChainsAmong(scopes, names);
+
+  Targets targets;
+  for (const Field& field : before) {
+    std::vector<std::string> names = renames.history(scopesOf(field), field.name);
     for (std::string& name : names) name = key(newState(field), name);
     targets.push_back({index.take(names)});
   }
@@ -171,6 +182,10 @@ void Mapping::matchClasses() {
     }
     for (u32 state = 0; state < target.states.size(); ++state)
       target.idle.push_back(target.states[state] ? startOfState(at, state, target.newVariables) : StateStart());
+    if (after.abstract) {
+      target.entities = {{fmt::format("the class '{}' is now abstract", plainName(after.name)),
+                          "its entities are dropped", after.location}};
+    }
     if (before.parent != kNone && classes[before.parent] &&
         !expands(module, ClassId(target.index), ClassId(classes[before.parent].index))) {
       target.lineage = {{fmt::format("the class '{}' no longer expands '{}'", plainName(after.name),
@@ -199,6 +214,9 @@ void Mapping::matchTypes() {
       derived.try_emplace({type.kind, type.of}, at);
     }
   }
+  std::set<std::string> names;
+  for (const SavedType& type : old.types) names.insert(type.name);
+  renames.endChainsAmong(kNoScope, names);
   const auto find = [&](TypeKind kind, u32 of) {
     return derived.contains({kind, of}) ? derived[{kind, of}] : TypeId();
   };
@@ -242,6 +260,11 @@ void Mapping::matchMembers(u32 at) {
   for (u32 member = 0; member < members.size(); ++member) {
     Target& target = members[member];
     if (!target) target.hazards[0].location = before.location;
+    if (target && target.index != member && arrays.empty() &&
+        std::ranges::count(module.indexTypes, types[at].type) != 0) {
+      arrays = {{fmt::format("the members of '{}' have moved, and they index an array", plainName(after.name)),
+                 "its elements stay where they are", after.location}};
+    }
     if (!target || !record) continue;
     checkType(target, qualified(before.name, before.members[member].name), before.members[member].type,
               after.members[target.index].type, after.location);
@@ -342,8 +365,41 @@ void Mapping::matchScripts() {
   }
 }
 
+/// A script that is gone may be a new one that asks for its visits, under another name.
+void Mapping::doubtVisits() {
+  if (std::ranges::all_of(scripts, [](const Target& script) { return static_cast<bool>(script); })) return;
+  std::set<FunctionId> known;
+  for (const ScriptTarget& script : scripts) {
+    if (script) known.insert(module.scripts[ScriptId(script.index)].body);
+  }
+  // Each script reads its own counter once, to step it.
+  std::map<const Variable*, int> reads;
+  for (const Function& function : module.functions) {
+    for (const Instruction& in : function.code) {
+      const Variable* read = in.op == Op::Load ? variableOf(module, function, function.places[in.b]) : nullptr;
+      if (read == nullptr || read->kind != Variable::Kind::Visits || known.contains(read->script) || ++reads[read] < 2)
+        continue;
+      const Function& heir = module.functions[read->script];
+      for (u32 at = 0; at < scripts.size(); ++at) {
+        if (scripts[at]) continue;
+        scripts[at].visits = {{fmt::format("the script '{}' is gone, and may be '{}', whose visits are counted",
+                                           old.scripts[at].name, heir.name),
+                               "they start from none", heir.location}};
+      }
+      return;
+    }
+  }
+}
+
 std::string Mapping::resourceName(Resource kind, const std::string& name) const {
-  const std::vector<std::string> names = renames.history(kNoScope, name);
+  std::vector<std::string> names = renames.history(kNoScope, name);
+  // One of several sprites of a name goes by its scene too.
+  if (const std::size_t slash = name.find('/'); kind == Resource::Sprite && slash != std::string::npos) {
+    for (const std::string& scene : renames.history(kNoScope, name.substr(0, slash))) {
+      for (const std::string& sprite : renames.history(kNoScope, name.substr(slash + 1)))
+        names.push_back(scene + '/' + sprite);
+    }
+  }
   const auto newest = std::find_if(names.rbegin(), names.rend(),
                                    [&](const std::string& each) { return !checkResource(module, kind, each); });
   return newest != names.rend() ? *newest : name;

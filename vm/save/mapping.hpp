@@ -39,10 +39,12 @@ struct ClassTarget : Target {
   std::vector<u32> newVariables;
   std::vector<StateStart> idle;  ///< For each state, where none of its code is waiting.
   std::vector<Hazard> lineage;   ///< It no longer expands what it did.
+  std::vector<Hazard> entities;  ///< It can have none any more.
 };
 
 struct ScriptTarget : Target {
   Targets timers;  ///< Indexes of triggers.
+  std::vector<Hazard> visits;
 };
 
 struct MarkTarget : Target {
@@ -96,6 +98,7 @@ class Mapping {
   std::vector<SeedsTarget> seeds;                           ///< For each old REA type.
   std::vector<u32> newSeeds;                                ///< The entities that WORLD has gained.
   std::map<std::string, TextTarget, std::less<>> mapNames;  ///< Those that are no longer as they were.
+  std::vector<Hazard> arrays;                               ///< For a save that holds any.
   Renames renames;
 
   /// What an entity of WORLD is called now.
@@ -109,9 +112,9 @@ class Mapping {
  private:
   template <class Rows>
   Targets matchNames(const Rows& before, const Rows& after, const std::vector<std::string>& scopes,
-                     std::string_view noun, std::string_view remedy) const;
+                     std::string_view noun, std::string_view remedy);
   Targets matchFields(const std::vector<Field>& before, const std::vector<Field>& after, const SavedClass* owner,
-                      const SavedClass* newOwner, const Targets& states) const;
+                      const SavedClass* newOwner, const Targets& states);
   void checkType(Target& target, std::string_view what, TypeId before, TypeId after, Location location) const;
   void matchClasses();
   void matchTypes();
@@ -119,6 +122,7 @@ class Mapping {
   void layOutType(u32 type);
   void matchThings();
   void matchScripts();
+  void doubtVisits();
   /// A script that is gone has become the new one that has most of its lines.
   void followLines(Targets& matched);
 
@@ -172,6 +176,9 @@ class Mapping {
   std::map<std::string, std::string> seedNames_;
   mutable std::multimap<std::string, FunctionId> routinesByName_;  ///< In lower case, once any is asked for.
 };
+
+/// What a rename calls the routine of a local.
+std::string scopeOf(const Schema& schema, const Routine& routine);
 
 /// What loading anyway does about a place that is lost.
 std::string remedyFor(const Routine& routine);

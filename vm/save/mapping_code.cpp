@@ -81,6 +81,11 @@ void Mapping::matchRoutines() {
       plain.add(routineOf(module, id, {}, {}).name, id.index);
   }
   for (const Routine& routine : old.routines) {
+    std::set<std::string> locals;
+    for (const Mark& mark : routine.outline) {
+      for (const Kept& local : mark.locals) locals.insert(local.name);
+    }
+    renames.endChainsAmong({scopeOf(old, routine)}, locals);
     RoutineTarget& target = routines.emplace_back();
     const FunctionId function = findRoutine(routine, plain);
     if (function && !module.functions[function].native) {
@@ -101,7 +106,12 @@ void Mapping::matchRoutines() {
 
 std::vector<Placing> Mapping::placeMarks(const Routine& routine, RoutineTarget& target) {
   const auto placeIn = [&](const Outline& after) {
-    const Rename rename = [&](const std::string& name) { return renames.latest(name); };
+    std::set<std::string_view> present;
+    for (const Mark& mark : after) present.insert(mark.names.begin(), mark.names.end());
+    const Rename rename = [&](const std::string& name) {
+      const std::string latest = renames.latest(name);
+      return latest != name && present.contains(name) && renames.mayMeanAnother(name) ? name : latest;
+    };
     return routine.flat ? alignFlat(routine.outline, after, rename) : align(routine.outline, after, rename);
   };
   target.outline = &outlineOf(FunctionId(target.index));

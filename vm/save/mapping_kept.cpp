@@ -56,6 +56,12 @@ u32 earliestAfter(const Function& function, u32 pc) {
 
 }  // namespace
 
+std::string scopeOf(const Schema& schema, const Routine& routine) {
+  const std::string phrase = describe(schema, routine);
+  const std::size_t quote = phrase.find('\'');
+  return phrase.substr(quote + 1, phrase.size() - quote - 2);
+}
+
 std::string lacksValue(const Schema& old, const Routine& routine, const Mark& place, std::string_view variable) {
   return fmt::format("a save that waits at {} in {} has no value for '{}', which is now computed before it",
                      describe(place), describe(old, routine), variable);
@@ -93,14 +99,16 @@ void Mapping::matchKept(const Routine& routine, u32 place, const Outline& outlin
                       std::span(outline).subspan(target.index + 1));
   };
   if (before.keptCount() == 0 && after.keptCount() == 0) return;
-  const std::string where = describe(old, routine);
-  const std::size_t quote = where.find('\'');
-  const std::string scope = where.substr(quote + 1, where.size() - quote - 2);
+  const std::string where = describe(old, routine), scope = scopeOf(old, routine);
   NameIndex index;
   for (u32 at = 0; at < after.locals.size(); ++at) index.add(after.locals[at].name, at);
   std::vector<bool> filled(after.keptCount());
   for (const Kept& local : before.locals) {
-    Target found{index.take(renames.history({scope}, local.name))};
+    // What a loop keeps for its variable is called `x (list)` or the like.
+    const std::size_t own = std::min(local.name.find(' '), local.name.size());
+    std::vector<std::string> names = renames.history({scope}, local.name.substr(0, own));
+    for (std::string& name : names) name += local.name.substr(own);
+    Target found{index.take(names)};
     if (!found) found.index = index.takeIgnoringCase(local.name);
     if (found) {
       const Kept& now = after.locals[found.index];

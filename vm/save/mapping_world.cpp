@@ -16,6 +16,7 @@ std::string Mapping::seedName(const std::string& name) const {
 
 void Mapping::matchSeeds() {
   const std::set<std::string> declared(now.worldNames.begin(), now.worldNames.end());
+  renames.endChainsAmong({""}, {old.worldNames.begin(), old.worldNames.end()});
   std::set<std::string> known;
   for (const std::string& name : old.worldNames) {
     const std::string renamed = renames.history({""}, name).back();
@@ -38,10 +39,19 @@ void Mapping::matchSeeds() {
 /// Unnamed entities are told apart by their values, and failing that are counted.
 void Mapping::matchSeedsOf(u32 type, const std::vector<u32>& candidates, const std::set<std::string>& declared) {
   const ReaType& after = module.reaTypes[ReaTypeId(reaTypes[type].index)];
+  std::map<std::string_view, Location> retyped;
+  for (const ReaSeed& seed : module.reaWorld) {
+    if (!seed.name.empty() && seed.type.index != reaTypes[type].index) retyped.emplace(seed.name, seed.location);
+  }
   std::multiset<u32> lost;
   u32 names = 0, lostNames = 0, newNames = 0;
   for (const SavedSeed& seed : old.seeds.value_or(std::vector<SavedSeed>())) {
-    const bool gone = seed.named && !declared.contains(seedName(old.worldNames[names++]));
+    const std::string name = seed.named ? seedName(old.worldNames[names++]) : "";
+    const bool gone = seed.named && !declared.contains(name);
+    if (const auto other = retyped.find(name); seed.type == type && other != retyped.end()) {
+      seeds[type].hazards.push_back(
+          {fmt::format("WORLD's '{}' is no longer a '{}'", name, after.name), "it stays one", other->second});
+    }
     if (seed.type == type && gone) ++lostNames;
     if (seed.type == type && !seed.named) lost.insert(seed.digest);
   }
@@ -100,6 +110,9 @@ void Mapping::matchMaps() {
   };
   std::vector<Named> before = old.maps.value_or(std::vector<Named>());
   for (const Binding& rename : old.maps ? std::vector<Binding>() : module.renames) before.push_back({rename.name});
+  std::set<std::string> names;
+  for (const Named& map : old.maps.value_or(std::vector<Named>())) names.insert(map.name);
+  renames.endChainsAmong({""}, names);
   for (const Named& map : before) {
     const std::string renamed = renames.history({""}, map.name).back();
     const bool kept = has(*now.maps, renamed);

@@ -1,6 +1,7 @@
 #include "vm/save/renames.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "vm/support/text.hpp"
 
@@ -8,6 +9,9 @@ namespace fabula::save {
 namespace {
 
 std::string lastPart(const std::string& name) { return name.substr(name.rfind('.') + 1); }
+std::string within(const std::string& scope, const std::string& name) {
+  return scope.empty() ? name : scope + '.' + name;
+}
 
 }  // namespace
 
@@ -21,17 +25,55 @@ Renames::Renames(const std::vector<Binding>& declared, const std::vector<Binding
   for (const auto& [from, to] : qualified_) bare_[lastPart(from)] = lastPart(to);
 }
 
+std::vector<std::string> Renames::spellingsOf(const std::vector<std::string>& scopes) const {
+  std::vector<std::string> all;
+  for (const std::string& scope : qualified_.empty() ? std::vector<std::string>() : scopes) {
+    std::vector<std::string> spellings{""};
+    for (std::size_t begin = 0, end = 0; begin < scope.size(); begin = end + 1) {
+      end = std::min(scope.find('.', begin), scope.size());
+      const std::vector<std::string> names = follow(spellings, scope.substr(begin, end - begin));
+      for (const std::string& outer : std::exchange(spellings, {})) {
+        for (const std::string& name : names) spellings.push_back(within(outer, name));
+      }
+    }
+    all.insert(all.end(), spellings.begin(), spellings.end());
+  }
+  return all;
+}
+
 std::vector<std::string> Renames::history(const std::vector<std::string>& scopes, const std::string& name) const {
+  return follow(spellingsOf(scopes), name);
+}
+
+std::vector<std::string> Renames::follow(const std::vector<std::string>& spellings, const std::string& name) const {
   std::vector<std::string> names{name};
-  for (std::size_t at = 0; at < names.size() && !qualified_.empty(); ++at) {
-    for (const std::string& scope : scopes) {
-      const auto found = qualified_.find(scope.empty() ? names[at] : scope + '.' + names[at]);
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    for (const std::string& scope : spellings) {
+      const auto found = qualified_.find(within(scope, names[at]));
       if (found == qualified_.end()) continue;
       const std::string next = scope.empty() ? found->second : lastPart(found->second);
       if (std::ranges::find(names, next) == names.end()) names.push_back(next);
+      if (last_.contains(found->first)) return names;
     }
   }
   return names;
+}
+
+void Renames::endChainsAmong(const std::vector<std::string>& scopes, const std::set<std::string>& names) {
+  for (const std::string& scope : spellingsOf(scopes)) {
+    for (const std::string& name : names) {
+      const auto found = qualified_.find(within(scope, name));
+      if (found == qualified_.end() || !names.contains(scope.empty() ? found->second : lastPart(found->second)))
+        continue;
+      last_.insert(found->first);
+      lastBare_.insert(lastPart(name));
+    }
+  }
+}
+
+bool Renames::mayMeanAnother(const std::string& name) const {
+  return !qualified_.contains(name) &&
+         std::ranges::count(bare_, name, &std::pair<const std::string, std::string>::second) == 0;
 }
 
 std::string Renames::latest(const std::string& name) const {
@@ -39,7 +81,7 @@ std::string Renames::latest(const std::string& name) const {
   for (std::size_t steps = 0; steps < bare_.size(); ++steps) {
     const auto found = bare_.find(current);
     if (found == bare_.end() || found->second == name) break;
-    current = found->second;
+    if (lastBare_.contains(std::exchange(current, found->second))) break;
   }
   return current;
 }

@@ -76,7 +76,9 @@ void Restorer::createEntities() {
       state_.entities;  // createEntity keeps the rest.
   entities_ = {0};
   for (const SavedEntity& saved : saved_.entities) {
-    const ClassId type(reach(mapping_.classes[saved.type]));
+    const ClassTarget& target = mapping_.classes[saved.type];
+    meet(target.entities);
+    const ClassId type(target.entities.empty() ? reach(target) : kNone);
     if (saved.row != 0) require(saved.row < rows.size() && rows[saved.row].phase == Entity::Phase::Gone);
     if (saved.row != 0 && type) unused = {saved.row};
     if (saved.row != 0 && !type) ++rows[saved.row].generation;
@@ -170,6 +172,7 @@ void Restorer::restoreGlobals() {
   }
   for (std::size_t at = 0; at < saved_.visits.size(); ++at) {
     const ScriptId script(mapping_.scripts[at].index);
+    if (saved_.visits[at] != 0) meet(mapping_.scripts[at].visits);
     const auto slot = script ? visitSlots_.find(module_.scripts[script].body) : visitSlots_.end();
     if (slot != visitSlots_.end()) state_.globals[slot->second] = intSlot(saved_.visits[at]);
   }
@@ -208,9 +211,11 @@ void Restorer::restoreStage() {
   if (!verb || (saved_.object != 0 && !object)) verb = {}, object = {};
   taken = saved_.taken && object;
   for (const u32 ending : saved_.endings) {
-    if (const ConditionId id(reach(mapping_.conditions[ending])); id) reached[id] = 1;
+    const ConditionId id(reach(mapping_.conditions[ending]));
+    if (id) reached[id] = 1;
+    // A patch may go on from an ending that was final.
+    over |= saved_.over && (!id || module_.conditions[id].kind == Condition::Kind::FinalEnding);
   }
-  over = saved_.over;
   for (const TriggerRef ref : runtime_.program.chains) {
     if (const u32 heard = heardOf(ref); heard > 0) chains.push_back({ref.script, ref.trigger, heard});
   }

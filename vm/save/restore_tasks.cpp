@@ -160,7 +160,9 @@ bool Restorer::restoreWait(const SavedTask& saved, const Placed& at, TaskId id) 
     // Where the event is computed, the marks' names may be of a text that it wasn't this time.
     const Mark& before = saved_.schema.routines[saved.frames.back().routine].outline[saved.frames.back().mark];
     const bool named = before.names == std::vector{saved.event} && !at.mark->names.empty();
-    awaitEvent(runtime_, id, named ? at.mark->names[0] : saved.event);
+    const std::string renamed = mapping_.renames.history({""}, saved.event).back();
+    const bool isGone = renamed != saved.event && std::ranges::count(module_.texts, saved.event) == 0;
+    awaitEvent(runtime_, id, named ? at.mark->names[0] : isGone ? renamed : saved.event);
   } else if (kind == Wait::EntityWalk) {
     walker = entities_[saved.walker];
     const auto walk = whole<EntityWalk>(id, saved.path[0], saved.path[1], saved.path[2], saved.began, saved.path[3].x);
@@ -344,10 +346,16 @@ void Restorer::restoreTimers() {
     if (trigger != kNone)
       timers_.push_back({timer.order, std::max(timer.due, state_.now), {}, {ScriptId(script.index), trigger}});
   }
-  // A new trigger counts from the game's start, as if it had always been there.
+  // A new trigger counts from the game's start, as if it had always been there. So does a spent one that now repeats.
   std::set<std::pair<u32, u32>> known;
+  for (const PendingTimer& timer : timers_) {
+    if (!timer.task) known.emplace(timer.trigger.script.index, timer.trigger.trigger);
+  }
   for (const ScriptTarget& script : mapping_.scripts) {
-    for (const Target& timer : script.timers) known.emplace(script.index, timer.index);
+    for (const Target& timer : script.timers) {
+      if (timer && !module_.scripts[ScriptId(script.index)].triggers[timer.index].repeats)
+        known.emplace(script.index, timer.index);
+    }
   }
   for (const ScriptId script : module_.scripts.ids()) {
     const std::vector<Trigger>& triggers = module_.scripts[script].triggers;

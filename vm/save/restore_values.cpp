@@ -38,6 +38,7 @@ Slot Restorer::object(u64 number) {
   } else {
     const u64 size = saved.slots.size() / slotCount(mapping_.oldTypes, TypeId(type.of));
     const TypeId element = mapping_.types[type.of].type;
+    if (type.kind == TypeKind::Array && size > 0) meet(mapping_.arrays);
     made = type.kind == TypeKind::Array ? state_.heap.resize(0, element, size)
                                         : dictionary::makeUnindexed(state_.heap, {module_.types, element}, size);
     unfilled_.push_back({&saved, *made});
