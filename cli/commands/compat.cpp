@@ -59,10 +59,9 @@ class Files {
 };
 
 explore::PatchReport prove(const Module& before, const Module& after, const Arguments& arguments, Console& console) {
-  goalsIn(arguments, before);
   SearchWatch watch(arguments, console.err);
   return explore::provePatch(std::make_shared<const Game>(before), std::make_shared<const Game>(after), watch.limits(),
-                             goalsIn(arguments, after));
+                             goalsIn(arguments, {&before, &after}));
 }
 
 ExitStatus compat(const Arguments& arguments, Console& console) {

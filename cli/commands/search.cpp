@@ -26,18 +26,23 @@ Parameter goalParameter() {
           .repeats = true};
 }
 
-explore::Goals goalsIn(const Arguments& arguments, const Module& module) {
-  std::vector<std::string> endings;
-  for (const Condition& condition : module.conditions) {
-    if (condition.kind != Condition::Kind::Never) endings.push_back(condition.name);
-  }
+explore::Goals goalsIn(const Arguments& arguments, const std::vector<const Module*>& games) {
   explore::Goals goals;
-  for (const std::string& written : arguments.list("--goal")) {
-    const std::string name = normalize(written);
-    if (std::ranges::count(endings, name) == 0)
-      wrongCall(fmt::format("the game has no ending {}: it has {}", quoted(name),
+  for (const std::string& name : arguments.list("--goal")) {
+    if (std::ranges::count(goals, normalize(name)) == 0) goals.push_back(normalize(name));
+  }
+  explore::Goals unknown = goals;
+  for (const Module* game : games) {
+    std::vector<std::string> endings;
+    for (const Condition& condition : game->conditions) {
+      if (condition.kind != Condition::Kind::Never) endings.push_back(condition.name);
+    }
+    const auto isEnding = [&](const std::string& name) { return std::ranges::count(endings, name) != 0; };
+    std::erase_if(unknown, isEnding);
+    const explore::Goals& missing = std::ranges::none_of(goals, isEnding) ? goals : unknown;
+    if (!missing.empty() && (&missing == &goals || game == games.back()))
+      wrongCall(fmt::format("the game has no ending {}: it has {}", quoted(missing.front()),
                             endings.empty() ? "none" : joined(endings, ", ")));
-    if (std::ranges::count(goals, name) == 0) goals.push_back(name);
   }
   return goals;
 }

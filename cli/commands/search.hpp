@@ -11,8 +11,8 @@ namespace fabula::cli {
 std::vector<Parameter> withSearchFlags(std::vector<Parameter> parameters);
 
 Parameter goalParameter();
-/// Refuses a name that is no ending of this game.
-explore::Goals goalsIn(const Arguments& arguments, const Module& module);
+/// Refuses a name that is an ending of none of these games, and a game that has none of the names.
+explore::Goals goalsIn(const Arguments& arguments, const std::vector<const Module*>& games);
 
 /// Keeps a search within those limits and, on a terminal, shows how it is getting on until this is destroyed.
 class SearchWatch {

@@ -86,7 +86,7 @@ ExitStatus verify(const Arguments& arguments, Console& console) {
   using Method = explore::VerifyOptions::Method;
   std::optional<SearchWatch> watch(std::in_place, arguments, console.err);
   const std::shared_ptr<const Game> game = loadGame(arguments.list(kPaths), console);
-  const explore::Goals goals = goalsIn(arguments, game->module());
+  const explore::Goals goals = goalsIn(arguments, {&game->module()});
   if (arguments.has("--write")) prepareFolder(arguments.text("--write"), game->module(), console);
   const std::optional<State> saved =
       arguments.has("--load") ? std::optional(loaded(game, arguments.text("--load"))) : std::nullopt;

@@ -30,7 +30,7 @@ class EconomyJudge {
       world_.kinds.add({.slots = std::vector<Interval>(slots)});
       growth_.add(std::vector<Growth>(slots));
     }
-    if (!module.reaRules.empty()) summary_.emplace(module);
+    if (!module.reaRules.empty()) summary_.emplace(module, Summary::Foreign());
   }
 
   void sow(std::span<const ReaSeed> seeds) {

@@ -13,13 +13,14 @@ using NodeKind = ValueFlow::Node::Kind;
 
 }  // namespace
 
-Summary::Summary(const Module& module, const Foreign& foreign) : module_(module), flow_(module) {
+Summary::Summary(const Module& module, Foreign foreign)
+    : module_(module), foreign_(std::move(foreign)), flow_(module, !foreign_.players.empty()) {
   addCells();
-  inherit(foreign);
+  inherit();
   indexCode();
   indexListeners();
   findPlayers();
-  countNouns(foreign);
+  countNouns();
   describeSteps();
   findRecursion();
   findOverflows();
@@ -90,8 +91,24 @@ void Summary::findPlayers() {
     if (thing && *thing != 0) named[*thing - 1] = true;
   }
   for (const ThingId id : module_.things.ids()) {
-    if (id == module_.player || (module_.things[id].character && (any || named[id.index]))) players_.push_back(id);
+    if (id == module_.player || foreign_.players.contains(id) ||
+        (module_.things[id].character && (any || named[id.index])))
+      players_.push_back(id);
   }
+}
+
+std::vector<Summary::NodeId> Summary::keptIn(FunctionId id) const {
+  const Function& function = module_.functions[id];
+  const auto waits = [&](const Instruction& in) { return isWaitPoint(module_, in); };
+  std::vector<NodeId> values;
+  if (function.kind == Function::Kind::Script || std::ranges::none_of(function.code, waits)) return values;
+  const Liveness liveness(module_, function);
+  for (u32 pc = 0; pc < function.code.size(); ++pc) {
+    for (const u32 reg : waits(function.code[pc]) ? liveness.across(pc) : std::vector<u32>())
+      values.push_back(flow_.valueIn(id, pc, reg));
+  }
+  std::erase(values, NodeId());
+  return values;
 }
 
 bool Summary::mayPlay(ThingId thing) const { return std::ranges::binary_search(players_, thing); }
@@ -166,10 +183,10 @@ std::vector<FunctionId> Summary::listeners(std::string_view event, bool& awaited
   return found;
 }
 
-void Summary::inherit(const Foreign& foreign) {
+void Summary::inherit() {
   const auto mark = [&](const Variable& variable, CellId cell) {
-    cells_[cell].large |= foreign.large.contains(&variable) || !isSmall(variable.initial);
-    cells_[cell].resized |= foreign.resized.contains(&variable);
+    cells_[cell].large |= foreign_.large.contains(&variable) || !isSmall(variable.initial);
+    cells_[cell].resized |= foreign_.resized.contains(&variable);
   };
   for (const GlobalId id : module_.globals.ids()) mark(module_.globals[id], CellId(id.index));
   for (const ClassId id : module_.classes.ids()) {
@@ -177,7 +194,7 @@ void Summary::inherit(const Foreign& foreign) {
   }
 }
 
-void Summary::countNouns(const Foreign& foreign) {
+void Summary::countNouns() {
   nouns_.resize(module_.functions.size());
   std::vector<FunctionId> pending;
   for (const Script& script : module_.scripts) nouns_[script.body] = 2;
@@ -185,7 +202,7 @@ void Summary::countNouns(const Foreign& foreign) {
     for (const Trigger& trigger : script.triggers) {
       nouns_[script.body] = std::min(nouns_[script.body], static_cast<u8>(trigger.objects.size()));
     }
-    if (const auto saved = foreign.nouns.find(script.body); saved != foreign.nouns.end())
+    if (const auto saved = foreign_.nouns.find(script.body); saved != foreign_.nouns.end())
       nouns_[script.body] = std::min(nouns_[script.body], saved->second);
     pending.push_back(script.body);
   }

@@ -46,6 +46,9 @@ class Summary {
   struct Foreign {
     std::set<const Variable*> large, resized;
     std::map<FunctionId, u8> nouns;  ///< How many a run of this script is sure to have.
+    std::set<ThingId> players;       ///< Besides the declared one.
+    std::set<ClassId> destroyed;     ///< Their one entity may be gone.
+    bool largeFrames = false;        ///< An entity's code may hold a large number as it waits.
   };
 
   enum class Nature : u8 {
@@ -57,6 +60,7 @@ class Summary {
   struct Step {
     Nature nature = Nature::Inert;
     bool outside = false;        ///< Its result comes from the clock, the host or the economy.
+    bool large = false;          ///< Its result may be a few steps from overflowing.
     bool positional = false;     ///< A Pause or an Effect that moves a thing.
     ThingId moves;               ///< Which; none if that varies.
     bool movesPlayer = false;    ///< It is whoever has control then, for whom the first player stands in `moves`.
@@ -67,7 +71,7 @@ class Summary {
     std::optional<ValueFlow::Range> duration;  ///< In microseconds, of a Pause that is no walk.
   };
 
-  explicit Summary(const Module& module, const Foreign& foreign = {});
+  Summary(const Module& module, Foreign foreign);
 
   /// Whether each number in it is far from overflowing.
   static bool isSmall(const Value& value);
@@ -104,7 +108,12 @@ class Summary {
   /// Those who can have control.
   const std::vector<ThingId>& players() const { return players_; }
   bool mayPlay(ThingId thing) const;
-  bool switchesPlayer() const { return uses(Builtin::SetPlayer); }
+  bool switchesPlayer() const { return uses(Builtin::SetPlayer) || !foreign_.players.empty(); }
+  const Foreign& foreign() const { return foreign_; }
+  /// Whether an entity that has lived may be gone.
+  bool losesEntities() const { return uses(Op::Destroy) || !foreign_.destroyed.empty(); }
+  /// The values that an entity's code in this function holds as it waits.
+  std::vector<NodeId> keptIn(FunctionId function) const;
   /// Whether it can matter who has an item that the player hasn't.
   bool sharesItems() const {
     return switchesPlayer() || uses(Builtin::Carries) || uses(Builtin::InventoryAddTo) ||
@@ -130,14 +139,15 @@ class Summary {
   void indexListeners();
   void findPlayers();
   void describeSteps();
-  void inherit(const Foreign& foreign);
-  void countNouns(const Foreign& foreign);
+  void inherit();
+  void countNouns();
   void findRecursion();
   void findOverflows();
   void findDoubling();
   void makeEffect(NodeId id);
 
   const Module& module_;
+  Foreign foreign_;
   ValueFlow flow_;
   Table<NodeId, Step> steps_;
   Table<CellId, Cell> cells_;

@@ -76,6 +76,11 @@ void Summary::findOverflows() {
   for (const NodeId id : flow_.nodes().ids()) {
     if (mayGiveAny(*this, id)) sources.push_back(id);
   }
+  std::vector<NodeId> saved;
+  for (const FunctionId id : module_.functions.ids()) {
+    if (foreign_.largeFrames) std::ranges::copy(keptIn(id), std::back_inserter(saved));
+  }
+  sources.insert(sources.end(), saved.begin(), saved.end());
   const std::vector<bool> mayGrow = spread(sources, [&](NodeId id) { return keepsSize(*this, id); });
   const auto steps = [&](NodeId id) {
     const auto isStep = [&](NodeId input) { return !mayGrow[input.index] || staysSmall(flow_.range(input)); };
@@ -83,9 +88,11 @@ void Summary::findOverflows() {
            std::ranges::any_of(flow_[id].inputs, isStep);
   };
   std::erase_if(sources, steps);
+  sources.insert(sources.end(), saved.begin(), saved.end());
   const std::vector<bool> mayBeLarge = spread(sources, [&](NodeId id) { return keepsSize(*this, id) || steps(id); });
   for (const NodeId id : flow_.nodes().ids()) {
     const Instruction* in = flow_.instruction(id);
+    steps_[id].large = mayBeLarge[id.index];
     if (in == nullptr) continue;
     const bool overflows =
         in->op == Op::AddInt || in->op == Op::SubtractInt || in->op == Op::MultiplyInt || in->op == Op::NegateInt;

@@ -107,7 +107,7 @@ class StepDescriber {
   }
 
   bool surelyLives(u32 reg, NodeId entity) const {
-    if (summary_.uses(Op::Destroy)) return false;
+    if (summary_.losesEntities()) return false;
     if (reg == 0 && function_.owner) return true;
     // The globals get their values before any entity exists.
     const Instruction* source = flow_.instruction(flow_.origin(entity));
@@ -360,7 +360,7 @@ class StepDescriber {
       case SetPosition: pause((thingIn(0) || isPlayer(0)) && isNumber(1) && isNumber(2)); return movesFirst();
       case WalkToPos: return walk(false);
       case WalkToObj: return walk(true);
-      case WalkTo: return pause(isNumber(0) && isNumber(1) && !summary_.uses(Op::Destroy));
+      case WalkTo: return pause(isNumber(0) && isNumber(1) && !summary_.losesEntities());
       case Delay: pause(isNumber(0)); return lastsFor(0, 1e3);
       case WaitSeconds: pause(isNumber(0)); return lastsFor(0, 1e6);
       case SayLineFor: pause(isThing(0) && isNumber(2), 1); return lastsFor(2, 1e3);

@@ -34,7 +34,8 @@ std::vector<u32> furthestTargets(const Function& function) {
 
 }  // namespace
 
-ValueFlow::ValueFlow(const Module& module) : module_(module), switchesPlayer_(fabula::switchesPlayer(module)) {
+ValueFlow::ValueFlow(const Module& module, bool otherPlayers)
+    : module_(module), switchesPlayer_(otherPlayers || fabula::switchesPlayer(module)) {
   for (const FunctionId id : module.functions.ids()) nodes_.add({.kind = FlowKind::Result, .function = id});
   zero_ = nodes_.add({});
   for (const FunctionId id : module.functions.ids()) {

@@ -35,7 +35,8 @@ class ValueFlow {
     bool isExact() const { return least == most; }
   };
 
-  explicit ValueFlow(const Module& module);
+  /// With `otherPlayers`, a save may have handed control to somebody else.
+  ValueFlow(const Module& module, bool otherPlayers);
 
   const Table<NodeId, Node>& nodes() const { return nodes_; }
   const Node& operator[](NodeId id) const { return nodes_[id]; }

@@ -21,9 +21,27 @@ i64 mostOptions(const Module& module) {
   return most;
 }
 
+bool passesOn(const Summary& summary, NodeId id) {
+  const Op op = summary.flow().instruction(id)->op;
+  if (op == Op::Call || op == Op::CallMethod) return true;
+  return (op == Op::Move || op == Op::Widen || op == Op::Load || op == Op::Store || op == Op::Return) &&
+         summary[id].nature == Summary::Nature::Inert;
+}
+
 }  // namespace
 
-Answers findAnswers(const Slice& slice) {
+std::vector<CellId> cellsWithAnswers(const Summary& summary) {
+  const std::vector<bool> holds =
+      summary.spread(summary.sitesOf(Builtin::GetPlayerInput), [&](NodeId id) { return passesOn(summary, id); });
+  std::vector<CellId> cells;
+  for (const CellId cell : summary.cells().ids()) {
+    if (std::ranges::any_of(summary[cell].stores, [&](NodeId store) { return holds[store.index]; }))
+      cells.push_back(cell);
+  }
+  return cells;
+}
+
+Answers findAnswers(const Slice& slice, const Slice::Seeds& seeds) {
   const Summary& summary = slice.summary();
   const ValueFlow& flow = summary.flow();
   Answers answers;
@@ -41,15 +59,15 @@ Answers findAnswers(const Slice& slice) {
   };
   const auto passes = [&](NodeId id) {
     const Op op = flow.instruction(id)->op;
-    const bool copies = op == Op::Move || op == Op::Widen || op == Op::Load || op == Op::Store || op == Op::Return ||
-                        op == Op::Call || op == Op::CallMethod;
-    const bool calls = op == Op::Call || op == Op::CallMethod;
-    if (copies && (calls || summary[id].nature == Summary::Nature::Inert)) return true;
+    if (passesOn(summary, id)) return true;
     const bool counts = slice.needs(id) || slice.matters(id) || slice.pauses(id);
     if (counts && !(hasTrait(op, kCompares) && compares(id, op)) && !answers.more) answers.more = flow.location(id);
     return false;
   };
-  summary.spread(summary.sitesOf(Builtin::GetPlayerInput), passes);
+  std::vector<NodeId> sources = summary.sitesOf(Builtin::GetPlayerInput);
+  if (seeds.anyAnswer && !sources.empty()) answers.more = flow.location(sources.front());
+  for (const CellId cell : seeds.answered) std::ranges::copy(summary[cell].loads, std::back_inserter(sources));
+  summary.spread(sources, passes);
 
   // A list may offer any number of options, each of which could take the answer.
   if (!answers.more && summary.uses(Builtin::GetPlayerInput) && summary.uses(Builtin::ChosenElement))
@@ -66,6 +84,7 @@ Answers findAnswers(const Slice& slice) {
     if (!landmarks.empty()) distinct.insert(beyond);
   }
   for (const i64 landmark : ordered ? landmarks : std::set<i64>()) distinct.insert(landmark - 1);
+  distinct.insert(seeds.answers.begin(), seeds.answers.end());
   answers.distinct.assign(distinct.begin(), distinct.end());
   return answers;
 }

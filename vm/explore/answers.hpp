@@ -13,6 +13,8 @@ struct Answers {
   std::optional<Location> more;  ///< Where an answer is used in another way that can matter.
 };
 
-Answers findAnswers(const Slice& slice);
+Answers findAnswers(const Slice& slice, const Slice::Seeds& seeds);
+/// Those that may hold one as it was given.
+std::vector<CellId> cellsWithAnswers(const Summary& summary);
 
 }  // namespace fabula::explore

@@ -41,7 +41,9 @@ class RollUses {
   bool follow(const Value& value) {
     if (flow_[value.node].aliased || std::ranges::count(seeds_.values, value.node) != 0) return false;
     for (const CellId cell : summary_[value.node].stores) {
-      if (summary_[cell].referred || std::ranges::count(seeds_.cells, cell) != 0) return false;
+      // A walk reads an entity's own fields without a Load.
+      const bool builtIn = summary_[cell].kind == CellKind::Field && summary_[cell].variable == nullptr;
+      if (summary_[cell].referred || builtIn || std::ranges::count(seeds_.cells, cell) != 0) return false;
       for (const NodeId load : summary_[cell].loads) {
         if (counts(load) && (flow_.instruction(load)->op != Op::Load || !isPlain(load))) return false;
         open_.push_back({load, value.calculations});
@@ -84,16 +86,16 @@ class RollUses {
     return whole ? std::optional(realSlot(static_cast<double>(asInt(*whole)))) : std::nullopt;
   }
 
-  /// A comparison gives 0, 1 or 2 for less, equal and more. Nothing if a step fails.
+  /// A comparison gives 0, 1 or 2 for less, equal and more. Nothing if a step fails or is infinite.
   std::optional<u64> resultOf(const std::vector<Calculation>& calculations, i64 roll) const {
     for (const auto& [id, side] : calculations) {
       const Instruction& in = *flow_.instruction(id);
       const std::vector<NodeId>& inputs = flow_[id].inputs;
       const Slot own = intSlot(roll), other = inputs.size() == 2 ? constantOf(inputs[1 - side]).value_or(0) : 0;
+      const std::vector<TypeId>& types = summary_.module().functions[flow_[id].function].registers;
       if (hasTrait(in.op, kCompares)) {
-        const bool real = summary_.module().functions[flow_[id].function].registers[in.b] == kReal;
-        return real ? (asReal(own) > asReal(other)) + (asReal(own) >= asReal(other))
-                    : (roll > asInt(other)) + (roll >= asInt(other));
+        return types[in.b] == kReal ? (asReal(own) > asReal(other)) + (asReal(own) >= asReal(other))
+                                    : (roll > asInt(other)) + (roll >= asInt(other));
       }
       if (in.op == Op::Builtin) {
         if (!fitsInt(asReal(own))) return std::nullopt;
@@ -101,6 +103,7 @@ class RollUses {
       } else if (!compute(in.op, side == 0 ? own : other, side == 0 ? other : own, roll)) {
         return std::nullopt;
       }
+      if (in.op != Op::Builtin && types[in.a] == kReal && !std::isfinite(asReal(intSlot(roll)))) return std::nullopt;
     }
     return intSlot(roll);
   }

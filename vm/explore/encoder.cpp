@@ -192,7 +192,8 @@ void Encoder::writeProduction() {
   writeIfTracked(CellKind::SpritePositions, positions, "getPosition");
   writeIfTracked(CellKind::Texts, texts, "getText");
   if (!slice_.varies(summary_.cell(CellKind::Overlays))) return;
-  for (const Button& button : module_.buttons) out_.write(overlays.contains(button.overlay));
+  out_.number(overlays.size());
+  for (const std::string& overlay : overlays) out_.write(std::string_view(overlay));
 }
 
 void Encoder::writeTasks() {

@@ -6,6 +6,7 @@
 #include "vm/explore/variables.hpp"
 #include "vm/internals/internals.hpp"
 #include "vm/save/save.hpp"
+#include "vm/support/text.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -24,6 +25,20 @@ void noteValues(const Runtime& runtime, Summary::Foreign& foreign) {
     if (row == 0) continue;
     for (const Variable& field : module.classes[entity.type].variables)
       note(field, state.heap.arena().data() + entity.fields);
+  }
+  for (const ClassId id : module.classes.ids()) {
+    if (module.classes[id].kind == Class::Kind::Single && state.entities.classes[id].first == 0)
+      foreign.destroyed.insert(id);
+  }
+  if (state.stage.player && state.stage.player != module.player) foreign.players.insert(state.stage.player);
+  for (const Task& task : state.tasks.rows) {
+    for (const Frame& frame : task.entity != 0 ? std::span(task.frames) : std::span<const Frame>()) {
+      const std::vector<TypeId>& types = module.functions[frame.function].registers;
+      for (u32 reg = 0; reg < types.size(); ++reg) {
+        if (types[reg] == kInt || types[reg] == kReal)
+          foreign.largeFrames |= !Summary::isSmall(toValue(runtime, types[reg], &task.slots[frame.base + reg]));
+      }
+    }
   }
   for (const ScriptId id : module.scripts.ids()) {
     if (!state.tasks.runs[id]) continue;
@@ -51,13 +66,27 @@ void noteValues(const Summary& before, const Module& after, const Counterparts& 
     const bool isLocal = cell.kind == CellKind::Global && cell.variable->kind == Variable::Kind::Local;
     if (!cell.large || (cell.kind != CellKind::Field && !isLocal)) continue;
     const auto inherit = [&](const Variable& one) {
-      if (counterparts.renames || one.name == cell.name) foreign.large.insert(&one);
+      if (counterparts.renames || asciiLower(one.name) == asciiLower(cell.name)) foreign.large.insert(&one);
     };
     for (const Class& type : after.classes) {
       if (!isLocal) std::ranges::for_each(type.variables, inherit);
     }
     for (const Variable& global : after.globals) {
       if (isLocal && global.kind == Variable::Kind::Local) inherit(global);
+    }
+  }
+  for (const FunctionId id : before.module().functions.ids())
+    foreign.largeFrames |= std::ranges::any_of(before.keptIn(id), [&](NodeId value) { return before[value].large; });
+  for (const ThingId player : before.players()) {
+    if (const ThingId heir(counterparts.things[player.index]); heir && heir != after.player)
+      foreign.players.insert(heir);
+  }
+  for (const ClassId id : before.module().classes.ids()) {
+    const Class& old = before.module().classes[id];
+    if (old.kind != Class::Kind::Single || isPermanent(before, id)) continue;
+    for (const ClassId heir : after.classes.ids()) {
+      if (counterparts.renames || asciiLower(after.classes[heir].name) == asciiLower(old.name))
+        foreign.destroyed.insert(heir);
     }
   }
   for (const ScriptId id : before.module().scripts.ids()) {

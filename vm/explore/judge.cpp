@@ -263,7 +263,8 @@ class Judge {
   Problem deadEnd(const Moment& fatal, const Moment& last, bool sharp, const Guide& toWin = nullptr) const {
     std::string message =
         explainLoss(model_, *relaxation_, fatal.move, fatal.previous->positions.front(), last.positions.front(), toWin);
-    if (fatal.move.isInput() && !fatal.previous->isSettled() && fatal.previous->previous != nullptr)
+    const bool answers = fatal.move.kind == Move::Kind::Option || fatal.move.kind == Move::Kind::Answer;
+    if (fatal.move.isInput() && !answers && !fatal.previous->isSettled() && fatal.previous->previous != nullptr)
       message += "; it comes during a walk, which a `Cutscene` would prevent";
     for (const ConditionId ending : module_.conditions.ids()) {
       if (last.state.stage.reached[ending] == 0 || !stepper_.study().goals.empty()) continue;

@@ -133,7 +133,9 @@ void copyEntity(Runtime& runtime, const State& from, ClassId type) {
 
 bool isPermanent(const Summary& summary, ClassId type) {
   const Module& module = summary.module();
-  if (module.classes[type].kind != Class::Kind::Single || module.classes[type].native) return false;
+  if (module.classes[type].kind != Class::Kind::Single || module.classes[type].native ||
+      summary.foreign().destroyed.contains(type))
+    return false;
   for (const Function& function : module.functions) {
     for (const Instruction& in : function.code) {
       if ((in.op == Op::Spawn || in.op == Op::Create) && ClassId(in.b) == type) return false;

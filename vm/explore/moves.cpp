@@ -29,9 +29,18 @@ TaskId walkOfPlayer(const Runtime& runtime) {
   return runtime.state.stage.player ? runtime.state.stage.things[runtime.state.stage.player].walk : TaskId();
 }
 
-bool mayAct(const Machine& machine) {
+bool mayGive(const Machine& machine, Move::Kind input) {
   const State& state = machine.state();
-  return !state.stage.over && (state.tasks.foreground == 0 || (state.tasks.cutscenes == 0 && !machine.busy()));
+  if (state.stage.over) return false;
+  if (input == Move::Kind::Option || input == Move::Kind::Aside) return !state.tasks.choices.empty();
+  if (input == Move::Kind::Answer)
+    return state.tasks.choices.empty() && state.answers.size() < state.tasks.askers.size();
+  return state.tasks.foreground == 0 || (state.tasks.cutscenes == 0 && !machine.busy());
+}
+
+bool mayAct(const Machine& machine) {
+  return mayGive(machine, Move::Kind::Sentence) || mayGive(machine, Move::Kind::Option) ||
+         mayGive(machine, Move::Kind::Answer);
 }
 
 Micros timeLeft(const Runtime& runtime, const Pending& pending) {
@@ -79,7 +88,7 @@ std::vector<Move> Stepper::inputsIn(u32 id) {
       moves.push_back({.kind = Move::Kind::Aside,
                        .number = aside->always,
                        .location = study_.summary.flow().location(aside->offer)});
-  } else if (state.answers.size() < state.tasks.askers.size()) {
+  } else if (mayGive(machine_, Move::Kind::Answer)) {
     const Task& asker = state.tasks.rows[*state.tasks.askers.begin()];
     const Location asked = module.functions[asker.function].locations[asker.pc - 1];
     for (const i64 answer : answers_.distinct)
@@ -91,6 +100,7 @@ std::vector<Move> Stepper::inputsIn(u32 id) {
                        .location = *answers_.more});
     }
   }
+  if (!mayGive(machine_, Move::Kind::Sentence)) return moves;
   addSentencesAndClicks(state, moves);
   std::ranges::copy_if(slice_.buttons(), std::back_inserter(moves),
                        [&](const Move& move) { return canPress(machine_, buttonOf(module, move)); });

@@ -7,6 +7,7 @@
 #include "vm/explore/replay.hpp"
 #include "vm/internals/internals.hpp"
 #include "vm/save/save.hpp"
+#include "vm/support/text.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -32,10 +33,12 @@ CellId counterpartOf(const Summary& before, const Summary& after, const Counterp
 std::vector<CellId> heirsOf(const Summary& before, const Summary& after, const Counterparts& counterparts, CellId id) {
   if (const CellId cell = counterpartOf(before, after, counterparts, id)) return {cell};
   const Summary::Cell& old = before[id];
+  if (old.kind == CellKind::Sprite && !after.module().production) return {after.cell(CellKind::UndeclaredSprites)};
   std::vector<CellId> heirs;
   if (old.kind != CellKind::Field && old.kind < CellKind::Sprite) return heirs;
   for (const CellId cell : after.cells().ids()) {
-    if (after[cell].kind == old.kind && (after[cell].name == old.name || counterparts.renames)) heirs.push_back(cell);
+    if (after[cell].kind == old.kind && (asciiLower(after[cell].name) == asciiLower(old.name) || counterparts.renames))
+      heirs.push_back(cell);
   }
   return heirs;
 }
@@ -85,8 +88,23 @@ std::map<CellId, CellId> compareScripts(const Summary& before, const Slice& afte
   return twins;
 }
 
-/// The new code may need any value that the old code of an entity holds as it waits, unless it is the same code.
-void compareEntities(const Summary& before, const Summary& after, Slice::Seeds& seeds) {
+/// Whether each value is made of the same ones in both, so that what one game needs of them can be said of the other.
+bool flowAlike(const Summary& before, FunctionId old, const Summary& after, FunctionId now) {
+  const auto outline = [](const Summary& summary, FunctionId function) {
+    std::vector<std::tuple<ValueFlow::Node::Kind, u32, std::size_t>> all;
+    for (const NodeId id : instructionsOf(summary, function)) {
+      for (const NodeId input : summary.flow()[id].inputs)
+        all.emplace_back(summary.flow()[input].kind, summary.flow()[input].index, summary.flow()[id].index);
+    }
+    return all;
+  };
+  return areAlike(before, old, after, now) && outline(before, old) == outline(after, now) &&
+         before.keptIn(old).size() == after.keptIn(now).size();
+}
+
+/// Of the values that an entity's old code holds as it waits, changed code may need any.
+void compareEntities(const Summary& before, const Slice& slice, Slice::Seeds& seeds) {
+  const Summary& after = slice.summary();
   const auto nameOf = [](const Module& module, FunctionId id) {
     const Function& function = module.functions[id];
     const Class* owner = function.owner ? &module.classes[function.owner] : nullptr;
@@ -102,12 +120,11 @@ void compareEntities(const Summary& before, const Summary& after, Slice::Seeds& 
     const auto waits = [&](const Instruction& in) { return isWaitPoint(module, in); };
     if (function.kind == Function::Kind::Script || std::ranges::none_of(function.code, waits)) continue;
     const auto twin = byName.find(nameOf(module, id));
-    if (twin != byName.end() && areAlike(before, id, after, twin->second)) continue;
-    seeds.functions.push_back(id);
-    const Liveness liveness(module, function);
-    for (u32 pc = 0; pc < function.code.size(); ++pc) {
-      if (!waits(function.code[pc])) continue;
-      for (const u32 reg : liveness.across(pc)) seeds.values.push_back(before.flow().valueIn(id, pc, reg));
+    const bool alike = twin != byName.end() && flowAlike(before, id, after, twin->second);
+    if (!alike || slice.matters(twin->second)) seeds.functions.push_back(id);
+    const std::vector<NodeId> kept = before.keptIn(id), now = alike ? after.keptIn(twin->second) : kept;
+    for (std::size_t at = 0; at < kept.size(); ++at) {
+      if (!alike || slice.needs(now[at])) seeds.values.push_back(kept[at]);
     }
   }
 }
@@ -125,10 +142,12 @@ Slice::Seeds seedsFor(const Summary& before, const Slice& after, const Counterpa
     trackedNames[{now[id].kind, now[id].name}] |= after.tracks(id);
   }
   Slice::Seeds seeds{.goesBack = now.uses(Op::GoBack)};
-  compareEntities(before, now, seeds);
+  compareEntities(before, after, seeds);
   const std::map<CellId, CellId> twins = compareScripts(before, after, counterparts, seeds);
   const auto matters = [&](CellId id) {
     const Summary::Cell& cell = before[id];
+    if (cell.kind == CellKind::Sprite && !now.module().production)
+      return after.tracks(now.cell(CellKind::UndeclaredSprites));
     if (const CellId counterpart = counterpartOf(before, now, counterparts, id)) return after.tracks(counterpart);
     if (markOf(cell) != Variable::Kind::Plain && twins.contains(id)) return after.tracks(twins.at(id));
     const auto namesake = trackedNames.find({cell.kind, cell.name});
@@ -204,7 +223,9 @@ class PatchProver {
     std::map<u32, Set> saves;
     for (u32 situation = 1; situation < old_.graph.size(); ++situation) {
       const Control& control = old_.model.control(situation);
-      if (control.kind != Control::Kind::Open || alive_.all(situation) == Diagrams::kEmpty) continue;
+      if ((control.kind != Control::Kind::Open && control.kind != Control::Kind::Over) ||
+          alive_.all(situation) == Diagrams::kEmpty)
+        continue;
       Set& set = saves[old_.model.controlOf(situation)];
       set = old_.graph.sets().unite(set, alive_.all(situation));
     }
@@ -247,6 +268,9 @@ class PatchProver {
     const Slice old(before.real->program(), before.summary, before.walkBounds, Timing::Loose, {}, refinements[0]);
     refinements[1].changingScenery.merge(std::set(refinements[0].changingScenery));
     after.seeds = {.patched = true};
+    for (const CellId id : cellsWithAnswers(before.summary))
+      std::ranges::copy(heirsOf(before.summary, after.summary, counterparts, id),
+                        std::back_inserter(after.seeds.answered));
     for (const CellId id : before.summary.cells().ids()) {
       if (before.summary[id].stores.empty() || old.takesForScenery(id)) continue;
       for (const CellId cell : heirsOf(before.summary, after.summary, counterparts, id))
@@ -259,6 +283,9 @@ class PatchProver {
     const Slice& after = new_.stepper.slice();
     const Counterparts counterparts = findCounterparts(before.summary.module(), after.summary().module());
     before.seeds = seedsFor(before.summary, after, counterparts);
+    const Answers answers = findAnswers(after, new_.stepper.study().seeds);
+    before.seeds.answers = answers.distinct;
+    before.seeds.anyAnswer = answers.more.has_value();
     // The old game may only forget what the new one does, which notices if it reads that.
     for (const CellId id : before.summary.cells().ids()) {
       const Variables& variables = new_.stepper.variables();
@@ -315,7 +342,7 @@ class PatchProver {
     const Variables& variables = old_.stepper.variables();
     if (variables.isLane(variable)) throw NeedsControls();
     if (old_.stepper.study().summary[variables.cellOf(variable)].variable == nullptr)
-      unsuited("the patch changes who can be played");
+      unsuited("the patch changes who can be played, or which sprites there are");
     oldRefinements_.inControl.insert(variables.cellOf(variable));
     throw Restart();
   }
@@ -379,12 +406,12 @@ class PatchProver {
     std::erase_if(timers, [&](const Timer& timer) {
       if (timer.task || new_.stepper.invisible().has(timer.script)) return true;
       const Script& script = after.scripts[timer.script];
+      if (script.triggers[timer.trigger].repeats) return true;
       const auto origin = std::ranges::find(scripts_, timer.script.index);
       const ScriptId old(origin != scripts_.end() ? static_cast<u32>(origin - scripts_.begin()) : kNone);
       if (old && old_.stepper.invisible().has(old) && std::ranges::any_of(before.scripts[old].triggers, strikesOnce))
         return false;
-      return script.triggers[timer.trigger].repeats ||
-             (old && !old_.stepper.invisible().has(old) && timersOf(before.scripts[old]) >= timersOf(script));
+      return old && !old_.stepper.invisible().has(old) && timersOf(before.scripts[old]) >= timersOf(script);
     });
     return timers;
   }

@@ -51,7 +51,7 @@ struct Control {
   bool lost = false;      ///< An ending that is no goal has ended the game, which is no dead end.
   bool settled = true;
   bool choosing = false;
-  bool mayAct = false;  ///< At most walks are pending outside the background, and those outside any Cutscene.
+  bool mayAct = false;
   std::vector<ClockId> foreground, background;  ///< Without those of lanes.
 
   bool isPosition() const { return settled && (kind == Kind::Open || kind == Kind::Over || kind == Kind::Quit); }

@@ -139,7 +139,7 @@ bool Replay::give(const Action& action, Moment& next) {
     stepper_.study().saved != nullptr ? machine_.noteChange() : machine_.start();
     return true;
   }
-  if (!mayAct(machine_)) return false;
+  if (!mayGive(machine_, move.kind)) return false;
   if (move.kind == Move::Kind::Floor) {
     next.command = fmt::format("walk {} {}", formatReal(action.point.x), formatReal(action.point.y));
     return !machine_.walk(action.point);

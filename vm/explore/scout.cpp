@@ -52,7 +52,7 @@ class Scout final : Host {
             [&outer, checks = 0](const Progress&) mutable { return ++checks < kMostChecks && outer.hasOvertimeLeft(); },
             std::min(outer.bytesLeft(), kMostBytes)),
         slice_(study.real->program(), study.summary, study.walkBounds, Timing::Loose, seedsOf(study), {}),
-        answers_(findAnswers(slice_)),
+        answers_(findAnswers(slice_, study.seeds)),
         machine_(study.real, *this, quick(study.options)),
         runtime_(Internals::of(machine_)) {}
 

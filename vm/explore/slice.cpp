@@ -55,6 +55,7 @@ Slice::Slice(const Program& program, const Summary& summary, const WalkBounds& w
       changing_(refinements.changingScenery),
       loaded_(seeds.loaded),
       inControl_(refinements.inControl),
+      changed_(seeds.changed),
       leftOut_(refinements.leftOut),
       goesBack_(seeds.goesBack || summary.uses(Op::GoBack)),
       marks_(summary.flow().nodes().size()),
@@ -368,8 +369,10 @@ void Slice::listSentences() {
     if (isIdle(ref)) continue;
     Trigger trigger = program_.trigger(ref);
     // Unless it looks at the second object, it does the same without one.
-    const bool takesTwo =
-        reaches(module.scripts[ref.script].body, Builtin::Noun2) || reaches(trigger.guard, Builtin::Noun2);
+    const auto hasChanged = [&](FunctionId id) { return changed_.contains(id); };
+    const bool takesTwo = std::ranges::any_of(withCallees(summary_, module.scripts[ref.script].body), hasChanged) ||
+                          reaches(module.scripts[ref.script].body, Builtin::Noun2) ||
+                          reaches(trigger.guard, Builtin::Noun2);
     for (trigger.verb = VerbId(0); trigger.verb.index < declaredVerbs(module).size(); ++trigger.verb.index) {
       if (program_.verbs[trigger.verb].standsAlone()) addSentence(trigger, {}, {});
       addAll(trigger, {}, std::nullopt);

@@ -25,6 +25,9 @@ class Slice {
     std::set<CellId> loaded;       ///< The saves that it starts from differ in these.
     bool patched = false;          ///< Those are another game's.
     bool goesBack = false;         ///< Each entity's previous state.
+    std::vector<CellId> answered;  ///< A save may hold one of the player's answers in these.
+    std::vector<i64> answers;      ///< Those that another game tells apart.
+    bool anyAnswer = false;        ///< It tells all apart.
   };
 
   /// Whatever compares one of the `ignored` numbers is taken to come out either way, but in an ending or a `never`.
@@ -101,6 +104,7 @@ class Slice {
   Timing timing_;
   std::set<std::pair<CellKind, bool>> changing_;
   std::set<CellId> loaded_, inControl_;
+  std::set<FunctionId> changed_;
   std::set<ConditionId> leftOut_;
   bool goesBack_;
   bool pureConditions_ = true, movesUnnamed_ = false;

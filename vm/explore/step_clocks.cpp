@@ -120,7 +120,10 @@ void Stepper::noteSkippedMoments(const Known& from, const Move& move, const std:
   const bool strolls =
       study_.walkBounds.playerWalks() &&
       (timers.size() > 1 || (!timers.empty() && !walkOfPlayer(runtime_)) || !runtime_.module.classes.empty());
-  if (races || looks || strolls) skippedMoments_ = move.location;
+  bool halts = false;
+  for (const ThingId id : runtime_.module.things.ids())
+    halts |= amid && id != state.stage.player && from.state->stage.things[id].walk && !state.stage.things[id].walk;
+  if (races || looks || strolls || halts) skippedMoments_ = move.location;
   // Any input has the endings tested, even one that does nothing.
   const auto isWalking = [](const ThingState& thing) { return static_cast<bool>(thing.walk); };
   if (slice_.watchedPosition() && (!state.entities.walks.empty() || std::ranges::any_of(state.stage.things, isWalking)))

@@ -64,7 +64,7 @@ Stepper::Stepper(const Study& study, const StepperOptions& options, Refinements&
       invisible_(slice_, study.walkBounds),
       lanes_(slice_, invisible_, options.lanes),
       counters_(slice_, options.counterRoom, refinements),
-      answers_(findAnswers(slice_)),
+      answers_(findAnswers(slice_, study.seeds)),
       rolls_(slice_, study.seeds),
       machine_(simplified(study.real, options.timing), nobody_, study.options),
       runtime_(Internals::of(machine_)),

@@ -151,7 +151,10 @@ bool giveInput(Machine& machine, const Move& move);
 /// Where the option with a move's number stands among those on offer; their count if it doesn't.
 std::size_t placeOfOption(std::span<const Option> options, i64 number);
 TaskId walkOfPlayer(const Runtime& runtime);
-/// Whether at most walks are pending outside the background, and those outside any Cutscene.
+/// Whether a host lets such an input through now. An answer that is waited for always goes through; the rest only while
+/// at most walks are pending outside the background, and those outside any Cutscene.
+bool mayGive(const Machine& machine, Move::Kind input);
+/// Whether it lets any through.
 bool mayAct(const Machine& machine);
 /// About as much as a copy takes.
 u64 bytesOf(const State& state);

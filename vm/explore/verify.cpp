@@ -201,8 +201,8 @@ class Verifier {
   /// One that is lost before the player has a move has no position to be a dead end.
   bool isDoomedSave() const {
     const auto wins = [&](const Report::Walkthrough& one) { return study_.wins(one.ending); };
-    return study_.saved != nullptr && !study_.goals.empty() && report_.verdict() == Report::Verdict::Ok &&
-           report_.ignored.empty() && std::ranges::none_of(report_.walkthroughs, wins);
+    return study_.saved != nullptr && report_.verdict() == Report::Verdict::Ok && report_.ignored.empty() &&
+           std::ranges::none_of(report_.walkthroughs, wins);
   }
 
   /// A move is a whole sentence, but the rest of one may be just the way out.

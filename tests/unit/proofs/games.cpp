@@ -236,6 +236,11 @@ constexpr std::array kPuzzles = {
            "  away@ = true walkToPos(hare@, $x, 0) delay($period) away@ = false half@ = false }\n"
            "script u@ on Use o@ if (? and away@) { $hold if (half@) $solve half@ = away@ }",
            "done@", "character hare@"},
+    // A choice that is open only for a while, and one that is open before its question has been put.
+    Puzzle{"script s@ on Use o@ if (?) { [Seq|Once] { Race { delay($ms) Choose { option \"Now\" do $solve } } } }"},
+    Puzzle{"var told@ = false\n"
+           "script s@ on Use o@ if (?) { [Seq|Once] { All { Seq { $hold told@ = true } Choose {\n"
+           "  option \"Yes\" do Seq { if (told@) $solve }\n} } } }"},
     // Whatever comes.
     Puzzle{"script s@ on Use o@ if (?) { $statement if ($test) $solve }\nscript t@ $stray"},
 };

@@ -149,8 +149,8 @@ class Explorer final : Host, Observer {
 
   std::vector<Move> moves() const {
     std::vector<Move> moves{{Move::Kind::Wait, static_cast<u32>(nextWait() / 1000)}};
-    if (!isSettled(machine_) && (machine_.busy() || machine_.state().tasks.cutscenes > 0)) return moves;
     for (u32 option = 0; option < machine_.options().size(); ++option) moves.push_back({Move::Kind::Answer, option});
+    if (!isSettled(machine_) && (machine_.busy() || machine_.state().tasks.cutscenes > 0)) return moves;
     if (machine_.whyNoSentence()) return moves;
     const std::vector<ThingId> things = machine_.view().reach();
     for (u32 verb = 0; verb < module_.verbs.size(); ++verb) {
