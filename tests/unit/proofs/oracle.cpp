@@ -83,7 +83,7 @@ class Explorer final : Host, Observer {
   Explorer(const std::shared_ptr<const Game>& game, const Grid& grid)
       : module_(game->module()),
         grid_(grid),
-        machine_(game, *this, {.trace = Options::Trace::Nothing, .optimize = false}),
+        machine_(game, *this, {.maxSteps = kMaxSteps, .trace = Options::Trace::Nothing, .optimize = false}),
         schema_(save::schemaOf(module_)),
         hasFinal_(std::ranges::count(module_.conditions, Condition::Kind::FinalEnding, &Condition::kind) > 0) {
     machine_.observe(this, true);

@@ -11,6 +11,9 @@
 /// reads no code, and tells states apart by their saves.
 namespace fabula::proofs {
 
+/// For every machine, since some games have an endless loop.
+inline constexpr u64 kMaxSteps = 20'000;
+
 struct Grid {
   Micros tick = 0;
   std::vector<Point> floor;  ///< Where the player clicks.

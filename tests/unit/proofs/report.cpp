@@ -9,6 +9,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "oracle.hpp"
 #include "vm/explore/verify.hpp"
 
 namespace fabula::proofs {
@@ -26,8 +27,8 @@ Report runVerify(const std::string& source, const std::string& flags) {
   const std::filesystem::path file = std::filesystem::temp_directory_path() / fmt::format("proofs-{}.adv", getpid());
   std::ofstream(file) << source;
   const char* chosen = std::getenv("FABULA_PROGRAM");
-  const std::string command = fmt::format("'{}' verify '{}' --format json {}",
-                                          chosen != nullptr ? chosen : FABULA_PROGRAM, file.string(), flags);
+  const std::string command = fmt::format("'{}' verify '{}' --format json --max-steps {} {}",
+                                          chosen != nullptr ? chosen : FABULA_PROGRAM, file.string(), kMaxSteps, flags);
   Report report;
   FILE* pipe = popen(command.c_str(), "r");
   if (pipe == nullptr) throw std::runtime_error("can't run " + command);
@@ -51,11 +52,12 @@ Report runVerify(const std::string& source, const std::string& flags) {
 }
 
 Report verifyBySets(const std::shared_ptr<const Game>& game, int effort, const std::string& goal) {
-  const explore::Report found =
-      explore::verify(game, {explore::VerifyOptions::Method::SetsFirst,
-                             {[&](const explore::Progress& now) { return now.overtime || --effort > 0; }},
-                             nullptr,
-                             goal.empty() ? explore::Goals() : explore::Goals{goal}});
+  const explore::Report found = explore::verify(
+      game,
+      {explore::VerifyOptions::Method::SetsFirst,
+       {.proceed = [&](const explore::Progress& now) { return now.overtime || --effort > 0; }, .maxSteps = kMaxSteps},
+       nullptr,
+       goal.empty() ? explore::Goals() : explore::Goals{goal}});
   Report report{.status = !found.problems.empty() ? 1 : found.gaps.empty() ? 0 : 3};
   report.complete = found.gaps.empty();
   report.verdict = report.status == 1 ? "failed" : report.status == 0 ? "ok" : "inconclusive";

@@ -50,7 +50,7 @@ struct Replay {
 
 Replay replay(const std::shared_ptr<const Game>& game, const std::string& play) {
   cli::Audience nobody;
-  cli::Player player(game, {}, nobody);
+  cli::Player player(game, {.maxSteps = kMaxSteps}, nobody);
   const Machine& machine = player.machine();
   const u64 dice = machine.state().random;
   cli::PlayReader reader("play", play);
