@@ -66,14 +66,15 @@ ExprId create(BodyChecker& checker, ClassId id, CallSite site) {
   return nodeWithItems(checker, ExprKind::Create, context.entityType(id), site.whole, items, method.index);
 }
 
-/// A constant is no part of a save, so it may be reordered along with the enum.
+/// A constant or a local may be reordered along with the enum.
 void noteIndexType(BodyChecker& checker, ExprId array, TypeId index) {
   const ir::Body& body = checker.body();
   while (body[array].kind == ExprKind::Element || body[array].kind == ExprKind::Member) array = body[array].left;
-  const bool constant = body[array].kind == ExprKind::Array ||
-                        (body[array].kind == ExprKind::Global &&
-                         checker.module().globals[GlobalId(body[array].index)].kind == Variable::Kind::Constant);
-  if (constant || checker.context().isSnippet()) return;
+  const ir::Expr& root = body[array];
+  const bool saved = root.kind == ExprKind::Global
+                         ? checker.module().globals[GlobalId(root.index)].kind == Variable::Kind::Plain
+                         : root.kind == ExprKind::Field || root.kind == ExprKind::ReaField;
+  if (!saved || checker.context().isSnippet()) return;
   std::vector<TypeId>& types = checker.context().edit().indexTypes;
   if (std::ranges::count(types, index) == 0) types.push_back(index);
 }

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "compiler/ir/walk.hpp"
 #include "compiler/lint/linter.hpp"
 
@@ -36,7 +34,7 @@ class LineFlow {
   }
 
  private:
-  enum class Kind : u8 { Global, Field, Local, Result, Message, Member, AnyText, Argument, Outcome };
+  enum class Kind : u8 { Global, Field, Local, Result, Message, Member, AnyText, Argument, Outcome, Column };
   /// The holders that a value may come from.
   using Origins = std::vector<u32>;
   struct Use {
@@ -106,29 +104,31 @@ class LineFlow {
     return holder(Kind::Field, expr.index < kBuiltinFieldSlots ? kNone : type.index, expr.index);
   }
 
-  /// Actions name fields, whatever their type, so those of one name are one holder.
-  u32 column(const std::string& name) {
-    const auto [found, isNew] = columns_.try_emplace(name);
-    return isNew ? found->second = fresh() : found->second;
-  }
-  const std::string& columnOf(const ir::Expr& field) const {
-    const std::vector<ReaField>& columns =
-        module_.reaTypes[ReaTypeId(module_.types[(*body_)[field.left].type].of)].columns;
-    return std::prev(std::ranges::upper_bound(columns, field.index, {}, &ReaField::slot))->name;
-  }
-
   void followEconomy() {
     for (const ReaRule& rule : module_.reaRules) {
       const ReaTypeId type = rule.kind == ReaRule::Kind::Spawn ? rule.spawned : rule.source;
       for (const ReaRule::Write& write : rule.writes) {
-        if (type && write.value && write.field < module_.reaTypes[type].columns.size())
-          flow({holder(Kind::Result, write.value.index)}, column(module_.reaTypes[type].columns[write.field].name));
+        if (!type || !write.value || write.field >= module_.reaTypes[type].columns.size()) continue;
+        flow({holder(Kind::Result, write.value.index)},
+             holder(Kind::Column, type.index, module_.reaTypes[type].columns[write.field].slot));
       }
     }
+    // Actions name fields, whatever their type.
+    std::map<std::string_view, Origins> columns;
+    for (const ReaTypeId type : module_.reaTypes.ids()) {
+      for (const ReaField& field : module_.reaTypes[type].columns) {
+        if (field.type == kString) columns[field.name].push_back(holder(Kind::Column, type.index, field.slot));
+      }
+    }
+    std::map<std::string_view, u32> byName;
+    for (const auto& [name, all] : columns) flow(all, byName[name] = fresh());
     for (const ReaAction& action : module_.reaActions) {
       Origins compared;
-      for (const ReaTest& test : action.restriction)
-        merge(compared, {column(test.sourceField), column(test.target.field)});
+      for (const ReaTest& test : action.restriction) {
+        for (const std::string* name : {&test.sourceField, &test.target.field}) {
+          if (byName.contains(*name)) compared.push_back(byName[*name]);
+        }
+      }
       uses_.push_back(
           {linter_.nameSpan(action.location, action.name), std::move(compared), "is compared by this action"});
     }
@@ -294,7 +294,8 @@ class LineFlow {
       case ir::ExprKind::Local: return {holder(Kind::Local, function_.index, expr.index)};
       case ir::ExprKind::Global: return {holder(Kind::Global, expr.index)};
       case ir::ExprKind::Field: return {field(expr)};
-      case ir::ExprKind::ReaField: return {column(columnOf(expr))};
+      case ir::ExprKind::ReaField:
+        return {holder(Kind::Column, module_.types[(*body_)[expr.left].type].of, expr.index)};
       case ir::ExprKind::Member: return members((*body_)[expr.left].type, expr.index);
       case ir::ExprKind::ToText: return whole(within, (*body_)[expr.left].type);
       default: return within;
@@ -385,7 +386,7 @@ class LineFlow {
   FunctionId function_;
   const ir::Body* body_ = nullptr;
   std::map<std::tuple<Kind, u32, u32>, u32> holders_;
-  std::map<std::string, u32> overlayTexts_, columns_;
+  std::map<std::string, u32> overlayTexts_;
   Edges edges_;
   std::vector<Span> lineIn_;  ///< For each holder, a line that may get into it.
   std::vector<Use> uses_;

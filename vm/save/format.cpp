@@ -75,6 +75,8 @@ class Checker {
     if (!schema_.seeds) return;
     require(std::cmp_equal(std::ranges::count(*schema_.seeds, true, &SavedSeed::named), schema_.worldNames.size()),
             "the list of WORLD's entities");
+    for (const SavedSeed& seed : *schema_.seeds)
+      require(seed.type < schema_.reaTypes.size(), "one of WORLD's entities");
   }
 
   void routine(const Routine& routine) const {

@@ -47,6 +47,8 @@ struct SaveVersion1 {
   static void forget(Schema& schema) {
     schema.seeds.reset();
     schema.maps.reset();
+    schema.triggers.clear();
+    schema.otherNames.clear();
     for (Routine& routine : schema.routines) {
       routine.flat = true;
       routine.outline = flattened(routine.outline).outline;

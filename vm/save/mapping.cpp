@@ -24,10 +24,7 @@ Location locationOf(const Row& row) {
 
 template <class Rows>
 Targets Mapping::matchNames(const Rows& before, const Rows& after, const std::vector<std::string>& scopes,
-                            std::string_view noun, std::string_view remedy) {
-  std::set<std::string> names;
-  for (const auto& row : before) names.insert(row.name);
-  renames.endChainsAmong(scopes, names);
+                            std::string_view noun, std::string_view remedy) const {
   NameIndex index;
   for (u32 at = 0; at < after.size(); ++at) index.add(after[at].name, at);
   Targets targets;
@@ -46,7 +43,7 @@ Mapping::Mapping(const Schema& before, const Module& after)
       oldTypes(layoutsOf(before)),
       module(after),
       now(schemaOf(after)),
-      renames(after.renames, before.renames),
+      renames(after.renames, before),
       outliner_(after) {
   verbs = matchNames(old.verbs, now.verbs, kNoScope, "verb", "the half-said sentence is forgotten");
   rooms = matchNames(old.rooms, now.rooms, kNoScope, "room", "whatever was in it is back where it starts");
@@ -75,12 +72,15 @@ Mapping::Mapping(const Schema& before, const Module& after)
 void Mapping::matchThings() {
   things = matchNames(old.things, now.things, kNoScope, "thing", "it is dropped");
   std::vector<bool> taken(now.things.size());
+  std::set<std::pair<u32, std::string_view>> present;
+  for (u32 at = 0; at < now.things.size(); ++at) present.emplace(now.homes[at], shortName(now.things[at].name));
   for (u32 at = 0; at < things.size(); ++at) {
     const std::string& name = old.things[at].name;
     const u32 home = old.homes[at] != kNone ? rooms[old.homes[at]].index : kNone;
-    // A renamed room takes its things along, even if another room gets its name.
-    if (things[at] && shortName(name) != name && now.things[things[at].index].name == name && home != kNone &&
-        home != now.homes[things[at].index]) {
+    // A renamed room takes its things along, even if another room gets its name; and so does a short name's rename.
+    const std::string own(shortName(name)), latest = renames.history(kNoScope, own).back();
+    if (things[at] && own != name && now.things[things[at].index].name == name && home != kNone &&
+        (home != now.homes[things[at].index] || (latest != own && present.contains({home, latest})))) {
       things[at] = {
           .hazards = {{fmt::format("the thing '{}' is gone", name), "it is dropped", old.things[at].location, true}}};
     }
@@ -99,8 +99,8 @@ void Mapping::matchThings() {
       if (found != kNone) things[at] = {found};
     }
     if (!things[at]) continue;
-    const std::string& present = now.things[things[at].index].name;
-    if (name != present && (shortName(name) != name || shortName(present) != present)) renames.imply(name, present);
+    const std::string& heir = now.things[things[at].index].name;
+    if (name != heir && (shortName(name) != name || shortName(heir) != heir)) renames.imply(name, heir);
   }
 }
 
@@ -113,7 +113,7 @@ void Mapping::checkType(Target& target, std::string_view what, TypeId before, Ty
 }
 
 Targets Mapping::matchFields(const std::vector<Field>& before, const std::vector<Field>& after, const SavedClass* owner,
-                             const SavedClass* newOwner, const Targets& states) {
+                             const SavedClass* newOwner, const Targets& states) const {
   const auto key = [](std::string_view state, std::string_view name) { return fmt::format("{} {}", state, name); };
   NameIndex index;
   for (u32 at = 0; at < after.size(); ++at) index.add(key(after[at].state, after[at].name), at);
@@ -127,19 +127,12 @@ Targets Mapping::matchFields(const std::vector<Field>& before, const std::vector
     return field.state.empty() ? type : type + '.' + field.state;
   };
 
-  const auto scopesOf = [&](const Field& field) {
-    std::vector<std::string> scopes = kNoScope;
-    if (owner != nullptr) scopes = {scopeOf(owner->name, field), scopeOf(newOwner->name, field)};
-    if (!field.owner.empty()) scopes.push_back(scopeOf(field.owner, field));
-    return scopes;
-  };
-  std::map<std::vector<std::string>, std::set<std::string>> byScopes;
-  for (const Field& field : before) byScopes[scopesOf(field)].insert(field.name);
-  for (const auto& [scopes, names] : byScopes) renames.endChainsAmong(scopes, names);
-
   Targets targets;
   for (const Field& field : before) {
-    std::vector<std::string> names = renames.history(scopesOf(field), field.name);
+    std::vector<std::string> scopes = owner != nullptr ? renames.scopesOf(owner->name, newOwner->name) : kNoScope;
+    if (!field.owner.empty()) scopes.push_back(field.owner);
+    for (std::string& scope : scopes) scope = scopeOf(scope, field);
+    std::vector<std::string> names = renames.history(scopes, field.name);
     for (std::string& name : names) name = key(newState(field), name);
     targets.push_back({index.take(names)});
   }
@@ -165,7 +158,7 @@ void Mapping::matchClasses() {
     if (!target) continue;
     const SavedClass &before = old.classes[at], &after = now.classes[target.index];
     // A rename may name a state by any class that has it.
-    std::vector<std::string> scopes{before.name, after.name};
+    std::vector<std::string> scopes = renames.scopesOf(before.name, after.name);
     for (u32 above = before.parent; above != kNone && scopes.size() < old.classes.size() + 2;
          above = old.classes[above].parent) {
       scopes.push_back(old.classes[above].name);
@@ -214,9 +207,6 @@ void Mapping::matchTypes() {
       derived.try_emplace({type.kind, type.of}, at);
     }
   }
-  std::set<std::string> names;
-  for (const SavedType& type : old.types) names.insert(type.name);
-  renames.endChainsAmong(kNoScope, names);
   const auto find = [&](TypeKind kind, u32 of) {
     return derived.contains({kind, of}) ? derived[{kind, of}] : TypeId();
   };
@@ -255,7 +245,7 @@ void Mapping::matchMembers(u32 at) {
   if (!types[at].type || (before.kind != TypeKind::Enum && before.kind != TypeKind::Record)) return;
   const SavedType& after = now.types[types[at].type.index];
   const bool record = before.kind == TypeKind::Record;
-  Targets members = matchNames(before.members, after.members, {before.name, after.name}, "member",
+  Targets members = matchNames(before.members, after.members, renames.scopesOf(before.name, after.name), "member",
                                record ? "its value is dropped" : "it becomes the first member");
   for (u32 member = 0; member < members.size(); ++member) {
     Target& target = members[member];
@@ -365,28 +355,30 @@ void Mapping::matchScripts() {
   }
 }
 
-/// A script that is gone may be a new one that asks for its visits, under another name.
+/// A script that is gone may be a new one with its triggers, under another name.
 void Mapping::doubtVisits() {
-  if (std::ranges::all_of(scripts, [](const Target& script) { return static_cast<bool>(script); })) return;
-  std::set<FunctionId> known;
-  for (const ScriptTarget& script : scripts) {
-    if (script) known.insert(module.scripts[ScriptId(script.index)].body);
+  std::multimap<u32, u32> lost;
+  std::vector<bool> known(now.scripts.size());
+  for (u32 at = 0; at < scripts.size(); ++at) {
+    if (scripts[at]) known[scripts[at].index] = true;
+    if (!scripts[at] && at < old.triggers.size()) lost.emplace(old.triggers[at], at);
   }
-  // Each script reads its own counter once, to step it.
-  std::map<const Variable*, int> reads;
+  if (lost.empty()) return;
+  std::map<FunctionId, int> reads;
   for (const Function& function : module.functions) {
     for (const Instruction& in : function.code) {
       const Variable* read = in.op == Op::Load ? variableOf(module, function, function.places[in.b]) : nullptr;
-      if (read == nullptr || read->kind != Variable::Kind::Visits || known.contains(read->script) || ++reads[read] < 2)
-        continue;
-      const Function& heir = module.functions[read->script];
-      for (u32 at = 0; at < scripts.size(); ++at) {
-        if (scripts[at]) continue;
-        scripts[at].visits = {{fmt::format("the script '{}' is gone, and may be '{}', whose visits are counted",
-                                           old.scripts[at].name, heir.name),
-                               "they start from none", heir.location}};
-      }
-      return;
+      if (read != nullptr && read->kind == Variable::Kind::Visits) ++reads[read->script];
+    }
+  }
+  for (u32 heir = 0; heir < known.size(); ++heir) {
+    const Script& script = module.scripts[ScriptId(heir)];
+    // Each script reads its own counter once, to step it.
+    if (known[heir] || reads[script.body] < 2) continue;
+    for (auto [at, end] = lost.equal_range(now.triggers[heir]); at != end; at = lost.erase(at)) {
+      scripts[at->second].visits = {{fmt::format("the script '{}' is gone, and may be '{}', whose visits are counted",
+                                                 old.scripts[at->second].name, script.name),
+                                     "they start from none", script.location}};
     }
   }
 }

@@ -112,9 +112,9 @@ class Mapping {
  private:
   template <class Rows>
   Targets matchNames(const Rows& before, const Rows& after, const std::vector<std::string>& scopes,
-                     std::string_view noun, std::string_view remedy);
+                     std::string_view noun, std::string_view remedy) const;
   Targets matchFields(const std::vector<Field>& before, const std::vector<Field>& after, const SavedClass* owner,
-                      const SavedClass* newOwner, const Targets& states);
+                      const SavedClass* newOwner, const Targets& states) const;
   void checkType(Target& target, std::string_view what, TypeId before, TypeId after, Location location) const;
   void matchClasses();
   void matchTypes();
@@ -158,7 +158,12 @@ class Mapping {
 
   // mapping_world.cpp
   void matchSeeds();
-  void matchSeedsOf(u32 type, const std::vector<u32>& candidates, const std::set<std::string>& declared);
+  struct OldSeeds {
+    std::multiset<u32> unnamed;  ///< Their digests.
+    u32 lostNames = 0;
+  };
+  void matchSeedsOf(u32 type, OldSeeds before, const std::vector<u32>& candidates,
+                    const std::set<std::string>& declared);
   void matchMaps();
 
   /// A `Once`, a `Cycle` or a `once` option of the new game.
@@ -176,9 +181,6 @@ class Mapping {
   std::map<std::string, std::string> seedNames_;
   mutable std::multimap<std::string, FunctionId> routinesByName_;  ///< In lower case, once any is asked for.
 };
-
-/// What a rename calls the routine of a local.
-std::string scopeOf(const Schema& schema, const Routine& routine);
 
 /// What loading anyway does about a place that is lost.
 std::string remedyFor(const Routine& routine);

@@ -63,7 +63,8 @@ FunctionId Mapping::findRoutine(const Routine& routine, NameIndex& plain) const 
   }
   NameIndex methods;
   for (const FunctionId method : type.methods) methods.add(module.functions[method].name, method.index);
-  const u32 found = methods.take(renames.history({old.classes[routine.owner].name, type.name}, routine.name));
+  const u32 found =
+      methods.take(renames.history(renames.scopesOf(old.classes[routine.owner].name, type.name), routine.name));
   return FunctionId(found != kNone ? found : methods.takeIgnoringCase(routine.name));
 }
 
@@ -81,11 +82,6 @@ void Mapping::matchRoutines() {
       plain.add(routineOf(module, id, {}, {}).name, id.index);
   }
   for (const Routine& routine : old.routines) {
-    std::set<std::string> locals;
-    for (const Mark& mark : routine.outline) {
-      for (const Kept& local : mark.locals) locals.insert(local.name);
-    }
-    renames.endChainsAmong({scopeOf(old, routine)}, locals);
     RoutineTarget& target = routines.emplace_back();
     const FunctionId function = findRoutine(routine, plain);
     if (function && !module.functions[function].native) {

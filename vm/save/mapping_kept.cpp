@@ -56,12 +56,6 @@ u32 earliestAfter(const Function& function, u32 pc) {
 
 }  // namespace
 
-std::string scopeOf(const Schema& schema, const Routine& routine) {
-  const std::string phrase = describe(schema, routine);
-  const std::size_t quote = phrase.find('\'');
-  return phrase.substr(quote + 1, phrase.size() - quote - 2);
-}
-
 std::string lacksValue(const Schema& old, const Routine& routine, const Mark& place, std::string_view variable) {
   return fmt::format("a save that waits at {} in {} has no value for '{}', which is now computed before it",
                      describe(place), describe(old, routine), variable);

@@ -16,12 +16,11 @@ std::string Mapping::seedName(const std::string& name) const {
 
 void Mapping::matchSeeds() {
   const std::set<std::string> declared(now.worldNames.begin(), now.worldNames.end());
-  renames.endChainsAmong({""}, {old.worldNames.begin(), old.worldNames.end()});
   std::set<std::string> known;
   for (const std::string& name : old.worldNames) {
     const std::string renamed = renames.history({""}, name).back();
     if (declared.contains(renamed)) seedNames_[name] = renamed;
-    known.insert({name, seedName(name)});
+    known.insert(seedName(name));
   }
   std::vector<std::vector<u32>> ofType(module.reaTypes.size());
   for (u32 at = 0; at < module.reaWorld.size(); ++at) {
@@ -29,32 +28,38 @@ void Mapping::matchSeeds() {
     if (seed.name.empty() || !known.contains(seed.name)) ofType[seed.type.index].push_back(at);
   }
   seeds.resize(reaTypes.size());
+  std::map<std::string_view, const ReaSeed*> byName;
+  for (const ReaSeed& seed : module.reaWorld) byName[seed.name] = &seed;
+  std::vector<OldSeeds> before(reaTypes.size());
+  u32 names = 0;
+  for (const SavedSeed& seed : old.seeds.value_or(std::vector<SavedSeed>())) {
+    if (!seed.named) {
+      before[seed.type].unnamed.insert(seed.digest);
+      continue;
+    }
+    const auto heir = byName.find(seedName(old.worldNames[names++]));
+    if (heir == byName.end()) {
+      ++before[seed.type].lostNames;
+    } else if (reaTypes[seed.type] && heir->second->type.index != reaTypes[seed.type].index) {
+      seeds[seed.type].hazards.push_back(
+          {fmt::format("WORLD's '{}' is no longer a '{}'", heir->first, old.reaTypes[seed.type].name),
+           "none of the new type is created", heir->second->location});
+    }
+  }
   for (u32 type = 0; type < reaTypes.size(); ++type) {
-    if (reaTypes[type]) matchSeedsOf(type, std::exchange(ofType[reaTypes[type].index], {}), declared);
+    if (reaTypes[type])
+      matchSeedsOf(type, std::move(before[type]), std::exchange(ofType[reaTypes[type].index], {}), declared);
   }
   for (const std::vector<u32>& ofNewType : ofType) newSeeds.insert(newSeeds.end(), ofNewType.begin(), ofNewType.end());
   std::ranges::sort(newSeeds);
 }
 
 /// Unnamed entities are told apart by their values, and failing that are counted.
-void Mapping::matchSeedsOf(u32 type, const std::vector<u32>& candidates, const std::set<std::string>& declared) {
+void Mapping::matchSeedsOf(u32 type, OldSeeds before, const std::vector<u32>& candidates,
+                           const std::set<std::string>& declared) {
   const ReaType& after = module.reaTypes[ReaTypeId(reaTypes[type].index)];
-  std::map<std::string_view, Location> retyped;
-  for (const ReaSeed& seed : module.reaWorld) {
-    if (!seed.name.empty() && seed.type.index != reaTypes[type].index) retyped.emplace(seed.name, seed.location);
-  }
-  std::multiset<u32> lost;
-  u32 names = 0, lostNames = 0, newNames = 0;
-  for (const SavedSeed& seed : old.seeds.value_or(std::vector<SavedSeed>())) {
-    const std::string name = seed.named ? seedName(old.worldNames[names++]) : "";
-    const bool gone = seed.named && !declared.contains(name);
-    if (const auto other = retyped.find(name); seed.type == type && other != retyped.end()) {
-      seeds[type].hazards.push_back(
-          {fmt::format("WORLD's '{}' is no longer a '{}'", name, after.name), "it stays one", other->second});
-    }
-    if (seed.type == type && gone) ++lostNames;
-    if (seed.type == type && !seed.named) lost.insert(seed.digest);
-  }
+  std::multiset<u32>& lost = before.unnamed;
+  u32 lostNames = before.lostNames, newNames = 0;
   // Where the types of the old names aren't known, any may have been of this one.
   for (const std::string& name : old.seeds ? std::vector<std::string>() : old.worldNames)
     lostNames += declared.contains(seedName(name)) ? 0 : 1;
@@ -110,9 +115,6 @@ void Mapping::matchMaps() {
   };
   std::vector<Named> before = old.maps.value_or(std::vector<Named>());
   for (const Binding& rename : old.maps ? std::vector<Binding>() : module.renames) before.push_back({rename.name});
-  std::set<std::string> names;
-  for (const Named& map : old.maps.value_or(std::vector<Named>())) names.insert(map.name);
-  renames.endChainsAmong({""}, names);
   for (const Named& map : before) {
     const std::string renamed = renames.history({""}, map.name).back();
     const bool kept = has(*now.maps, renamed);

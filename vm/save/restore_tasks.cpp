@@ -160,9 +160,7 @@ bool Restorer::restoreWait(const SavedTask& saved, const Placed& at, TaskId id) 
     // Where the event is computed, the marks' names may be of a text that it wasn't this time.
     const Mark& before = saved_.schema.routines[saved.frames.back().routine].outline[saved.frames.back().mark];
     const bool named = before.names == std::vector{saved.event} && !at.mark->names.empty();
-    const std::string renamed = mapping_.renames.history({""}, saved.event).back();
-    const bool isGone = renamed != saved.event && std::ranges::count(module_.texts, saved.event) == 0;
-    awaitEvent(runtime_, id, named ? at.mark->names[0] : isGone ? renamed : saved.event);
+    awaitEvent(runtime_, id, named ? at.mark->names[0] : saved.event);
   } else if (kind == Wait::EntityWalk) {
     walker = entities_[saved.walker];
     const auto walk = whole<EntityWalk>(id, saved.path[0], saved.path[1], saved.path[2], saved.began, saved.path[3].x);

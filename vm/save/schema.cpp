@@ -48,6 +48,28 @@ void require(bool holds) {
   if (!holds) throw FormatError(FormatError::Kind::Damaged, "the save is damaged: its types make no sense");
 }
 
+std::vector<std::string> otherNamesOf(const Module& module) {
+  std::vector<std::string> names;
+  const auto add = [&](const auto& rows) {
+    for (const auto& row : rows) names.push_back(row.name);
+  };
+  add(module.events);
+  for (const Function& function : module.functions) {
+    const bool own = function.location.file != kNone && !module.files[function.location.file].library;
+    if (function.kind == Function::Kind::Routine && own)
+      names.push_back((function.owner ? module.classes[function.owner].name + '.' : "") + function.name);
+  }
+  if (!module.production) return names;
+  const Production& production = *module.production;
+  for (const auto* plain : {&production.images, &production.sounds})
+    names.insert(names.end(), plain->begin(), plain->end());
+  add(production.overlays);
+  add(production.scenes);
+  for (const Overlay& overlay : production.overlays) add(overlay.texts);
+  for (const Scene& scene : production.scenes) add(scene.sprites);
+  return names;
+}
+
 }  // namespace
 
 std::vector<GlobalId> savedGlobals(const Module& module) {
@@ -91,10 +113,16 @@ Schema schemaOf(const Module& module) {
   for (const GridMap& map : module.maps) schema.maps->push_back({map.name});
   for (const Script& script : module.scripts) {
     SavedScript& saved = schema.scripts.emplace_back(SavedScript{.name = script.name, .location = script.location});
+    std::string words;
     for (const Trigger& trigger : script.triggers) {
       if (trigger.kind == Trigger::Kind::Timer) saved.timers.push_back(trigger.period);
+      words += ',' + trigger.event + (trigger.verb ? module.verbs[trigger.verb].name : "") +
+               (trigger.room ? module.rooms[trigger.room].name : "");
+      for (const ThingId object : trigger.objects) words += ' ' + (object ? module.things[object].name : "*");
     }
+    schema.triggers.push_back(crc32(words));
   }
+  schema.otherNames = otherNamesOf(module);
   schema.renames = module.renames;
   return schema;
 }
@@ -182,6 +210,12 @@ std::string typeName(const Schema& schema, TypeId id) {
     case TypeKind::Reference: return "var " + typeName(schema, TypeId(type.of));
     default: return std::string(plainName(type.name));
   }
+}
+
+std::string scopeOf(const Schema& schema, const Routine& routine) {
+  const std::string phrase = describe(schema, routine);
+  const std::size_t quote = phrase.find('\'');
+  return phrase.substr(quote + 1, phrase.size() - quote - 2);
 }
 
 std::string describe(const Schema& schema, const Routine& routine) {

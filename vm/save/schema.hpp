@@ -81,9 +81,11 @@ struct Schema {
   std::vector<Binding> renames;                 ///< Those that had been declared already, and so don't apply to it.
   std::optional<std::vector<SavedSeed>> seeds;  ///< These two are missing where they aren't known.
   std::optional<std::vector<Named>> maps;
-  std::vector<u32> homes;  ///< For each thing, the room that declares it, or kNone.
+  std::vector<u32> homes;               ///< For each thing, the room that declares it, or kNone.
+  std::vector<u32> triggers;            ///< For each script, a digest of its own; or none at all.
+  std::vector<std::string> otherNames;  ///< Of its routines, methods, events and resources, for Renames.
   FABULA_FIELDS(types, globals, classes, reaTypes, verbs, rooms, things, conditions, worldNames, scripts, routines,
-                renames, seeds, maps, homes)
+                renames, seeds, maps, homes, triggers, otherNames)
 };
 
 /// Without routines.
@@ -107,6 +109,8 @@ Types layoutsOf(const Schema& schema);
 std::string typeName(const Schema& schema, TypeId type);
 /// `the script 'toll'`, `'Guard.Patrol.loop'`.
 std::string describe(const Schema& schema, const Routine& routine);
+/// What a rename calls the routine of a local.
+std::string scopeOf(const Schema& schema, const Routine& routine);
 /// Without `library:`.
 std::string_view plainName(std::string_view name);
 

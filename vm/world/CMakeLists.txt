@@ -1,1 +1,1 @@
-fabula_layer(world HOT USES fabula_bytecode)
+fabula_layer(world HOT EXCEPT generate USES fabula_bytecode)

@@ -57,6 +57,25 @@ test("a sentence is held back until the game isn't busy", async (t) => {
   assert.match(report, /^do Talk guest &\nwait 5000ms\ndo Ring bell &$/m);
 });
 
+test("a button fires nothing during a cutscene", async (t) => {
+  const yard = folder({
+    "fabula.json": JSON.stringify({ art: { buttons: [{ text: "Whistle", fire: "Whistle" }] } }),
+    "yard.adv": `
+verbs Stroll
+var strolling = false
+room yard { player guest }
+script stroll on Stroll { Cutscene { strolling = true walkToPos(guest, 9000, 0) strolling = false log("There.") } }
+script whistle on event "Whistle" { if (strolling) log("Too soon.") else log("Tweet.") }`,
+  });
+  const player = await visit(t, exported(yard));
+  await player.choose("While I think", "Time stands still");
+  await player.press("Begin", "Stroll", "Whistle");
+  await player.read("There.");
+  await player.press("Whistle");
+  await player.read("Tweet.");
+  assert.ok(!(await player.story()).includes("Too soon."));
+});
+
 test("lines go by the text speed, can be skipped, and survive a reload", async (t) => {
   const player = await visit(t, inn);
   const latest = async () => (await player.story()).at(-1);
