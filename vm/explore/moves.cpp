@@ -60,9 +60,9 @@ Move Stepper::optionAt(FunctionId script, u32 pc) const {
           .location = runtime_.module.functions[script].locations[pc]};
 }
 
-/// Of the choice that is to be answered; one without a guard if there is any.
-const Aside* Stepper::openAside() const {
-  const Task& task = runtime_.state.tasks.rows[runtime_.state.tasks.choices.back()];
+/// One without a guard if there is any.
+const Aside* Stepper::asideOf(TaskId choice) const {
+  const Task& task = runtime_.state.tasks.rows[choice];
   const Aside* found = nullptr;
   for (const Aside& aside : slice_.asides()) {
     if (study_.summary.flow()[aside.offer].function == task.function && aside.choose + 1 == task.pc &&
@@ -70,6 +70,16 @@ const Aside* Stepper::openAside() const {
       found = &aside;
   }
   return found;
+}
+
+/// While an aside's lines run its choice is closed. That is of no account only if the player can do nothing meanwhile.
+void Stepper::checkAsides() const {
+  const Tasks& tasks = runtime_.state.tasks;
+  for (const TaskId choice : tasks.choices) {
+    if (asideOf(choice) == nullptr || (!tasks.rows[choice].background && tasks.choices.size() == 1)) continue;
+    refinements_.withoutAsides.insert(tasks.rows[choice].function);
+    throw Restart();
+  }
 }
 
 std::vector<Move> Stepper::inputsIn(u32 id) {
@@ -84,9 +94,12 @@ std::vector<Move> Stepper::inputsIn(u32 id) {
       if (slice_.asideAt(script, option.pc) == nullptr)
         moves.emplace_back(optionAt(script, option.pc)).number |= namesakes[option.pc]++ << 32;
     }
-    if (const Aside* aside = openAside())
+    checkAsides();
+    // It takes time, in which a clock may strike.
+    const bool unhurried = controls_[id].pending.empty() && lanes_.size() == 0;
+    if (const Aside* aside = asideOf(state.tasks.choices.back()))
       moves.push_back({.kind = Move::Kind::Aside,
-                       .number = aside->always,
+                       .number = aside->always && unhurried,
                        .location = study_.summary.flow().location(aside->offer)});
   } else if (mayGive(machine_, Move::Kind::Answer)) {
     const Task& asker = state.tasks.rows[*state.tasks.askers.begin()];

@@ -67,7 +67,7 @@ struct Move {
     Button,  ///< `number` is which of the module's.
     Answer,
     Unlisted,  ///< Stands for the inputs that can't be listed. `text` says why.
-    Aside,     ///< Stands for the options that don't matter. `number` is 1 if one is surely on offer.
+    Aside,     ///< Stands for the options that don't matter. `number` is 1 if the player can count on one.
     Floor,     ///< Stands for every click on the floor.
     Strike,    ///< Of the clock `number`. Under strict timing, the next instant.
     Continue,  ///< After a cut.

@@ -29,8 +29,9 @@ struct Restart {};
 struct Refinements {
   std::map<CellId, std::optional<Counter>> counters;
   std::set<NodeId> eagerOptions;  ///< By their Offer.
-  std::set<CellId> remembered;    ///< They are no Scratch.
-  std::set<CellId> inControl;     ///< They are no variables.
+  std::set<FunctionId> withoutAsides;
+  std::set<CellId> remembered;  ///< They are no Scratch.
+  std::set<CellId> inControl;   ///< They are no variables.
   /// What code that names no thing has changed: of characters, or of other scenery.
   std::set<std::pair<CellKind, bool>> changingScenery;
   std::set<ConditionId> leftOut;  ///< Side endings that a search needn't know of.

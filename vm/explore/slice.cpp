@@ -61,8 +61,10 @@ Slice::Slice(const Program& program, const Summary& summary, const WalkBounds& w
       marks_(summary.flow().nodes().size()),
       tracked_(summary.cells().size()) {
   if (isLoose()) asides_ = findAsides(summary);
-  std::erase_if(asides_,
-                [&](const Aside& aside) { return seeds.changed.contains(summary.flow()[aside.offer].function); });
+  std::erase_if(asides_, [&](const Aside& aside) {
+    const FunctionId function = summary.flow()[aside.offer].function;
+    return seeds.changed.contains(function) || refinements.withoutAsides.contains(function);
+  });
   ignore(ignored);
   seed();
   for (const NodeId id : seeds.instructions) add(id, kEffect);

@@ -247,7 +247,7 @@ bool Stepper::give(const Move& move, std::vector<Pending>& pending) {
     case Move::Kind::Strike: return strike(static_cast<ClockId>(move.number), pending);
     case Move::Kind::Option: return choose(move.number);
     case Move::Kind::Aside: {
-      const u32 loop = openAside()->loop;
+      const u32 loop = asideOf(runtime_.state.tasks.choices.back())->loop;
       runtime_.state.tasks.rows[runtime_.state.tasks.choices.back()].options.push_back({{}, loop});
       return choose(loop);
     }

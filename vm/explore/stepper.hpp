@@ -101,7 +101,8 @@ class Stepper {
   bool give(const Move& move, std::vector<Pending>& pending);
   bool strike(ClockId clock, std::vector<Pending>& pending);
   bool choose(i64 option);
-  const Aside* openAside() const;
+  const Aside* asideOf(TaskId choice) const;
+  void checkAsides() const;
   bool mayOffer(u32 control, std::span<const u32> values, std::string_view options);
   bool runWhileBusy();
   bool hasStuttered(const State& before, ScriptId walking) const;

@@ -30,30 +30,15 @@ class Verifier {
         small_(method_ <= VerifyOptions::Method::EveryPosition) {}
 
   Report verify() {
-    Result result = Result::Doubtful;
-    const std::size_t first = study_.hasBackground() ? 1 : 0;
-    for (std::size_t level = first; level < kPrecisions.size() && result == Result::Doubtful;) {
-      result = attempt(Timing::Loose, level++);
-      // What finer timing leaves open may be for want of knowing where things lie.
-      if (!spotted_ || (level <= kFinestSpotted && !report_.exact)) continue;
-      spots_ = spotted_ = false;
-      level = first;
-    }
-    if (result != Result::Final && (!judged_ || !report_.gaps.empty())) {
-      // What loose timing has left open says more than that strict timing skips moments.
-      const std::optional<Report> loose = judged_ ? std::optional(report_) : std::nullopt;
-      attempt(Timing::Strict, 0);
-      if (loose && !report_.gaps.empty()) {
-        const Report::Gap last = report_.gaps.back();
-        report_.gaps = loose->gaps;
-        if (exhausted_) report_.gaps.push_back(last);
-        report_.positions = loose->positions;
-      }
-    }
+    climb();
     const Module& module = study_.summary.module();
     const auto endings =
         std::ssize(module.conditions) - std::ranges::count(module.conditions, Condition::Kind::Never, &Condition::kind);
     if (!report_.gaps.empty() && std::ssize(report_.walkthroughs) < endings) addPlaysOf(scouted());
+    const auto isStillDoubted = [&](const Report::Walkthrough& one) {
+      return std::ranges::count(report_.gaps, module.conditions[one.ending].location, &Report::Gap::location) != 0;
+    };
+    if (!exhausted_ && std::ranges::any_of(report_.walkthroughs, isStillDoubted)) climb();
     if (exhausted_ && !report_.gaps.empty() && study_.saved == nullptr) nameUnwalkedEndings();
     if (isDoomedSave()) report_.problems.push_back({Problem::Kind::DeadEnd, "load", "this save can't be finished"});
     if (study_.saved != nullptr && study_.saved->stage.object) doubtHalfSaidSave();
@@ -76,6 +61,30 @@ class Verifier {
     TooLarge,
     Unsuited,
   };
+
+  /// From the coarsest timing to the finest.
+  void climb() {
+    Result result = Result::Doubtful;
+    const std::size_t first = study_.hasBackground() ? 1 : 0;
+    for (std::size_t level = first; level < kPrecisions.size() && result == Result::Doubtful;) {
+      result = attempt(Timing::Loose, level++);
+      // What finer timing leaves open may be for want of knowing where things lie.
+      if (!spotted_ || (level <= kFinestSpotted && !report_.exact)) continue;
+      spots_ = spotted_ = false;
+      level = first;
+    }
+    if (result != Result::Final && (!judged_ || !report_.gaps.empty())) {
+      // What loose timing has left open says more than that strict timing skips moments.
+      const std::optional<Report> loose = judged_ ? std::optional(report_) : std::nullopt;
+      attempt(Timing::Strict, 0);
+      if (loose && !report_.gaps.empty()) {
+        const Report::Gap last = report_.gaps.back();
+        report_.gaps = loose->gaps;
+        if (exhausted_) report_.gaps.push_back(last);
+        report_.positions = loose->positions;
+      }
+    }
+  }
 
   const Report& scouted() { return scouted_ ? *scouted_ : scouted_.emplace(scout(study_, budget_)); }
 

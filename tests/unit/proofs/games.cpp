@@ -241,6 +241,10 @@ constexpr std::array kPuzzles = {
     Puzzle{"var told@ = false\n"
            "script s@ on Use o@ if (?) { [Seq|Once] { All { Seq { $hold told@ = true } Choose {\n"
            "  option \"Yes\" do Seq { if (told@) $solve }\n} } } }"},
+    // Small talk in the background, during which the player is free.
+    Puzzle{"var busy@ = false\nscript s@ on Use o@ if (?) { [$solve|if (busy@) $harm else $solve] }\n"
+           "script t@ on Take o@ { busy@ = true Race { waitEvent(\"Never\") Loop { Choose {\n"
+           "  option \"Chat\" do guy: \"Hm.\" option \"Bye\" do break\n} } } busy@ = false }"},
     // Whatever comes.
     Puzzle{"script s@ on Use o@ if (?) { $statement if ($test) $solve }\nscript t@ $stray"},
 };
