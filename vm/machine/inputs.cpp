@@ -179,8 +179,10 @@ Refusal Machine::click(std::string_view name, Fold fold) {
 Refusal Machine::clickThing(ThingId thing) {
   if (Refusal refusal = whyNoSentence()) return refusal;
   if (Refusal refusal = whyOutOfReach(thing)) return refusal;
-  runtime_.beginInstant();
   const Stage& stage = state().stage;
+  // The first object may have gone since its click. A script that took the sentence's start may have meant that.
+  if (Refusal refusal = stage.object && !stage.taken ? whyOutOfReach(stage.object) : std::nullopt) return refusal;
+  runtime_.beginInstant();
   if (const VerbId click(declaredVerbs(module()).size()); !stage.verb && module().verbs.has(click)) {
     beginSentence(runtime_, click);
     triggerSentence(runtime_, thing, true);
