@@ -20,7 +20,7 @@ Move ofScript(const Script& script, Nouns nouns) {
                                          : !nouns[at];
     };
     if (trigger.kind == Trigger::Kind::Sentence && fits(0) && fits(1))
-      return {Move::Kind::Sentence, trigger.verb, nouns[0], nouns[1], 0, {}, trigger.location};
+      return {Move::Kind::Sentence, Move::Part::Whole, trigger.verb, nouns[0], nouns[1], 0, {}, trigger.location};
   }
   return {.kind = Move::Kind::Strike, .text = script.name, .location = script.location};
 }

@@ -30,7 +30,10 @@ std::string waitCommand(Micros duration) {
 
 std::string commandFor(const Module& module, const Move& move) {
   switch (move.kind) {
-    case Move::Kind::Sentence: return (module.verbs[move.verb].implied ? "" : "do ") + sentenceOf(module, move);
+    case Move::Kind::Sentence:
+      if (move.part == Move::Part::Whole)
+        return (module.verbs[move.verb].implied ? "" : "do ") + sentenceOf(module, move);
+      return "click " + module.things[move.part == Move::Part::Start ? move.first : move.second].name;
     case Move::Kind::Click: return "click " + word(move.text);
     case Move::Kind::Key: return "key " + word(move.text);
     case Move::Kind::Button: {
@@ -70,7 +73,7 @@ std::string describe(const Module& module, const Move& move) {
   }
 }
 
-std::vector<std::string> commandsTo(const Moment& last, bool fromSave) {
+std::vector<std::string> commandsTo(const Module& module, const Moment& last, bool fromSave) {
   std::vector<const Moment*> moments;
   for (const Moment* at = &last; at->previous != nullptr; at = at->previous) moments.push_back(at);
   std::ranges::reverse(moments);
@@ -91,6 +94,8 @@ std::vector<std::string> commandsTo(const Moment& last, bool fromSave) {
     const bool due = !after.failure && !after.tasks.timers.empty() && after.tasks.timers.first().due <= after.now;
     const bool hasty = settled == next || (settled == input && due) || (input == 0 && fromSave);
     const std::size_t rest = hasty ? input + 1 : settled + 1;
+    if (const Move& move = moments[input]->move; move.part == Move::Part::Start)
+      commands.push_back(fmt::format("click {} &", module.verbs[move.verb].name));
     addRolls(input, rest);
     if (input > 0 || (hasty && !fromSave)) commands.push_back(moments[input]->command + (hasty ? " &" : ""));
     // A load tests no ending and no `never`, but any event does.

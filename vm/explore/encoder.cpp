@@ -146,7 +146,7 @@ void Encoder::count(const void* owner, std::size_t from, std::string_view name, 
 }
 
 void Encoder::writeStage() {
-  // No script reads an animation. A move is a whole sentence, so only a cut finds one half said.
+  // No script reads an animation. At rest, a verb by itself adds nothing to what the player can say.
   const auto& [room, things, animations, verb, object, taken, reached, over, chains, player, descriptions,
                roomDescriptions] = runtime_->state.stage;
   out_.write(room, player, player && !summary_.switchesPlayer() ? things[player].room : RoomId(), over);
@@ -159,7 +159,8 @@ void Encoder::writeStage() {
     out_.write(RoomId());
     count(&summary_[cell], from, "description", placeOfStore(summary_, cell));
   }
-  if (!runtime_->state.work.frames.empty()) out_.write(verb, object, taken);
+  out_.write(object);
+  if (object || !runtime_->state.work.frames.empty()) out_.write(verb, taken);
   for (const auto& [script, trigger, heard] : chains) out_.write(script, trigger, heard);
   out_.write(ScriptId());
   if (!timed_ || !(summary_.uses(Builtin::WalkToPos) || summary_.uses(Builtin::WalkToObj) ||

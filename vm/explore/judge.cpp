@@ -112,7 +112,7 @@ class Judge {
     return found;
   }
 
-  Play playTo(const Moment& last) const { return commandsTo(last, stepper_.study().saved != nullptr); }
+  Play playTo(const Moment& last) const { return commandsTo(module_, last, stepper_.study().saved != nullptr); }
 
   /// By the plainest ways that really lead there. Where a route fails the other ways are costly, so `isOutdone` is
   /// asked.

@@ -5,10 +5,23 @@
 #include "vm/explore/stepper.hpp"
 
 namespace fabula::explore {
+namespace {
+
+bool say(Machine& machine, const Move& move) {
+  const Module& module = machine.module();
+  switch (move.part) {
+    case Move::Part::Whole: return !machine.sentence(move.verb, move.first, move.second);
+    case Move::Part::Start:
+      return !machine.click(module.verbs[move.verb].name) && !machine.click(module.things[move.first].name);
+    default: return machine.state().stage.object == move.first && !machine.click(module.things[move.second].name);
+  }
+}
+
+}  // namespace
 
 bool giveInput(Machine& machine, const Move& move) {
   switch (move.kind) {
-    case Move::Kind::Sentence: return !machine.sentence(move.verb, move.first, move.second);
+    case Move::Kind::Sentence: return say(machine, move);
     case Move::Kind::Click: return !machine.click(move.text);
     case Move::Kind::Key: return !machine.key(move.text);
     case Move::Kind::Button: return press(machine, buttonOf(machine.module(), move));
@@ -131,8 +144,14 @@ void Stepper::addSentencesAndClicks(const State& state, std::vector<Move>& moves
             (varies(CellKind::Whereabouts) || thing.room == state.stage.room));
   };
   if (!machine_.whyNoSentence()) {
-    for (const Move& sentence : slice_.sentences()) {
-      if (mayBeInReach(sentence.first) && mayBeInReach(sentence.second)) moves.push_back(sentence);
+    const auto offer = [&](const Move& move) {
+      if (std::ranges::all_of(move.reachesFor(), mayBeInReach)) moves.push_back(move);
+    };
+    std::ranges::for_each(slice_.sentences(), offer);
+    if (study_.pauses) std::ranges::for_each(slice_.starts(), offer);
+    for (Move rest : state.stage.object ? slice_.sentences() : std::vector<Move>()) {
+      rest.part = state.stage.taken ? Move::Part::RestOfTaken : Move::Part::Rest;
+      if (rest.verb == state.stage.verb && rest.first == state.stage.object && rest.second) offer(rest);
     }
   }
   if (const Scene* scene = currentScene(runtime_)) {
@@ -165,8 +184,7 @@ bool Stepper::isInReach(const Known& known, std::span<const u32> values, ThingId
 
 bool Stepper::isPossible(const Known& known, std::span<const u32> values, const Move& move) {
   if (move.kind == Move::Kind::Sentence)
-    return (!move.first || isInReach(known, values, move.first)) &&
-           (!move.second || isInReach(known, values, move.second));
+    return std::ranges::all_of(move.reachesFor(), [&](ThingId id) { return !id || isInReach(known, values, id); });
   if (move.kind != Move::Kind::Click) return true;
   machine_.restore(*known.state);
   for (const Sprite& sprite : currentScene(runtime_)->sprites) {

@@ -478,7 +478,7 @@ class PatchProver {
     Host nobody;
     Machine before(old_.stepper.study().real, nobody), after(new_.stepper.study().real, nobody);
     before.restore(last->state);
-    Play play = commandsTo(*last, false);
+    Play play = commandsTo(before.module(), *last, false);
     const auto verified = [&](const Machine& saved) {
       return verify(saved.game(), {.limits = limits, .saved = &saved.state(), .goals = old_.stepper.study().goals});
     };
@@ -516,13 +516,7 @@ class PatchProver {
   std::vector<Seed> seeds_;
 };
 
-}  // namespace
-
-PatchReport provePatch(const std::shared_ptr<const Game>& before, const std::shared_ptr<const Game>& after,
-                       const Limits& limits, const Goals& goals) {
-  Budget budget(limits.proceed, limits.maxBytes);
-  Study old(before, limits.maxSteps, budget, {.goals = goals});
-  Study now(after, limits.maxSteps, budget, {.before = &old, .goals = goals});
+PatchReport proveEverFiner(Study& old, Study& now, const Limits& limits, Budget& budget) {
   std::array<Refinements, 2> refinements;
   PatchReport report;
   Lanes::Scope oldLanes = Lanes::Scope::ScriptsAndEntities;
@@ -545,6 +539,19 @@ PatchReport provePatch(const std::shared_ptr<const Game>& before, const std::sha
   report.newGaps.push_back(
       {"whether every save can be finished depends on exact timing, or on a counter's exact value"});
   return report;
+}
+
+}  // namespace
+
+PatchReport provePatch(const std::shared_ptr<const Game>& before, const std::shared_ptr<const Game>& after,
+                       const Limits& limits, const Goals& goals) {
+  Budget budget(limits.proceed, limits.maxBytes);
+  Study old(before, limits.maxSteps, budget, {.goals = goals});
+  Study now(after, limits.maxSteps, budget, {.before = &old, .goals = goals});
+  PatchReport report = proveEverFiner(old, now, limits, budget);
+  if (!report.problems.empty() || !report.oldGaps.empty() || !report.newGaps.empty() || !old.hasPauses()) return report;
+  old.pauses = now.pauses = true;
+  return proveEverFiner(old, now, limits, budget);
 }
 
 }  // namespace fabula::explore

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -74,7 +75,15 @@ struct Move {
     Rest,      ///< Nothing more strikes at this instant.
     Elapse,    ///< Time passes, and nothing strikes.
   };
+  /// Of a sentence. By clicks, time can pass before its second object.
+  enum class Part : u8 {
+    Whole,
+    Start,
+    Rest,
+    RestOfTaken,  ///< A trigger has taken the start, so the first object needn't be in reach any more.
+  };
   Kind kind = Kind::Start;
+  Part part = Part::Whole;
   VerbId verb;
   ThingId first, second;
   i64 number = 0;
@@ -83,6 +92,8 @@ struct Move {
   friend auto operator<=>(const Move&, const Move&) = default;
 
   bool isInput() const { return kind <= Kind::Floor; }
+  /// Those of a sentence's objects that must be in reach.
+  std::array<ThingId, 2> reachesFor() const { return {part == Part::RestOfTaken ? ThingId() : first, second}; }
   /// An input that the player may not have.
   bool isUnsure() const { return kind == Kind::Aside && number == 0; }
 };

@@ -102,7 +102,8 @@ std::array<u32, 2> Graph::objectsOf(const Move& move) const {
         id ? stepper.variables().ofCell(stepper.study().summary.cell(CellKind::Whereabouts, id.index)) : kNone;
     return place != kNone && stepper.variables().isPortable(place) ? place : kNone;
   };
-  return {placeOf(move.first), placeOf(move.second)};
+  const auto [first, second] = move.reachesFor();
+  return {placeOf(first), placeOf(second)};
 }
 
 Graph::Relation Graph::refusalsOf(u32 tree) {

@@ -78,7 +78,7 @@ class Replay {
 Micros untilForeground(const State& state);
 
 /// The play that leads there, as a play file has it.
-std::vector<std::string> commandsTo(const Moment& last, bool fromSave);
+std::vector<std::string> commandsTo(const Module& module, const Moment& last, bool fromSave);
 
 std::string waitCommand(Micros duration);
 /// For an input that a word or a number names.

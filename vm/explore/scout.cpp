@@ -210,7 +210,7 @@ class Scout final : Host {
   void tryOut(Lead lead) {
     if (!make(lead)) return;
     const State& state = runtime_.state;
-    const auto play = [&] { return commandsTo(momentAfter(lead), study_.saved != nullptr); };
+    const auto play = [&] { return commandsTo(runtime_.module, momentAfter(lead), study_.saved != nullptr); };
     if (const std::optional<Failure>& failure = state.failure) {
       if (std::ranges::count(report_.problems, failure->location, &Problem::location) == 0)
         report_.problems.push_back(problemOf(runtime_.module, *failure, play()));

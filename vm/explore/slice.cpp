@@ -5,6 +5,7 @@
 
 #include "vm/bytecode/traits.hpp"
 #include "vm/explore/buttons.hpp"
+#include "vm/explore/pauses.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -45,6 +46,16 @@ std::vector<FunctionId> withCallees(const Summary& summary, FunctionId function)
     }
   }
   return all;
+}
+
+bool mayCall(const Summary& summary, TriggerRef trigger, Builtin builtin) {
+  const Script& script = summary.module().scripts[trigger.script];
+  return std::ranges::any_of(std::array{script.body, script.triggers[trigger.trigger].guard}, [&](FunctionId function) {
+    const std::vector<FunctionId> code = function ? withCallees(summary, function) : std::vector<FunctionId>();
+    return std::ranges::any_of(summary.sitesOf(builtin), [&](NodeId site) {
+      return std::ranges::count(code, summary.flow()[site].function) > 0;
+    });
+  });
 }
 
 Slice::Slice(const Program& program, const Summary& summary, const WalkBounds& walkBounds, Timing timing,
@@ -333,13 +344,8 @@ void Slice::listSentences() {
       for (const ThingId other : second ? matching(*second) : std::vector<ThingId>(1)) addSentence(trigger, one, other);
     }
   };
-  const auto reaches = [&](FunctionId function, Builtin builtin) {
-    const std::vector<FunctionId> code = function ? withCallees(summary_, function) : std::vector<FunctionId>();
-    return std::ranges::any_of(summary_.sitesOf(builtin), [&](NodeId site) {
-      return std::ranges::count(code, summary_.flow()[site].function) > 0;
-    });
-  };
   sentences_.clear();
+  starts_ = startsOfSentences(program_, summary_);
   for (const Program::VerbInfo& verb : program_.verbs) {
     for (const auto& [first, refs] : verb.byFirstObject) {
       const auto isAlone = [&](TriggerRef ref) { return program_.trigger(ref).alone; };
@@ -356,8 +362,12 @@ void Slice::listSentences() {
         if (std::ranges::any_of(refs, isAlone) || (trigger.guard && matters(trigger.guard)))
           addAll(trigger, first, ThingId());
         for (const TriggerRef longer : refs) {
-          if (program_.trigger(longer).objects.size() == 2) addAll(trigger, first, program_.trigger(longer).objects[1]);
+          if (program_.trigger(longer).objects.size() == 2 && isIdle(longer))
+            addAll(trigger, first, program_.trigger(longer).objects[1]);
         }
+        // It may make the guard of an `on *` hold for the rest of the sentence. The first is as good a second as any.
+        if (!std::ranges::all_of(program_.anySentence, [&](TriggerRef any) { return isIdle(any); }))
+          addSentence(trigger, first, first);
       }
     }
     for (const TriggerRef ref : verb.fallbacks) {
@@ -373,8 +383,12 @@ void Slice::listSentences() {
     // Unless it looks at the second object, it does the same without one.
     const auto hasChanged = [&](FunctionId id) { return changed_.contains(id); };
     const bool takesTwo = std::ranges::any_of(withCallees(summary_, module.scripts[ref.script].body), hasChanged) ||
-                          reaches(module.scripts[ref.script].body, Builtin::Noun2) ||
-                          reaches(trigger.guard, Builtin::Noun2);
+                          mayCall(summary_, ref, Builtin::Noun2);
+    // After a pause its first object may be out of reach.
+    for (const Move& start : mayCall(summary_, ref, Builtin::Noun1) ? starts_ : std::vector<Move>()) {
+      trigger.verb = start.verb;
+      addAll(trigger, start.first, ThingId());
+    }
     for (trigger.verb = VerbId(0); trigger.verb.index < declaredVerbs(module).size(); ++trigger.verb.index) {
       if (program_.verbs[trigger.verb].standsAlone()) addSentence(trigger, {}, {});
       addAll(trigger, {}, std::nullopt);
@@ -385,7 +399,11 @@ void Slice::listSentences() {
   std::ranges::stable_sort(sentences_, {}, words);
   const auto same = [&](const Move& one, const Move& other) { return words(one) == words(other); };
   sentences_.erase(std::unique(sentences_.begin(), sentences_.end(), same), sentences_.end());
-  std::ranges::stable_sort(sentences_, {}, &Move::location);
+  std::erase_if(starts_, [&](const Move& start) {
+    const auto next = std::ranges::lower_bound(sentences_, std::tuple(start.verb, start.first, ThingId(0)), {}, words);
+    return next == sentences_.end() || next->verb != start.verb || next->first != start.first || !next->second;
+  });
+  std::ranges::stable_sort(sentences_, {}, [](const Move& move) { return std::pair(move.location, !!move.second); });
 }
 
 void Slice::listSceneInputs() {

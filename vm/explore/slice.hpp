@@ -74,6 +74,8 @@ class Slice {
 
   /// The sentences, and for each scene the clicks and keys, that can matter.
   const std::vector<Move>& sentences() const { return sentences_; }
+  /// Those of `startsOfSentences` whose rest can matter.
+  const std::vector<Move>& starts() const { return starts_; }
   const std::vector<Move>& inputsOf(std::size_t scene) const { return sceneInputs_[scene]; }
   const std::vector<Move>& buttons() const { return buttons_; }
 
@@ -115,7 +117,7 @@ class Slice {
   std::vector<bool> stutters_;  ///< For each function: whether a click on the floor and a wait can do all that it does.
   std::vector<bool> talks_;     ///< Likewise: whether it moves nothing either.
   std::vector<Aside> asides_;
-  std::vector<Move> sentences_, buttons_;
+  std::vector<Move> sentences_, starts_, buttons_;
   std::vector<std::vector<Move>> sceneInputs_;
 };
 
@@ -123,6 +125,8 @@ class Slice {
 std::vector<FunctionId> withCallees(const Summary& summary, FunctionId function);
 /// The nodes of its instructions.
 std::vector<NodeId> instructionsOf(const Summary& summary, FunctionId function);
+/// Whether a trigger's guard or script may call the built-in.
+bool mayCall(const Summary& summary, TriggerRef trigger, Builtin builtin);
 bool isWalk(const Summary& summary, NodeId instruction);
 /// Whether it is a walk of the thing that it is given, or may interrupt one.
 bool movesFirstOperand(const Summary& summary, NodeId instruction);

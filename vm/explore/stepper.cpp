@@ -166,7 +166,8 @@ std::optional<Outcome> Stepper::step(u32 control, std::span<const u32> values, c
   // Where a guess refuses the move, the player can't count on it.
   if (!give(move, pending)) return trail.guessed ? std::optional(Outcome{control}) : std::nullopt;
   run(runtime_, tracer_);
-  if (move.kind == Move::Kind::Sentence && hasStuttered(*known.state, walking)) return std::nullopt;
+  if (move.kind == Move::Kind::Sentence && move.part != Move::Part::Start && hasStuttered(*known.state, walking))
+    return std::nullopt;
   if (isLoose() || move.kind == Move::Kind::Floor) dropFloorWalk(runtime_);
   if (!isLoose()) noteSkippedMoments(known, move, pending);
   if (!isLoose() && !runWhileBusy()) return Outcome{unsettled()};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "vm/explore/lanes.hpp"
+#include "vm/explore/pauses.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -66,6 +67,11 @@ std::string Study::noWayToWin() const {
   const std::string endings = aim();
   if (!goals.empty()) return endings + " can't be reached";
   return "no" + endings.substr(endings.find(' ')) + " can be reached";
+}
+
+bool Study::hasPauses() const {
+  return !startsOfSentences(real->program(), summary).empty() &&
+         !Slice(real->program(), summary, walkBounds, Timing::Strict, seeds, {}).starts().empty();
 }
 
 bool Study::hasBackground() const {

@@ -18,6 +18,8 @@ struct Study {
 
   /// Whether some clock may run while the player thinks.
   bool hasBackground() const;
+  /// Whether such a pause could matter.
+  bool hasPauses() const;
   /// Whether a player who reaches it isn't stuck.
   bool wins(ConditionId ending) const;
   /// Those endings in words: "a `final` ending".
@@ -36,6 +38,7 @@ struct Study {
   bool hasFinalEnding;
   Goals goals;
   Slice::Seeds seeds;
+  bool pauses = false;  ///< The player may also pause before a sentence's second object.
 
  private:
   Study(const std::shared_ptr<const Game>& game, u64 maxSteps, Budget& budget, const Brief& brief,

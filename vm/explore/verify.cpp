@@ -21,12 +21,13 @@ constexpr std::size_t kFinestSpotted = 3;  ///< Of the precisions.
 /// Tries one kind of search after another, the cheaper first, until one has the answer.
 class Verifier {
  public:
-  Verifier(const std::shared_ptr<const Game>& game, const VerifyOptions& options)
-      : budget_(options.limits.proceed, options.limits.maxBytes),
-        study_(game, options.limits.maxSteps, budget_, {.saved = options.saved, .goals = options.goals}),
-        method_(options.method),
+  Verifier(const Study& study, Budget& budget, VerifyOptions::Method method, Report known = {})
+      : budget_(budget),
+        study_(study),
+        method_(method),
         shortcut_(study_, budget_, method_ == VerifyOptions::Method::GuessesFirst, second_),
         earlyPlays_(study_, budget_, method_ == VerifyOptions::Method::GuessesFirst),
+        report_(std::move(known)),
         small_(method_ <= VerifyOptions::Method::EveryPosition) {}
 
   Report verify() {
@@ -41,7 +42,6 @@ class Verifier {
     if (!exhausted_ && std::ranges::any_of(report_.walkthroughs, isStillDoubted)) climb();
     if (exhausted_ && !report_.gaps.empty() && study_.saved == nullptr) nameUnwalkedEndings();
     if (isDoomedSave()) report_.problems.push_back({Problem::Kind::DeadEnd, "load", "this save can't be finished"});
-    if (study_.saved != nullptr && study_.saved->stage.object) doubtHalfSaidSave();
     if (endings == 0) {
       report_.problems.push_back(
           {Problem::Kind::EndingUnreachable, "",
@@ -214,13 +214,6 @@ class Verifier {
            std::ranges::none_of(report_.walkthroughs, wins);
   }
 
-  /// A move is a whole sentence, but the rest of one may be just the way out.
-  void doubtHalfSaidSave() {
-    if (std::erase_if(report_.problems, [](const Problem& one) { return one.name == "load"; }) != 0)
-      report_.gaps.push_back(
-          {"the save is lost unless the sentence that it has begun helps: finish that, and save again"});
-  }
-
   bool isWalked() const { return study_.saved != nullptr || unwalkedEndings(study_.summary.module(), report_).empty(); }
 
   void adopt(Report answer) {
@@ -239,8 +232,8 @@ class Verifier {
     return Result::Final;
   }
 
-  Budget budget_;
-  Study study_;
+  Budget& budget_;
+  const Study& study_;
   VerifyOptions::Method method_;
   SecondOpinion second_ = [this](ConditionId id) { return secondOpinion(id); };
   Shortcut shortcut_;
@@ -262,7 +255,16 @@ std::string_view nameOf(Problem::Kind kind) {
 }
 
 Report verify(const std::shared_ptr<const Game>& game, const VerifyOptions& options) {
-  return Verifier(game, options).verify();
+  Budget budget(options.limits.proceed, options.limits.maxBytes);
+  Study study(game, options.limits.maxSteps, budget, {.saved = options.saved, .goals = options.goals});
+  Report report = Verifier(study, budget, options.method).verify();
+  if (report.verdict() != Report::Verdict::Ok || !study.hasPauses()) return report;
+  // Not every host lets the player pause, so whole sentences come first, and have to do by themselves.
+  study.pauses = true;
+  Report paused = Verifier(study, budget, options.method, {.walkthroughs = report.walkthroughs}).verify();
+  for (Problem& problem : paused.problems)
+    problem.message += "; it needs a pause before a second object, which `alone` on the shorter trigger makes harmless";
+  return paused.verdict() == Report::Verdict::Ok ? report : paused;
 }
 
 }  // namespace fabula::explore

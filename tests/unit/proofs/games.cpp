@@ -245,6 +245,10 @@ constexpr std::array kPuzzles = {
     Puzzle{"var busy@ = false\nscript s@ on Use o@ if (?) { [$solve|if (busy@) $harm else $solve] }\n"
            "script t@ on Take o@ { busy@ = true Race { waitEvent(\"Never\") Loop { Choose {\n"
            "  option \"Chat\" do guy: \"Hm.\" option \"Bye\" do break\n} } } busy@ = false }"},
+    // The start of a sentence has a trigger of its own, and the rest may come when its script has ended.
+    Puzzle{"var lit@ = false\n"
+           "script t@ on Use o@[| if (not p)] { lit@ = true [$step|hide(o@) $hold show(o@)] $hold lit@ = false }\n"
+           "script s@ on Use o@ [door|*] if (?) { if (lit@) $solve else Seq { [|$harm] } }"},
     // Whatever comes.
     Puzzle{"script s@ on Use o@ if (?) { $statement if ($test) $solve }\nscript t@ $stray"},
 };

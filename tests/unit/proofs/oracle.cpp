@@ -44,9 +44,7 @@ void forgetThePast(save::Snapshot& save, const Module& module) {
   }
   for (save::SavedThing& thing : save.things) thing.position = rounded(thing.position);
   save.now = 0;
-  save.random = save.object = 0;
-  save.verb = kNone;
-  save.taken = false;
+  save.random = 0;
   for (u32 script = 0; script < save.visits.size(); ++script) {
     const bool counted = module.scripts[ScriptId(script)].name.starts_with("counted");
     save.visits[script] = std::min<i64>(save.visits[script], counted ? 3 : 0);
@@ -54,7 +52,7 @@ void forgetThePast(save::Snapshot& save, const Module& module) {
 }
 
 struct Move {
-  enum class Kind : u8 { Start, Wait, Sentence, Click, Answer };
+  enum class Kind : u8 { Start, Wait, Sentence, Begin, Finish, Click, Answer };
   Kind kind = Kind::Start;
   u32 index = 0;  ///< Of the verb, the point or the option; or the milliseconds.
   ThingId first, second;
@@ -158,10 +156,17 @@ class Explorer final : Host, Observer {
       for (const ThingId first : things) {
         moves.push_back({Move::Kind::Sentence, verb, first});
         if (module_.verbs[VerbId(verb)].implied) continue;
+        if (grid_.pauses && takesStartAndWhole(module_, VerbId(verb), first))
+          moves.push_back({Move::Kind::Begin, verb, first});
         const std::size_t seconds = tellsSecondsApart(VerbId(verb), first) ? things.size() : 1;
         for (const ThingId second : std::span(things).first(seconds))
           moves.push_back({Move::Kind::Sentence, verb, first, second});
       }
+    }
+    const Stage& stage = machine_.state().stage;
+    for (const ThingId second : things) {
+      if (stage.object && (stage.taken || std::ranges::count(things, stage.object) != 0))
+        moves.push_back({Move::Kind::Finish, 0, second});
     }
     for (u32 point = 0; point < grid_.floor.size(); ++point) moves.push_back({Move::Kind::Click, point});
     return moves;
@@ -190,6 +195,8 @@ class Explorer final : Host, Observer {
       case Move::Kind::Start: machine_.start(); break;
       case Move::Kind::Wait: machine_.advance(Micros{move.index} * 1000); break;
       case Move::Kind::Sentence: refusal = machine_.sentence(VerbId(move.index), move.first, move.second); break;
+      case Move::Kind::Begin: refusal = machine_.click(module_.verbs[VerbId(move.index)].name); [[fallthrough]];
+      case Move::Kind::Finish: refusal = refusal ? refusal : machine_.click(module_.things[move.first].name); break;
       case Move::Kind::Click: refusal = machine_.walk(grid_.floor[move.index]); break;
       case Move::Kind::Answer: refusal = machine_.answer(Value::ofInt(move.index + 1)); break;
     }
@@ -207,7 +214,7 @@ class Explorer final : Host, Observer {
       scriptRan_ = false;
       make(move);
       // Most sentences start nothing, and a save for each of them would take most of the time.
-      moved_ = move.kind != Move::Kind::Sentence || scriptRan_ || machine_.failure();
+      moved_ = move.kind != Move::Kind::Sentence || scriptRan_ || machine_.failure() || state.stage.object;
       if (moved_) {
         const u32 to = arrive(from, move);
         nodes_[from].edges.push_back({to, move.kind});
@@ -263,6 +270,10 @@ class Explorer final : Host, Observer {
       case Move::Kind::Click:
         return fmt::format("walk {} {} &\n", grid_.floor[move.index].x, grid_.floor[move.index].y);
       case Move::Kind::Answer: return fmt::format("answer {} &\n", move.index + 1);
+      case Move::Kind::Begin:
+        return fmt::format("click {} &\nclick {} &\n", module_.verbs[VerbId(move.index)].name,
+                           module_.things[move.first].name);
+      case Move::Kind::Finish: return fmt::format("click {} &\n", module_.things[move.first].name);
       case Move::Kind::Sentence: break;
     }
     const Verb& verb = module_.verbs[VerbId(move.index)];
@@ -348,6 +359,17 @@ class Explorer final : Host, Observer {
 };
 
 }  // namespace
+
+bool takesStartAndWhole(const Module& module, VerbId verb, ThingId first) {
+  bool start = false, whole = false;
+  for (const Script& script : module.scripts) {
+    for (const Trigger& trigger : script.triggers) {
+      start |= trigger.verb == verb && trigger.objects == std::vector{first} && !trigger.alone;
+      whole |= trigger.verb == verb && trigger.objects.size() == 2;
+    }
+  }
+  return start && whole;
+}
 
 Survey survey(const std::shared_ptr<const Game>& game, const Grid& grid) { return Explorer(game, grid).survey(); }
 

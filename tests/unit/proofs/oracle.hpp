@@ -19,6 +19,7 @@ struct Grid {
   std::vector<Point> floor;  ///< Where the player clicks.
   std::size_t maxStates = 0;
   std::string goal;  ///< If it is given, only this ending finishes the game.
+  bool pauses = false;  ///< The player may also click a sentence together, and take time over its second object.
 };
 
 /// What a player must do to come upon any of a game's problems.
@@ -40,6 +41,9 @@ Survey survey(const std::shared_ptr<const Game>& game, const Grid& grid);
 enum class Answer : u8 { No, Yes, Unknown };
 /// Whether a `final` ending, or any in a game without one, has been reached or still can be.
 Answer canFinish(const std::shared_ptr<const Game>& game, const State& from, const Grid& grid);
+
+/// Whether a trigger takes a sentence of this start before it is finished, and another takes a longer one.
+bool takesStartAndWhole(const Module& module, VerbId verb, ThingId first);
 
 /// Whether nothing is pending outside the background.
 inline bool isSettled(const Machine& machine) { return machine.state().tasks.foreground == 0; }

@@ -62,7 +62,7 @@ Replay replay(const std::shared_ptr<const Game>& game, const std::string& play) 
       if (outcome.kind == cli::Outcome::Kind::Failed) result.flaw = "it fails before its end";
       break;
     }
-    if (machine.busy() && (line.starts_with("do ") || line.starts_with("walk "))) result.flaw = "it acts while busy";
+    if (machine.busy() && (line.starts_with("do ") || line.starts_with("walk ") || line.starts_with("click "))) result.flaw = "it acts while busy";
     if (isSettled(machine) && !line.starts_with("roll ")) result.before = machine.state();
     outcome = player.execute(line);
   }
@@ -82,7 +82,12 @@ Replay replay(const std::shared_ptr<const Game>& game, const std::string& play) 
 class Judge {
  public:
   explicit Judge(const std::string& source, std::string goal = "")
-      : game_(compileGame(source)), goal_(std::move(goal)), found_(survey(game_, aimed(kGrid))) {}
+      : game_(compileGame(source)), goal_(std::move(goal)), found_(survey(game_, aimed(kGrid))) {
+    // Pauses in a sentence are no way out, but they must do no harm.
+    if (!found_.complete || !found_.problems.empty() || !hasPauses()) return;
+    Survey paused = survey(game_, aimed(kGrid, true));
+    if (paused.complete) found_ = std::move(paused);
+  }
 
   const Survey& found() const { return found_; }
 
@@ -117,9 +122,20 @@ class Judge {
   }
 
  private:
-  Grid aimed(Grid grid) const {
+  Grid aimed(Grid grid, bool pauses = false) const {
     grid.goal = goal_;
+    grid.pauses = pauses;
     return grid;
+  }
+
+  bool hasPauses() const {
+    const Module& module = game_->module();
+    for (const VerbId verb : module.verbs.ids()) {
+      for (const ThingId thing : module.things.ids()) {
+        if (takesStartAndWhole(module, verb, thing)) return true;
+      }
+    }
+    return false;
   }
 
   std::string objection(const Report::Problem& problem, const Report& report) const {
@@ -169,7 +185,8 @@ class Judge {
   /// The three searches mostly give the same plays.
   Answer canFinishFrom(const State& state, const std::string& play, const Grid& grid) const {
     const auto [known, fresh] = answers_.try_emplace({play, grid.tick});
-    return fresh ? known->second = canFinish(game_, state, aimed(grid)) : known->second;
+    const bool pauses = play.find("click Use") != std::string::npos;
+    return fresh ? known->second = canFinish(game_, state, aimed(grid, pauses)) : known->second;
   }
 
   std::shared_ptr<const Game> game_;
@@ -221,6 +238,8 @@ TEST_CASE("the oracle judges games whose verdicts are known") {
   CHECK(sortOfGame("script s on Use pot { Once { varSet(won, random(3) < 2) } }") == "plainly faulty, dead-end");
   CHECK(sortOfGame(win + "script t on Use pot door { varSet(lit, true) } never dark when lit") ==
         "plainly faulty, never-violated");
+  CHECK(sortOfGame(win + "script t on Use pot { lit = true delay(500) lit = false }\n"
+                         "script u on Use pot door { if (not lit) hide(door) }") == "plainly faulty, dead-end");
   CHECK(sortOfGame(win + "script t on Use pot { if (lit) hide(door) varSet(lit, true) } ending first when lit") ==
         "ruined only after an ending, dead-end");
   CHECK(sortOfGame(win + "script t on timer 2000 { varSet(lit, true) delay(500) varSet(lit, false) }\n"
