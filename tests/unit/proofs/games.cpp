@@ -247,8 +247,8 @@ constexpr std::array kPuzzles = {
            "  option \"Chat\" do guy: \"Hm.\" option \"Bye\" do break\n} } } busy@ = false }"},
     // The start of a sentence has a trigger of its own, and the rest may come when its script has ended.
     Puzzle{"var lit@ = false\n"
-           "script t@ on Use o@[| if (not p)] { lit@ = true [$step|hide(o@) $hold show(o@)] $hold lit@ = false }\n"
-           "script s@ on Use o@ [door|*] if (?) { if (lit@) $solve else Seq { [|$harm] } }"},
+           "script t@ on Use o@[ if (not p)|] { lit@ = true [$step|hide(o@) $hold show(o@)] $hold lit@ = false }\n"
+           "script s@ on Use o@ door if (?) { if (lit@) $solve else Seq { [|$harm] } }"},
     // Whatever comes.
     Puzzle{"script s@ on Use o@ if (?) { $statement if ($test) $solve }\nscript t@ $stray"},
 };
