@@ -39,7 +39,13 @@ std::vector<Group> groupsOf(const Slice& slice, const Table<CellId, u32>& ranks)
   };
   std::vector<Group> groups(module.functions.size());
   std::vector<Group> whole(module.functions.size());
-  for (const FunctionId function : summary.calleesFirst()) {
+  // A hub that jumps back to itself has no place in that order.
+  std::vector<FunctionId> functions = summary.calleesFirst();
+  const std::set<FunctionId> ordered(functions.begin(), functions.end());
+  for (const FunctionId id : module.functions.ids()) {
+    if (!ordered.contains(id)) functions.push_back(id);
+  }
+  for (const FunctionId function : functions) {
     const std::vector<u32> options = optionsIn(module.functions[function]);
     std::map<u32, Group> byOption;
     for (const NodeId id : instructionsOf(summary, function)) {
@@ -47,7 +53,7 @@ std::vector<Group> groupsOf(const Slice& slice, const Table<CellId, u32>& ranks)
       useAll(group, id);
       for (const FunctionId callee :
            flow.instruction(id)->op != Op::Builtin ? summary[id].callees : std::vector<FunctionId>()) {
-        for (const auto& [rank, writes] : whole[callee.index]) group[rank] |= writes;
+        for (const auto& [rank, writes] : ordered.contains(callee) ? whole[callee.index] : Group()) group[rank] |= writes;
       }
       // A copy belongs beside its original, however much else the script does.
       if (summary[id].stores.size() != 1 || flow.instruction(id)->op != Op::Store) continue;
