@@ -232,9 +232,17 @@ void Stepper::forgetWhatIsSpent() {
   for (const u32 variable : trail.writes) {
     if (variables_.isLane(variable)) continue;
     const Summary::Cell& cell = study_.summary[variables_.cellOf(variable)];
-    if (cell.kind != CellKind::Held || !state.stage.things[ThingId(cell.index)].holder) continue;
-    const u32 place = variables_.ofCell(study_.summary.cell(CellKind::Whereabouts, cell.index));
-    if (place != kNone && variables_.forgotten()[place] != kNone) trail.spent.insert(place);
+    if (cell.kind != CellKind::Held && cell.kind != CellKind::Hidden) continue;
+    const auto variableOf = [&](CellKind kind) { return variables_.ofCell(study_.summary.cell(kind, cell.index)); };
+    const u32 place = variableOf(CellKind::Whereabouts);
+    const ThingState& thing = state.stage.things[ThingId(cell.index)];
+    if (place == kNone || variables_.forgotten()[place] == kNone ||
+        !(cell.kind == CellKind::Held ? thing.holder.has_value() : thing.hidden))
+      continue;
+    // One that was handed over, and so never hidden, is back in its place when it is given away.
+    tracer_.read(variableOf(CellKind::Held));
+    tracer_.read(variableOf(CellKind::Hidden));
+    if (thing.holder && (thing.hidden || variableOf(CellKind::Hidden) == kNone)) trail.spent.insert(place);
   }
   for (const u32 variable : trail.spent) tracer_.write(variable);
 }
