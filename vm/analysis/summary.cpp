@@ -91,6 +91,7 @@ void Summary::findPlayers() {
     if (thing && *thing != 0) named[*thing - 1] = true;
   }
   for (const ThingId id : module_.things.ids()) {
+    othersCarry_ |= module_.things[id].carrier && module_.things[id].carrier != module_.player;
     if (id == module_.player || foreign_.players.contains(id) ||
         (module_.things[id].character && (any || named[id.index])))
       players_.push_back(id);

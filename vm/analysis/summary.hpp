@@ -114,9 +114,9 @@ class Summary {
   bool losesEntities() const { return uses(Op::Destroy) || !foreign_.destroyed.empty(); }
   /// The values that an entity's code in this function holds as it waits.
   std::vector<NodeId> keptIn(FunctionId function) const;
-  /// Whether it can matter who has an item that the player hasn't.
+  /// Whether an item that the player hasn't may be somebody else's, or it can matter whether it is.
   bool sharesItems() const {
-    return switchesPlayer() || uses(Builtin::Carries) || uses(Builtin::InventoryAddTo) ||
+    return othersCarry_ || switchesPlayer() || uses(Builtin::Carries) || uses(Builtin::InventoryAddTo) ||
            uses(Builtin::InventoryRemoveFrom);
   }
   /// Whether its result can change with the current room or player.
@@ -162,6 +162,7 @@ class Summary {
   Table<NodeId, std::vector<NodeId>> users_;
   std::vector<FunctionId> calleesFirst_;
   std::vector<ThingId> players_;
+  bool othersCarry_ = false;  ///< From the start.
   std::vector<bool> usedOps_;
   std::vector<std::vector<NodeId>> builtinSites_;
 };

@@ -73,6 +73,14 @@ Move causeOf(const Model& model, const Rule& rule) {
   return task.entity != 0 ? ofEntity(task.entity) : ofTask(stepper, state, struck->timer.task, task.pc);
 }
 
+Move firstSynonymOf(const Module& module, const Move& sentence) {
+  for (const Script& script : module.scripts) {
+    if (std::ranges::count(script.triggers, sentence.location, &Trigger::location) == 0) continue;
+    if (Move first = ofScript(script, {sentence.first, sentence.second}); first.kind == sentence.kind) return first;
+  }
+  return sentence;
+}
+
 bool hasOwnEffect(const Slice& slice, const Move& option) {
   const Summary& summary = slice.summary();
   const auto changes = [&](NodeId id) {

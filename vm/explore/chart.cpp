@@ -106,6 +106,7 @@ class Charter {
     for (u32 rule = 0; rule < model_.rules().size(); ++rule) {
       if (!possible_[rule]) continue;
       Move move = causeOf(model_, model_.rules()[rule]);
+      if (move.kind == Move::Kind::Sentence) move = firstSynonymOf(module_, move);
       // The options of a list are one step, since their code is.
       if (move.kind == Move::Kind::Option) move.number = static_cast<u32>(move.number);
       const bool counts =
@@ -126,12 +127,19 @@ class Charter {
     for (const auto& [key, moves] : alike) {
       std::vector<u32> rules;
       for (const Move& move : moves) std::ranges::copy(byMove[move], std::back_inserter(rules));
-      addMove(moves.front(), moves.size() > 1 ? patternOf(moves) : labelOf(module_, moves.front()), rules);
+      const bool isSentence = moves.front().kind == Move::Kind::Sentence;
+      addMove(moves.front(), isSentence ? patternOf(moves, rules) : labelOf(module_, moves.front()), rules);
     }
   }
 
-  std::string patternOf(const std::vector<Move>& sentences) const {
-    std::string label = module_.verbs[sentences.front().verb].name;
+  std::string patternOf(const std::vector<Move>& sentences, const std::vector<u32>& rules) const {
+    std::set<VerbId> verbs;
+    for (const u32 rule : rules) {
+      if (const Move& move = model_.move(model_.rules()[rule].move); move.kind == Move::Kind::Sentence)
+        verbs.insert(move.verb);
+    }
+    std::string label = verbs.empty() ? module_.verbs[sentences.front().verb].name : "";
+    for (const VerbId verb : verbs) label += (label.empty() ? "" : "/") + module_.verbs[verb].name;
     for (const ThingId Move::*object : {&Move::first, &Move::second}) {
       const ThingId thing = sentences.front().*object;
       const bool same = std::ranges::all_of(sentences, [&](const Move& move) { return move.*object == thing; });
@@ -171,6 +179,7 @@ class Charter {
     }
     deed.advances = !advancing.empty();
     deed.rules = deed.advances ? advancing : !leaving.empty() ? leaving : !writing.empty() ? writing : rules;
+    if (deed.tries.empty()) deed.tries = deed.rules;
     // What follows a choice is no part of the option that it follows.
     if (move.kind == Move::Kind::Option && !hasOwnEffect(model_.stepper().slice(), move)) deed.rules = rules;
     deed.walks = !ends && !deed.advances && !leaving.empty() && move.kind == Move::Kind::Sentence && !move.second;
@@ -202,6 +211,8 @@ class Charter {
     for (const u32 rule : deed.rules) first = std::min(first, outlook.order[rule]);
     return first;
   }
+  /// What goes on with a deed may also go on with something else that starts the same script.
+  u32 begunBy(u32 rule) const { return begins_[rule] ? deedOf_[rule] : kNone; }
   static bool isEnding(const Deed& deed) { return deed.step.kind == Chart::Step::Kind::Ending; }
 
   void findNeeds() {
@@ -209,9 +220,13 @@ class Charter {
     for (Deed& deed : deeds_) deed.order = firstTime(deed, everything);
     std::ranges::stable_sort(deeds_, {}, [](const Deed& deed) { return std::pair(isEnding(deed), deed.order); });
     deedOf_.assign(model_.rules().size(), kNone);
+    begins_.resize(model_.rules().size());
     for (u32 deed = 0; deed < deeds_.size() && !isEnding(deeds_[deed]); ++deed) {
       for (const u32 rule : deeds_[deed].rules) deedOf_[rule] = deed;
-      for (const u32 rule : deeds_[deed].tries) deedOf_[rule] = deed;
+      for (const u32 rule : deeds_[deed].tries) {
+        deedOf_[rule] = deed;
+        begins_[rule] = true;
+      }
     }
     deedsBy_.resize(model_.rules().size());
     for (u32 deed = 0; deed < deeds_.size(); ++deed) {
@@ -248,7 +263,7 @@ class Charter {
   /// that it shows some ending to need.
   void findDependants(u32 id) {
     constexpr std::size_t kManyDeeds = 150;
-    const auto isForbidden = [&](u32 rule) { return deedOf_[rule] == id || !possible_[rule]; };
+    const auto isForbidden = [&](u32 rule) { return begunBy(rule) == id || !possible_[rule]; };
     const Relaxation::Outlook outlook = relaxation_.from(model_.start(), isForbidden);
     const auto isLost = [&](const Deed& deed) {
       return isEnding(deed) && deed.order != kNone && firstTime(deed, outlook) == kNone;
@@ -272,7 +287,7 @@ class Charter {
       return std::ranges::any_of(suspects, [&](u32 suspect) { return deeds_[deed].mayNeed.contains(suspect); });
     };
     const std::vector<bool> possible = possibleWithout(
-        [&](u32 rule) { return !possible_[rule] || std::ranges::binary_search(suspects, deedOf_[rule]); },
+        [&](u32 rule) { return !possible_[rule] || std::ranges::binary_search(suspects, begunBy(rule)); },
         [&](u32 rule) { return std::ranges::any_of(deedsBy_[rule], isInDoubt); });
     for (Deed& deed : deeds_) {
       const bool isPossible = std::ranges::any_of(deed.rules, [&](u32 rule) { return possible[rule]; });
@@ -306,7 +321,7 @@ class Charter {
         return choice.contains(need) || std::ranges::count(deeds_[need].alternatives, listed) != 0;
       };
       if (choice.size() < 2 || std::ranges::any_of(deed.needs, settles)) continue;
-      const auto isForbidden = [&](u32 rule) { return choice.contains(deedOf_[rule]) || !possible_[rule]; };
+      const auto isForbidden = [&](u32 rule) { return choice.contains(begunBy(rule)) || !possible_[rule]; };
       const Relaxation::Outlook without = relaxation_.from(model_.start(), isForbidden);
       if (firstTime(deed, without) == kNone) deed.alternatives.push_back(listed);
     }
@@ -363,6 +378,7 @@ class Charter {
   Relaxation relaxation_;
   std::vector<Deed> deeds_;
   std::vector<u32> deedOf_;                ///< For each rule.
+  std::vector<bool> begins_;               ///< Likewise, whether it is one of that deed's tries.
   std::vector<std::vector<u32>> deedsBy_;  ///< Likewise, with the endings, until the deeds are sorted.
   std::map<Fact, std::set<u32>> givers_;
 };
@@ -386,7 +402,8 @@ std::array<AttemptOptions, 3> attemptsFor(const Summary& summary, const Budget& 
 
 Chart chartOf(const std::shared_ptr<const Game>& game, const Limits& limits) {
   Budget budget(limits.proceed, limits.maxBytes);
-  const Study study(game, limits.maxSteps, budget, {});
+  Study study(game, limits.maxSteps, budget, {});
+  study.seeds.namesDeeds = true;
   Refinements refinements;
   Chart chart;
   for (const AttemptOptions& options : attemptsFor(study.summary, budget)) {

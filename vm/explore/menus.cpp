@@ -57,7 +57,7 @@ Menus::Menus(const Slice& slice, const Variables& variables, const Refinements& 
 std::optional<Menus::Entry> Menus::describe(FunctionId function, u32 begin, u32 offer) const {
   const Summary& summary = slice_.summary();
   Entry entry{.offer = flow_.at(function, offer), .begin = begin};
-  std::vector<NodeId> code;
+  std::vector<NodeId>& code = entry.code;
   bool guarded = false;
   for (u32 pc = begin; pc < offer; ++pc) {
     const NodeId id = code.emplace_back(flow_.at(function, pc));
@@ -110,6 +110,39 @@ bool Menus::mayBeCancelled(FunctionId function) const {
 const Menus::Entry* Menus::startingAt(NodeId instruction) const {
   const auto found = byStart_.find(instruction.index);
   return found != byStart_.end() ? &entries_[found->second] : nullptr;
+}
+
+const Menus::Entry* Menus::find(FunctionId function, u32 pc) const {
+  const auto found = byTarget_.find(flow_.at(function, pc).index);
+  return found != byTarget_.end() ? &entries_[found->second] : nullptr;
+}
+
+std::string Menus::guardOf(const Entry& entry, const std::function<CellId(CellId)>& nameOf) const {
+  const Summary& summary = slice_.summary();
+  const Module& module = summary.module();
+  ByteWriter out;
+  for (const NodeId id : entry.code) {
+    const Instruction& in = *flow_.instruction(id);
+    const u32 pc = flow_[id].index;
+    out.write(in.op, in.op == Op::Builtin ? in.a : infoOf(in.op).a == Role::Label ? in.a - pc : 0);
+    for (const NodeId input : flow_[id].inputs) out.write(flow_[input].kind, pc - flow_[input].index);
+    // The rest only makes the option's text.
+    if (!slice_.needs(id)) continue;
+    out.write(flow_.text(id).value_or(""));
+    if (const std::optional<u64> bits = flow_.constant(id); bits && *bits != 0) {
+      const TypeId type = module.functions[flow_[id].function].registers[in.a];
+      if (type == kThing) out.write(nameOf(summary.cell(CellKind::Held, asId<ThingId>(*bits).index)));
+      if (type == kRoom) out.write(std::string_view(module.rooms[asId<RoomId>(*bits)].name));
+      if (type != kThing && type != kRoom) out.write(*bits);
+    }
+    for (const CellId cell : summary[id].loads.size() == 1 ? summary[id].loads : std::vector<CellId>()) {
+      const Variable* variable = summary[cell].variable;
+      // A load hands the flag of a `once` on with its option.
+      if (variable == nullptr || variable->kind != Variable::Kind::Once) out.write(nameOf(cell));
+      if (variable != nullptr && variable->kind == Variable::Kind::Constant) out.write(variable->initial);
+    }
+  }
+  return out.take();
 }
 
 std::string Menus::labelOf(FunctionId function, u32 pc) const {

@@ -15,6 +15,7 @@ class Menus {
   struct Entry {
     NodeId offer;
     u32 begin = 0;  ///< Where the code of its guard and text starts. That goes on after the Offer either way.
+    std::vector<NodeId> code;    ///< That, and all that it calls.
     std::vector<u32> variables;  ///< Sorted.
     bool readsRoom = false;
     bool mayFail = false;
@@ -29,6 +30,10 @@ class Menus {
   const Entry* startingAt(NodeId instruction) const;
   /// By where the option's own code starts.
   const Entry& of(FunctionId function, u32 pc) const { return entries_[byTarget_.at(flow_.at(function, pc).index)]; }
+  /// Likewise, but null if its guard isn't tested late.
+  const Entry* find(FunctionId function, u32 pc) const;
+  /// Equal for guards that give the same, in any two games. `nameOf` must name one cell alike in both.
+  std::string guardOf(const Entry& entry, const std::function<CellId(CellId)>& nameOf) const;
   /// Its text, with dots for what is only known in play.
   std::string labelOf(FunctionId function, u32 pc) const;
 

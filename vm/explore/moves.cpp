@@ -147,9 +147,15 @@ void Stepper::addSentencesAndClicks(const State& state, std::vector<Move>& moves
     const auto offer = [&](const Move& move) {
       if (std::ranges::all_of(move.reachesFor(), mayBeInReach)) moves.push_back(move);
     };
-    std::ranges::for_each(slice_.sentences(), offer);
+    std::vector<ThingId> things;
+    for (const ThingId id : machine_.module().things.ids()) {
+      if (mayBeInReach(id) || id == state.stage.object) things.push_back(id);
+    }
+    const std::vector<Move> sentences = slice_.sentencesAmong(things);
+    budget_.spend(20 * std::ssize(sentences));
+    std::ranges::for_each(sentences, offer);
     if (study_.pauses) std::ranges::for_each(slice_.starts(), offer);
-    for (Move rest : state.stage.object ? slice_.sentences() : std::vector<Move>()) {
+    for (Move rest : state.stage.object ? sentences : std::vector<Move>()) {
       rest.part = state.stage.taken ? Move::Part::RestOfTaken : Move::Part::Rest;
       if (rest.verb == state.stage.verb && rest.first == state.stage.object && rest.second) offer(rest);
     }

@@ -178,6 +178,19 @@ StepperOptions forgetful(StepperOptions options) {
   return options;
 }
 
+/// By its function, and where its code starts.
+using OptionAt = std::pair<FunctionId, u32>;
+
+std::set<OptionAt> optionsIn(const State& state, bool onlyUntested) {
+  std::set<OptionAt> all;
+  for (const TaskId choice : state.tasks.choices) {
+    for (const Option& option : state.tasks.rows[choice].options) {
+      if (!onlyUntested || option.text == Menus::kUntested) all.emplace(state.tasks.rows[choice].function, option.pc);
+    }
+  }
+  return all;
+}
+
 /// Thrown where the old game must be searched without lanes, as when the new one has none for what one of them holds.
 struct NeedsControls {};
 
@@ -324,12 +337,56 @@ class PatchProver {
   }
 
   /// The new stepper's, with a save of the old game in it.
-  Machine& loadMachine(u32 control, std::span<const u32> values) {
+  Machine& transfer(const Machine& old) {
     old_.stepper.budget().spend(100'000);
-    const std::string bytes = saveGame(old_.stepper.machineAt(control, values));
     Machine& machine = new_.stepper.machineAt(0, {});
-    if (!loadGame(machine, bytes).loaded) unsuited("some save doesn't load");
+    if (!loadGame(machine, saveGame(old)).loaded) unsuited("some save doesn't load");
     return machine;
+  }
+
+  /// A real save has the options that the old guards have let through. So one may stay untested only if the new guard
+  /// is the same.
+  Machine& loadMachine(u32 control, std::span<const u32> values) {
+    Machine& old = old_.stepper.machineAt(control, values);
+    std::set<OptionAt> untested;
+    for (const OptionAt& option : optionsIn(old.state(), true)) {
+      const auto [heir, fresh] = lateOptions_.try_emplace(option);
+      if (fresh) heir->second = heirOfOption(old, option);
+      untested.insert(heir->second);
+    }
+    Machine& machine = transfer(old);
+    Tasks& tasks = Internals::of(machine).state.tasks;
+    for (const TaskId choice : tasks.choices) {
+      for (Option& option : tasks.rows[choice].options) {
+        if (untested.contains({tasks.rows[choice].function, option.pc})) option.text = Menus::kUntested;
+      }
+    }
+    return machine;
+  }
+
+  /// What a load lacks without it; nothing if the patch has removed it. Restarts if its guard must be tested first.
+  OptionAt heirOfOption(Machine& old, OptionAt option) {
+    const State whole = old.state();
+    std::set<OptionAt> heirs = optionsIn(transfer(old).state(), false);
+    bool alone = false;
+    for (const TaskId choice : whole.tasks.choices) {
+      Task& task = Internals::of(old).state.tasks.rows[choice];
+      std::erase_if(task.options, [&](const Option& one) { return OptionAt(task.function, one.pc) == option; });
+      alone |= task.options.empty();
+    }
+    for (const OptionAt& other : alone ? std::set<OptionAt>() : optionsIn(transfer(old).state(), false))
+      heirs.erase(other);
+    old.restore(whole);
+    const Menus &before = old_.stepper.menus(), &after = new_.stepper.menus();
+    const Menus::Entry& entry = before.of(option.first, option.second);
+    if (heirs.empty()) return {};
+    const Menus::Entry* heir = after.find(heirs.begin()->first, heirs.begin()->second);
+    const Summary &was = old_.stepper.study().summary, &now = new_.stepper.study().summary;
+    const auto counterpart = [&](CellId cell) { return counterpartOf(was, now, counterparts_, cell); };
+    if (!alone && heir != nullptr && before.guardOf(entry, counterpart) == after.guardOf(*heir, std::identity()))
+      return *heirs.begin();
+    oldRefinements_.eagerOptions.insert(entry.offer);
+    throw Restart();
   }
 
   std::vector<u32> load(u32 control, std::span<const u32> values) {
@@ -407,8 +464,9 @@ class PatchProver {
       if (timer.task || new_.stepper.invisible().has(timer.script)) return true;
       const Script& script = after.scripts[timer.script];
       if (script.triggers[timer.trigger].repeats) return true;
-      const auto origin = std::ranges::find(scripts_, timer.script.index);
-      const ScriptId old(origin != scripts_.end() ? static_cast<u32>(origin - scripts_.begin()) : kNone);
+      const std::vector<u32>& scripts = counterparts_.scripts;
+      const auto origin = std::ranges::find(scripts, timer.script.index);
+      const ScriptId old(origin != scripts.end() ? static_cast<u32>(origin - scripts.begin()) : kNone);
       if (old && old_.stepper.invisible().has(old) && std::ranges::any_of(before.scripts[old].triggers, strikesOnce))
         return false;
       return old && !old_.stepper.invisible().has(old) && timersOf(before.scripts[old]) >= timersOf(script);
@@ -507,8 +565,9 @@ class PatchProver {
   std::map<CellId, Fact> forgottenIn_;  ///< What a cell that the old game has forgotten is in the new one.
   Refinements& oldRefinements_;
   Side new_, old_;
-  std::vector<u32> scripts_ =
-      findCounterparts(old_.stepper.study().summary.module(), new_.stepper.study().summary.module()).scripts;
+  Counterparts counterparts_ =
+      findCounterparts(old_.stepper.study().summary.module(), new_.stepper.study().summary.module());
+  std::map<OptionAt, OptionAt> lateOptions_;  ///< The new game's for the old one's.
   Layers alive_;
   std::vector<std::vector<Facts>> facts_;  ///< By the old variable and its value.
   std::vector<bool> decided_;              ///< For each new variable.
@@ -549,7 +608,8 @@ PatchReport provePatch(const std::shared_ptr<const Game>& before, const std::sha
   Study old(before, limits.maxSteps, budget, {.goals = goals});
   Study now(after, limits.maxSteps, budget, {.before = &old, .goals = goals});
   PatchReport report = proveEverFiner(old, now, limits, budget);
-  if (!report.problems.empty() || !report.oldGaps.empty() || !report.newGaps.empty() || !old.hasPauses()) return report;
+  if (!report.problems.empty() || !report.oldGaps.empty() || !report.newGaps.empty() || !old.hasPauses(Timing::Loose))
+    return report;
   old.pauses = now.pauses = true;
   return proveEverFiner(old, now, limits, budget);
 }

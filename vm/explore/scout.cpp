@@ -5,6 +5,7 @@
 
 #include "vm/events/production.hpp"
 #include "vm/events/scheduler.hpp"
+#include "vm/events/stage.hpp"
 #include "vm/explore/compass.hpp"
 #include "vm/explore/judge.hpp"
 #include "vm/explore/replay.hpp"
@@ -124,10 +125,12 @@ class Scout final : Host {
     if (moves.empty() && state.answers.size() < state.tasks.askers.size()) {
       for (const i64 answer : answers_.distinct) moves.push_back({.kind = Move::Kind::Answer, .number = answer});
     }
-    const auto isInReach = [&](ThingId id) { return !id || !machine_.whyOutOfReach(id); };
     if (!machine_.whyNoSentence()) {
-      std::ranges::copy_if(slice_.sentences(), std::back_inserter(moves),
-                           [&](const Move& move) { return isInReach(move.first) && isInReach(move.second); });
+      std::vector<ThingId> things;
+      for (const ThingId id : runtime_.module.things.ids()) {
+        if (isInReach(runtime_.module, state, id)) things.push_back(id);
+      }
+      std::ranges::copy(slice_.sentencesAmong(things), std::back_inserter(moves));
     }
     if (const Scene* scene = currentScene(runtime_)) {
       const auto index = static_cast<std::size_t>(scene - runtime_.module.production->scenes.data());
@@ -147,8 +150,8 @@ class Scout final : Host {
         visits_.emplace_back(Visit{momentAfter(lead), lead.from->landmarks, lead.staleness, std::move(bearing)});
     visit.landmarks.merge(newLandmarks(*lead.from, sightingsIn(slice_, runtime_)));
     memory_.take(sizeof(Visit) + bytesOf(runtime_.state) + kBytesInSet * visit.landmarks.size());
-    budget_.spend(10 * std::ssize(slice_.sentences()));
     std::vector<Move> moves = inputs();
+    budget_.spend(100 * std::ssize(moves));
     if (const std::optional<Micros> next = nextInstant(runtime_); next || study_.summary.uses(Builtin::Time)) {
       for (const Micros duration : {std::max(next.value_or(0) - machine_.now(), kSecond), 8 * kSecond, 64 * kSecond})
         moves.push_back({.kind = Move::Kind::Strike, .number = duration});

@@ -20,7 +20,9 @@ bool Sequels::isStutter(const State& state, ScriptId script) const {
 }
 
 bool Sequels::usesNouns(const State& state, TaskId run) const {
-  return !slice_.isLoose() || !state.work.frames.empty() || of(state, run).usesNouns;
+  if (!slice_.isLoose() || !state.work.frames.empty()) return true;
+  const Sequel sequel = of(state, run);
+  return sequel.usesNouns || (namesDeeds_ && sequel.acts);
 }
 
 bool Sequels::isSpent(const State& state, TaskId keeper, const ScriptLocal& local) const {

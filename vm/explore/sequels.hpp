@@ -9,8 +9,8 @@ namespace fabula::explore {
 class Sequels {
  public:
   /// Code that a patch has `changed` may do anything.
-  Sequels(const Slice& slice, const WalkBounds& walkBounds, const std::set<FunctionId>& changed)
-      : slice_(slice), walkBounds_(walkBounds), changed_(changed) {}
+  Sequels(const Slice& slice, const WalkBounds& walkBounds, const Slice::Seeds& seeds)
+      : slice_(slice), walkBounds_(walkBounds), changed_(seeds.changed), namesDeeds_(seeds.namesDeeds) {}
 
   /// Whether the rest of the script's run, if it has one, is a stutter: only sentences start the script, and it does no
   /// more than end its wait and talk for a short while.
@@ -33,6 +33,7 @@ class Sequels {
   const Slice& slice_;
   const WalkBounds& walkBounds_;
   const std::set<FunctionId>& changed_;
+  bool namesDeeds_;
   mutable std::map<NodeId, Sequel> known_;
   mutable std::map<CellId, std::vector<bool>> live_;
 };

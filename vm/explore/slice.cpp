@@ -5,7 +5,6 @@
 
 #include "vm/bytecode/traits.hpp"
 #include "vm/explore/buttons.hpp"
-#include "vm/explore/pauses.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -46,16 +45,6 @@ std::vector<FunctionId> withCallees(const Summary& summary, FunctionId function)
     }
   }
   return all;
-}
-
-bool mayCall(const Summary& summary, TriggerRef trigger, Builtin builtin) {
-  const Script& script = summary.module().scripts[trigger.script];
-  return std::ranges::any_of(std::array{script.body, script.triggers[trigger.trigger].guard}, [&](FunctionId function) {
-    const std::vector<FunctionId> code = function ? withCallees(summary, function) : std::vector<FunctionId>();
-    return std::ranges::any_of(summary.sitesOf(builtin), [&](NodeId site) {
-      return std::ranges::count(code, summary.flow()[site].function) > 0;
-    });
-  });
 }
 
 Slice::Slice(const Program& program, const Summary& summary, const WalkBounds& walkBounds, Timing timing,
@@ -307,105 +296,6 @@ void Slice::findStutters(const WalkBounds& walkBounds) {
   }
 }
 
-bool Slice::isIdle(TriggerRef ref) const {
-  const Script& script = summary_.module().scripts[ref.script];
-  const FunctionId guard = script.triggers[ref.trigger].guard;
-  if (!pureConditions_ || matters(script.body) || (guard && matters(guard))) return false;
-  if (!pauses(summary_.flow().resultOf(script.body))) return true;
-  const auto isSentence = [](const Trigger& trigger) {
-    return trigger.kind == Trigger::Kind::Sentence || trigger.kind == Trigger::Kind::AnySentence;
-  };
-  return stutters_[script.body.index] && std::ranges::all_of(script.triggers, isSentence);
-}
-
-void Slice::addSentence(const Trigger& trigger, ThingId first, ThingId second) {
-  sentences_.push_back({.kind = Move::Kind::Sentence,
-                        .verb = trigger.verb,
-                        .first = first,
-                        .second = second,
-                        .location = trigger.location});
-  for (const ThingId thing : {first, second}) {
-    if (!thing) continue;
-    for (const CellKind kind : {CellKind::Held, CellKind::Hidden, CellKind::Whereabouts})
-      track(summary_.cell(kind, thing.index));
-  }
-}
-
-void Slice::listSentences() {
-  const Module& module = summary_.module();
-  const auto matching = [&](ThingId pattern) {
-    std::vector<ThingId> things{pattern};
-    if (!pattern) things.clear();
-    for (u32 index = 0; index < module.things.size() && !pattern; ++index) things.emplace_back(index);
-    return things;
-  };
-  const auto addAll = [&](const Trigger& trigger, ThingId first, std::optional<ThingId> second) {
-    for (const ThingId one : matching(first)) {
-      for (const ThingId other : second ? matching(*second) : std::vector<ThingId>(1)) addSentence(trigger, one, other);
-    }
-  };
-  sentences_.clear();
-  starts_ = startsOfSentences(program_, summary_);
-  for (const Program::VerbInfo& verb : program_.verbs) {
-    for (const auto& [first, refs] : verb.byFirstObject) {
-      const auto isAlone = [&](TriggerRef ref) { return program_.trigger(ref).alone; };
-      for (const TriggerRef ref : refs) {
-        if (isIdle(ref)) continue;
-        const Trigger& trigger = program_.trigger(ref);
-        if (!first) {
-          addSentence(trigger, {}, {});
-          continue;
-        }
-        addAll(trigger, first, trigger.objects.size() == 2 ? std::optional(trigger.objects[1]) : std::nullopt);
-        if (trigger.objects.size() == 2 || trigger.alone) continue;
-        // It also fires on the way to a second object, where other scripts run beside it, or don't.
-        if (std::ranges::any_of(refs, isAlone) || (trigger.guard && matters(trigger.guard)))
-          addAll(trigger, first, ThingId());
-        for (const TriggerRef longer : refs) {
-          if (program_.trigger(longer).objects.size() == 2 && isIdle(longer))
-            addAll(trigger, first, program_.trigger(longer).objects[1]);
-        }
-        // It may make the guard of an `on *` hold for the rest of the sentence. The first is as good a second as any.
-        if (!std::ranges::all_of(program_.anySentence, [&](TriggerRef any) { return isIdle(any); }))
-          addSentence(trigger, first, first);
-      }
-    }
-    for (const TriggerRef ref : verb.fallbacks) {
-      const Trigger& trigger = program_.trigger(ref);
-      if (isIdle(ref)) continue;
-      addAll(trigger, trigger.objects[0],
-             trigger.objects.size() == 2 ? std::optional(trigger.objects[1]) : std::nullopt);
-    }
-  }
-  for (const TriggerRef ref : program_.anySentence) {
-    if (isIdle(ref)) continue;
-    Trigger trigger = program_.trigger(ref);
-    // Unless it looks at the second object, it does the same without one.
-    const auto hasChanged = [&](FunctionId id) { return changed_.contains(id); };
-    const bool takesTwo = std::ranges::any_of(withCallees(summary_, module.scripts[ref.script].body), hasChanged) ||
-                          mayCall(summary_, ref, Builtin::Noun2);
-    // After a pause its first object may be out of reach.
-    for (const Move& start : mayCall(summary_, ref, Builtin::Noun1) ? starts_ : std::vector<Move>()) {
-      trigger.verb = start.verb;
-      addAll(trigger, start.first, ThingId());
-    }
-    for (trigger.verb = VerbId(0); trigger.verb.index < declaredVerbs(module).size(); ++trigger.verb.index) {
-      if (program_.verbs[trigger.verb].standsAlone()) addSentence(trigger, {}, {});
-      addAll(trigger, {}, std::nullopt);
-      if (takesTwo) addAll(trigger, {}, ThingId());
-    }
-  }
-  const auto words = [](const Move& move) { return std::tuple(move.verb, move.first, move.second); };
-  std::ranges::stable_sort(sentences_, {}, words);
-  const auto same = [&](const Move& one, const Move& other) { return words(one) == words(other); };
-  sentences_.erase(std::unique(sentences_.begin(), sentences_.end(), same), sentences_.end());
-  std::erase_if(starts_, [&](const Move& start) {
-    const auto next = std::ranges::lower_bound(sentences_, std::tuple(start.verb, start.first, ThingId(0)), {}, words);
-    return next == sentences_.end() || next->verb != start.verb || next->first != start.first || !next->second;
-  });
-  std::ranges::stable_sort(sentences_, {}, [](const Move& move) { return std::pair(move.location, !!move.second); });
-}
-
 void Slice::listSceneInputs() {
   const Module& module = summary_.module();
   if (!module.production) return;
@@ -416,7 +306,8 @@ void Slice::listSceneInputs() {
       const auto event = program_.events.find(action);
       const FunctionId function = event != program_.events.end() ? event->second.action : FunctionId();
       const auto same = [&](const Move& move) { return move.kind == kind && move.text == name; };
-      if (!function || (pureConditions_ && !matters(function)) || std::ranges::any_of(inputs, same)) return;
+      if (!function || std::ranges::any_of(inputs, same)) return;
+      if (pureConditions_ && !matters(function) && !pauses(summary_.flow().resultOf(function))) return;
       inputs.push_back({.kind = kind, .text = name, .location = module.functions[function].location});
     };
     for (const Sprite& sprite : scene.sprites) {

@@ -25,6 +25,7 @@ class Slice {
     std::set<CellId> loaded;       ///< The saves that it starts from differ in these.
     bool patched = false;          ///< Those are another game's.
     bool goesBack = false;         ///< Each entity's previous state.
+    bool namesDeeds = false;       ///< The nouns of a run that has yet to act, to tell which sentence's doing that is.
     std::vector<CellId> answered;  ///< A save may hold one of the player's answers in these.
     std::vector<i64> answers;      ///< Those that another game tells apart.
     bool anyAnswer = false;        ///< It tells all apart.
@@ -72,16 +73,23 @@ class Slice {
   /// Null unless the code of one starts there.
   const Aside* asideAt(FunctionId function, u32 pc) const;
 
-  /// The sentences, and for each scene the clicks and keys, that can matter.
-  const std::vector<Move>& sentences() const { return sentences_; }
-  /// Those of `startsOfSentences` whose rest can matter.
+  /// Those that can matter, and have no other objects than these, which are sorted.
+  std::vector<Move> sentencesAmong(const std::vector<ThingId>& things) const;
+  /// The starts of sentences after which a pause can matter: a trigger takes the start, and another may take the rest.
   const std::vector<Move>& starts() const { return starts_; }
+  /// The clicks and keys that can matter.
   const std::vector<Move>& inputsOf(std::size_t scene) const { return sceneInputs_[scene]; }
   const std::vector<Move>& buttons() const { return buttons_; }
 
  private:
   /// A function's marks are on its Result.
   enum Mark : u8 { kValue = 1, kEffect = 2, kControl = 4, kPause = 8, kOverPause = 16, kGuessed = 32 };
+
+  struct Pattern {
+    VerbId verb;
+    std::vector<ThingId> objects;  ///< None for any.
+    Location location;
+  };
 
   bool has(NodeId id, Mark mark) const { return (marks_[id.index] & mark) != 0; }
   void add(NodeId id, Mark mark);
@@ -97,7 +105,8 @@ class Slice {
   void findStutters(const WalkBounds& walkBounds);
   bool isIdle(TriggerRef trigger) const;
   void listSentences();
-  void addSentence(const Trigger& trigger, ThingId first, ThingId second);
+  void addPattern(Pattern pattern);
+  void addLonger(TriggerRef ref, std::span<const TriggerRef> namesakes, std::span<const TriggerRef> fallbacks);
   void listSceneInputs();
   void listButtons();
 
@@ -117,7 +126,8 @@ class Slice {
   std::vector<bool> stutters_;  ///< For each function: whether a click on the floor and a wait can do all that it does.
   std::vector<bool> talks_;     ///< Likewise: whether it moves nothing either.
   std::vector<Aside> asides_;
-  std::vector<Move> sentences_, starts_, buttons_;
+  std::vector<Pattern> patterns_;
+  std::vector<Move> starts_, buttons_;
   std::vector<std::vector<Move>> sceneInputs_;
 };
 
@@ -125,8 +135,6 @@ class Slice {
 std::vector<FunctionId> withCallees(const Summary& summary, FunctionId function);
 /// The nodes of its instructions.
 std::vector<NodeId> instructionsOf(const Summary& summary, FunctionId function);
-/// Whether a trigger's guard or script may call the built-in.
-bool mayCall(const Summary& summary, TriggerRef trigger, Builtin builtin);
 bool isWalk(const Summary& summary, NodeId instruction);
 /// Whether it is a walk of the thing that it is given, or may interrupt one.
 bool movesFirstOperand(const Summary& summary, NodeId instruction);

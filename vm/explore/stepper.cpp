@@ -7,6 +7,7 @@
 #include "vm/events/waits.hpp"
 #include "vm/events/walks.hpp"
 #include "vm/explore/buttons.hpp"
+#include "vm/explore/loose_timing.hpp"
 #include "vm/internals/internals.hpp"
 
 namespace fabula::explore {
@@ -59,7 +60,7 @@ Stepper::Stepper(const Study& study, const StepperOptions& options, Refinements&
       memory_(budget),
       slice_(study.real->program(), study.summary, study.walkBounds, options.timing, study.seeds, refinements,
              options.ignored),
-      sequels_(slice_, study.walkBounds, study.seeds.changed),
+      sequels_(slice_, study.walkBounds, study.seeds),
       patrols_(slice_, study.walkBounds),
       invisible_(slice_, study.walkBounds),
       lanes_(slice_, invisible_, options.lanes),
@@ -76,7 +77,7 @@ Stepper::Stepper(const Study& study, const StepperOptions& options, Refinements&
       tracer_(
           {slice_, invisible_, study.walkBounds, lanes_, counters_, rolls_, variables_, menus_, refinements, budget},
           options.factored) {
-  if (isLoose()) refuseIfUnsuited();
+  if (isLoose()) requireLooseTiming(slice_);
   runtime_.host = &tracer_;
   number(ClockChange());
   auto first = std::make_unique<State>(
@@ -85,21 +86,6 @@ Stepper::Stepper(const Study& study, const StepperOptions& options, Refinements&
   controls_.push_back({.control = {.kind = Control::Kind::Cut, .room = machine_.module().startRoom},
                        .state = std::move(first),
                        .values = std::vector<u32>(variables_.size())});
-}
-
-void Stepper::refuseIfUnsuited() const {
-  const Summary& summary = study_.summary;
-  if (!slice_.hasPureConditions()) unsuited("testing a condition changes the game");
-  if (slice_.tracks(summary.cell(CellKind::ThingPositions))) unsuited("where a thing stands matters");
-  if (summary.uses(Builtin::WalkTo) &&
-      (slice_.tracks(summary.fieldAt({}, kPositionSlot)) || !summary[summary.fieldAt({}, kSpeedSlot)].stores.empty())) {
-    unsuited("how far an entity has walked matters");
-  }
-  for (const Script& script : summary.module().scripts) {
-    for (const Trigger& trigger : script.triggers) {
-      if (trigger.repeats && trigger.period <= 0) unsuited("a timer has no period");
-    }
-  }
 }
 
 Stepper::Result Stepper::play(u32 control, std::span<const u32> values, const Move& move) {

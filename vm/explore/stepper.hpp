@@ -42,6 +42,7 @@ class Stepper {
   const Slice& slice() const { return slice_; }
   const InvisibleCode& invisible() const { return invisible_; }
   const TellingRolls& rolls() const { return rolls_; }
+  const Menus& menus() const { return menus_; }
   const Lanes& lanes() const { return lanes_; }
   const Variables& variables() const { return variables_; }
   Encoder& encoder() { return encoder_; }
@@ -91,7 +92,6 @@ class Stepper {
     Carry carry;
   };
 
-  void refuseIfUnsuited() const;
   bool isPossible(const Known& known, std::span<const u32> values, const Move& move);
   bool isInReach(const Known& known, std::span<const u32> values, ThingId thing);
   void addSentencesAndClicks(const State& state, std::vector<Move>& moves);

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "vm/explore/lanes.hpp"
-#include "vm/explore/pauses.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -69,9 +68,8 @@ std::string Study::noWayToWin() const {
   return "no" + endings.substr(endings.find(' ')) + " can be reached";
 }
 
-bool Study::hasPauses() const {
-  return !startsOfSentences(real->program(), summary).empty() &&
-         !Slice(real->program(), summary, walkBounds, Timing::Strict, seeds, {}).starts().empty();
+bool Study::hasPauses(Timing timing) const {
+  return !Slice(real->program(), summary, walkBounds, timing, seeds, {}).starts().empty();
 }
 
 bool Study::hasBackground() const {

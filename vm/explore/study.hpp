@@ -19,7 +19,7 @@ struct Study {
   /// Whether some clock may run while the player thinks.
   bool hasBackground() const;
   /// Whether such a pause could matter.
-  bool hasPauses() const;
+  bool hasPauses(Timing timing) const;
   /// Whether a player who reaches it isn't stuck.
   bool wins(ConditionId ending) const;
   /// Those endings in words: "a `final` ending".

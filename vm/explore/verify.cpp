@@ -53,6 +53,8 @@ class Verifier {
                              [](const Problem& one) { return std::pair(one.kind, one.location); });
     return std::move(report_);
   }
+  /// Of the last search.
+  Timing timing() const { return timing_; }
 
  private:
   enum class Result : u8 {
@@ -115,6 +117,7 @@ class Verifier {
 
   /// A small game is gone through one by one, which gives the shortest plays.
   Result attempt(Timing timing, std::size_t level) {
+    timing_ = timing;
     const bool reduces = method_ != VerifyOptions::Method::EveryPosition;
     AttemptOptions options{.stepper = {.timing = timing, .counterRoom = reduces ? std::pow(3.0, attempts_++) : 0},
                            .precision = kPrecisions[level],
@@ -241,6 +244,7 @@ class Verifier {
   Refinements refinements_;
   Report report_;
   std::optional<Report> scouted_;
+  Timing timing_ = Timing::Loose;
   int attempts_ = 0;
   bool small_, exhausted_ = false, judged_ = false;
   bool spots_ = true, spotted_ = false;  ///< Whether a search may have a Spotlight, and whether one has had.
@@ -257,8 +261,9 @@ std::string_view nameOf(Problem::Kind kind) {
 Report verify(const std::shared_ptr<const Game>& game, const VerifyOptions& options) {
   Budget budget(options.limits.proceed, options.limits.maxBytes);
   Study study(game, options.limits.maxSteps, budget, {.saved = options.saved, .goals = options.goals});
-  Report report = Verifier(study, budget, options.method).verify();
-  if (report.verdict() != Report::Verdict::Ok || !study.hasPauses()) return report;
+  Verifier verifier(study, budget, options.method);
+  Report report = verifier.verify();
+  if (report.verdict() != Report::Verdict::Ok || !study.hasPauses(verifier.timing())) return report;
   // Not every host lets the player pause, so whole sentences come first, and have to do by themselves.
   study.pauses = true;
   Report paused = Verifier(study, budget, options.method, {.walkthroughs = report.walkthroughs}).verify();
