@@ -120,7 +120,7 @@ bool Summary::limits(NodeId id) const {
 }
 
 bool Summary::rounds(NodeId id) const {
-  return std::ranges::any_of(std::array{Builtin::Floor, Builtin::Ceil, Builtin::Round, Builtin::Trunc},
+  return std::ranges::any_of(std::array{Builtin::Floor, Builtin::Ceil, Builtin::Round, Builtin::Trunc, Builtin::ToInt},
                              [&](Builtin builtin) { return isCallOf(id, builtin); });
 }
 

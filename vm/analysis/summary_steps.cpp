@@ -372,6 +372,7 @@ class StepDescriber {
       case Floor:
       case Ceil:
       case Round:
+      case ToInt:
       case Trunc: return;
       case Random: return require(flow_.range(inputs_[0]).value_or(ValueFlow::Range()).least >= 1);
       case GenerateMap: step_.outside = true; return dependOn(id_);

@@ -20,6 +20,8 @@ std::array<Slot, 3> Tracer::firstArguments(const Runtime& runtime, const Frame& 
 void Tracer::findAccesses(const Runtime& runtime, const Frame& frame, const Instruction& instruction) {
   loaded_.clear();
   stored_.clear();
+  if (const CellId dictionary = !dictionaries_.empty() ? dictionaries_[node_.index] : CellId())
+    return findEntry(runtime, frame, instruction, dictionary);
   const std::vector<Place>& places = runtime.function(frame.function).places;
   if (instruction.op == Op::Load) findAccesses(runtime, frame, places[instruction.b], true);
   if (instruction.op == Op::Store) findAccesses(runtime, frame, places[instruction.a], false);
@@ -43,6 +45,24 @@ void Tracer::findAccesses(const Runtime& runtime, const Frame& frame, const Plac
   for (u32 at = 0; at < std::max(variables_.lengthAt(first), 1U); ++at) {
     if (steps.empty() || registers[steps[0]] == at) accessed.push_back(first + at);
   }
+}
+
+void Tracer::findEntry(const Runtime& runtime, const Frame& frame, const Instruction& in, CellId dictionary) {
+  const State& state = runtime.state;
+  const Function& function = runtime.function(frame.function);
+  const Slot* registers = state.work.stack.data() + frame.base;
+  const auto keyIn = [&](u32 list) {
+    return variables_.ofKey(dictionary, parts_.keys.numberOf(state, dictionary, registers[function.list(list)[0]]));
+  };
+  if (in.op == Op::Lookup || (in.op == Op::Find && slice_.needs(node_))) loaded_ = {keyIn(in.c)};
+  if (in.op == Op::Enter) loaded_ = stored_ = {keyIn(in.b)};
+  if (in.op == Op::Remove) stored_ = {keyIn(in.b), keyIn(in.b) + 1};
+  if (in.op != Op::Load && in.op != Op::Store) return;
+  const Place& place = function.places[in.op == Op::Load ? in.b : in.a];
+  if (function.list(place.steps).empty()) return;
+  const Slot entries = place.root == Place::Root::Global ? state.globals[place.offset] : registers[place.offset];
+  const u32 key = parts_.keys.numberAt(state, dictionary, entries, registers[function.list(place.steps)[0]]);
+  (in.op == Op::Load ? loaded_ : stored_) = {variables_.ofKey(dictionary, key) + 1};
 }
 
 /// Those of the state that is left and of the one that is entered are zeroed, once any `exit` has run.

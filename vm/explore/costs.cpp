@@ -22,11 +22,12 @@ void nameCosts(const Model& model, std::vector<Report::Gap>& gaps) {
   }
   if (largest != kNone) {
     const Variable& declared = *summary[variables.cellOf(largest)].variable;
-    gaps.push_back({fmt::format("`{}` had taken {} values by then: {}", declared.name, variables.valueCount(largest),
-                                variables.counterOf(largest) != nullptr
-                                    ? "fewer, larger steps up to what it is compared with would cost less"
-                                    : "only step it and compare it with constants, or keep it within a small range"),
-                    declared.location});
+    gaps.push_back(
+        {fmt::format("`{}` had taken {} values by then: {}", variables.nameOf(largest), variables.valueCount(largest),
+                     variables.counterOf(largest) != nullptr
+                         ? "fewer, larger steps up to what it is compared with would cost less"
+                         : "only step it and compare it with constants, or keep it within a small range"),
+         declared.location});
   }
   std::map<u32, u64> costs;
   for (u32 tree = 0; tree < model.treeCount(); ++tree) costs[model.tree(tree).move] += model.tree(tree).rules.size();

@@ -34,8 +34,12 @@ void Tracer::count(Runtime& runtime, const Frame& frame, const Instruction& inst
   const auto number = [&](u32 reg) {
     return types[reg] == kReal ? asReal(registers[reg]) : static_cast<double>(asInt(registers[reg]));
   };
+  // A key that is missing gives a value that is exact.
+  if (instruction.op == Op::Find && !loaded_.empty()) beyond_.erase(variables_.cellOf(loaded_[0]));
   const CellId cell = counterAt(instruction);
-  const Counter* counter = cell ? counters.of(cell) : nullptr;
+  // A record has other members too.
+  const TypeId type = cell ? types[instruction.op == Op::Load ? instruction.a : instruction.b] : TypeId();
+  const Counter* counter = type == kInt || type == kReal ? counters.of(cell) : nullptr;
   if (counter != nullptr && instruction.op == Op::Load) {
     const double value = !loaded_.empty() ? variables_.numberIn(runtime, loaded_[0]) : clampLocal(runtime, cell);
     beyond_.erase(cell);
@@ -59,7 +63,9 @@ void Tracer::count(Runtime& runtime, const Frame& frame, const Instruction& inst
   const Beyond sources = slice_.needs(node_) ? beyondIn(inputs.back()) : Beyond();
   if (sources.empty()) return;
   const auto [source, above] = sources.front();
-  if (counter == nullptr || std::isinf(above ? counter->most : counter->least)) counters.dismiss(source);
+  if (counter == nullptr || std::isinf(above ? counter->most : counter->least) ||
+      (counter->period != 0 && source != cell))
+    counters.dismiss(source);
   for (const auto& one : sources) {
     if (one.first != cell) counters.checkValue(cell, std::min(counters.of(one.first)->grain, 1.0));
   }

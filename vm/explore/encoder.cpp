@@ -78,7 +78,7 @@ Shape Encoder::encode(const Runtime& runtime, bool counts) {
     if (isSpentLocal(*global)) continue;
     const std::size_t from = out_.bytes().size();
     writeVariable(*global, &globals[global->slot]);
-    count(global, from, global->name, global->location);
+    count(global, from, global->name, global->location, global->type);
   }
   writeTasks();
   writeEntities();
@@ -132,16 +132,15 @@ Location Encoder::placeOf(const State& state, const Pending& pending) const {
   return module_.functions[task.function].locations[task.pc - 1];
 }
 
-void Encoder::count(const void* owner, std::size_t from, std::string_view name, Location location) {
+void Encoder::count(const void* owner, std::size_t from, std::string_view name, Location location, TypeId type) {
   if (!counts_) return;
   const std::string_view bytes = std::string_view(out_.bytes()).substr(from);
   std::unordered_set<u64>& seen = seen_[owner];
   const u64 hash = std::hash<std::string_view>()(bytes);
   if (seen.contains(hash)) return;
-  constexpr std::size_t kSmallValue = 32;
   if (bytes.size() > kLargestValue && !seen.empty()) throw tooLong(name, location);
-  if (seen.size() >= (bytes.size() > kSmallValue ? std::min(mostValues_, kMostCountedValues) : mostValues_))
-    throw tooManyValues(name, location, static_cast<u32>(seen.size()));
+  if (seen.size() >= (bytes.size() > kShortValue ? std::min(mostValues_, kMostCountedValues) : mostValues_))
+    throw tooManyValues(name, type, location, static_cast<u32>(seen.size()));
   seen.insert(hash);
 }
 
@@ -288,7 +287,7 @@ void Encoder::writeLocals(TaskId keeper) {
     if (slice_.varies(summary_.globalAt(variable.slot)) && !sequels_.isSpent(runtime_->state, keeper, local)) {
       const std::size_t from = out_.bytes().size();
       writeVariable(variable, slots);
-      count(&variable, from, variable.name, variable.location);
+      count(&variable, from, variable.name, variable.location, variable.type);
     }
     slots += types.size();
   }
@@ -332,7 +331,8 @@ void Encoder::writeEntity(u32 row) {
       continue;
     const std::size_t from = out_.bytes().size();
     writeSlots(module_.types[field.type].slots, game.heap.arena().data() + fields + field.slot);
-    count(&field, from, type.name + '.' + field.name, field.slot < kBuiltinFieldSlots ? type.location : field.location);
+    count(&field, from, type.name + '.' + field.name, field.slot < kBuiltinFieldSlots ? type.location : field.location,
+          field.type);
   }
   const FunctionId code = task             ? game.tasks.rows[task].frames.front().function
                           : state != kNone ? type.states[state].loop

@@ -74,7 +74,7 @@ class Encoder {
   template <class Write>
   void inLane(u32 lane, const Write& write);
   void addPending(Pending pending, std::vector<u32> clock);
-  void count(const void* owner, std::size_t from, std::string_view name, Location location);
+  void count(const void* owner, std::size_t from, std::string_view name, Location location, TypeId type = kInt);
   const std::vector<u32>& neededRegisters(const Frame& frame, bool atCut);
 
   const Slice& slice_;

@@ -89,7 +89,7 @@ class Inquest {
       default: break;
     }
     if (cell.variable->kind == Variable::Kind::Plain || cell.variable->kind == Variable::Kind::Visits)
-      return fmt::format("sets `{}` to {}", cell.name, variables_.text(now));
+      return fmt::format("sets `{}` to {}", variables_.nameOf(variable), variables_.text(now));
     if (cell.variable->kind == Variable::Kind::Shuffle)
       return fmt::format("{} the shuffled statement at line {}", set ? "draws" : "puts back",
                          cell.variable->location.line);
@@ -171,7 +171,7 @@ class Inquest {
           const auto isMet = [&](Fact other) { return other == fact || now_.reaches(relaxation_.goalOf(other)); };
           if (isNumber(fact.variable) && isStuck(fact.variable) && std::ranges::all_of(rule.guard, isMet) &&
               now_.reaches(Relaxation::goalOf(rule.from))) {
-            return fmt::format("; `{}` stays at {}, which rules out {}", cellOf(fact.variable).name,
+            return fmt::format("; `{}` stays at {}, which rules out {}", variables_.nameOf(fact.variable),
                                variables_.text({fact.variable, after_.values[fact.variable]}), nameOf(rule));
           }
           if (std::ranges::count(open, fact) == 0) open.push_back(fact);
@@ -201,7 +201,7 @@ class Inquest {
     if (move_.kind == Move::Kind::Floor && !model_.control(before_.situation).settled)
       return fmt::format("cuts {} short, which {} needs and which can't be done again", nameOf(source), nameOf(rule));
     if (isNumber(fact.variable)) {
-      return fmt::format("leaves `{}` at {}, but {} needs it to be {}", cell.name,
+      return fmt::format("leaves `{}` at {}, but {} needs it to be {}", variables_.nameOf(fact.variable),
                          variables_.text({fact.variable, after_.values[fact.variable]}), nameOf(rule),
                          whatIsNeeded(fact, rule));
     }

@@ -318,9 +318,9 @@ class PatchProver {
           cell && variables.ofCell(cell) != kNone ? variables.counterOf(variables.ofCell(cell)) : nullptr;
       const auto [known, fresh] =
           refinements.counters.try_emplace(id, counter != nullptr ? std::optional(*counter) : std::nullopt);
-      if (std::optional<Counter>& mine = known->second; mine && counter != nullptr) {
+      if (std::optional<Counter>& mine = known->second; mine && counter != nullptr && mine->period == counter->period) {
         mine = {std::min(mine->least, counter->least), std::max(mine->most, counter->most),
-                std::min(mine->grain, counter->grain)};
+                std::min(mine->grain, counter->grain), counter->period};
       } else {
         mine.reset();
       }
@@ -577,6 +577,14 @@ class PatchProver {
 
 PatchReport proveEverFiner(Study& old, Study& now, const Limits& limits, Budget& budget) {
   std::array<Refinements, 2> refinements;
+  // A load doesn't treat a key and its value each by itself.
+  for (const auto& [study, own] : {std::pair(&old, refinements.data()), {&now, &refinements[1]}}) {
+    for (const CellId id : study->summary.cells().ids()) {
+      const Variable* declared = study->summary[id].variable;
+      if (declared != nullptr && study->summary.module().types[declared->type].kind == TypeKind::Dictionary)
+        own->inControl.insert(id);
+    }
+  }
   PatchReport report;
   Lanes::Scope oldLanes = Lanes::Scope::ScriptsAndEntities;
   for (const auto* precision = kPrecisions.begin() + (now.hasBackground() ? 1 : 0); precision->grain == 0;) {

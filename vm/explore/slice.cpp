@@ -25,6 +25,24 @@ std::vector<NodeId> instructionsOf(const Summary& summary, FunctionId function) 
   return all;
 }
 
+bool isKeptAcross(const Summary& summary, const std::function<bool(NodeId)>& isAsked,
+                  const std::function<bool(NodeId)>& comesBetween) {
+  const ValueFlow& flow = summary.flow();
+  std::set<FunctionId> functions;
+  for (const NodeId id : flow.nodes().ids()) {
+    if (isAsked(id)) functions.insert(flow[id].function);
+  }
+  for (const FunctionId function : functions) {
+    const Liveness liveness(summary.module(), summary.module().functions[function]);
+    for (const NodeId id : instructionsOf(summary, function)) {
+      for (const u32 reg : comesBetween(id) ? liveness.across(flow[id].index) : std::vector<u32>()) {
+        if (const NodeId value = flow.valueIn(function, flow[id].index, reg); value && isAsked(value)) return true;
+      }
+    }
+  }
+  return false;
+}
+
 bool isWalk(const Summary& summary, NodeId id) {
   return summary.isCallOf(id, Builtin::WalkToPos) || summary.isCallOf(id, Builtin::WalkToObj);
 }

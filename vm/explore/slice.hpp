@@ -135,6 +135,9 @@ class Slice {
 std::vector<FunctionId> withCallees(const Summary& summary, FunctionId function);
 /// The nodes of its instructions.
 std::vector<NodeId> instructionsOf(const Summary& summary, FunctionId function);
+/// Whether a register keeps one of the values that `isAsked` about across an instruction that `comesBetween`.
+bool isKeptAcross(const Summary& summary, const std::function<bool(NodeId)>& isAsked,
+                  const std::function<bool(NodeId)>& comesBetween);
 bool isWalk(const Summary& summary, NodeId instruction);
 /// Whether it is a walk of the thing that it is given, or may interrupt one.
 bool movesFirstOperand(const Summary& summary, NodeId instruction);

@@ -69,14 +69,16 @@ Stepper::Stepper(const Study& study, const StepperOptions& options, Refinements&
       rolls_(slice_, study.seeds),
       machine_(simplified(study.real, options.timing), nobody_, study.options),
       runtime_(Internals::of(machine_)),
-      variables_(slice_, lanes_, counters_, options.forgets ? findScratch(slice_, refinements) : std::vector<Scratch>(),
-                 started(machine_), options.mostValues, options.spots),
+      keys_(slice_, refinements, started(machine_), study.saved),
+      variables_(slice_, lanes_, counters_, keys_,
+                 options.forgets ? findScratch(slice_, refinements) : std::vector<Scratch>(), runtime_,
+                 options.mostValues, options.spots),
       menus_(slice_, variables_, refinements, options.factored),
       encoder_(slice_, sequels_, invisible_, lanes_, variables_, options.mostValues,
                options.lanes == Lanes::Scope::ScriptsAndEntities),
-      tracer_(
-          {slice_, invisible_, study.walkBounds, lanes_, counters_, rolls_, variables_, menus_, refinements, budget},
-          options.factored) {
+      tracer_({slice_, invisible_, study.walkBounds, lanes_, counters_, rolls_, keys_, variables_, menus_, refinements,
+               budget},
+              options.factored) {
   if (isLoose()) requireLooseTiming(slice_);
   runtime_.host = &tracer_;
   number(ClockChange());
@@ -134,7 +136,7 @@ bool Stepper::load(const Known& known, std::span<const u32> values) {
   machine_.restore(*known.state);
   bool same = true;
   for (u32 variable = 0; variable < variables_.size() && &known != &controls_.front(); ++variable) {
-    if (values[variable] == known.values[variable] && variables_.counterOf(variable) == nullptr) continue;
+    if (values[variable] == known.values[variable] && !variables_.isVague(variable)) continue;
     variables_.store(runtime_, {variable, values[variable]});
     same &= !variables_.isLane(variable);
   }

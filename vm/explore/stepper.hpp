@@ -133,6 +133,7 @@ class Stepper {
   Host nobody_;
   Machine machine_;
   Runtime& runtime_;
+  Keys keys_;
   Variables variables_;
   Menus menus_;
   Encoder encoder_;

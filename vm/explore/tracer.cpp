@@ -27,6 +27,7 @@ bool onlyComputes(const Summary& summary, NodeId id) {
     return info.writes == 0 && info.readsOnly(GamePart::Held | GamePart::Hidden | GamePart::Whereabouts |
                                               GamePart::Room | GamePart::Descriptions);
   }
+  if (dictionaryAt(summary, id)) return !hasTrait(in.op, kChangesPlace);
   if (in.op == Op::Load) return summary[id].loads.size() == 1 && summary[summary[id].loads[0]].kind == CellKind::Global;
   return hasTrait(in.op, kInRegisters) || hasTrait(in.op, kSteers) || in.op == Op::Call;
 }
@@ -61,6 +62,12 @@ Tracer::Tracer(const Parts& parts, bool cuts)
       seenIn_(variables_.size()),
       writtenIn_(variables_.size()) {
   if (slice_.hasPureConditions()) indexConditions();
+  for (const CellId id : summary_.cells().ids()) {
+    if (variables_.ofCell(id) == kNone || !isKeyed(slice_, id)) continue;
+    dictionaries_.resize(summary_.flow().nodes().size());
+    for (const NodeId load : summary_[id].loads) dictionaries_[load.index] = id;
+    for (const NodeId access : accessesOf(summary_, id)) dictionaries_[access.index] = id;
+  }
 }
 
 /// A condition that is still tested didn't hold when the step began, so it needn't be until its inputs change.
@@ -105,7 +112,7 @@ void Tracer::beginRun(const Carry& carry, Odometer& rolls, Odometer& choices) {
   beyond_.clear();
   freshReads_ = readingStatements_ = 0;
   breadth_ = rolled_ = 1;
-  statementRead_ = mayCycle_ = false;
+  statementRead_ = mayCycle_ = holdsEntry_ = false;
   for (const u32 variable : carry.touched) touch(variable);
   for (u32 variable = 0; isStart_ && variable < variables_.size(); ++variable) write(variable);
 }
@@ -258,6 +265,8 @@ bool Tracer::prepare(Runtime& runtime, const Instruction& instruction) {
       fresh != loaded_.end() &&
       cutsHere(runtime, rolled_ > 1 && !inCondition && isTooBroad(variables_.valueCount(*fresh))))
     return again();
+  // That is the last chance before its entry is read.
+  if (!dictionaries_.empty() && dictionaries_[node_.index] && loaded_.empty() && cutsHere(runtime)) return again();
   if (summary_.isCallOf(node_, Builtin::Random) && slice_.needs(node_) && breadth_ * rolled_ > 1 &&
       parts_.rolls.of(node_) == nullptr &&
       isTooBroad(static_cast<double>(asInt(firstArguments(runtime, state.work.frames.back(), instruction)[0]))) &&
@@ -278,7 +287,7 @@ bool Tracer::prepare(Runtime& runtime, const Instruction& instruction) {
 bool Tracer::cutsHere(Runtime& runtime, bool rollsMultiply) {
   const bool crowded = rollsMultiply || freshReads_ >= kMostFreshReads ||
                        (!statementRead_ && (readingStatements_ >= kMostReadingStatements || breadth_ >= kMostBreadth));
-  if (!cuts_ || !crowded || isStart_ || !beyond_.empty() || trail_.carry.laps == kMostLaps ||
+  if (!cuts_ || !crowded || isStart_ || holdsEntry_ || !beyond_.empty() || trail_.carry.laps == kMostLaps ||
       runtime.state.work.frames.back().pc < 2 || !Encoder::canCut(runtime.state))
     return false;
   trail_.carry.laps += mayCycle_ ? 1 : 0;
@@ -305,6 +314,8 @@ void Tracer::observe(Runtime& runtime, const Frame& frame, const Instruction& in
     touchEntity(currentSelf(runtime));
     touchStateVariables(runtime, instruction);
   }
+  holdsEntry_ |= !dictionaries_.empty() && dictionaries_[node_.index];
+  if (instruction.op == Op::Statement || instruction.op == Op::Return) holdsEntry_ = false;
   if (instruction.op == Op::Statement) statementRead_ = false;
   if (instruction.op == Op::Statement && runtime.state.work.frames.size() == 1 && function.locals.empty())
     beyond_.clear();

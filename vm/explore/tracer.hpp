@@ -58,6 +58,7 @@ class Tracer final : public ProbedEngine, public Host {
     const Lanes& lanes;
     const Counters& counters;
     const TellingRolls& rolls;
+    Keys& keys;
     const Variables& variables;
     const Menus& menus;
     Refinements& refinements;
@@ -130,6 +131,7 @@ class Tracer final : public ProbedEngine, public Host {
   void findAccesses(const Runtime& runtime, const Frame& frame, const Instruction& instruction);
   void findAccesses(const Runtime& runtime, const Frame& frame, const Place& place, bool loads);
   void findAccesses(const Runtime& runtime, Builtin builtin, const Slot* arguments);
+  void findEntry(const Runtime& runtime, const Frame& frame, const Instruction& instruction, CellId dictionary);
   void touchStateVariables(const Runtime& runtime, const Instruction& jump);
   void observe(Runtime& runtime, const Frame& frame, const Instruction& instruction);
   void observe(Runtime& runtime, Builtin builtin, const Slot* arguments);
@@ -168,6 +170,9 @@ class Tracer final : public ProbedEngine, public Host {
   u32 freshReads_ = 0, readingStatements_ = 0;
   double breadth_ = 1, rolled_ = 1;  ///< In how many ways those reads, and the draws, could have gone.
   bool statementRead_ = false, mayCycle_ = false;
+  /// For each instruction, the dictionary of variables that it uses or copies, if there are any such.
+  std::vector<CellId> dictionaries_;
+  bool holdsEntry_ = false;           ///< A register may hold such a copy, or a position in it.
   NodeId node_;                       ///< The instruction that runs.
   std::vector<u32> loaded_, stored_;  ///< By it.
 };

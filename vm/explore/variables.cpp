@@ -12,29 +12,11 @@ namespace {
 
 constexpr std::size_t kLongestSplitArray = 256;
 
-bool isPlain(const Module& module, TypeId type) {
-  return std::ranges::none_of(module.types[type].slots, [&](TypeId slot) {
-    const TypeKind kind = module.types[slot].kind;
-    return kind == TypeKind::Entity || module.types[slot].isCollection() || kind == TypeKind::ReaEntity;
-  });
-}
-
-/// Entities, other arrays and scripts' locals stay with the control, as does what a `var` argument can reach unseen.
-bool isVariable(const Slice& slice, CellId id) {
-  const Summary::Cell& cell = slice.summary()[id];
-  const Module& module = slice.summary().module();
-  if (!slice.varies(id) || cell.referred || slice.takesForScenery(id) || slice.keepsInControl(id)) return false;
-  switch (cell.kind) {
-    case CellKind::Held: return module.things[ThingId(cell.index)].item;
-    case CellKind::Whereabouts: return ThingId(cell.index) != module.player || slice.summary().switchesPlayer();
-    case CellKind::Hidden:
-    case CellKind::Sprite: return true;
-    case CellKind::Global:
-      if (cell.variable->kind == Variable::Kind::Local) return false;
-      return isPlain(module, cell.variable->type) || isFixedArray(slice.summary(), cell);
-    case CellKind::Field: return cell.variable != nullptr && isPlain(module, cell.variable->type);
-    default: return false;
-  }
+/// An int stays beyond a limit that isn't whole.
+Slot clampedSlot(const Counter& counter, TypeId type, double value) {
+  const double clamped = counter.clamped(value);
+  if (type == kReal) return realSlot(clamped);
+  return intSlot(static_cast<i64>(value > counter.most ? std::ceil(clamped) : std::floor(clamped)));
 }
 
 void setVisible(State& state, const Program::SpriteInfo& sprite, bool visible) {
@@ -51,6 +33,13 @@ void setVisible(State& state, const Program::SpriteInfo& sprite, bool visible) {
 
 }  // namespace
 
+bool isPlain(const Module& module, TypeId type) {
+  return std::ranges::none_of(module.types[type].slots, [&](TypeId slot) {
+    const TypeKind kind = module.types[slot].kind;
+    return kind == TypeKind::Entity || module.types[slot].isCollection() || kind == TypeKind::ReaEntity;
+  });
+}
+
 bool isFixedArray(const Summary& summary, const Summary::Cell& cell) {
   const Module& module = summary.module();
   const Type& type = module.types[cell.variable->type];
@@ -65,23 +54,42 @@ bool isFixedArray(const Summary& summary, const Summary::Cell& cell) {
          std::ranges::all_of(cell.stores, setsElement);
 }
 
+bool isVariable(const Slice& slice, CellId id) {
+  const Summary::Cell& cell = slice.summary()[id];
+  const Module& module = slice.summary().module();
+  if (!slice.varies(id) || cell.referred || slice.takesForScenery(id) || slice.keepsInControl(id)) return false;
+  switch (cell.kind) {
+    case CellKind::Held: return module.things[ThingId(cell.index)].item;
+    case CellKind::Whereabouts: return ThingId(cell.index) != module.player || slice.summary().switchesPlayer();
+    case CellKind::Hidden:
+    case CellKind::Sprite: return true;
+    case CellKind::Global:
+      if (cell.variable->kind == Variable::Kind::Local) return false;
+      return isPlain(module, cell.variable->type) || isFixedArray(slice.summary(), cell) || isKeyed(slice, id);
+    case CellKind::Field: return cell.variable != nullptr && isPlain(module, cell.variable->type);
+    default: return false;
+  }
+}
+
 Undecided tooLong(std::string_view name, Location location) {
   return {fmt::format("`{}` grows too long to be searched, and can matter: stop it at some length", name), location,
           true};
 }
 
-Undecided tooManyValues(std::string_view name, Location location, u32 most) {
-  return {fmt::format("`{}` takes more than {} values, and they can matter: only compare it with constants, or "
-                      "stop it at some number",
-                      name, most),
-          location, true};
+Undecided tooManyValues(std::string_view name, TypeId type, Location location, u32 most) {
+  const std::string_view advice = type == kInt || type == kReal
+                                      ? "only compare it with constants, or stop it at some number"
+                                  : type == kString ? "keep no more of the text than is asked about"
+                                                    : "keep what the story asks about in variables of their own";
+  return {fmt::format("`{}` takes more than {} values, and they can matter: {}", name, most, advice), location, true};
 }
 
-Variables::Variables(const Slice& slice, const Lanes& lanes, const Counters& counters,
+Variables::Variables(const Slice& slice, const Lanes& lanes, const Counters& counters, const Keys& keys,
                      const std::vector<Scratch>& scratch, const Runtime& started, u32 mostValues, bool spots)
     : summary_(slice.summary()),
       lanes_(lanes),
       counters_(counters),
+      keys_(keys),
       mostValues_(mostValues),
       byCell_(summary_.cells().size(), kNone),
       byGlobalSlot_(started.state.globals.size(), kNone) {
@@ -142,13 +150,12 @@ void Variables::numberRooms(Entry& entry) const {
 
 void Variables::addScalar(Entry entry) {
   entry.kind = summary_[entry.cell].kind;
-  entry.counter = counters_.of(entry.cell);
-  entry.mostValues = entry.type == kBool     ? 2
-                     : entry.type == kString ? std::min(mostValues_, kMostCountedValues)
-                                             : mostValues_;
+  if (entry.type == kInt || entry.type == kReal) entry.counter = counters_.of(entry.cell);
+  entry.mostValues = entry.type == kBool ? 2 : mostValues_;
   if (entry.counter != nullptr) {
     const auto steps = [&](double limit) { return std::isinf(limit) ? 0 : std::fabs(limit) / entry.counter->grain; };
-    entry.mostValues += static_cast<u32>(steps(entry.counter->least) + steps(entry.counter->most));
+    entry.mostValues +=
+        static_cast<u32>(steps(entry.counter->least) + steps(entry.counter->most) + steps(entry.counter->period));
   }
   byCell_[entry.cell] = std::min(byCell_[entry.cell], size());
   all_.push_back(std::move(entry));
@@ -172,6 +179,11 @@ void Variables::add(CellId id, const Runtime& started) {
     }
   } else if (cell.kind == CellKind::Global && isPlain(module, cell.variable->type)) {
     addSlots(id, {});
+  } else if (cell.kind == CellKind::Global && module.types[cell.variable->type].kind == TypeKind::Dictionary) {
+    for (u32 key = 0; key < keys_.roomIn(id); ++key) {
+      addScalar({.cell = id, .key = key, .isPresence = true});
+      addScalar({.cell = id, .type = valueOfDictionary(module.types, cell.variable->type), .key = key});
+    }
   } else if (cell.kind == CellKind::Global) {
     const u32 slot = cell.variable->slot, length = started.state.heap.size(started.state.globals[slot]);
     byGlobalSlot_[slot] = size();
@@ -221,7 +233,11 @@ u32 Variables::ofSprite(const Program::SpriteInfo& sprite) const {
   return found != bySprite_.end() ? found->second : kNone;
 }
 
-Slot Variables::slotIn(const State& state, const Entry& entry) {
+Slot Variables::slotIn(const State& state, const Entry& entry) const {
+  if (entry.key != kNone) {
+    const Slot* value = keys_.valueIn(state, entry.cell, entry.key);
+    return value == nullptr ? 0 : entry.isPresence ? 1 : *value;
+  }
   if (entry.element != kNone) return state.heap.slots(state.globals[entry.index])[entry.element];
   if (!entry.owner) return state.globals[entry.index];
   const u32 row = state.entities.classes[entry.owner].first;
@@ -246,8 +262,8 @@ std::optional<ThingId> Variables::holderOf(Slot bits) const {
 Slot Variables::clampedLocal(CellId local, Slot value) const {
   const Counter* counter = counters_.of(local);
   if (counter == nullptr) return value;
-  if (summary_[local].variable->type == kReal) return realSlot(counter->clamped(asReal(value)));
-  return intSlot(static_cast<i64>(counter->clamped(static_cast<double>(asInt(value)))));
+  const TypeId type = summary_[local].variable->type;
+  return clampedSlot(*counter, type, type == kReal ? asReal(value) : static_cast<double>(asInt(value)));
 }
 
 Variables::Content Variables::read(const Runtime& runtime, std::span<const std::string> lanes, u32 variable) const {
@@ -262,10 +278,7 @@ Variables::Content Variables::read(const Runtime& runtime, std::span<const std::
     case CellKind::Sprite: return {isVisible(state, *entry.sprite)};
     default: break;
   }
-  if (entry.counter != nullptr) {
-    const double value = entry.counter->clamped(numberIn(runtime, variable));
-    return {entry.type == kReal ? realSlot(value) : intSlot(static_cast<i64>(value))};
-  }
+  if (entry.counter != nullptr) return {clampedSlot(*entry.counter, entry.type, numberIn(runtime, variable))};
   const Slot slot = slotIn(state, entry);
   return entry.type == kString ? Content{0, std::string(state.heap.text(slot))} : Content{slot};
 }
@@ -283,8 +296,13 @@ void Variables::store(Runtime& runtime, Fact fact) const {
     case CellKind::Sprite: return setVisible(state, *entry.sprite, content.bits != 0);
     default: break;
   }
+  if (entry.isPresence)
+    return content.bits != 0 ? void(keys_.enter(runtime, entry.cell, entry.key))
+                             : keys_.remove(runtime, entry.cell, entry.key);
+  if (entry.key != kNone && keys_.valueIn(state, entry.cell, entry.key) == nullptr) return;
   const Slot bits = entry.type == kString ? state.heap.makeString(content.text) : content.bits;
   Slot* slot = state.globals.data() + entry.index;
+  if (entry.key != kNone) slot = keys_.enter(runtime, entry.cell, entry.key);
   if (entry.owner)
     slot = runtime.fieldsOf(state.entities.rows[state.entities.classes[entry.owner].first]) + entry.index;
   if (entry.element != kNone) {
@@ -306,13 +324,15 @@ u32 Variables::number(const Runtime& runtime, std::span<const std::string> lanes
   if (const u32 known = find(runtime, lanes, variable); known != kNone) return known;
   Entry& entry = all_[variable];
   const Content content = read(runtime, lanes, variable);
-  if (!entry.values.empty() && (entry.values.size() == entry.mostValues || content.text.size() > kLongestText)) {
+  const u32 most =
+      content.text.size() > kShortValue ? std::min(entry.mostValues, kMostCountedValues) : entry.mostValues;
+  if (!entry.values.empty() && (entry.values.size() >= most || content.text.size() > kLongestText)) {
     const Module& module = summary_.module();
     if (!isLane(variable)) {
       const Variable& declared = *summary_[entry.cell].variable;
-      const std::string name = (entry.owner ? module.classes[entry.owner].name + '.' : "") + declared.name;
+      const std::string name = (entry.owner ? module.classes[entry.owner].name + '.' : "") + nameOf(variable);
       if (content.text.size() > kLongestText) throw tooLong(name, declared.location);
-      throw tooManyValues(name, declared.location, valueCount(variable));
+      throw tooManyValues(name, entry.type, declared.location, valueCount(variable));
     }
     const auto [script, type, idle] = lanes_[variable];
     throw Undecided{fmt::format("`{}` can wait in more than {} ways",
@@ -336,12 +356,37 @@ std::string Variables::text(Fact fact) const {
     const ThingId holder = holderOf(content.bits).value_or(ThingId());
     return holder ? module.things[holder].name : content.bits != 0 ? "the player" : "nobody";
   }
+  return valueText(module, type, content.bits, content.text);
+}
+
+std::string Variables::nameOf(u32 variable) const {
+  const Module& module = summary_.module();
+  const Entry& entry = all_[variable];
+  const Summary::Cell& cell = summary_[entry.cell];
+  if (entry.isPresence) return fmt::format("{} in {}", keys_.textOf(entry.cell, entry.key), cell.name);
+  if (entry.key != kNone) return fmt::format("{}[{}]", cell.name, keys_.textOf(entry.cell, entry.key));
+  if (entry.element != kNone) return fmt::format("{}[{}]", cell.name, entry.element);
+  std::string name(cell.name);
+  u32 slot = cell.variable != nullptr ? entry.index - cell.variable->slot : 0;
+  for (TypeId type = cell.variable != nullptr ? cell.variable->type : kBool;
+       module.types[type].kind == TypeKind::Record;) {
+    auto member = module.types[type].members.begin();
+    for (; slot >= slotCount(module.types, member->type); ++member) slot -= slotCount(module.types, member->type);
+    name += '.' + member->name;
+    type = member->type;
+  }
+  return name;
+}
+
+std::string valueText(const Module& module, TypeId type, Slot bits, const std::string& text) {
   switch (module.types[type].kind) {
-    case TypeKind::Bool: return content.bits != 0 ? "true" : "false";
-    case TypeKind::Real: return formatReal(asReal(content.bits));
-    case TypeKind::String: return jsonString(content.text);
-    case TypeKind::Enum: return module.types[type].members[content.bits].name;
-    default: return std::to_string(asInt(content.bits));
+    case TypeKind::Bool: return bits != 0 ? "true" : "false";
+    case TypeKind::Real: return formatReal(asReal(bits));
+    case TypeKind::String: return jsonString(text);
+    case TypeKind::Enum: return module.types[type].members[bits].name;
+    case TypeKind::Thing: return bits != 0 ? module.things[asId<ThingId>(bits)].name : "none";
+    case TypeKind::Room: return bits != 0 ? module.rooms[asId<RoomId>(bits)].name : "none";
+    default: return std::to_string(asInt(bits));
   }
 }
 

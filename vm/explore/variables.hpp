@@ -3,20 +3,21 @@
 #include <memory>
 #include <unordered_map>
 
+#include "vm/explore/dictionaries.hpp"
 #include "vm/explore/lanes.hpp"
 #include "vm/explore/scratch.hpp"
 
 namespace fabula::explore {
 
 /// The tracked memory that is a position's variables: the lanes; numbers, bools and texts among the globals, in arrays
-/// of a fixed length and in permanent entities; and what is held, hidden and where. Those that belong to one puzzle are
-/// numbered side by side, which keeps diagrams small.
+/// of a fixed length, in dictionaries and in permanent entities; and what is held, hidden and where. Those that belong
+/// to one puzzle are numbered side by side, which keeps diagrams small.
 class Variables {
  public:
   /// `started` has the first values, and has run nothing. No variable but a counter gets more than `mostValues`.
   /// If it `spots` and several items can be put down anywhere, there is one more, for a Spotlight.
-  Variables(const Slice& slice, const Lanes& lanes, const Counters& counters, const std::vector<Scratch>& scratch,
-            const Runtime& started, u32 mostValues, bool spots);
+  Variables(const Slice& slice, const Lanes& lanes, const Counters& counters, const Keys& keys,
+            const std::vector<Scratch>& scratch, const Runtime& started, u32 mostValues, bool spots);
 
   /// A lane's variable has the lane's number.
   u32 size() const { return static_cast<u32>(all_.size()); }
@@ -60,6 +61,8 @@ class Variables {
   u32 ofCell(CellId cell) const { return byCell_[cell]; }
   std::vector<u32> allOf(CellId cell) const;
   u32 ofGlobal(u32 slot) const { return byGlobalSlot_[slot]; }
+  /// Whether a dictionary has the key of this number. The next is its value.
+  u32 ofKey(CellId dictionary, u32 number) const { return byCell_[dictionary] + 2 * number; }
   u32 ofField(ClassId type, u32 slot) const;
   u32 ofSprite(const Program::SpriteInfo& sprite) const;
   /// How many variables from this one on are the elements of an array.
@@ -67,6 +70,10 @@ class Variables {
 
   /// The bits that stand for the value. For a Whereabouts, the room's index.
   Slot bits(Fact fact) const { return all_[fact.variable].values[fact.value].bits; }
+  /// As a script would write it, with its element, member or key.
+  std::string nameOf(u32 variable) const;
+  /// Whether a game that has been found for one of its values may hold another.
+  bool isVague(u32 variable) const { return all_[variable].counter != nullptr || all_[variable].key != kNone; }
   /// As the game would print it.
   std::string text(Fact fact) const;
   /// What a number holds in the running game.
@@ -92,6 +99,8 @@ class Variables {
     const Program::SpriteInfo* sprite = nullptr;
     ClassId owner;
     u32 element = kNone, length = 0;
+    u32 key = kNone;  ///< By its number.
+    bool isPresence = false;
     const Counter* counter = nullptr;
     u32 mostValues = 2, home = kNone;
     bool spentByReading = false;
@@ -104,12 +113,13 @@ class Variables {
   void addSlots(CellId cell, ClassId owner);
   void addScalar(Entry entry);
   void numberRooms(Entry& entry) const;
-  static Slot slotIn(const State& state, const Entry& entry);
+  Slot slotIn(const State& state, const Entry& entry) const;
   Content read(const Runtime& runtime, std::span<const std::string> lanes, u32 variable) const;
 
   const Summary& summary_;
   const Lanes& lanes_;
   const Counters& counters_;
+  const Keys& keys_;
   u32 mostValues_, ambient_ = 0, spot_ = kNone;
   std::vector<ClassId> permanent_;
   std::vector<Entry> all_;
@@ -129,14 +139,23 @@ struct CellOrder {
 /// Keeps the cells that the same code uses close together.
 CellOrder orderCells(const Slice& slice, const Lanes& lanes, const std::vector<CellId>& cells);
 
-/// For a variable or field that outgrows the search.
+/// Whether it holds no entity, array or dictionary.
+bool isPlain(const Module& module, TypeId type);
+/// As the game would print it.
+std::string valueText(const Module& module, TypeId type, Slot bits, const std::string& text);
 /// An array of numbers or bools, of which only the elements ever change.
 bool isFixedArray(const Summary& summary, const Summary::Cell& cell);
+/// Entities, other collections and scripts' locals stay with the control, as does what a `var` argument can reach
+/// unseen.
+bool isVariable(const Slice& slice, CellId cell);
 
+/// For a variable or field that outgrows the search.
 Undecided tooLong(std::string_view name, Location location);
-Undecided tooManyValues(std::string_view name, Location location, u32 most);
+Undecided tooManyValues(std::string_view name, TypeId type, Location location, u32 most);
 
 /// A text or an array that grows takes memory in proportion to the square of its number of values.
 inline constexpr u32 kMostCountedValues = 1024;
+/// Unless each has no more bytes than this.
+inline constexpr std::size_t kShortValue = 32;
 
 }  // namespace fabula::explore

@@ -1,7 +1,9 @@
 #include "games.hpp"
 
+#include <array>
 #include <map>
 #include <random>
+#include <regex>
 
 namespace fabula::tests {
 namespace {
@@ -132,6 +134,7 @@ class Author : Grammar {
     if (oneIn(5)) define("sentence", {"Use <thing> alone", "Poke *", "Use * <thing>"});
     if (oneIn(5)) define("effect", {"setLocation(cat, <room>)", "setLocation(<item>, <room>)"});
     if (oneIn(6)) addRoutines();
+    if (oneIn(5)) addDictionary();
     if (minds) addMind();
   }
 
@@ -190,6 +193,19 @@ class Author : Grammar {
                        "function isOdd returns bool { if (count == 1) { return true; } return <flag>; }\n"});
   }
 
+  void addDictionary() {
+    define("key", {"\"p\"", "\"q\"", "mood"});
+    define("effect", {"Said[<key>] = <small>", "Forget(<key>)", "Tally(<key>)"});
+    define("atom", {"Knows(<key>)", "Get(Said, <key>, 1) = <small>", "Knows(\"p\") and Said[\"p\"] > 0"});
+    define("first", {"", " := {\"q\": 1}"});
+    define("glance", {"", "", "", "if Length(Said) = 2 then h := true;", "for Each in Said do f := Each = K;"});
+    others_.push_back({"said.scriptarin",
+                       "var Said: dictionary of string to integer<first>;\n"
+                       "function Knows(K: string): boolean; begin return K in Said; end;\n"
+                       "procedure Forget(K: string); begin <glance> Remove(Said, K); end;\n"
+                       "procedure Tally(K: string); begin if Get(Said, K, 0) < 2 then Said[K] += 1; end;\n"});
+  }
+
   void addMind() {
     define("simple", {"fireEvent(\"Prod\")"});
     define("atom", {"Mind.state = \"Busy\"", "Mind.Count = 1"});
@@ -220,6 +236,7 @@ class Bookkeeper : Grammar {
     define("atom",
            {"<number> >= <price>", "<number> < <price>", "<number> = <price>", "coins >= fish * 2", "coins * 3 > 100",
             "Floor(coins / 4) >= <price>", "coins + fish > 70", "best > <price>", "<flag>", "not <flag>"});
+    define("atom", {"Watch(hours, 1) < 5", "Watch(hours, 5) = 2", "hours > 60"});
     define("gain", {"coins += 20", "coins += 23", "fish += 9", "fish += 12"});
     define("deed", {"if (coins >= 9) { coins -= 9 <flag> = true }", "Once { coins -= <price> }",
                     "coins += fish * 3 fish = 0", "Once { coins += fish }", "coins = Floor(coins / 2)",
@@ -234,19 +251,35 @@ class Bookkeeper : Grammar {
   }
 
   std::vector<MemoryFile> files() {
-    return {{"game.adv", expand(R"(verbs Use, Poke
-var coins = 0 var fish = 0 var best = 0 var days = 0
+    std::string story = expand(R"(verbs Use, Poke
+var best = 0 var days = 0 var hours = 0
 var f = false var g = false var broken = false var done = false
 room r { player guy object a object b object c object d object e }
-script work on Use a { if (days < 9) { days += 1 <gain> } }
-script toil on Poke a if (days < 2) { days += 1 <gain> }
+script work on Use a { if (days < 9) { days += 1 hours += 17 <gain> } }
+script toil on Poke a if (days < 2) { days += 1 hours += <price> <gain> }
 script one on Use b { <deed> }
 script two on Use c { <deed> }
 script three on Use d if (<atom>) { <deed> }
 script finish on Use e { if (not broken and (<atom> or <atom>)) done = true }
 ending won final when done
 <limit>
-)")}};
+)");
+    for (const std::string number : {"coins", "fish"}) {
+      const std::array homes{number, number, "Pack." + number, std::string(number == "fish" ? "Stock[0]" : "Stock[1]"),
+                             "Bag[\"" + number + "\"]"};
+      story = std::regex_replace(story, std::regex(number), homes[below(homes.size())]);
+    }
+    return {{"game.adv", story}, {"books.scriptarin", R"(var coins, fish: real;
+type Goods = record coins: real; Open: boolean; fish: real; end;
+var Pack: Goods;
+var Stock: array of real := [0.0, 0.0];
+var Bag: dictionary of string to real := {"coins": 0.0, "fish": 0.0};
+function Watch(Hours: real; Long: integer): integer;
+begin
+  if Long = 1 then return Floor(Hours) mod 12;
+  return Floor(Hours / 5) mod 4;
+end;
+)"}};
   }
 };
 
