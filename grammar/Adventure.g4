@@ -56,7 +56,7 @@ assignment : designator ('=' | '+=' | '-=') expression ;
 designator : name (member | index)* ;
 
 expression : operand (('or' | 'and' | '=' | '==' | '<>' | '!=' | '<' | '<=' | '>' | '>=' | '+' | '-' | '*' | '/') operand)* ;
-operand : ('not' | '-')* (INT | REAL | STRING | 'true' | 'false' | array | dictionary | (name arguments? | SPAWNED | group) (member arguments? | index)*) ;
+operand : ('not' | '-')* (INT | REAL | STRING | 'true' | 'false' | (name arguments? | SPAWNED | group | array | dictionary) (member arguments? | index)*) ;
 group : '(' expression (',' expression)? ')' ;
 array : '[' (expression (',' expression)*)? ']' ;
 dictionary : '{' (expression ':' expression (',' expression ':' expression)*)? '}' ;

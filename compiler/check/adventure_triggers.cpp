@@ -50,6 +50,11 @@ class TriggerResolver {
                        : "write 'Verb object', 'event \"Name\"', 'timer MS', 'enter ROOM', 'leave ROOM' or 'start'");
       return {};
     }
+    if (!declared && (word == "enter" || word == "leave")) {
+      context_.report(Code::Syntax, written.span, fmt::format("'{}' takes one room", word))
+          .suggest(fmt::format("for several, write '{0} hall, {0} yard'", word));
+      return {};
+    }
     if (declared || word != "click") return VerbId(context_.resolve(Space::Verb, file, written.name));
     if (written.objects.size() > 1) {
       context_.report(Code::WrongArguments, written.span, "a click is on one thing")
