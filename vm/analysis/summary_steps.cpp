@@ -115,6 +115,13 @@ class StepDescriber {
            module_.classes[ClassId(source->b)].kind == Class::Kind::Single;
   }
 
+  /// Of a key in a dictionary. The compiler uses that of a Find only where it has tested it.
+  bool isFoundPosition(NodeId index) const {
+    const Instruction* source = flow_.instruction(flow_.origin(index));
+    return source != nullptr &&
+           (source->op == Op::Lookup || source->op == Op::Enter || (source->op == Op::Find && flow_[id_].branch));
+  }
+
   void access(const Place& place, bool loads, bool stores) {
     const std::size_t indexes = function_.list(place.steps).size() / 2;
     CellId cell;
@@ -124,10 +131,9 @@ class StepDescriber {
       if (!surelyLives(place.base, inputs_[indexes])) dependOn(inputs_[indexes]);
     }
     constexpr Op kMayFail[] = {Op::Refer, Op::Resize, Op::Lookup, Op::Insert, Op::Delete, Op::Extend};
-    if (indexes > 0 || place.root == Place::Root::Reference || std::ranges::count(kMayFail, in_.op) != 0) {
-      dependOn(id_);
-      loads = true;
-    }
+    const bool mayFail = place.root == Place::Root::Reference || std::ranges::count(kMayFail, in_.op) != 0;
+    if (mayFail || (indexes > 0 && !(indexes == 1 && isFoundPosition(inputs_[0])))) dependOn(id_);
+    loads |= mayFail || indexes > 0;
     if (!cell) return;
     if (loads) step_.loads = {cell};
     if (stores) step_.stores = {cell};

@@ -59,7 +59,7 @@ void Tracer::findEntry(const Runtime& runtime, const Frame& frame, const Instruc
   if (in.op == Op::Remove) stored_ = {keyIn(in.b), keyIn(in.b) + 1};
   if (in.op != Op::Load && in.op != Op::Store) return;
   const Place& place = function.places[in.op == Op::Load ? in.b : in.a];
-  if (function.list(place.steps).empty()) return;
+  if (function.list(place.steps).empty() || (in.op == Op::Load && !slice_.needs(node_))) return;
   const Slot entries = place.root == Place::Root::Global ? state.globals[place.offset] : registers[place.offset];
   const u32 key = parts_.keys.numberAt(state, dictionary, entries, registers[function.list(place.steps)[0]]);
   (in.op == Op::Load ? loaded_ : stored_) = {variables_.ofKey(dictionary, key) + 1};

@@ -70,7 +70,12 @@ std::optional<Compass::Bearing> Compass::read(const Runtime& runtime, Budget& bu
   if (controls.empty() || controls.back() >= firstValue_.front()) return std::nullopt;
   given.insert(given.end(), controls.begin(), controls.end());
   spreadFrom(given);
-  return bearing();
+  Bearing found = bearing();
+  for (Move& move : found.onward) {
+    if (move.kind == Move::Kind::Option)
+      move = {.kind = move.kind, .number = static_cast<i64>(stepper_.menus().placeOf(runtime, move.number)) + 1};
+  }
+  return found;
 }
 
 /// A step costs what all of its needs do together.

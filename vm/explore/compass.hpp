@@ -11,7 +11,7 @@ class Compass {
   struct Bearing {
     u32 distance = 0;          ///< In moves and waits.
     u32 spent = 0;             ///< How many values can no longer come about.
-    std::vector<Move> onward;  ///< The inputs of that way that are made here.
+    std::vector<Move> onward;  ///< The inputs of that way that are made here; an option by its place, from 1.
     bool waits = false;        ///< It needs a clock of the background to strike.
   };
   static constexpr u32 kOutOfReach = kNone;

@@ -1,12 +1,40 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "vm/explore/causes.hpp"
 #include "vm/explore/judge.hpp"
 #include "vm/explore/replay.hpp"
 
 namespace fabula::explore {
+namespace {
+
+/// Whether most situations lie in the middle of a step. It then names the line at which most do.
+bool nameCostlyReads(const Model& model, std::vector<Report::Gap>& gaps) {
+  constexpr u32 kNotableCuts = 1000;
+  const Module& module = model.stepper().study().summary.module();
+  std::map<Location, u32> cuts;
+  u32 all = 0;
+  for (u32 situation = 1; situation < model.situationCount(); ++situation) {
+    if (model.control(situation).kind != Control::Kind::Cut) continue;
+    for (const Frame& frame : model.stepper().exampleOf(model.controlOf(situation)).work.frames | std::views::reverse) {
+      const Location place = module.functions[frame.function].locations[frame.pc];
+      if (place.file == kNone || module.files[place.file].library) continue;
+      ++cuts[place];
+      ++all;
+      break;
+    }
+  }
+  if (all < std::max(kNotableCuts, model.situationCount() / 2)) return false;
+  gaps.push_back(
+      {"this goes through many variables at once, which cost most: keep what it works out, such as how many "
+       "items are held, in a variable",
+       std::ranges::max_element(cuts, {}, [](const auto& cut) { return cut.second; })->first});
+  return true;
+}
+
+}  // namespace
 
 void nameCosts(const Model& model, std::vector<Report::Gap>& gaps) {
   constexpr u32 kNotableValues = 30, kNotableRules = 2000;
@@ -29,6 +57,7 @@ void nameCosts(const Model& model, std::vector<Report::Gap>& gaps) {
                          : "only step it and compare it with constants, or keep it within a small range"),
          declared.location});
   }
+  if (nameCostlyReads(model, gaps)) return;
   std::map<u32, u64> costs;
   for (u32 tree = 0; tree < model.treeCount(); ++tree) costs[model.tree(tree).move] += model.tree(tree).rules.size();
   std::erase_if(costs, [&](const auto& cost) { return model.move(cost.first).location.file == kNone; });

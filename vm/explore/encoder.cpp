@@ -38,6 +38,9 @@ Encoder::Encoder(const Slice& slice, const Sequels& sequels, const InvisibleCode
     const CellId cell = summary_.globalAt(global.slot);
     if (slice.varies(cell) && variables.ofCell(cell) == kNone) globals_.push_back(&global);
   }
+  for (const NodeId id : summary_.flow().nodes().ids()) {
+    if (const GlobalId list = listOfOffer(summary_, id)) optionLists_.insert(list);
+  }
   for (const FunctionId id : module_.functions.ids()) {
     const Function& function = module_.functions[id];
     const auto waits = [&](const Instruction& in) { return isWaitPoint(module_, in); };
@@ -285,9 +288,13 @@ void Encoder::writeLocals(TaskId keeper) {
     const Variable& variable = module_.globals[local.variable];
     const std::vector<TypeId>& types = module_.types[variable.type].slots;
     if (slice_.varies(summary_.globalAt(variable.slot)) && !sequels_.isSpent(runtime_->state, keeper, local)) {
+      // It goes with the options, of which a real game may have fewer.
+      const bool lists = optionLists_.contains(local.variable) && lane_ == kNone;
+      ByteWriter outer = lists ? std::exchange(out_, {}) : ByteWriter();
       const std::size_t from = out_.bytes().size();
       writeVariable(variable, slots);
-      count(&variable, from, variable.name, variable.location, variable.type);
+      if (!lists) count(&variable, from, variable.name, variable.location, variable.type);
+      if (lists) shape_.options += std::exchange(out_, std::move(outer)).bytes();
     }
     slots += types.size();
   }

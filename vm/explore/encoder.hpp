@@ -86,6 +86,7 @@ class Encoder {
   const Variables& variables_;
   u32 mostValues_;
   bool separateTurns_, usesFrames_ = false;
+  std::set<GlobalId> optionLists_;
   std::vector<const Variable*> globals_;
   std::map<std::tuple<FunctionId, u32, bool>, std::vector<u32>> registers_;
   std::unordered_map<const void*, std::unordered_set<u64>> seen_;

@@ -52,6 +52,9 @@ class Inquest {
     std::stable_partition(suspects.begin(), suspects.end(), [&](u32 id) {
       return !working.contains({model_.rules()[id].from, model_.rules()[id].move});
     });
+    // What is known of a place that can't be reached any more is about the values that it used to be reached with.
+    std::stable_partition(suspects.begin(), suspects.end(),
+                          [&](u32 id) { return now_.reaches(Relaxation::goalOf(model_.rules()[id].from)); });
     const auto isLeft = [&](Fact fact) { return now_.reaches(relaxation_.goalOf(fact)); };
     for (const u32 id : suspects) {
       const Rule& rule = model_.rules()[id];
@@ -107,11 +110,11 @@ class Inquest {
   bool isNumber(u32 variable) const {
     const Variable* declared = variables_.isLane(variable) ? nullptr : cellOf(variable).variable;
     return declared != nullptr && declared->kind == Variable::Kind::Plain &&
-           (declared->type == kInt || declared->type == kReal);
+           (variables_.typeOf(variable) == kInt || variables_.typeOf(variable) == kReal);
   }
   double numberOf(Fact fact) const {
     const Slot bits = variables_.bits(fact);
-    return cellOf(fact.variable).variable->type == kReal ? asReal(bits) : static_cast<double>(asInt(bits));
+    return variables_.typeOf(fact.variable) == kReal ? asReal(bits) : static_cast<double>(asInt(bits));
   }
 
   /// Names the background script that has made a change while the move went on, unless the move can make it itself.
@@ -149,7 +152,8 @@ class Inquest {
 
   std::string whatIsNeeded(Fact fact, const Rule& rule) const {
     if (!doesWithout(fact, rule, [](Fact) { return true; })) return variables_.text(fact);
-    if (!isNumber(fact.variable)) return "something else";
+    const Counter* counter = variables_.counterOf(fact.variable);
+    if (!isNumber(fact.variable) || (counter != nullptr && counter->period != 0)) return "something else";
     return numberOf(fact) > numberOf({fact.variable, after_.values[fact.variable]}) ? "higher" : "lower";
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "vm/bytecode/traits.hpp"
+#include "vm/events/locals.hpp"
 
 namespace fabula::explore {
 namespace {
@@ -36,7 +37,19 @@ bool isFixedArgument(const Summary& summary, FunctionId script, CellId cell) {
          std::ranges::none_of(summary[cell].stores, [&](NodeId id) { return summary.flow()[id].function == script; });
 }
 
+GlobalId globalOf(const Summary& summary, const std::vector<CellId>& cells) {
+  return cells.size() == 1 && summary[cells[0]].kind == CellKind::Global ? GlobalId(summary[cells[0]].index)
+                                                                         : GlobalId();
+}
+
 }  // namespace
+
+GlobalId listOfOffer(const Summary& summary, NodeId id) {
+  const Instruction* in = summary.flow().instruction(id);
+  if (in == nullptr || in->op != Op::Offer || summary.flow()[id].index == 0) return {};
+  const NodeId before(id.index - 1);
+  return summary.flow().instruction(before)->op == Op::Append ? globalOf(summary, summary[before].stores) : GlobalId();
+}
 
 Menus::Menus(const Slice& slice, const Variables& variables, const Refinements& refinements, bool lazy)
     : slice_(slice), flow_(slice.summary().flow()), variables_(variables) {
@@ -45,25 +58,43 @@ Menus::Menus(const Slice& slice, const Variables& variables, const Refinements& 
     if (!lazy || in == nullptr || in->op != Op::Offer || !slice.matters(id) || refinements.eagerOptions.contains(id))
       continue;
     const FunctionId function = flow_[id].function;
-    const u32 begin = startOfOption(slice.summary().module().functions[function], flow_[id].index);
-    if (std::optional<Entry> entry = describe(function, begin, flow_[id].index)) {
-      byStart_[flow_.at(function, begin).index] = byTarget_[flow_.at(function, in->a).index] =
+    const u32 offer = flow_[id].index, begin = startOfOption(slice.summary().module().functions[function], offer);
+    if (std::optional<Entry> entry = listOfOffer(slice.summary(), id) ? describeList(function, offer)
+                                                                      : describe({id, begin, offer}, offer + 1)) {
+      byStart_[flow_.at(function, entry->begin).index] = byTarget_[flow_.at(function, in->a).index] =
           static_cast<u32>(entries_.size());
       entries_.push_back(std::move(*entry));
     }
   }
 }
 
-std::optional<Menus::Entry> Menus::describe(FunctionId function, u32 begin, u32 offer) const {
+/// Each turn of its loop stores the element, tests the guard, makes the text, and then loads the element to list it.
+std::optional<Menus::Entry> Menus::describeList(FunctionId function, u32 offer) const {
   const Summary& summary = slice_.summary();
-  Entry entry{.offer = flow_.at(function, offer), .begin = begin};
+  const Module& module = summary.module();
+  if (offer < 2) return std::nullopt;
+  Entry entry{.offer = flow_.at(function, offer), .begin = offer - 2, .end = offer - 2};
+  entry.listed = listOfOffer(summary, entry.offer);
+  entry.element = globalOf(summary, summary[flow_.at(function, entry.end)].loads);
+  if (!entry.element || slotCount(module.types, module.globals[entry.element].type) != 1 ||
+      !isPlain(module, module.globals[entry.element].type))
+    return std::nullopt;
+  while (entry.begin > 0 && globalOf(summary, summary[flow_.at(function, entry.begin - 1)].stores) != entry.element)
+    --entry.begin;
+  return describe(std::move(entry), offer + 1);
+}
+
+/// The code goes on at `refused` if the guard doesn't hold.
+std::optional<Menus::Entry> Menus::describe(Entry entry, u32 refused) const {
+  const Summary& summary = slice_.summary();
+  const FunctionId function = flow_[entry.offer].function;
   std::vector<NodeId>& code = entry.code;
   bool guarded = false;
-  for (u32 pc = begin; pc < offer; ++pc) {
+  for (u32 pc = entry.begin; pc < entry.end; ++pc) {
     const NodeId id = code.emplace_back(flow_.at(function, pc));
     const Instruction& in = *flow_.instruction(id);
-    if (infoOf(in.op).a == Role::Label && (in.a <= pc || in.a > offer + 1)) return std::nullopt;
-    guarded |= infoOf(in.op).a == Role::Label && in.a == offer + 1;
+    if (infoOf(in.op).a == Role::Label && (in.a <= pc || (in.a > entry.end && in.a != refused))) return std::nullopt;
+    guarded |= infoOf(in.op).a == Role::Label && in.a == refused;
     for (const FunctionId callee : summary[id].callees) {
       for (const FunctionId inner : withCallees(summary, callee))
         std::ranges::copy(instructionsOf(summary, inner), std::back_inserter(code));
@@ -78,10 +109,11 @@ std::optional<Menus::Entry> Menus::describe(FunctionId function, u32 begin, u32 
                                                     GamePart::Room | GamePart::Descriptions)
                                   : (hasTrait(in.op, kUntuned) && in.op != Op::Line) || hasTrait(in.op, kReadsGame);
     if (!step.stores.empty() || changesGame(in) || step.outside || looksFurther) return std::nullopt;
-    entry.mayFail |= step.nature == Summary::Nature::Effect;
+    entry.mayFail |= step.nature == Summary::Nature::Effect && !readsWithinArray(id);
     entry.readsRoom |= summary.readsRoom(id);
     for (const CellId cell : slice_.needs(id) ? step.loads : std::vector<CellId>()) {
-      if (isFixedArgument(summary, function, cell)) continue;
+      if (isFixedArgument(summary, function, cell) || (entry.element && globalOf(summary, {cell}) == entry.element))
+        continue;
       if (slice_.varies(cell) && (variables_.ofCell(cell) == kNone || summary[cell].kind == CellKind::Field))
         return std::nullopt;
       std::ranges::copy(variables_.allOf(cell), std::back_inserter(entry.variables));
@@ -91,6 +123,14 @@ std::optional<Menus::Entry> Menus::describe(FunctionId function, u32 begin, u32 
   // A failure must not go unseen because the choice was never answered.
   if (!guarded || (entry.mayFail && mayBeCancelled(function))) return std::nullopt;
   return entry;
+}
+
+bool Menus::readsWithinArray(NodeId id) const {
+  const std::vector<CellId>& cells = slice_.summary()[id].loads;
+  const u32 first = flow_.instruction(id)->op == Op::Load && cells.size() == 1 ? variables_.ofCell(cells[0]) : kNone;
+  if (first == kNone || flow_[id].inputs.size() != 1) return false;
+  const std::optional<ValueFlow::Range> index = flow_.range(flow_[id].inputs[0]);
+  return index && index->least >= 0 && index->most < variables_.lengthAt(first);
 }
 
 bool Menus::mayBeCancelled(FunctionId function) const {
@@ -110,6 +150,37 @@ bool Menus::mayBeCancelled(FunctionId function) const {
 const Menus::Entry* Menus::startingAt(NodeId instruction) const {
   const auto found = byStart_.find(instruction.index);
   return found != byStart_.end() ? &entries_[found->second] : nullptr;
+}
+
+const Menus::Entry* Menus::offeredAt(NodeId instruction) const {
+  return find(flow_[instruction].function, flow_.instruction(instruction)->a);
+}
+
+i64 Menus::numberOf(const Runtime& runtime, std::size_t option) const {
+  const State& state = runtime.state;
+  const Task& task = state.tasks.rows[state.tasks.choices.back()];
+  const u32 pc = task.options[option].pc;
+  i64 which = std::ranges::count(std::span(task.options).first(option), pc, &Option::pc);
+  if (const Entry* entry = find(task.function, pc); entry != nullptr && entry->listed) {
+    const Module& module = runtime.module;
+    const Slot* slot = state.tasks.rows[keeperOf(runtime, state.tasks.choices.back())].locals.slots.data();
+    for (auto local = module.functions[task.function].scriptLocals.begin(); local->variable != entry->listed; ++local)
+      slot += slotCount(module.types, module.globals[local->variable].type);
+    const Slot element = state.heap.slots(*slot)[which];
+    const bool isText = module.types[module.globals[entry->element].type].slots[0] == kString;
+    which =
+        elements_
+            .try_emplace({isText ? 0 : element, std::string(isText ? state.heap.text(element) : "")}, elements_.size())
+            .first->second;
+  }
+  return which << 32 | pc;
+}
+
+std::size_t Menus::placeOf(const Runtime& runtime, i64 number) const {
+  const std::vector<Option>& options = runtime.state.tasks.rows[runtime.state.tasks.choices.back()].options;
+  std::size_t at = 0;
+  while (at < options.size() && (options[at].pc != static_cast<u32>(number) || numberOf(runtime, at) != number)) ++at;
+  return at;
 }
 
 const Menus::Entry* Menus::find(FunctionId function, u32 pc) const {

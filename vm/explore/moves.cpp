@@ -30,14 +30,6 @@ bool giveInput(Machine& machine, const Move& move) {
   }
 }
 
-std::size_t placeOfOption(std::span<const Option> options, i64 number) {
-  i64 earlier = number >> 32;
-  for (std::size_t at = 0; at < options.size(); ++at) {
-    if (options[at].pc == static_cast<u32>(number) && earlier-- == 0) return at;
-  }
-  return options.size();
-}
-
 TaskId walkOfPlayer(const Runtime& runtime) {
   return runtime.state.stage.player ? runtime.state.stage.things[runtime.state.stage.player].walk : TaskId();
 }
@@ -102,10 +94,9 @@ std::vector<Move> Stepper::inputsIn(u32 id) {
   std::vector<Move> moves;
   if (!state.tasks.choices.empty()) {
     const FunctionId script = state.tasks.rows[state.tasks.choices.back()].function;
-    std::map<u32, i64> namesakes;
-    for (const Option& option : machine_.options()) {
-      if (slice_.asideAt(script, option.pc) == nullptr)
-        moves.emplace_back(optionAt(script, option.pc)).number |= namesakes[option.pc]++ << 32;
+    for (std::size_t at = 0; at < machine_.options().size(); ++at) {
+      if (const u32 pc = machine_.options()[at].pc; slice_.asideAt(script, pc) == nullptr)
+        moves.emplace_back(optionAt(script, pc)).number = menus_.numberOf(runtime_, at);
     }
     checkAsides();
     // It takes time, in which a clock may strike.

@@ -577,12 +577,15 @@ class PatchProver {
 
 PatchReport proveEverFiner(Study& old, Study& now, const Limits& limits, Budget& budget) {
   std::array<Refinements, 2> refinements;
-  // A load doesn't treat a key and its value each by itself.
+  // A load doesn't treat a key and its value each by itself, and can't bring in a list's untested options.
   for (const auto& [study, own] : {std::pair(&old, refinements.data()), {&now, &refinements[1]}}) {
     for (const CellId id : study->summary.cells().ids()) {
       const Variable* declared = study->summary[id].variable;
       if (declared != nullptr && study->summary.module().types[declared->type].kind == TypeKind::Dictionary)
         own->inControl.insert(id);
+    }
+    for (const NodeId id : study->summary.flow().nodes().ids()) {
+      if (listOfOffer(study->summary, id)) own->eagerOptions.insert(id);
     }
   }
   PatchReport report;

@@ -149,13 +149,13 @@ bool Replay::give(const Action& action, Moment& next) {
     return giveInput(machine_, move);
   }
   const std::span<const Option> options = machine_.options();
-  const auto chosen = move.kind == Move::Kind::Option
-                          ? options.begin() + static_cast<std::ptrdiff_t>(placeOfOption(options, move.number))
-                          : std::ranges::find_if(options, [&](const Option& option) {
-                              const FunctionId script =
-                                  runtime_.state.tasks.rows[runtime_.state.tasks.choices.back()].function;
-                              return stepper_.slice().asideAt(script, option.pc) != nullptr;
-                            });
+  const auto chosen =
+      move.kind == Move::Kind::Option
+          ? options.begin() + static_cast<std::ptrdiff_t>(stepper_.menus().placeOf(runtime_, move.number))
+          : std::ranges::find_if(options, [&](const Option& option) {
+              const FunctionId script = runtime_.state.tasks.rows[runtime_.state.tasks.choices.back()].function;
+              return stepper_.slice().asideAt(script, option.pc) != nullptr;
+            });
   if (chosen == options.end()) return false;
   const i64 number = chosen - options.begin() + 1;
   next.move.kind = Move::Kind::Option;

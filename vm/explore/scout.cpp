@@ -237,14 +237,12 @@ class Scout final : Host {
 
   bool isOnward(const Lead& lead) const {
     const Move& move = lead.move;
-    const Tasks& tasks = lead.from->moment.state.tasks;
     if (!move.isInput()) return lead.from->bearing.waits;
     return std::ranges::any_of(lead.from->bearing.onward, [&](const Move& one) {
       const auto words = [](const Move& any) {
         return std::tie(any.kind, any.verb, any.first, any.second, any.number, any.text);
       };
-      if (move.kind != Move::Kind::Option || one.kind != move.kind) return words(one) == words(move);
-      return std::cmp_equal(placeOfOption(tasks.rows[tasks.choices.back()].options, one.number) + 1, move.number);
+      return words(one) == words(move);
     });
   }
 

@@ -31,7 +31,7 @@ bool Sequels::isSpent(const State& state, TaskId keeper, const ScriptLocal& loca
   const Function& function = summary.module().functions[body];
   const CellId cell = summary.globalAt(summary.module().globals[local.variable].slot);
   if (summary[cell].referred || changed_.contains(body)) return false;
-  const std::vector<bool>& live = whereLive(body, cell);
+  const std::vector<bool>& live = whereLive(body, cell, local.parameter);
   const auto isLive = [&](u32 pc) { return live[pc]; };
   if (std::ranges::any_of(state.work.frames, [&](const Frame& one) { return one.function == body && live[one.pc]; }))
     return false;
@@ -59,7 +59,7 @@ bool Sequels::isSpent(const State& state, TaskId keeper, const ScriptLocal& loca
 
 /// For each instruction, whether a read may follow before a store. An option's code stands for its guard too, since
 /// that may be tested late.
-const std::vector<bool>& Sequels::whereLive(FunctionId body, CellId local) const {
+const std::vector<bool>& Sequels::whereLive(FunctionId body, CellId local, bool isParameter) const {
   const auto [known, fresh] = live_.try_emplace(local);
   std::vector<bool>& live = known->second;
   if (!fresh) return live;
@@ -74,7 +74,8 @@ const std::vector<bool>& Sequels::whereLive(FunctionId body, CellId local) const
     const bool stores = std::ranges::count(step.stores, local) != 0;
     if (stores && isScalar && in.op == Op::Store && function.list(function.places[in.a].steps).empty()) continue;
     // A script that starts itself passes the arguments in its own parameters.
-    if (stores || std::ranges::count(step.loads, local) != 0 || std::ranges::count(step.callees, body) != 0)
+    if (stores || std::ranges::count(step.loads, local) != 0 ||
+        (isParameter && std::ranges::count(step.callees, body) != 0))
       open.push_back(pc);
     for (const u32 next : successors(function, pc)) before[next].push_back(pc);
   }

@@ -28,7 +28,7 @@ class Sequels {
 
   Sequel of(const State& state, TaskId run) const;
   const Sequel& after(FunctionId function, u32 wait) const;
-  const std::vector<bool>& whereLive(FunctionId body, CellId local) const;
+  const std::vector<bool>& whereLive(FunctionId body, CellId local, bool isParameter) const;
 
   const Slice& slice_;
   const WalkBounds& walkBounds_;

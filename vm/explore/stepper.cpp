@@ -264,7 +264,7 @@ bool Stepper::give(const Move& move, std::vector<Pending>& pending) {
 
 bool Stepper::choose(i64 option) {
   const TaskId task = runtime_.state.tasks.choices.back();
-  const std::size_t at = placeOfOption(machine_.options(), option);
+  const std::size_t at = menus_.placeOf(runtime_, option);
   if (machine_.options()[at].text == Menus::kUntested && !tracer_.test(runtime_, task, at)) return false;
   return !machine_.answer(Value::ofInt(static_cast<i64>(at) + 1));
 }

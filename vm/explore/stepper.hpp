@@ -150,8 +150,6 @@ class Stepper {
 
 /// Gives the input that a move stands for, but for a click on the floor. False if it is refused.
 bool giveInput(Machine& machine, const Move& move);
-/// Where the option with a move's number stands among those on offer; their count if it doesn't.
-std::size_t placeOfOption(std::span<const Option> options, i64 number);
 TaskId walkOfPlayer(const Runtime& runtime);
 /// Whether a host lets such an input through now. An answer that is waited for always goes through; the rest only while
 /// at most walks are pending outside the background, and those outside any Cutscene.

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "vm/bytecode/traits.hpp"
+#include "vm/events/collections.hpp"
 #include "vm/events/entities.hpp"
 #include "vm/events/frames.hpp"
 #include "vm/events/locals.hpp"
@@ -156,9 +157,16 @@ bool Tracer::test(Runtime& runtime, TaskId task, std::size_t option) {
     return one.kind == Activation::Kind::Script && keeperOf(runtime, TaskId(one.detail)) == keeperOf(runtime, task);
   });
   if (waits) exchangeLocals(runtime, task);
+  std::vector<Slot>& globals = runtime.state.globals;
+  const auto slotOf = [&](GlobalId local) { return &globals[runtime.module.globals[local].slot]; };
+  const std::span<const Option> all = runtime.state.tasks.rows[task].options;
+  const i64 which = std::ranges::count(all.first(option), all[option].pc, &Option::pc);
+  // The guard only reads the element, so it can borrow that.
+  const Slot inHand =
+      entry.listed ? std::exchange(*slotOf(entry.element), runtime.state.heap.slots(*slotOf(entry.listed))[which]) : 0;
   activate(runtime, Activation::Kind::Plain, function);
   work.frames.back().pc = entry.begin;
-  probe_ = {work.frames.size(), summary_.flow()[entry.offer].index};
+  probe_ = {work.frames.size(), entry.end};
   statementRead_ = runtime.pauseRequested = false;
   try {
     while (!runtime.pauseRequested) run(runtime);
@@ -169,9 +177,11 @@ bool Tracer::test(Runtime& runtime, TaskId task, std::size_t option) {
   runtime.pauseRequested = false;
   popFrame(runtime);
   work.activations.pop_back();
+  const bool offered = std::exchange(probe_, std::nullopt).value_or(Probe()).offered;
+  if (entry.listed) *slotOf(entry.element) = inHand;
+  if (entry.listed && !offered) deleteElements(runtime, SlotAt(slotOf(entry.listed)), which, 1);
   if (waits) exchangeLocals(runtime, task);
   std::vector<Option>& options = runtime.state.tasks.rows[task].options;
-  const bool offered = std::exchange(probe_, std::nullopt).value_or(Probe()).offered;
   options[option].text.clear();
   if (!offered) options.erase(options.begin() + static_cast<std::ptrdiff_t>(option));
   return offered;
@@ -215,8 +225,8 @@ bool Tracer::before(Runtime& runtime, Frame& frame, const Instruction& instructi
 bool Tracer::steer(Runtime& runtime, Frame& frame, const Instruction& instruction) {
   Work& work = runtime.state.work;
   const u32 pc = frame.pc - 1;
-  if (probe_ && work.frames.size() == probe_->depth && pc >= probe_->offer) {
-    probe_->offered = pc == probe_->offer;
+  if (probe_ && work.frames.size() == probe_->depth && pc >= probe_->end) {
+    probe_->offered = pc == probe_->end;
     return runtime.pauseRequested = true;
   }
   if (const u32 watch = watchOf_[frame.function];
@@ -224,11 +234,14 @@ bool Tracer::steer(Runtime& runtime, Frame& frame, const Instruction& instructio
     frame.pc = static_cast<u32>(runtime.function(frame.function).code.size() - 1);
     return true;
   }
-  if (const Menus::Entry* entry = parts_.menus.startingAt(node_);
-      entry != nullptr && !probe_ && runtime.state.answers.empty()) {
+  const bool defers = !probe_ && runtime.state.answers.empty();
+  if (const Menus::Entry* entry = parts_.menus.startingAt(node_); entry != nullptr && defers) {
+    frame.pc = entry->end;
+    return true;
+  }
+  if (instruction.op == Op::Offer && defers && parts_.menus.offeredAt(node_) != nullptr) {
     runtime.state.tasks.rows[TaskId(work.activations.back().detail)].options.push_back(
-        {std::string(Menus::kUntested), summary_.flow().instruction(entry->offer)->a});
-    frame.pc = summary_.flow()[entry->offer].index + 1;
+        {std::string(Menus::kUntested), instruction.a});
     return true;
   }
   if (instruction.op == Op::Offer && !slice_.matters(node_)) return true;

@@ -115,7 +115,7 @@ class Tracer final : public ProbedEngine, public Host {
   /// A guard that runs out of its place.
   struct Probe {
     std::size_t depth = 0;
-    u32 offer = 0;
+    u32 end = 0;
     bool offered = false;
   };
 

@@ -49,6 +49,7 @@ class Variables {
   }
   u32 valueFor(u32 portable, RoomId room) const { return all_[portable].numbers.at({room.index}); }
   CellId cellOf(u32 variable) const { return all_[variable].cell; }
+  TypeId typeOf(u32 variable) const { return all_[variable].type; }
   const Counter* counterOf(u32 variable) const { return all_[variable].counter; }
   /// The number in a script's local, or the first of those that it counts as one with.
   Slot clampedLocal(CellId local, Slot value) const;

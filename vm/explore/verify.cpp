@@ -16,6 +16,7 @@ namespace {
 
 constexpr u32 kFewPositions = 20'000, kFewControls = 1500;
 constexpr u32 kManyValues = 100'000, kManyPositions = 2'000'000, kManySituations = 300'000;
+constexpr i64 kScoutsAfter = 4000 * kMillisecondOfWork;
 constexpr std::size_t kFinestSpotted = 3;  ///< Of the precisions.
 
 /// Tries one kind of search after another, the cheaper first, until one has the answer.
@@ -137,6 +138,8 @@ class Verifier {
       options.stepper.spots = spots_;
       options.betweenTasks = [this, precision = options.precision](Attempt& search) {
         shortcut_.consider(search, precision, report_);
+        // A number may keep the search from a short way to an ending until no time is left to look for it.
+        if (budget_.worked() > kScoutsAfter && !scouted_ && report_.walkthroughs.empty()) scouted();
         if (!shortcut_.hasAnswer()) earlyPlays_.consider(search, report_, refinements_);
       };
       options.stepper.lanes = options.precision.grain != 0 ? Lanes::Scope::Scripts : Lanes::Scope::ScriptsAndEntities;

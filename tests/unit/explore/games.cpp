@@ -129,6 +129,7 @@ class Author : Grammar {
     if (oneIn(4))
       define("nested", {"Choose { option \"A\" once do <simple> option \"B\" if (<test>) do <simple> }",
                         "Loop { Choose { option \"A\" do <simple> option \"Bye\" do break } }"});
+    if (oneIn(4)) addLists();
     if (oneIn(4)) define("simple", {"varSet(n, random(3))", "if (random(2) = 0) do <effect> else <effect>"});
     if (oneIn(8)) define("nested", {"log(6 / (n - 2))", "run(aside)", "Seq { <effect> return }"});
     if (oneIn(5)) define("sentence", {"Use <thing> alone", "Poke *", "Use * <thing>"});
@@ -191,6 +192,15 @@ class Author : Grammar {
                        "count : int\nfunction bump takes by : int { if (<flag>) { count = (count + by) % 3; } else { "
                        "hide \"<item>\"; } }\n"
                        "function isOdd returns bool { if (count == 1) { return true; } return <flag>; }\n"});
+  }
+
+  void addLists() {
+    define("listed", {"option \"\" + t for (t in [a, b, a]) if (has(t) or <atom>) do { inventoryRemove(t) <simple> }",
+                      "option t for (t in [\"calm\", \"cross\"]) if (t <> mood and <atom>) do { mood = t <simple> }",
+                      "option \"\" + t for (t in [0, 1, 2]) if (t > n or <flag>) do { <simple> n = t }"});
+    define("atom", {"mood = \"cross\""});
+    define("nested", {"Choose { <listed> }", "Choose { option \"A\" if (<test>) do <simple> <listed> }", "run(menu)"});
+    extras_.emplace_back("script menu { Choose { <listed> option \"Bye\" do return } goto(menu) }");
   }
 
   void addDictionary() {
