@@ -349,11 +349,13 @@ class PatchProver {
   Machine& loadMachine(u32 control, std::span<const u32> values) {
     Machine& old = old_.stepper.machineAt(control, values);
     std::set<OptionAt> untested;
+    const std::size_t eager = oldRefinements_.eagerOptions.size();
     for (const OptionAt& option : optionsIn(old.state(), true)) {
       const auto [heir, fresh] = lateOptions_.try_emplace(option);
       if (fresh) heir->second = heirOfOption(old, option);
       untested.insert(heir->second);
     }
+    if (oldRefinements_.eagerOptions.size() > eager) throw Restart();
     Machine& machine = transfer(old);
     Tasks& tasks = Internals::of(machine).state.tasks;
     for (const TaskId choice : tasks.choices) {
@@ -364,7 +366,7 @@ class PatchProver {
     return machine;
   }
 
-  /// What a load lacks without it; nothing if the patch has removed it. Restarts if its guard must be tested first.
+  /// What a load lacks without it; nothing if the patch has removed it, or if its guard has to become an eager one.
   OptionAt heirOfOption(Machine& old, OptionAt option) {
     const State whole = old.state();
     std::set<OptionAt> heirs = optionsIn(transfer(old).state(), false);
@@ -386,7 +388,7 @@ class PatchProver {
     if (!alone && heir != nullptr && before.guardOf(entry, counterpart) == after.guardOf(*heir, std::identity()))
       return *heirs.begin();
     oldRefinements_.eagerOptions.insert(entry.offer);
-    throw Restart();
+    return {};
   }
 
   std::vector<u32> load(u32 control, std::span<const u32> values) {
