@@ -101,6 +101,8 @@ class BodyChecker {
   /// For a snippet whose parts were parsed apart.
   void switchTo(const ast::File& file) { file_ = &file; }
 
+  std::vector<TypeId> ordinals;  ///< The enum of each `Ord` so far, for an index that is made of one.
+
  private:
   Context& context_;
   const ast::File* file_;

@@ -88,8 +88,12 @@ ExprId checkIndex(BodyChecker& checker, const ast::Expr& expr) {
     const ExprId key = checker.expression(expr.right, keyOfDictionary(checker.module().types, type), {"the key"});
     return elementNode(checker, valueOfDictionary(checker.module().types, type), expr.span, whole, key);
   }
+  const std::size_t ordinals = checker.ordinals.size();
   ExprId index = checker.expression(expr.right, type == kError ? kError : kInt);
   if (type == kError) return checker.error(expr.span);
+  for (const TypeId counted : std::span(checker.ordinals).subspan(ordinals)) {
+    if (type != kString) noteIndexType(checker, whole, counted);
+  }
   if (checker.kindOf(index) == TypeKind::Enum && type != kString) {
     noteIndexType(checker, whole, checker.typeOf(index));
     index = converted(checker, index, kInt, checker.spanOf(index));

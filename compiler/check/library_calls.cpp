@@ -29,7 +29,10 @@ class LibraryCall {
       case RandomReal: return randomReal();
       case ClampInt: return clamp(MaxInt, MinInt);
       case ClampReal: return clamp(MaxReal, MinReal);
-      case OrdOfMember: return converted(checker_, arguments_[0], kInt, site_.whole);
+      case OrdOfMember:
+        if (checker_.kindOf(arguments_[0]) == TypeKind::Enum)
+          checker_.ordinals.push_back(checker_.typeOf(arguments_[0]));
+        return converted(checker_, arguments_[0], kInt, site_.whole);
       case LeastOf:
       case GreatestOf: return isNumber(element()) ? give(element()) : refuse(0, "a list of numbers");
       default: break;
