@@ -72,16 +72,17 @@ ExitStatus compat(const Arguments& arguments, Console& console) {
   const std::vector<Hazard> hazards = findHazards(before, after);
   std::vector<Location> oldPlaces, newPlaces;
   for (const Hazard& hazard : hazards) (hazard.inOld ? oldPlaces : newPlaces).push_back(hazard.location);
+  const explore::PatchReport proof =
+      hazards.empty() && arguments.has("--prove") ? prove(before, after, arguments, console) : explore::PatchReport();
+  for (const explore::Problem& problem : proof.problems) newPlaces.push_back(problem.location);
   const Files oldFiles(before, oldPlaces, sources), newFiles(after, newPlaces, sources);
   Diagnostics diagnostics;
   for (const Hazard& hazard : hazards) {
     diagnostics.report(Code::SaveHazard, (hazard.inOld ? oldFiles : newFiles).spanOf(hazard.location), hazard.message)
         .suggest("such a save is refused; under --load-anyway, " + hazard.remedy);
   }
-  const explore::PatchReport proof =
-      hazards.empty() && arguments.has("--prove") ? prove(before, after, arguments, console) : explore::PatchReport();
   for (const explore::Problem& problem : proof.problems) {
-    diagnostics.report(Code::SaveHazard, newFiles.spanOf({}), problem.message)
+    diagnostics.report(Code::SaveHazard, newFiles.spanOf(problem.location), problem.message)
         .suggest(problem.play.empty()
                      ? "save the old game at its start, and give that to `verify --load`"
                      : fmt::format("save the old game after this play, and give that to `verify --load`: {}",

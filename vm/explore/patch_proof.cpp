@@ -552,11 +552,13 @@ class PatchProver {
     const Report verdict = verified(after);
     const bool isLost = verdict.gaps.empty() && verdict.ignored.empty() && !wins(new_, verdict);
     if (std::ranges::count(verdict.problems, "load", &Problem::name) == 0 && !isLost) return;
-    report.problems.push_back({Problem::Kind::DeadEnd,
-                               "save",
-                               "a player who could finish before the patch no longer can",
-                               {},
-                               std::move(play)});
+    // At the ending that is lost.
+    Location ending;
+    for (const ConditionId id : after.module().conditions.ids()) {
+      if (ending.file == kNone && new_.stepper.study().wins(id)) ending = after.module().conditions[id].location;
+    }
+    report.problems.push_back({Problem::Kind::DeadEnd, "save",
+                               "a player who could finish before the patch no longer can", ending, std::move(play)});
   }
 
   static bool wins(const Side& side, const Report& verdict) {
