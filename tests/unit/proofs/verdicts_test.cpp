@@ -86,7 +86,8 @@ class Judge {
     // Pauses in a sentence are no way out, but they must do no harm.
     if (!found_.complete || !found_.problems.empty() || !hasPauses()) return;
     Survey paused = survey(game_, aimed(kGrid, true));
-    if (paused.complete) found_ = std::move(paused);
+    paused_ = paused.complete;
+    if (paused_) found_ = std::move(paused);
   }
 
   const Survey& found() const { return found_; }
@@ -168,6 +169,8 @@ class Judge {
       });
     };
     for (const auto& [kind, play] : found_.problems) {
+      // Pauses are searched only in a game that has no other problem.
+      if (paused_ && !report.problems.empty()) break;
       if (kind == "ending-unreachable" || reports(kind) || (kind == "dead-end" && !isSurelyLost(play))) continue;
       return (report.verdict == "ok" ? "ok in spite of a " : "it misses a ") + kind;
     }
@@ -192,6 +195,7 @@ class Judge {
   std::shared_ptr<const Game> game_;
   std::string goal_;
   Survey found_;
+  bool paused_ = false;
   mutable std::map<std::pair<std::string, Micros>, Answer> answers_;
 };
 
