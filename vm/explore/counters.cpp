@@ -86,7 +86,10 @@ class CounterUses {
     }
     noteFirst(summary_[cell].variable->initial);
     if (calculated) grain = 1;
-    // A remainder takes the sign of its number, and the numbers that it feeds would have no period.
+    // A remainder takes the sign of its number, and the numbers that it feeds would have no period. Nor has a quotient
+    // that is divided again and again.
+    for (const NodeId id : remainders_.empty() ? remainders_ : divisions_)
+      simple &= !summary_.spread({id}, passes)[flow_[id].inputs[0].index];
     simple &= remainders_.empty() || (losses == 0 && !feeds_ && period_ * divisors_ < kMostCounterValues);
     if (!remainders_.empty()) period = period_ * divisors_;
   }
@@ -119,7 +122,7 @@ class CounterUses {
   bool renews(NodeId id, CellId cell) const {
     if (flow_.instruction(id)->op == Op::Enter) return false;
     return summary_[id].loads == std::vector{cell} || summary_[id].stores == std::vector{cell} ||
-           (derived[id.index] && summary_.limits(id));
+           dictionaryAt(summary_, id) == cell || (derived[id.index] && summary_.limits(id));
   }
 
   /// Only the counter's latest load says whether a value stands for many, so nothing may come between that and its use.
@@ -182,6 +185,8 @@ class CounterUses {
     if (flow_[id].aliased) return false;
     if (in == nullptr || copies(in->op)) return true;
     if (in->op == Op::Store) return admitStore(id, cell);
+    // A half goes to the even side.
+    if (summary_.isCallOf(id, Builtin::Round)) divisors_ *= 2;
     if (summary_.rounds(id)) return calculated = true;
     if (multiplies(in->op) || divides(in->op) || in->op == Op::RemainderInt)
       return admitScaling(id, !multiplies(in->op));

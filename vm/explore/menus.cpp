@@ -42,6 +42,22 @@ GlobalId globalOf(const Summary& summary, const std::vector<CellId>& cells) {
                                                                          : GlobalId();
 }
 
+/// The names of its members and of theirs, which say what its slots and values mean.
+void writeMembers(ByteWriter& out, const Module& module, TypeId root) {
+  std::vector<TypeId> types{root};
+  const auto add = [&](TypeId type) {
+    if (type && std::ranges::count(types, type) == 0) types.push_back(type);
+  };
+  for (std::size_t next = 0; next < types.size(); ++next) {
+    const Type& type = module.types[types[next]];
+    if (type.isCollection()) add(TypeId(type.of));
+    for (const Member& member : type.members) {
+      out.write(std::string_view(member.name));
+      add(member.type);
+    }
+  }
+}
+
 }  // namespace
 
 GlobalId listOfOffer(const Summary& summary, NodeId id) {
@@ -199,9 +215,16 @@ std::string Menus::guardOf(const Entry& entry, const std::function<CellId(CellId
     for (const NodeId input : flow_[id].inputs) out.write(flow_[input].kind, pc - flow_[input].index);
     // The rest only makes the option's text.
     if (!slice_.needs(id)) continue;
+    const Function& function = module.functions[flow_[id].function];
     out.write(flow_.text(id).value_or(""));
+    if (infoOf(in.op).b == Role::Place) {
+      const Place& place = function.places[in.b];
+      if (place.root == Place::Root::Global) out.write(place.offset - summary[summary[id].loads[0]].variable->slot);
+      for (std::size_t at = 1; at < function.list(place.steps).size(); at += 2)
+        out.write(function.list(place.steps)[at]);
+    }
     if (const std::optional<u64> bits = flow_.constant(id); bits && *bits != 0) {
-      const TypeId type = module.functions[flow_[id].function].registers[in.a];
+      const TypeId type = function.registers[in.a];
       if (type == kThing) out.write(nameOf(summary.cell(CellKind::Held, asId<ThingId>(*bits).index)));
       if (type == kRoom) out.write(std::string_view(module.rooms[asId<RoomId>(*bits)].name));
       if (type != kThing && type != kRoom) out.write(*bits);
@@ -210,6 +233,7 @@ std::string Menus::guardOf(const Entry& entry, const std::function<CellId(CellId
       const Variable* variable = summary[cell].variable;
       // A load hands the flag of a `once` on with its option.
       if (variable == nullptr || variable->kind != Variable::Kind::Once) out.write(nameOf(cell));
+      if (variable != nullptr) writeMembers(out, module, variable->type);
       if (variable != nullptr && variable->kind == Variable::Kind::Constant) out.write(variable->initial);
     }
   }

@@ -384,7 +384,12 @@ class PatchProver {
     if (heirs.empty()) return {};
     const Menus::Entry* heir = after.find(heirs.begin()->first, heirs.begin()->second);
     const Summary &was = old_.stepper.study().summary, &now = new_.stepper.study().summary;
-    const auto counterpart = [&](CellId cell) { return counterpartOf(was, now, counterparts_, cell); };
+    const auto counterpart = [&](CellId cell) {
+      const Variable* declared = was[cell].variable;
+      const bool hasMembers = declared != nullptr && declared->type.index > kDirection.index;
+      // Members may have been given each other's names.
+      return counterparts_.renames && hasMembers ? CellId() : counterpartOf(was, now, counterparts_, cell);
+    };
     if (!alone && heir != nullptr && before.guardOf(entry, counterpart) == after.guardOf(*heir, std::identity()))
       return *heirs.begin();
     oldRefinements_.eagerOptions.insert(entry.offer);

@@ -58,16 +58,18 @@ void Slice::addLonger(TriggerRef ref, std::span<const TriggerRef> namesakes, std
   if (overrulesByNouns) add({});
   // A fallback gets the rest only if the start has gone untaken.
   const bool mayBeUntaken = trigger.guard || !program_.anySentence.empty();
-  if (program_.verbs[trigger.verb].takesTwo && (overrulesByNouns || std::ranges::any_of(namesakes, takesRest) ||
-                                                (mayBeUntaken && std::ranges::any_of(fallbacks, takesRest)))) {
+  // Then no whole sentence does just what the start does.
+  const bool hasAlone =
+      !isIdle(ref) && std::ranges::any_of(namesakes, [&](TriggerRef other) { return program_.trigger(other).alone; });
+  if (program_.verbs[trigger.verb].takesTwo &&
+      (hasAlone || overrulesByNouns || std::ranges::any_of(namesakes, takesRest) ||
+       (mayBeUntaken && std::ranges::any_of(fallbacks, takesRest)))) {
     const Move start{Move::Kind::Sentence, Move::Part::Start, trigger.verb, first, {}, 0, {}, trigger.location};
     if (starts_.empty() || starts_.back().verb != start.verb || starts_.back().first != first) starts_.push_back(start);
   }
   if (isIdle(ref)) return;
   // Other scripts run beside it there, or don't.
-  if (std::ranges::any_of(namesakes, [&](TriggerRef other) { return program_.trigger(other).alone; }) ||
-      (trigger.guard && matters(trigger.guard)))
-    add({});
+  if (hasAlone || (trigger.guard && matters(trigger.guard))) add({});
   for (const TriggerRef other : namesakes) {
     if (isLonger(other) && isIdle(other)) add(program_.trigger(other).objects[1]);
   }

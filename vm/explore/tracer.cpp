@@ -168,12 +168,15 @@ bool Tracer::test(Runtime& runtime, TaskId task, std::size_t option) {
   work.frames.back().pc = entry.begin;
   probe_ = {work.frames.size(), entry.end};
   statementRead_ = runtime.pauseRequested = false;
+  // They are about the registers of the code that the test interrupts.
+  const auto held = std::pair(beyond_, holdsEntry_);
   try {
     while (!runtime.pauseRequested) run(runtime);
   } catch (const ScriptError&) {
     parts_.refinements.eagerOptions.insert(entry.offer);
     throw Restart();
   }
+  std::tie(beyond_, holdsEntry_) = held;
   runtime.pauseRequested = false;
   popFrame(runtime);
   work.activations.pop_back();
