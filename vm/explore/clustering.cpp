@@ -53,7 +53,8 @@ std::vector<Group> groupsOf(const Slice& slice, const Table<CellId, u32>& ranks)
       useAll(group, id);
       for (const FunctionId callee :
            flow.instruction(id)->op != Op::Builtin ? summary[id].callees : std::vector<FunctionId>()) {
-        for (const auto& [rank, writes] : ordered.contains(callee) ? whole[callee.index] : Group()) group[rank] |= writes;
+        for (const auto& [rank, writes] : ordered.contains(callee) ? whole[callee.index] : Group())
+          group[rank] |= writes;
       }
       // A copy belongs beside its original, however much else the script does.
       if (summary[id].stores.size() != 1 || flow.instruction(id)->op != Op::Store) continue;

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "vm/explore/causes.hpp"
 #include "vm/explore/judge.hpp"
@@ -18,8 +17,9 @@ bool nameCostlyReads(const Model& model, std::vector<Report::Gap>& gaps) {
   u32 all = 0;
   for (u32 situation = 1; situation < model.situationCount(); ++situation) {
     if (model.control(situation).kind != Control::Kind::Cut) continue;
-    for (const Frame& frame : model.stepper().exampleOf(model.controlOf(situation)).work.frames | std::views::reverse) {
-      const Location place = module.functions[frame.function].locations[frame.pc];
+    const std::vector<Frame>& frames = model.stepper().exampleOf(model.controlOf(situation)).work.frames;
+    for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
+      const Location place = module.functions[frame->function].locations[frame->pc];
       if (place.file == kNone || module.files[place.file].library) continue;
       ++cuts[place];
       ++all;

@@ -115,7 +115,7 @@ std::vector<Move> Slice::sentencesAmong(const std::vector<ThingId>& things) cons
     const auto matching = [&](std::size_t at) -> std::span<const ThingId> {
       if (at >= pattern.objects.size()) return {&kNoObject, 1};
       if (!pattern.objects[at]) return things;
-      return std::ranges::equal_range(things, pattern.objects[at]);
+      return {&pattern.objects[at], std::ranges::binary_search(things, pattern.objects[at]) ? 1U : 0U};
     };
     for (const ThingId first : matching(0)) {
       for (const ThingId second : matching(1))
@@ -124,7 +124,8 @@ std::vector<Move> Slice::sentencesAmong(const std::vector<ThingId>& things) cons
   }
   const auto words = [](const Move& move) { return std::tuple(move.verb, move.first, move.second); };
   std::ranges::stable_sort(all, {}, words);
-  all.erase(std::ranges::unique(all, {}, words).begin(), all.end());
+  const auto same = [&](const Move& one, const Move& other) { return words(one) == words(other); };
+  all.erase(std::unique(all.begin(), all.end(), same), all.end());
   std::ranges::stable_sort(all, {}, [](const Move& move) { return std::pair(move.location, !!move.second); });
   return all;
 }

@@ -18,7 +18,7 @@ struct Grid {
   Micros tick = 0;
   std::vector<Point> floor;  ///< Where the player clicks.
   std::size_t maxStates = 0;
-  std::string goal;  ///< If it is given, only this ending finishes the game.
+  std::string goal;     ///< If it is given, only this ending finishes the game.
   bool pauses = false;  ///< The player may also click a sentence together, and take time over its second object.
 };
 

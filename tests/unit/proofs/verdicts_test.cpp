@@ -62,7 +62,8 @@ Replay replay(const std::shared_ptr<const Game>& game, const std::string& play) 
       if (outcome.kind == cli::Outcome::Kind::Failed) result.flaw = "it fails before its end";
       break;
     }
-    if (machine.busy() && (line.starts_with("do ") || line.starts_with("walk ") || line.starts_with("click "))) result.flaw = "it acts while busy";
+    if (machine.busy() && (line.starts_with("do ") || line.starts_with("walk ") || line.starts_with("click ")))
+      result.flaw = "it acts while busy";
     if (isSettled(machine) && !line.starts_with("roll ")) result.before = machine.state();
     outcome = player.execute(line);
   }
