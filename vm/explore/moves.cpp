@@ -145,7 +145,14 @@ void Stepper::addSentencesAndClicks(const State& state, std::vector<Move>& moves
     const std::vector<Move> sentences = slice_.sentencesAmong(things);
     budget_.spend(20 * std::ssize(sentences));
     std::ranges::for_each(sentences, offer);
-    if (study_.pauses) std::ranges::for_each(slice_.starts(), offer);
+    for (const Slice::Start& start : slice_.starts()) {
+      const auto goesOn = [&](const Move& whole) {
+        return whole.verb == start.move.verb && whole.first == start.move.first && whole.second;
+      };
+      study_.pausesMatter |=
+          start.onlyInReach ? std::ranges::any_of(sentences, goesOn) : mayBeInReach(start.move.first);
+      if (study_.pauses) offer(start.move);
+    }
     for (Move rest : state.stage.object ? sentences : std::vector<Move>()) {
       rest.part = state.stage.taken ? Move::Part::RestOfTaken : Move::Part::Rest;
       if (rest.verb == state.stage.verb && rest.first == state.stage.object && rest.second) offer(rest);

@@ -473,7 +473,7 @@ PatchReport provePatch(const std::shared_ptr<const Game>& before, const std::sha
   Study old(before, limits.maxSteps, budget, {.goals = goals});
   Study now(after, limits.maxSteps, budget, {.before = &old, .goals = goals});
   PatchReport report = proveEverFiner(old, now, limits, budget);
-  if (!report.problems.empty() || !report.oldGaps.empty() || !report.newGaps.empty() || !old.hasPauses(Timing::Loose))
+  if (!report.problems.empty() || !report.oldGaps.empty() || !report.newGaps.empty() || !old.pausesMatter)
     return report;
   old.pauses = now.pauses = true;
   return proveEverFiner(old, now, limits, budget);

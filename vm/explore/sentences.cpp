@@ -61,11 +61,12 @@ void Slice::addLonger(TriggerRef ref, std::span<const TriggerRef> namesakes, std
   // Then no whole sentence does just what the start does.
   const bool hasAlone =
       !isIdle(ref) && std::ranges::any_of(namesakes, [&](TriggerRef other) { return program_.trigger(other).alone; });
+  const bool always = hasAlone || overrulesByNouns || std::ranges::any_of(namesakes, takesRest);
   if (program_.verbs[trigger.verb].takesTwo &&
-      (hasAlone || overrulesByNouns || std::ranges::any_of(namesakes, takesRest) ||
-       (mayBeUntaken && std::ranges::any_of(fallbacks, takesRest)))) {
-    const Move start{Move::Kind::Sentence, Move::Part::Start, trigger.verb, first, {}, 0, {}, trigger.location};
-    if (starts_.empty() || starts_.back().verb != start.verb || starts_.back().first != first) starts_.push_back(start);
+      (always || (mayBeUntaken && std::ranges::any_of(fallbacks, takesRest)))) {
+    if (starts_.empty() || starts_.back().move.verb != trigger.verb || starts_.back().move.first != first)
+      starts_.push_back({{Move::Kind::Sentence, Move::Part::Start, trigger.verb, first, {}, 0, {}, trigger.location}});
+    starts_.back().onlyInReach &= !always;
   }
   if (isIdle(ref)) return;
   // Other scripts run beside it there, or don't.

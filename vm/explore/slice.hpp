@@ -75,8 +75,12 @@ class Slice {
 
   /// Those that can matter, and have no other objects than these, which are sorted.
   std::vector<Move> sentencesAmong(const std::vector<ThingId>& things) const;
-  /// The starts of sentences after which a pause can matter: a trigger takes the start, and another may take the rest.
-  const std::vector<Move>& starts() const { return starts_; }
+  /// Of a sentence, after which a pause can matter: a trigger takes the start, and another may take the rest.
+  struct Start {
+    Move move;
+    bool onlyInReach = true;  ///< That other is a fallback, which needs both objects in reach at once.
+  };
+  const std::vector<Start>& starts() const { return starts_; }
   /// The clicks and keys that can matter.
   const std::vector<Move>& inputsOf(std::size_t scene) const { return sceneInputs_[scene]; }
   const std::vector<Move>& buttons() const { return buttons_; }
@@ -127,7 +131,8 @@ class Slice {
   std::vector<bool> talks_;     ///< Likewise: whether it moves nothing either.
   std::vector<Aside> asides_;
   std::vector<Pattern> patterns_;
-  std::vector<Move> starts_, buttons_;
+  std::vector<Start> starts_;
+  std::vector<Move> buttons_;
   std::vector<std::vector<Move>> sceneInputs_;
 };
 

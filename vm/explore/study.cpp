@@ -68,10 +68,6 @@ std::string Study::noWayToWin() const {
   return "no" + endings.substr(endings.find(' ')) + " can be reached";
 }
 
-bool Study::hasPauses(Timing timing) const {
-  return !Slice(real->program(), summary, walkBounds, timing, seeds, {}).starts().empty();
-}
-
 bool Study::hasBackground() const {
   const Slice slice(real->program(), summary, walkBounds, Timing::Loose, seeds, {});
   return Lanes(slice, InvisibleCode(slice, walkBounds), Lanes::Scope::ScriptsAndEntities).size() > 0;

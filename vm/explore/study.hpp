@@ -18,8 +18,6 @@ struct Study {
 
   /// Whether some clock may run while the player thinks.
   bool hasBackground() const;
-  /// Whether such a pause could matter.
-  bool hasPauses(Timing timing) const;
   /// Whether a player who reaches it isn't stuck.
   bool wins(ConditionId ending) const;
   /// Those endings in words: "a `final` ending".
@@ -38,7 +36,8 @@ struct Study {
   bool hasFinalEnding;
   Goals goals;
   Slice::Seeds seeds;
-  bool pauses = false;  ///< The player may also pause before a sentence's second object.
+  bool pauses = false;                ///< The player may also pause before a sentence's second object.
+  mutable bool pausesMatter = false;  ///< Some search has come to a place where that could.
 
  private:
   Study(const std::shared_ptr<const Game>& game, u64 maxSteps, Budget& budget, const Brief& brief,

@@ -54,8 +54,6 @@ class Verifier {
                              [](const Problem& one) { return std::pair(one.kind, one.location); });
     return std::move(report_);
   }
-  /// Of the last search.
-  Timing timing() const { return timing_; }
 
  private:
   enum class Result : u8 {
@@ -91,6 +89,15 @@ class Verifier {
 
   const Report& scouted() { return scouted_ ? *scouted_ : scouted_.emplace(scout(study_, budget_)); }
 
+  /// A number may keep a search from a short way to an ending until no time is left to look for it.
+  void scoutIfAstray(const Model& model) {
+    if (budget_.worked() < kScoutsAfter || std::exchange(checkedCourse_, true) || !report_.walkthroughs.empty()) return;
+    for (u32 situation = 0; situation < model.situationCount(); ++situation) {
+      if (!model.control(situation).endings.empty()) return;
+    }
+    scouted();
+  }
+
   /// A small game's own search gives better plays, however fine it has to get.
   const Play* secondOpinion(ConditionId ending) {
     if (small_) return nullptr;
@@ -118,7 +125,6 @@ class Verifier {
 
   /// A small game is gone through one by one, which gives the shortest plays.
   Result attempt(Timing timing, std::size_t level) {
-    timing_ = timing;
     const bool reduces = method_ != VerifyOptions::Method::EveryPosition;
     AttemptOptions options{.stepper = {.timing = timing, .counterRoom = reduces ? std::pow(3.0, attempts_++) : 0},
                            .precision = kPrecisions[level],
@@ -138,8 +144,7 @@ class Verifier {
       options.stepper.spots = spots_;
       options.betweenTasks = [this, precision = options.precision](Attempt& search) {
         shortcut_.consider(search, precision, report_);
-        // A number may keep the search from a short way to an ending until no time is left to look for it.
-        if (budget_.worked() > kScoutsAfter && !scouted_ && report_.walkthroughs.empty()) scouted();
+        scoutIfAstray(search.model());
         if (!shortcut_.hasAnswer()) earlyPlays_.consider(search, report_, refinements_);
       };
       options.stepper.lanes = options.precision.grain != 0 ? Lanes::Scope::Scripts : Lanes::Scope::ScriptsAndEntities;
@@ -247,9 +252,8 @@ class Verifier {
   Refinements refinements_;
   Report report_;
   std::optional<Report> scouted_;
-  Timing timing_ = Timing::Loose;
   int attempts_ = 0;
-  bool small_, exhausted_ = false, judged_ = false;
+  bool small_, exhausted_ = false, judged_ = false, checkedCourse_ = false;
   bool spots_ = true, spotted_ = false;  ///< Whether a search may have a Spotlight, and whether one has had.
 };
 
@@ -264,9 +268,8 @@ std::string_view nameOf(Problem::Kind kind) {
 Report verify(const std::shared_ptr<const Game>& game, const VerifyOptions& options) {
   Budget budget(options.limits.proceed, options.limits.maxBytes);
   Study study(game, options.limits.maxSteps, budget, {.saved = options.saved, .goals = options.goals});
-  Verifier verifier(study, budget, options.method);
-  Report report = verifier.verify();
-  if (report.verdict() != Report::Verdict::Ok || !study.hasPauses(verifier.timing())) return report;
+  Report report = Verifier(study, budget, options.method).verify();
+  if (report.verdict() != Report::Verdict::Ok || !study.pausesMatter) return report;
   // Not every host lets the player pause, so whole sentences come first, and have to do by themselves.
   study.pauses = true;
   Report paused = Verifier(study, budget, options.method, {.walkthroughs = report.walkthroughs}).verify();
